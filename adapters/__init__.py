@@ -1,0 +1,1 @@
+"""Trackers and dump files behind one small protocol."""

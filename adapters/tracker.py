@@ -1,0 +1,125 @@
+"""What the bot needs from a tracker, and how a tracker fails.
+
+Everything an adapter returns is visible to the tracker's least privileged reader. No error raised here holds a
+credential, in its message or in an exception chained to it.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from models.reports import Change, Person, Reopened, Report, ReportId, Resolved
+
+MARKER = "Automatic suggestion by Triagist"
+"""Every comment of ours has a line that starts with this. A comment is ours if it also has our author."""
+
+Markup = Literal["plain", "markdown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """All that a tracker says of one report: how it was filed, what happened since, and how it reads now."""
+
+    report: Report
+    changes: tuple[Change, ...] = ()
+    """In time order, none before the filing."""
+    title: str = ""
+    """The current title, the only one that may be quoted. `report.body` is always the current description."""
+    component: str = ""
+    labels: tuple[str, ...] = ()
+    people: tuple[Person, ...] = ()
+    """Everyone whose key appears in `report` or `changes`."""
+    url: str = ""
+    locked: bool = False
+    """Not ours to comment on: locked, archived, or moved out of the configured products."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the report is unresolved now."""
+        states = [change for change in self.changes if isinstance(change, Resolved | Reopened)]
+        return not states or isinstance(states[-1], Reopened)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """One step of a scan. Once its contents are stored, a later scan may start from `cursor`."""
+
+    records: tuple[Record, ...]
+    cursor: str
+    hidden: tuple[ReportId, ...] = ()
+    """Reports that the scan found to be hidden."""
+    progress: float | None = None
+    """How much of the scan is done, from 0 to 1, where the tracker allows an estimate."""
+
+
+@dataclass(frozen=True, slots=True)
+class Thumbs:
+    """Readers' reactions to one of our comments."""
+
+    up: int
+    down: int
+
+
+class TrackerError(Exception):
+    """A failure whose message says, in one line, what happened and what to do next."""
+
+
+class Refused(TrackerError):
+    """The address, credentials or permissions are wrong. Nothing was written, and only a person can mend it."""
+
+
+class Rejected(TrackerError):
+    """This report does not take this comment, and trying again will not help. Nothing was written."""
+
+
+class Unavailable(TrackerError):
+    """A timeout, disconnect, server error or unreadable reply. A write may or may not have landed."""
+
+
+class RateLimited(TrackerError):
+    """The tracker asks for a pause. Nothing was written. Adapters never sleep: the caller waits."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class Source(Protocol):
+    """Somewhere to read reports from: a tracker or a dump."""
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        """Yield every report that changed since `cursor`, or all reports without one; repeats are harmless.
+
+        The cursor of an unfinished scan resumes it. A finished scan yields at least one page, and the last
+        page's cursor starts the next scan. `lookback` reaches that many seconds further back than usual.
+        """
+
+
+class Tracker(Source, Protocol):
+    """A live tracker. Constructing one sends no request; `connect` comes before anything else."""
+
+    markup: Markup
+
+    def connect(self) -> None:
+        """Confirm the address, the credentials, the login and the products or repository, or raise `Refused`."""
+
+    def check_posting(self) -> None:
+        """Raise `Refused` if it can be told, without writing, that this account cannot comment."""
+
+    def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
+        """Read these reports afresh. One that is left out is confirmed hidden, deleted or transferred away."""
+
+    def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
+        """Which of these `fetch` would return, at a cost that suits a sweep over the whole mirror."""
+
+    def assignable(self, people: Collection[Person]) -> set[str]:
+        """The keys of those who can be given a report today."""
+
+    def find_comment(self, id: ReportId) -> str | None:
+        """The id of our comment on the report, if there is one."""
+
+    def post(self, id: ReportId, text: str) -> str:
+        """Send a comment exactly once, never retrying, and return its id."""
+
+    def thumbs(self, comment: str) -> Thumbs | None:
+        """Reactions to one of our comments; None if it is gone or the tracker has no reactions."""

@@ -1,0 +1,1 @@
+"""Configuration, storage, the triage loop and everything a user runs."""

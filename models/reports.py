@@ -1,0 +1,91 @@
+"""Reports, people, and the events that happen to reports. Times are seconds since the Unix epoch."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+ReportId = int | str
+"""Opaque: reports are ordered by filing, never by id."""
+
+Resolution = Literal["fixed", "duplicate", "other"]
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+UNDATED = math.inf
+"""The time of a change that a dump does not date. It comes after every filing, so no suggestion can use it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """An account. Reports and events refer to it by `key`, which survives a change of login."""
+
+    key: str
+    login: str
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """A report as it was first filed. People are given by key."""
+
+    id: ReportId
+    created_at: float
+    title: str
+    body: str = ""
+    product: str = ""
+    component: str = ""
+    labels: tuple[str, ...] = ()
+    reporter: str | None = None
+    assignee: str | None = None
+    """Someone chosen for it at filing; never a component's default."""
+    default_assignee: str | None = None
+    """Whom the tracker gave it to for want of a choice."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    """A report appears. Filing a known id again replaces the earlier report and everything that happened to it."""
+
+    at: float
+    id: ReportId
+    report: Report
+
+
+@dataclass(frozen=True, slots=True)
+class Assigned:
+    """A person gets the report, or with None, nobody has it any longer."""
+
+    at: float
+    id: ReportId
+    assignee: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Resolved:
+    """The report is closed, or its resolution is changed."""
+
+    at: float
+    id: ReportId
+    resolution: Resolution
+    fixer: str | None = None
+    duplicate_of: ReportId | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reopened:
+    """The resolution, with its fixer and duplicate link, is taken back."""
+
+    at: float
+    id: ReportId
+
+
+@dataclass(frozen=True, slots=True)
+class Hidden:
+    """The report may no longer be shown, named or learned from."""
+
+    at: float
+    id: ReportId
+
+
+Change = Assigned | Resolved | Reopened
+Event = Filed | Change | Hidden
