@@ -1,0 +1,154 @@
+"""The REST calls we make, through python-bugzilla. Each is one request, never retried, raising only tracker errors."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import requests
+from bugzilla import Bugzilla
+
+from adapters.bugzilla.errors import translate
+from adapters.bugzilla.history import Json, parse_time
+from adapters.bugzilla.site import Site
+from adapters.tracker import TrackerError
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_KEY_IN_URL = re.compile(r"(Bugzilla_api_key=)[^&\s\"']+")
+
+
+def _redact_key(record: logging.LogRecord) -> bool:
+    record.msg, record.args = _KEY_IN_URL.sub(r"\1...", record.getMessage()), ()
+    return True
+
+
+# These log a request's address, or a reply that may repeat it. A logger's filter does not reach its children.
+for _name in ("urllib3.connectionpool", "urllib3.connection", "urllib3.util.retry", "bugzilla._backendrest"):
+    logging.getLogger(_name).addFilter(_redact_key)
+
+
+class _Session(requests.Session):
+    """Applies our timeout and CA, and follows no redirect: one would carry the key away, or repeat a write."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__()
+        self._site = site
+
+    def request(self, *args: Any, **options: Any) -> requests.Response:
+        options.update(timeout=self._site.timeout, verify=self._site.ca_file, allow_redirects=False)
+        response = super().request(*args, **options)
+        if response.is_redirect:
+            raise requests.HTTPError(response=response)
+        return response
+
+
+class Client:
+    """One identity on a site: anonymous without a key. The first call also opens the connection."""
+
+    def __init__(self, site: Site, key: str | None = None, *, in_header: bool = False) -> None:
+        self.site = site
+        self._key = key
+        self._in_header = in_header
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self._key is None
+
+    def connect(self) -> None:
+        """Ask for the version, which succeeds even with a bad key."""
+        self._call("connecting", lambda api: None)
+
+    def is_login(self, login: str) -> bool:
+        """Whether the site takes us for this account. Case matters."""
+        return self._call(
+            "checking the login", lambda api: bool(api._backend._get("/valid_login", {"login": login})["result"])
+        )
+
+    def read_clock(self) -> float:
+        """The database's time, which is what stamps changes."""
+        return self._call("reading the time", lambda api: parse_time(api._backend._get("/time")["db_time"]))
+
+    def read_products(self, names: Sequence[str]) -> list[Json]:
+        """Those of the products that exist and that we may see, with their components."""
+        unused = ["versions", "milestones", "components.flag_types"]
+        return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
+
+    def read_users(self, by: str, values: Sequence[str]) -> list[Json]:
+        """Accounts by "names" or by "ids". One unknown name fails them all."""
+        return self._call("reading accounts", lambda api: list(api._backend.user_get({by: values})["users"]))
+
+    def search(self, fields: Sequence[str], **terms: object) -> list[Json]:
+        """Matching bugs, silently cut off at the site's cap."""
+        query = {"include_fields": list(fields), **terms}
+        return self._call("searching", lambda api: [bug.get_raw_data() for bug in api.query(query)])
+
+    def read_bug(self, id: int, fields: Sequence[str]) -> Json:
+        """One bug, read past the search index. Raises `Absent` if it is hidden or gone."""
+        query = {"include_fields": list(fields)}
+        return self._call(f"reading bug {id}", lambda api: dict(api._backend.bug_get([id], [], query)["bugs"][0]))
+
+    def read_comments(self, ids: Sequence[int]) -> dict[int, Any]:
+        """Each bug's comments. One absent bug fails them all."""
+
+        def read(api: Bugzilla) -> dict[int, Any]:
+            bugs = api._backend._get(f"/bug/{ids[0]}/comment", {"ids": ids[1:]})["bugs"]
+            return {int(id): bug.get("comments") for id, bug in bugs.items()}
+
+        return self._call("reading comments", read)
+
+    def read_histories(self, ids: Sequence[int]) -> dict[int, Any]:
+        """Each bug's history. One absent bug fails them all."""
+
+        def read(api: Bugzilla) -> dict[int, Any]:
+            bugs = api._backend._get(f"/bug/{ids[0]}/history", {"ids": ids[1:]})["bugs"]
+            return {int(bug["id"]): bug.get("history") for bug in bugs}
+
+        return self._call("reading history", read)
+
+    def post_comment(self, id: int, text: str) -> int:
+        """Add a comment and return its id. Mozilla's variant would render it as Markdown unless told not to."""
+        comment = {"comment": text, "is_markdown": False}
+        return self._call(
+            f"commenting on bug {id}", lambda api: int(api._backend._post(f"/bug/{id}/comment", comment)["id"])
+        )
+
+    @cached_property
+    def _api(self) -> Bugzilla:
+        session = _Session(self.site)
+        if self._key and self._in_header:
+            session.headers["X-BUGZILLA-API-KEY"] = self._key
+        return Bugzilla(
+            f"{self.site.root}/rest/",
+            api_key=None if self._in_header else self._key,
+            force_rest=True,
+            use_creds=False,
+            requests_session=session,
+        )
+
+    def _call(self, action: str, call: Callable[[Bugzilla], T]) -> T:
+        try:
+            return call(self._api)
+        except Exception as error:
+            failure = translate(error, f"Bugzilla at {self.site.root}, {action}", self._key)
+        raise failure  # outside the handler, so that the library's error, which holds the key, is not chained
+
+
+def split(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """Batches of at most `size`; none for no items, since Bugzilla reads an empty list as no restriction."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def read_around(spoiler: type[TrackerError], read: Callable[[Sequence[T]], U], items: Sequence[T]) -> list[U]:
+    """The replies to `read`, halving any batch that one item spoils. Items that fail alone are left out."""
+    if not items:
+        return []
+    try:
+        return [read(items)]
+    except spoiler:
+        if len(items) == 1:
+            return []
+    middle = len(items) // 2
+    return read_around(spoiler, read, items[:middle]) + read_around(spoiler, read, items[middle:])

@@ -1,0 +1,55 @@
+"""Looking accounts up, since history names people by login and we key them by id."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+
+from adapters.bugzilla.client import Client, read_around, split
+from adapters.bugzilla.errors import UnknownUser
+from adapters.bugzilla.history import Json
+from adapters.bugzilla.people import is_placeholder, is_same_login, read_person, strip_domain
+from models.reports import Person
+
+BATCH = 50
+
+
+class Directory:
+    def __init__(self, client: Client) -> None:
+        self.accounts: dict[str, Person] = {}
+        """By login, under every spelling that has been asked for."""
+        self._unknown: set[str] = set()
+        self._client = client
+
+    def note(self, bug: Json) -> None:
+        """Keep the people a bug describes, but not under a login that the e-mail filter may have cut short."""
+        for detail in (bug.get("creator_detail"), bug.get("assigned_to_detail")):
+            if detail and "id" in detail and "@" in (person := read_person(detail)).login:
+                self.accounts[person.login] = person
+
+    def look_up(self, logins: Collection[str]) -> None:
+        """Add these to `accounts`, asking for each at most once. A login given up since is not found."""
+        wanted = sorted(login for login in logins if login not in self.accounts and login not in self._unknown)
+        while wanted:
+            # Filtered replies have no domains, so namesakes go in separate requests.
+            distinct = list({strip_domain(login).lower(): login for login in wanted}.values())
+            for person in map(read_person, self._read_users("names", distinct)):
+                self.accounts.update((login, person) for login in distinct if is_same_login(login, person.login))
+            self._unknown.update(login for login in distinct if login not in self.accounts)
+            wanted = [login for login in wanted if login not in distinct]
+
+    def find_assignable(self, people: Iterable[Person]) -> set[str]:
+        """The keys of those whose accounts are enabled. Bugzilla does not tell anonymous callers who is disabled."""
+        logins = {
+            person.key: person.login for person in people if person.key.isdecimal() and not is_placeholder(person)
+        }
+        if self._client.is_anonymous:
+            return set(logins)
+        users = self._read_users("names", sorted(set(logins.values())))
+        renamed = logins.keys() - {str(user["id"]) for user in users}
+        users += self._read_users("ids", sorted(renamed))
+        return logins.keys() & {str(user["id"]) for user in users if user.get("can_login", True)}
+
+    def _read_users(self, by: str, values: Sequence[str]) -> list[Json]:
+        read = partial(self._client.read_users, by)
+        return [
+            user for batch in split(values, BATCH) for users in read_around(UnknownUser, read, batch) for user in users
+        ]

@@ -1,0 +1,110 @@
+"""Failures of python-bugzilla and requests, as tracker errors that hold no key."""
+
+from email.utils import mktime_tz, parsedate_tz
+from time import time
+
+import requests
+from bugzilla import BugzillaError
+
+from adapters.tracker import RateLimited, Refused, Rejected, TrackerError, Unavailable
+
+PAUSE = 60.0
+"""Seconds to wait when a rate limit names no time, as Mozilla's does not."""
+
+
+class LoginRequired(Refused):
+    """The site took the request as anonymous, and answers it only for accounts."""
+
+
+class Absent(Rejected):
+    """A bug in the request is hidden from the caller or does not exist."""
+
+
+class Declined(Unavailable):
+    """Bugzilla answered with an error that has no class of its own. Its mail can fail after a write has landed."""
+
+
+class UnknownUser(Declined):
+    """An account in the request does not exist or is hidden from the caller."""
+
+
+class Unreadable(Unavailable):
+    """The reply is not what Bugzilla's REST API sends."""
+
+
+_NEEDS_LOGIN = (LoginRequired, "Set login, and supply that account's API key.")
+_ABSENT = (Absent, "The bug is hidden or gone; leave it out.")
+_NO_ACCESS = (Rejected, "Ask an administrator to let the bot's account comment on this product.")
+_NO_USER = (UnknownUser, "Leave that account out.")
+_CODES: dict[int, tuple[type[TrackerError], str]] = {
+    50: (Rejected, "Check that the comment template does not give an empty comment."),
+    51: _NO_USER,
+    100: _ABSENT,
+    101: _ABSENT,
+    102: _ABSENT,
+    106: _NO_ACCESS,
+    109: _NO_ACCESS,
+    113: _NO_ACCESS,
+    114: (Rejected, "Shorten the comment template."),
+    115: _NO_ACCESS,
+    301: (Refused, "Ask an administrator to enable the bot's account."),
+    304: _NO_USER,
+    306: (Refused, "Make a new key under Preferences, API Keys."),
+    410: _NEEDS_LOGIN,
+    505: _NEEDS_LOGIN,
+    32614: (Refused, "Check the url, and that the site runs Bugzilla 5.0 or later."),
+}
+
+
+def translate(error: Exception, where: str, key: str | None) -> TrackerError:
+    """The error to raise in place of `error`. `where` names the site and the action, as in "X, searching"."""
+    if isinstance(error, BugzillaError):
+        return _translate_code(error.code, _clean(str(error), key), where)
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return _translate_status(error.response, where, key)
+    if isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return Refused(f"{where}: the TLS certificate is not trusted. Check the url, or set ca_file to the site's CA.")
+    if isinstance(error, requests.exceptions.ProxyError):
+        return Unavailable(f"{where}: the proxy failed. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.")
+    if isinstance(error, requests.Timeout):
+        return Unavailable(f"{where}: no reply in time. Try again later, or allow a longer timeout.")
+    if isinstance(error, OSError):
+        return Unavailable(f"{where}: the connection failed. Check the url and the network, then try again.")
+    return Unreadable(f"{where}: the reply is not Bugzilla's JSON. Check the url, or try again later.")
+
+
+def _translate_code(code: int, message: str, where: str) -> TrackerError:
+    if "rate limit" in message.lower():
+        return _ask_for_pause(where, PAUSE)
+    kind, advice = _CODES.get(code, (Declined, "Try again later."))
+    return kind(f"{where}: {message}. {advice}")
+
+
+def _translate_status(response: requests.Response, where: str, key: str | None) -> TrackerError:
+    status = response.status_code
+    if status == 429:
+        return _ask_for_pause(where, _read_pause(response.headers.get("Retry-After", "")))
+    if response.is_redirect:
+        target = _clean(response.headers["Location"].partition("?")[0], key)
+        return Refused(f"{where}: redirected to {target}. Set url to the site's present address.")
+    if status in (401, 403, 407):
+        return Refused(f"{where}: HTTP {status}, access denied. Ask an administrator to let the bot reach /rest.")
+    if status in (404, 405, 410):
+        return Refused(f"{where}: HTTP {status}, no REST API here. Set url to the front page of Bugzilla 5.0 or later.")
+    return Unavailable(f"{where}: HTTP {status}. The site may be down for maintenance; try again later.")
+
+
+def _ask_for_pause(where: str, seconds: float) -> RateLimited:
+    return RateLimited(f"{where}: too many requests. Wait {seconds:.0f} seconds, and poll less often.", seconds)
+
+
+def _read_pause(retry_after: str) -> float:
+    if retry_after.isdecimal():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(0.0, mktime_tz(date) - time()) if date else PAUSE
+
+
+def _clean(text: str, key: str | None) -> str:
+    """The server's words as one short line without the key."""
+    return " ".join((text.replace(key, "...") if key else text).split())[:300]

@@ -1,0 +1,45 @@
+"""Bugzilla accounts as people, and the accounts that are nobody."""
+
+import re
+
+from adapters.bugzilla.history import Json
+from models.reports import Person
+
+_PLACEHOLDER = re.compile(
+    r"""
+    (nobody|noone|unassigned|inbox)([-_.+][^@]*)?(@.*)?
+    | [^@]*[-_.](inbox|triaged?|unassigned|bugs|maint|maintainers)(@.*)?
+    | .*\.bugs
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SHARED_MAILBOX = re.compile(
+    r"([^@]*[-_.])?(bugs|bugzilla|triage|issues|default|team|list|devel|devs?|developers|maintainers|qa|support)(@.*)?",
+    re.IGNORECASE,
+)
+
+
+def read_person(user: Json) -> Person:
+    """The person in a user object or a bug's `_detail` field."""
+    return Person(str(user["id"]), str(user.get("name") or user.get("email") or ""), str(user.get("real_name") or ""))
+
+
+def is_placeholder(person: Person) -> bool:
+    """Whether the name alone shows that the account is nobody."""
+    return bool(_PLACEHOLDER.fullmatch(person.login) or re.match(r"nobody\b", person.name, re.IGNORECASE))
+
+
+def looks_shared(login: str) -> bool:
+    """Whether a component's default is a shared mailbox. People use such addresses too, so ask only of defaults."""
+    return bool(_SHARED_MAILBOX.fullmatch(login))
+
+
+def is_same_login(one: str, other: str) -> bool:
+    """Compare logins as Bugzilla does, allowing for the e-mail filter having cut the domain off either."""
+    if "@" not in one or "@" not in other:
+        one, other = strip_domain(one), strip_domain(other)
+    return one.lower() == other.lower()
+
+
+def strip_domain(login: str) -> str:
+    return login.partition("@")[0]

@@ -1,0 +1,122 @@
+"""Completing search results with descriptions, histories and people, a batch at a time."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from adapters.bugzilla.client import Client, read_around
+from adapters.bugzilla.defaults import Defaults
+from adapters.bugzilla.directory import Directory
+from adapters.bugzilla.errors import Absent
+from adapters.bugzilla.history import TRACKED, Json, rewind
+from adapters.bugzilla.records import MALFORMED, build_record, is_public, list_logins, read_description
+from adapters.bugzilla.visibility import Visibility
+from adapters.tracker import Record, Refused
+
+log = logging.getLogger(__name__)
+
+BATCH = 100
+FIELDS = (
+    "id",
+    "groups",
+    "creation_time",
+    "last_change_time",
+    "creator",
+    "creator_detail",
+    "assigned_to_detail",
+    "dupe_of",
+    *TRACKED,
+)
+
+
+@dataclass(slots=True)
+class Batch:
+    """Every bug that was asked for is in exactly one of these."""
+
+    records: list[Record] = field(default_factory=list)
+    hidden: list[int] = field(default_factory=list)
+    malformed: list[int] = field(default_factory=list)
+
+
+class Reader:
+    """Reads the configured products as one account. Raises `Refused` if one of them is not there."""
+
+    def __init__(self, client: Client, products: Sequence[str]) -> None:
+        self.client = client
+        self.directory = Directory(client)
+        self.visibility = Visibility(client)
+        found = client.read_products(products)
+        self.defaults = Defaults(found)
+        self.products = tuple(sorted(product["name"] for product in found))
+        """As the site spells them."""
+        known = {name.lower() for name in self.products}
+        if missing := [name for name in products if name.lower() not in known]:
+            raise Refused(
+                f"Bugzilla at {client.site.root} shows no product {', '.join(map(repr, missing))}. "
+                "Check the spelling, and that the bot's account may see it."
+            )
+
+    def refresh_defaults(self) -> None:
+        self.defaults.update(self.client.read_products(self.products))
+
+    def read(self, bugs: Sequence[Json], *, consecutive: bool = False) -> Batch:
+        """Complete up to `BATCH` bugs. `consecutive` says that they follow the last ones with none skipped."""
+        public = [bug["id"] for bug in bugs if is_public(bug)]
+        comments, vanished = _read_each(self.client.read_comments, public)
+        histories, vanished_later = _read_each(self.client.read_histories, [id for id in public if id not in vanished])
+        readable = set(public) - vanished - vanished_later
+        batch = Batch(hidden=[bug["id"] for bug in bugs if bug["id"] not in readable])
+        bugs = [bug for bug in bugs if bug["id"] in readable]
+
+        logins: set[str] = set()
+        for bug in bugs:
+            with _skip_if_malformed(bug["id"], batch):
+                logins |= self._survey(bug, histories[bug["id"]], consecutive)
+        bugs = [bug for bug in bugs if bug["id"] not in batch.malformed]
+        self.directory.look_up(logins)
+
+        originals = {bug["dupe_of"] for bug in bugs if isinstance(bug.get("dupe_of"), int)}
+        linkable = [*readable, *self.visibility.select(originals - readable, confirm=False), None]
+        for bug in bugs:
+            with _skip_if_malformed(bug["id"], batch):
+                shown = bug if bug.get("dupe_of") in linkable else {**bug, "dupe_of": None}
+                batch.records.append(self._build(shown, comments[bug["id"]], histories[bug["id"]]))
+        return batch
+
+    def _survey(self, bug: Json, history: Sequence[Json], consecutive: bool) -> set[str]:
+        """Learn what the bug tells of people and defaults, and return the logins that its record needs."""
+        timeline = rewind(bug, history)
+        self.directory.note(bug)
+        self.defaults.remember(timeline)
+        if consecutive:
+            self.defaults.infer(timeline, bug.get("creator") or "")
+        return list_logins(timeline)
+
+    def _build(self, bug: Json, comments: Sequence[Json], history: Sequence[Json]) -> Record:
+        record = build_record(
+            bug,
+            read_description(comments),
+            history,
+            accounts=self.directory.accounts,
+            defaults=self.defaults,
+            root=self.client.site.root,
+        )
+        return replace(record, locked=bug["product"] not in self.products)
+
+
+def _read_each(read: Callable[[Sequence[int]], dict[int, Any]], ids: Sequence[int]) -> tuple[dict[int, Any], set[int]]:
+    """What `read` gives for each bug, and the bugs that have vanished since the search."""
+    replies = read_around(Absent, lambda batch: (batch, read(batch)), ids)
+    answered = {id for batch, _ in replies for id in batch}
+    return {id: value for _, reply in replies for id, value in reply.items()}, set(ids) - answered
+
+
+@contextmanager
+def _skip_if_malformed(id: int, batch: Batch) -> Iterator[None]:
+    try:
+        yield
+    except MALFORMED:
+        log.warning("Skipped bug %s: Bugzilla's data for it is malformed", id)
+        batch.malformed.append(id)

@@ -1,0 +1,176 @@
+"""A bug's JSON as a Record. Only `id` and `creation_time` are required; nothing here uses the network."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from adapters.bugzilla.defaults import Defaults
+from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, rewind, split_keywords
+from adapters.bugzilla.people import is_placeholder, is_same_login, read_person
+from adapters.tracker import Record
+from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolution, Resolved
+
+MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
+"""What these functions raise for JSON that is not a bug."""
+
+_LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
+_UNSET = {"", "--", "---", "unspecified"}
+_RESOLUTIONS: dict[str, Resolution] = {"FIXED": "fixed", "DUPLICATE": "duplicate"}
+_TAKEN = {"ASSIGNED", "IN_PROGRESS"}
+
+
+def is_public(bug: Json) -> bool:
+    """Whether no group restricts the bug. One that does not say is taken as restricted."""
+    return bug.get("groups") == []
+
+
+def read_description(comments: Sequence[Json]) -> str:
+    """Comment 0, or nothing if it is private. Outsiders' lists omit a private one, so position proves nothing."""
+    first = next((comment for comment in comments if comment.get("count") == 0), {})
+    text = "" if first.get("is_private") else first.get("text") or ""
+    if not isinstance(text, str):
+        raise TypeError("the description is not text")
+    return text
+
+
+def build_record(
+    bug: Json,
+    description: str = "",
+    history: Sequence[Json] | None = None,
+    *,
+    accounts: Mapping[str, Person] | None = None,
+    defaults: Defaults | None = None,
+    root: str = "",
+) -> Record:
+    """The record of a bug. Whether it and its `dupe_of` may be shown is for the caller to decide.
+
+    History names people by login, which `accounts` resolves; a login that neither it nor the bug knows is its own key.
+    Without a history (None, not empty) nothing shows when the assignee came, so they count from the closing.
+    """
+    id = bug["id"]
+    timeline = rewind(bug, history or ())
+    defaults = defaults or Defaults()
+    cast = _Cast(bug, accounts or {}, defaults)
+    first, now = timeline.first, timeline.now
+    resolutions = list(_read_resolutions(bug, timeline, cast))
+    assignments = list(_read_assignments(id, timeline, cast, defaults))
+    assignee = cast.find_assignee(first["assigned_to"])
+    default_assignee = None
+    if defaults.is_default(first, timeline.created_at):
+        assignee, default_assignee = None, assignee
+    elif history is None and assignee:
+        assignments = [Assigned(resolutions[-1].at if resolutions else UNDATED, id, assignee)]
+        assignee = None
+    report = Report(
+        id=id,
+        created_at=timeline.created_at,
+        title=first["summary"],
+        body=description,
+        product=first["product"],
+        component=first["component"],
+        labels=_read_labels(first),
+        reporter=cast.find_reporter(),
+        assignee=assignee,
+        default_assignee=default_assignee,
+    )
+    changes: list[Change] = [*assignments, *resolutions]
+    return Record(
+        report=report,
+        changes=tuple(sorted(changes, key=lambda change: change.at)),
+        title=now["summary"],
+        component=now["component"],
+        labels=_read_labels(now),
+        people=tuple(cast.named.values()),
+        url=f"{root}/show_bug.cgi?id={id}" if root else "",
+    )
+
+
+def list_logins(timeline: Timeline) -> set[str]:
+    """The logins in a history that `build_record` will look up in `accounts`."""
+    assignees = {step.before["assigned_to"] for step in timeline.steps if "assigned_to" in step.changed}
+    return (assignees | {step.who for step in timeline.steps if _is_fix(step)}) - {""}
+
+
+class _Cast:
+    """Turns one bug's logins into keys, and collects the people it has named."""
+
+    def __init__(self, bug: Json, accounts: Mapping[str, Person], defaults: Defaults) -> None:
+        self.named: dict[str, Person] = {}
+        self._accounts = accounts
+        self._defaults = defaults
+        self._reporter = self._read_role(bug, "creator")
+        self._assignee = self._read_role(bug, "assigned_to")
+
+    def find_reporter(self) -> str | None:
+        return self._name(self._reporter)
+
+    def find_assignee(self, login: str) -> str | None:
+        """Like `find_owner`, but the present assignee is known by id even where the filter cut their login short."""
+        if self._assignee and login == self._assignee.login:
+            return self._name_owner(self._assignee)
+        return self.find_owner(login)
+
+    def find_owner(self, login: str) -> str | None:
+        """The key for a login, or None for a placeholder or inbox."""
+        if not login:
+            return None
+        own = (person for person in (self._assignee, self._reporter) if person and is_same_login(person.login, login))
+        return self._name_owner(self._accounts.get(login) or next(own, Person(login, login)))
+
+    def _read_role(self, bug: Json, role: str) -> Person | None:
+        if "id" in (detail := bug.get(f"{role}_detail") or {}):
+            return read_person({"name": bug.get(role), **detail})
+        login = bug.get(role)
+        return self._accounts.get(login, Person(login, login)) if login else None
+
+    def _name_owner(self, person: Person) -> str | None:
+        return None if is_placeholder(person) or self._defaults.is_inbox(person.login) else self._name(person)
+
+    def _name(self, person: Person | None) -> str | None:
+        return self.named.setdefault(person.key, person).key if person else None
+
+
+def _read_labels(fields: Fields) -> tuple[str, ...]:
+    values = (f"{label}:{fields[name]}" for label, name in _LABELS.items() if fields[name].lower() not in _UNSET)
+    return (*sorted(split_keywords(fields["keywords"])), *values)
+
+
+def _read_assignments(id: int, timeline: Timeline, cast: _Cast, defaults: Defaults) -> Iterator[Assigned]:
+    """Each change of hands. A default has the bug only once they take it, or someone picks them for it."""
+    by_default = defaults.is_default(timeline.first, timeline.created_at)
+    holder = None if by_default else cast.find_assignee(timeline.first["assigned_to"])
+    for step in timeline.steps:
+        if "assigned_to" in step.changed:
+            moved = not step.changed.isdisjoint(("product", "component"))
+            by_default = moved and defaults.is_default(step.after, step.at)
+        if _is_taking(step):
+            by_default = False
+        new_holder = None if by_default else cast.find_assignee(step.after["assigned_to"])
+        if new_holder != holder:
+            holder = new_holder
+            yield Assigned(step.at, id, holder)
+
+
+def _is_taking(step: Step) -> bool:
+    started = "status" in step.changed and step.after["status"] in _TAKEN
+    return started and is_same_login(step.who, step.after["assigned_to"])
+
+
+def _is_fix(step: Step) -> bool:
+    return step.after["resolution"] == "FIXED" and step.before["resolution"] != "FIXED"
+
+
+def _read_resolutions(bug: Json, timeline: Timeline, cast: _Cast) -> Iterator[Resolved | Reopened]:
+    """Each closing and reopening. History does not name an original, so only the last closing can have one."""
+    id, original = bug["id"], bug.get("dupe_of")
+    steps = [step for step in timeline.steps if step.before["resolution"] != step.after["resolution"]]
+    if not steps and timeline.now["resolution"] not in _UNSET:
+        closed = bug.get("cf_last_resolved") or bug.get("last_change_time")  # imported, or filed as resolved
+        at = max(parse_time(closed), timeline.created_at) if closed else UNDATED
+        steps = [Step(at, "", frozenset(), {"resolution": ""}, timeline.now)]
+    for step in steps:
+        if step.after["resolution"] in _UNSET:
+            yield Reopened(step.at, id)
+            continue
+        resolution = _RESOLUTIONS.get(step.after["resolution"], "other")
+        fixer = cast.find_owner(step.who) if _is_fix(step) else None
+        linked = resolution == "duplicate" and step is steps[-1]
+        yield Resolved(step.at, id, resolution, fixer, original if linked else None)

@@ -1,0 +1,105 @@
+"""Finding every bug that changed, in order of id, so that neither a cap nor an edit during the scan can lose one."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property
+from hashlib import blake2s
+
+from adapters.bugzilla.cursor import Cursor
+from adapters.bugzilla.errors import Declined
+from adapters.bugzilla.history import Json, parse_time
+from adapters.bugzilla.reader import BATCH, FIELDS, Reader
+from adapters.bugzilla.records import MALFORMED
+from adapters.tracker import Page, Unavailable
+
+SEARCH_LIMIT = 500
+OVERLAP = 300
+"""Seconds by which scans overlap: a change is stamped before it commits, and a search index may lag."""
+
+
+def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
+    """See `Source.scan`. A bug edited behind the scan is stamped after its start, so the next scan finds it."""
+    reader.defaults.restore(cursor.defaults)
+    started = reader.client.read_clock() if cursor.started is None else cursor.started
+    cursor = replace(cursor, started=started)
+    if cursor.since is not None and lookback > cursor.lookback:
+        cursor = replace(cursor, after=0, lookback=lookback, seen={})
+    first_sync = cursor.since is None
+    progress = _Progress(reader)
+    known = cursor.seen
+    seen = {id: mark for id, mark in known.items() if int(id) <= cursor.after}
+    refreshed = False
+
+    for bugs, last in _search_batches(reader, cursor):
+        changed = [bug for bug in bugs if str(bug["id"]) not in known or known[str(bug["id"])] != _fingerprint(bug)]
+        if changed and not refreshed:
+            reader.refresh_defaults()
+            refreshed = True
+        batch = reader.read(changed, consecutive=first_sync)
+        seen |= {str(bug["id"]): _fingerprint(bug) for bug in bugs if _changed_since(bug, started - OVERLAP)}
+        if last:
+            cursor = Cursor(cursor.products, started - OVERLAP, seen=seen, defaults=reader.defaults.save())
+        else:
+            cursor = replace(cursor, after=bugs[-1]["id"], seen={**known, **seen}, defaults=reader.defaults.save())
+        done = progress.estimate(bugs, last) if first_sync else None
+        yield Page(tuple(batch.records), cursor.dump(), tuple(batch.hidden), done)
+
+
+def _search_batches(reader: Reader, cursor: Cursor) -> Iterator[tuple[Sequence[Json], bool]]:
+    """Batches of bugs, each with whether it is the last. A short reply may be capped; only an empty one is the end."""
+    terms: dict[str, object] = {"product": list(cursor.products), "order": "bug_id", "limit": SEARCH_LIMIT}
+    if cursor.since is not None:
+        since = datetime.fromtimestamp(max(0, cursor.since - cursor.lookback), UTC)
+        terms["last_change_time"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
+    after = cursor.after
+    bugs: list[Json] = []
+    while found := reader.client.search(FIELDS, **terms, f1="bug_id", o1="greaterthan", v1=after):
+        ids = [bug["id"] for bug in found]
+        if ids != sorted(ids) or ids[0] <= after:
+            raise Unavailable(
+                f"Bugzilla at {reader.client.site.root} does not page searches by id. Check for a cache in front of it."
+            )
+        after = ids[-1]
+        bugs += found
+        while len(bugs) > BATCH:
+            yield bugs[:BATCH], False
+            bugs = bugs[BATCH:]
+    yield bugs, True
+
+
+def _fingerprint(bug: Json) -> str:
+    """Covers every field, since the change time alone misses a second edit within the same second."""
+    return blake2s(json.dumps(bug, sort_keys=True).encode(), digest_size=6).hexdigest()
+
+
+def _changed_since(bug: Json, moment: float) -> bool:
+    try:
+        return parse_time(bug["last_change_time"]) >= moment
+    except MALFORMED:
+        return True
+
+
+class _Progress:
+    """A first sync's progress through the range of ids. Bugzilla gives no count."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def estimate(self, bugs: Sequence[Json], last: bool) -> float | None:
+        if last:
+            return 1.0
+        lowest, highest = self._range
+        return min(1.0, (int(bugs[-1]["id"]) - lowest) / (highest - lowest)) if highest > lowest else None
+
+    @cached_property
+    def _range(self) -> tuple[int, int]:
+        return self._find_end("bug_id"), self._find_end("bug_id DESC")
+
+    def _find_end(self, order: str) -> int:
+        try:
+            bugs = self._reader.client.search(["id"], product=list(self._reader.products), order=order, limit=1)
+        except Declined:
+            return 0
+        return int(bugs[0]["id"]) if bugs else 0

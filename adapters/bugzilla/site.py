@@ -1,0 +1,34 @@
+"""Where a Bugzilla is, and how to reach it."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from adapters.tracker import Refused
+
+_PAGE = re.compile(r"/(rest|[^/]+\.cgi)(/.*)?$")
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    root: str
+    """The address of the front page, without a trailing slash."""
+    ca_file: str | None
+    timeout: float
+
+
+def find_root(url: str) -> str:
+    """The root of a site, given the address of any of its pages or of its REST API."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url if "://" in url else f"https://{url}")
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise Refused(
+            "The Bugzilla url is not a web address. Set it to the front page, as in https://bugs.example.org."
+        )
+    if "@" in parts.netloc:
+        raise Refused("The Bugzilla url holds a user name or password. Remove it, and use login and an API key.")
+    return f"{parts.scheme}://{parts.netloc}{_PAGE.sub('', parts.path).rstrip('/')}"

@@ -1,0 +1,112 @@
+"""A live Bugzilla as a `Tracker`."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from adapters.bugzilla.client import split
+from adapters.bugzilla.cursor import load_cursor
+from adapters.bugzilla.history import Json
+from adapters.bugzilla.login import log_in
+from adapters.bugzilla.people import is_same_login
+from adapters.bugzilla.reader import BATCH, FIELDS, Reader
+from adapters.bugzilla.records import MALFORMED
+from adapters.bugzilla.scan import scan
+from adapters.bugzilla.site import Site, find_root
+from adapters.bugzilla.visibility import find_bugs
+from adapters.tracker import MARKER, Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
+from models.reports import Person, ReportId
+
+
+class BugzillaTracker:
+    """The given products of one site. Without a token it reads anonymously and cannot post."""
+
+    markup: Markup = "plain"
+    _reader: Reader
+
+    def __init__(
+        self,
+        url: str,
+        products: Sequence[str],
+        login: str | None,
+        token: str | None,
+        *,
+        ca_file: str | None = None,
+        timeout: float = 30,
+    ) -> None:
+        self._url = url
+        self._products = tuple(products)
+        self._login = login
+        self._token = (token or "").strip() or None
+        self._ca_file = ca_file
+        self._timeout = timeout
+
+    def connect(self) -> None:
+        site = Site(find_root(self._url), self._ca_file, self._timeout)
+        if not self._products:
+            raise Refused(f"No product is configured for {site.root}. List at least one under products.")
+        self._reader = Reader(log_in(site, self._login, self._token), self._products)
+
+    def check_posting(self) -> None:
+        """Bugzilla lets any account comment unless a product forbids it, which only an attempt reveals."""
+        if not (self._token and self._login):
+            raise Refused(f"Commenting on {self._root} needs an account. Set login, and supply that account's API key.")
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        return scan(self._reader, load_cursor(cursor, self._reader.products), lookback)
+
+    def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
+        numbers = _number(ids)
+        bugs = find_bugs(self._reader.client, self._reader.visibility.select(numbers), FIELDS)
+        records: dict[ReportId, Record] = {}
+        for part in split(bugs, BATCH):
+            batch = self._reader.read(part)
+            if batch.malformed:  # leaving it out would declare it hidden
+                raise Unavailable(
+                    f"Bugzilla at {self._root} sent malformed data for bug {batch.malformed[0]}. Try later."
+                )
+            records |= {numbers[int(record.report.id)]: record for record in batch.records}
+        return records
+
+    def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
+        numbers = _number(ids)
+        return {numbers[number] for number in self._reader.visibility.select(numbers)}
+
+    def assignable(self, people: Collection[Person]) -> set[str]:
+        return self._reader.directory.find_assignable(people)
+
+    def find_comment(self, id: ReportId) -> str | None:
+        """Raises `Rejected` for a bug that we can no longer read, where None would invite a second comment."""
+        if not self._login:
+            return None
+        number = self._require_number(id)
+        comments = self._reader.client.read_comments([number])
+        try:
+            return next((str(comment["id"]) for comment in comments[number] if _is_ours(comment, self._login)), None)
+        except MALFORMED:
+            raise Unavailable(f"Bugzilla at {self._root} sent malformed comments for bug {id}. Try later.") from None
+
+    def post(self, id: ReportId, text: str) -> str:
+        self.check_posting()
+        return str(self._reader.client.post_comment(self._require_number(id), text))
+
+    def thumbs(self, comment: str) -> Thumbs | None:
+        """Stock Bugzilla has no reactions."""
+        return None
+
+    @property
+    def _root(self) -> str:
+        return find_root(self._url)
+
+    def _require_number(self, id: ReportId) -> int:
+        if not str(id).isdecimal():
+            raise Rejected(f"{id!r} is not a bug number on {self._root}. Give the number alone.")
+        return int(id)
+
+
+def _number(ids: Collection[ReportId]) -> dict[int, ReportId]:
+    """The ids by bug number. One that is no number names no bug."""
+    return {int(id): id for id in ids if str(id).isdecimal()}
+
+
+def _is_ours(comment: Json, login: str) -> bool:
+    marked = any(line.startswith(MARKER) for line in comment["text"].splitlines())
+    return marked and is_same_login(comment["creator"], login)

@@ -1,0 +1,47 @@
+"""Which bugs the site's least privileged reader can see."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from adapters.bugzilla.client import Client, split
+from adapters.bugzilla.errors import Absent, LoginRequired
+from adapters.bugzilla.history import Json
+from adapters.bugzilla.records import is_public
+
+BATCH = 300
+"""Ids in one request: about 3 KB of address, where servers commonly allow 8."""
+
+
+class Visibility:
+    """Asks anonymously. On a login-only site the least privileged reader is an account in no group, so there it asks
+    as our account and goes by `groups`. The site's kind is found anew each time, as administrators can change it.
+    """
+
+    def __init__(self, account: Client) -> None:
+        self._account = account
+        self._public = account if account.is_anonymous else Client(account.site)
+
+    def select(self, ids: Collection[int], *, confirm: bool = True) -> set[int]:
+        """The visible ones. Without `confirm`, a bug may also be left out because the search index lags."""
+        try:
+            bugs = find_bugs(self._public, ids, ("id", "groups"), confirm=confirm)
+        except LoginRequired:
+            bugs = find_bugs(self._account, ids, ("id", "groups"), confirm=confirm)
+        return {bug["id"] for bug in bugs if is_public(bug)}
+
+
+def find_bugs(client: Client, ids: Collection[int], fields: Sequence[str], *, confirm: bool = True) -> list[Json]:
+    """Those of the bugs that the client can read, whatever the search cap. `confirm` checks each absence singly."""
+    bugs: list[Json] = []
+    for batch in split(sorted(ids), BATCH):
+        missing = set(batch)
+        while missing:
+            found = [bug for bug in client.search(fields, id=sorted(missing), limit=BATCH) if bug["id"] in missing]
+            if not found:
+                break
+            bugs += found
+            missing -= {bug["id"] for bug in found}
+        for id in sorted(missing) if confirm else ():
+            with suppress(Absent):
+                bugs.append(client.read_bug(id, fields))
+    return bugs
