@@ -1,0 +1,228 @@
+"""A stateful Bugzilla on loopback: its switches, and the verbs that change its bugs."""
+
+import time
+from bisect import insort
+from datetime import datetime
+from functools import wraps
+from itertools import count
+
+from werkzeug import Response
+
+from tests.doubles.base import Double
+from tests.doubles.bugzilla_rest import Bug, Comment, User, answer
+
+PRODUCT = "Widget"
+COMPONENT = "General"
+LABEL_FIELDS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
+RESOLUTIONS = {"fixed": "FIXED", "duplicate": "DUPLICATE", "other": "WONTFIX"}
+
+
+def locked(method):
+    @wraps(method)
+    def call(self, *args, **options):
+        with self.lock:
+            return method(self, *args, **options)
+
+    return call
+
+
+def to_login(name):
+    return name if "@" in name else f"{name}@example.org"
+
+
+def to_seconds(text):
+    return int(datetime.fromisoformat(text).timestamp()) if text else None
+
+
+class BugzillaDouble(Double):
+    """`rita` is the account rita@example.org, with the real name "rita". The switches can be changed while it runs."""
+
+    login = "bot@example.org"
+
+    def __init__(self, *, cap=10_000, requirelogin=False, mozilla=False, email_filter=False, insider=False, path=""):
+        super().__init__()
+        self.cap = cap  # max_search_results
+        self.requirelogin = requirelogin
+        self.mozilla = mozilla  # takes the key in a header too, renders Markdown, and sends no Retry-After
+        self.email_filter = email_filter  # anonymous replies lose domains, except in history
+        self.insider = insider  # the bot sees restricted bugs and private comments
+        self.path = path  # where the site is mounted, such as "/bugs"
+        self.url += path
+        self.skew = 0  # seconds by which the server's clock is ahead
+        self.read_only = set()  # products where the bot may not comment
+        self.bugs = {}
+        self.ids = []  # sorted
+        self.users = {}
+        self.components = {PRODUCT: {}}  # product -> component -> default assignee
+        self._user_ids = count(1)
+        self._comment_ids = count(1)
+        self._nobody = self.user("nobody")
+        self.bot = self.user(self.login)
+
+    def answer(self, request):
+        return answer(self, request)
+
+    def rate_limit(self, seconds):
+        headers = {} if self.mozilla else {"Retry-After": str(int(seconds))}
+        return Response("<html>Too Many Requests</html>", 429, headers, content_type="text/html")
+
+    def is_comment_post(self, request):
+        return request.method == "POST" and request.path.endswith("/comment")
+
+    @locked
+    def settings(self):
+        return {"kind": "bugzilla", "url": self.url, "products": list(self.components), "login": self.login}
+
+    def now(self):
+        return int(time.time() + self.skew)
+
+    @locked
+    def user(self, name):
+        """The account, created if need be."""
+        login = to_login(name)
+        if login not in self.users:
+            self.users[login] = User(next(self._user_ids), login, login.partition("@")[0])
+        return self.users[login]
+
+    @locked
+    def load(self, rows):
+        for row in rows:
+            self._load(row)
+
+    @locked
+    def file(self, title, body="", reporter="rita", component=None, labels=(), *, product=None, assignee=None):
+        """Without a product, it goes to that of the latest bug in this component, or of the latest bug of all."""
+        latest = (self.bugs[id].fields for id in reversed(self.ids))
+        product = product or next((old["product"] for old in latest if component in (None, old["component"])), PRODUCT)
+        id = self.ids[-1] + 1 if self.ids else 1
+        return self._create(id, self.now(), title, body, reporter, product, component, labels, assignee).id
+
+    @locked
+    def change(self, id, who="triager", at=None, **fields):
+        """Set fields by their REST names, as one entry in the history."""
+        bug = self.bugs[id]
+        changes = []
+        for name, value in fields.items():
+            old, new = bug.fields[name], self.user(value) if name == "assigned_to" else value
+            bug.fields[name] = new
+            if name == "assigned_to":
+                old, new = old.login, new.login
+            elif name in ("keywords", "groups"):
+                old, new = ", ".join(sorted({*old} - {*new})), ", ".join(sorted({*new} - {*old}))
+            if old != new:
+                changes.append({"field_name": name, "removed": old, "added": new})
+        self._find_default(bug.fields["product"], bug.fields["component"])
+        if changes:
+            bug.history.append((self.now() if at is None else at, self.user(who), changes))
+        self._touch(bug, at)
+
+    @locked
+    def edit(self, id, title=None, body=None):
+        if body is not None:
+            self.bugs[id].comments[0].text = body
+        self.change(id, **({} if title is None else {"summary": title}))
+
+    def assign(self, id, login):
+        self.change(id, assigned_to=login or "nobody")
+
+    def fix(self, id, login):
+        self._resolve(id, "FIXED", login)
+
+    def mark_duplicate(self, id, original):
+        self._resolve(id, "DUPLICATE", "triager", original=original)
+
+    def close(self, id):
+        self._resolve(id, "WONTFIX", "triager")
+
+    @locked
+    def reopen(self, id):
+        self.bugs[id].dupe_of = None
+        self.change(id, status="CONFIRMED", resolution="")
+
+    def hide(self, id):
+        self.change(id, groups=["security"])
+
+    def reveal(self, id):
+        self.change(id, groups=[])
+
+    def disable(self, login):
+        self.user(login).enabled = False
+
+    @locked
+    def bot_comments(self, id):
+        return [comment.text for comment in self.bugs[id].comments[1:] if comment.author is self.bot]
+
+    @locked
+    def comment(self, id, text, author="rita", *, private=False, markdown=False):
+        """Add a comment now and return its id."""
+        comment = Comment(next(self._comment_ids), self.user(author), self.now(), text, private, markdown)
+        self.bugs[id].comments.append(comment)
+        self._touch(self.bugs[id])
+        return comment.id
+
+    @locked
+    def hide_description(self, id):
+        self.bugs[id].comments[0].private = True
+        self._touch(self.bugs[id])
+
+    @locked
+    def set_default(self, component, login, product=PRODUCT):
+        self.components.setdefault(product, {})[component] = self.user(login)
+
+    @locked
+    def rename(self, login, new_login):
+        """Change an account's login. As in Bugzilla, no bug counts as changed, and old assignments keep the old one."""
+        user = self.users.pop(to_login(login))
+        user.login = to_login(new_login)
+        self.users[user.login] = user
+
+    def _touch(self, bug, at=None):
+        """The change time always advances, so that a poll can tell apart changes made within one second."""
+        bug.changed = max(self.now(), bug.changed + 1) if at is None else max(at, bug.changed)
+
+    @locked
+    def _resolve(self, id, resolution, who, at=None, original=None):
+        self.bugs[id].dupe_of = original
+        self.change(id, who, at, status="RESOLVED", resolution=resolution)
+
+    def _find_default(self, product, component):
+        return self.components.setdefault(product, {}).setdefault(component, self._nobody)
+
+    def _create(self, id, at, title, body, reporter, product, component, labels, assignee):
+        component = component or COMPONENT
+        default = self._find_default(product, component)
+        fields = {"summary": title, "product": product, "component": component, "status": "CONFIRMED", "resolution": ""}
+        fields |= {"assigned_to": self.user(assignee) if assignee else default, "groups": [], "keywords": []}
+        fields |= dict.fromkeys(LABEL_FIELDS.values(), "unspecified")
+        for label in labels:
+            prefix, _, value = label.partition(":")
+            if value and prefix in LABEL_FIELDS:
+                fields[LABEL_FIELDS[prefix]] = value
+            else:
+                fields["keywords"].append("-".join(label.replace(",", " ").split()))  # keywords allow neither
+        description = Comment(next(self._comment_ids), self.user(reporter), at, body)
+        if id not in self.bugs:
+            insort(self.ids, id)
+        self.bugs[id] = Bug(id, description.author, at, at, fields, [description])
+        return self.bugs[id]
+
+    def _load(self, row):
+        id, created, closed = int(row["id"]), to_seconds(row["created_at"]), to_seconds(row.get("closed_at"))
+        assigned = (to_seconds(row.get("assigned_at")) or closed) if row.get("assignee") else None
+        bug = self._create(
+            id,
+            created,
+            row["title"],
+            row.get("body") or "",
+            row.get("reporter") or "rita",
+            row.get("product") or PRODUCT,
+            row.get("component"),
+            row.get("labels") or (),
+            row["assignee"] if assigned == created else None,
+        )
+        if assigned not in (None, created):
+            self.change(id, at=assigned, assigned_to=row["assignee"])
+        if row.get("resolution") and closed:
+            original = int(row["duplicate_of"]) if row.get("duplicate_of") else None
+            self._resolve(id, RESOLUTIONS[row["resolution"]], row.get("fixer") or "nobody", closed, original)
+        bug.history.sort(key=lambda entry: entry[0])

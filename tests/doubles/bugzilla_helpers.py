@@ -1,0 +1,47 @@
+"""Short ways to drive the Bugzilla adapter, against the double or a real site."""
+
+from adapters.bugzilla.tracker import BugzillaTracker
+from models.reports import Assigned, Reopened
+
+
+def build(site, **overrides):
+    settings = {**site.settings(), "token": site.token, **overrides}
+    del settings["kind"]
+    return BugzillaTracker(**settings)
+
+
+def connect(site, **overrides):
+    tracker = build(site, **overrides)
+    tracker.connect()
+    return tracker
+
+
+def sync(tracker, cursor=None, lookback=0):
+    """The records of a whole scan by id, and the cursor it ends with."""
+    pages = list(tracker.scan(cursor, lookback))
+    return {record.report.id: record for page in pages for record in page.records}, pages[-1].cursor
+
+
+def name(record, key):
+    """The part before the @ of the login that has this key."""
+    return key and next(person.login for person in record.people if person.key == key).partition("@")[0]
+
+
+def story(record):
+    """A record's changes, without their times, with people by name."""
+
+    def tell(change):
+        if isinstance(change, Assigned):
+            return ("assigned", name(record, change.assignee))
+        if isinstance(change, Reopened):
+            return ("reopened",)
+        return (change.resolution, name(record, change.fixer) or change.duplicate_of)
+
+    return [tell(change) for change in record.changes]
+
+
+def old_rows(count, **keys):
+    """Rows of a history file, filed long before any overlap."""
+    return [
+        {"id": id, "created_at": "2020-03-01T10:00:00Z", "title": f"Bug {id}", **keys} for id in range(1, count + 1)
+    ]

@@ -1,0 +1,263 @@
+"""The Bugzilla double's data, and the REST API that serves it with the real one's quirks."""
+
+import json
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, timezone
+from itertools import islice
+
+from werkzeug import Response
+
+SERVER_ZONE = timezone(timedelta(hours=-8))
+STATUSES = {51: 404, 101: 404, 32614: 404, 102: 401, 109: 401, 113: 401, 301: 401, 410: 401, 505: 401}
+
+
+@dataclass
+class User:
+    id: int
+    login: str
+    name: str
+    enabled: bool = True
+
+
+@dataclass
+class Comment:
+    id: int
+    author: User
+    at: int
+    text: str
+    private: bool = False
+    markdown: bool = False
+
+
+@dataclass
+class Bug:
+    id: int
+    creator: User
+    created: int
+    changed: int
+    fields: dict
+    comments: list
+    history: list = field(default_factory=list)  # (time, user, changes)
+    dupe_of: int | None = None
+    bot_on_cc: bool = False
+    overrides: dict = field(default_factory=dict)  # replace fields in replies; ... removes one
+
+
+class RestError(Exception):
+    def __init__(self, code, message):
+        self.code, self.message = code, message
+
+
+def answer(site, request):
+    if not request.path.startswith(f"{site.path}/rest/"):
+        return Response("<html>Not Found</html>", 404, content_type="text/html")
+    try:
+        body, status = Call(site, request).run(), 201 if request.method == "POST" else 200
+    except RestError as error:
+        body = {"error": True, "code": error.code, "message": error.message, "documentation": f"{site.url}/docs"}
+        status = STATUSES.get(error.code, 400)
+    return Response(json.dumps(body), status, content_type="application/json; charset=UTF-8")
+
+
+def to_text(seconds):
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+class Call:
+    """One request. Unknown parameters are ignored, as they are by Bugzilla."""
+
+    def __init__(self, site, request):
+        self.site, self.request, self.args = site, request, request.args
+        self.wanted = set(self.list("include_fields"))
+        self.logged_in = False
+
+    def run(self):
+        route = f"{self.request.method} {self.request.path.removeprefix(f'{self.site.path}/rest')}"
+        if route == "GET /version":
+            return {"version": "5.2+"}
+        for pattern, handle in (
+            ("GET /time", self.time),
+            ("GET /valid_login", self.valid_login),
+            ("GET /product(?:/get)?", self.products),
+            ("GET /user", self.users),
+            ("GET /bug", self.search),
+            ("GET /bug/([^/]+)", self.bug),
+            ("GET /bug/([^/]+)/comment", self.comments),
+            ("GET /bug/([^/]+)/history", self.history),
+            ("POST /bug/([^/]+)/comment", self.add_comment),
+        ):
+            if match := re.fullmatch(pattern, route):
+                self.log_in()
+                return handle(*match.groups())
+        raise RestError(32614, f"No such resource: {route}")
+
+    def log_in(self):
+        header = self.request.headers.get("X-Bugzilla-API-Key") if self.site.mozilla else None
+        key = self.args.get("Bugzilla_api_key") or header
+        if key and key != self.site.token:
+            raise RestError(306, "That API key is not valid.")
+        if key and not self.site.bot.enabled:
+            raise RestError(301, "This account\nis disabled.")
+        self.logged_in = bool(key)
+        if self.site.requirelogin:
+            self.require_login()
+
+    def require_login(self):
+        if not self.logged_in:
+            raise RestError(410, "Log in first.")
+
+    def list(self, name):
+        return [part for value in self.args.getlist(name) for part in value.split(",")]
+
+    def keep_wanted(self, item):
+        """Asking for a person brings their details too."""
+        if not self.wanted:
+            return item
+        return {name: value for name, value in item.items() if {name, name.removesuffix("_detail")} & self.wanted}
+
+    def address(self, user):
+        return user.login.partition("@")[0] if self.site.email_filter and not self.logged_in else user.login
+
+    def detail(self, user):
+        return {"id": user.id, "name": self.address(user), "email": self.address(user), "real_name": user.name}
+
+    def can_see(self, bug):
+        return not bug.fields["groups"] or (self.logged_in and (self.site.insider or bug.bot_on_cc))
+
+    def check(self, id):
+        if not id.isdecimal():
+            raise RestError(100, f"{id} is no bug number.")
+        if int(id) not in self.site.bugs:
+            raise RestError(101, f"There is no bug {id}.")
+        if not self.can_see(bug := self.site.bugs[int(id)]):
+            raise RestError(102, f"You may not see bug {id}.")
+        return bug
+
+    def check_all(self, id):
+        """One absent bug fails the batch."""
+        return [self.check(id) for id in dict.fromkeys([id, *self.args.getlist("ids")])]
+
+    def time(self):
+        now = to_text(self.site.now())
+        zone = {"tz_name": "UTC", "tz_short_name": "UTC", "tz_offset": "+0000"}
+        return {"db_time": now, "web_time": now, "web_time_utc": now, **zone}
+
+    def valid_login(self):
+        return {"result": self.logged_in and self.args.get("login") == self.site.bot.login}
+
+    def products(self):
+        names = {name.lower() for name in self.args.getlist("names")}
+        return {
+            "products": [
+                {
+                    "id": number,
+                    "name": product,
+                    "is_active": True,
+                    "components": [
+                        {"name": name, "is_active": True, "default_assigned_to": self.address(user)}
+                        for name, user in components.items()
+                    ],
+                }
+                for number, (product, components) in enumerate(self.site.components.items(), 1)
+                if product.lower() in names
+            ]
+        }
+
+    def users(self):
+        names, ids = self.args.getlist("names"), self.args.getlist("ids")
+        for name in names:
+            if name not in self.site.users:
+                raise RestError(51, f"Nobody is called {name}.")
+        if ids and not self.logged_in:
+            raise RestError(505, "Log in to look people up by id.")
+        users = [user for user in self.site.users.values() if user.login in names or str(user.id) in ids]
+        if self.logged_in:
+            return {"users": [{**self.detail(user), "can_login": user.enabled, "groups": []} for user in users]}
+        return {"users": [{"id": user.id, "name": self.address(user), "real_name": user.name} for user in users]}
+
+    def search(self):
+        if "offset" in self.args and "limit" not in self.args:
+            raise RestError(50, "An offset needs a limit.")
+        limit = self.args.get("limit", 0, int)
+        offset = self.args.get("offset", 0, int) if limit else 0
+        ids = sorted(self.site.bugs.keys() & map(int, self.list("id"))) if "id" in self.args else self.site.ids
+        if (self.args.get("f1"), self.args.get("o1")) == ("bug_id", "greaterthan"):
+            ids = ids[bisect_right(ids, int(self.args["v1"])) :]
+        if self.args.get("order") == "bug_id DESC":
+            ids = ids[::-1]
+        products = {name.lower() for name in self.args.getlist("product")}
+        since = datetime.fromisoformat(self.args.get("last_change_time", "1970-01-01T00:00:00Z"))
+        since = (since if since.tzinfo else since.replace(tzinfo=SERVER_ZONE)).timestamp()
+        matches = (
+            bug
+            for bug in map(self.site.bugs.get, ids)
+            if bug.changed >= since
+            and self.can_see(bug)
+            and (not products or bug.fields["product"].lower() in products)
+        )
+        page = islice(matches, offset, offset + min(limit or self.site.cap, self.site.cap))
+        return {"bugs": [self.describe(bug) for bug in page]}
+
+    def bug(self, id):
+        return {"bugs": [self.describe(bug) for bug in self.check_all(id)], "faults": []}
+
+    def describe(self, bug):
+        item = {
+            **bug.fields,
+            "id": bug.id,
+            "assigned_to": self.address(bug.fields["assigned_to"]),
+            "assigned_to_detail": self.detail(bug.fields["assigned_to"]),
+            "creator": self.address(bug.creator),
+            "creator_detail": self.detail(bug.creator),
+            "creation_time": to_text(bug.created),
+            "last_change_time": to_text(bug.changed),
+            "is_open": not bug.fields["resolution"],
+            "dupe_of": bug.dupe_of,
+            **bug.overrides,
+        }
+        return self.keep_wanted({name: value for name, value in item.items() if value is not ...})
+
+    def comments(self, id):
+        insider = self.logged_in and self.site.insider
+        bugs = {
+            str(bug.id): {
+                "comments": [
+                    self.describe_comment(bug, number, comment)
+                    for number, comment in enumerate(bug.comments)
+                    if insider or not comment.private
+                ]
+            }
+            for bug in self.check_all(id)
+        }
+        return {"bugs": bugs, "comments": {}}
+
+    def describe_comment(self, bug, number, comment):
+        item = {"id": comment.id, "bug_id": bug.id, "count": number, "creator": self.address(comment.author)}
+        item |= {"time": to_text(comment.at), "creation_time": to_text(comment.at), "text": comment.text}
+        return self.keep_wanted(item | {"is_private": comment.private, "attachment_id": None, "tags": []})
+
+    def history(self, id):
+        def describe(bug):
+            entries = [{"when": to_text(at), "who": who.login, "changes": changes} for at, who, changes in bug.history]
+            return {"id": bug.id, "alias": [], "history": entries}
+
+        return {"bugs": [describe(bug) for bug in self.check_all(id)]}
+
+    def add_comment(self, id):
+        self.require_login()
+        sent = json.loads(self.request.get_data())
+        text = sent.get("comment", "").replace("\r\n", "\n").rstrip()
+        if not text:
+            raise RestError(50, "A comment is required.")
+        bug = self.check(id)
+        if bug.fields["product"] in self.site.read_only:
+            raise RestError(109, "You may not edit bugs in this product.")
+        if sent.get("is_private") and not self.site.insider:
+            raise RestError(113, "Only insiders write private comments.")
+        if len(text) > 65_535:
+            raise RestError(114, "That comment is too long.")
+        markdown = self.site.mozilla and sent.get("is_markdown", True)
+        private = sent.get("is_private", False)
+        return {"id": self.site.comment(bug.id, text, self.site.bot.login, private=private, markdown=markdown)}
