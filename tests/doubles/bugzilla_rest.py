@@ -156,8 +156,8 @@ class Call:
                     "name": product,
                     "is_active": True,
                     "components": [
-                        {"name": name, "is_active": True, "default_assigned_to": self.address(user)}
-                        for name, user in components.items()
+                        {"id": place, "name": name, "is_active": True, "default_assigned_to": self.address(user)}
+                        for place, (name, user) in enumerate(components.items(), 1000 * number)
                     ],
                 }
                 for number, (product, components) in enumerate(self.site.components.items(), 1)

@@ -1,0 +1,135 @@
+"""The adapter against a real Bugzilla. See `tests.real_bugzilla` for what enables these."""
+
+import time
+
+import pytest
+import requests
+from werkzeug import Response
+
+from adapters.tracker import MARKER, Refused, Rejected, Unavailable
+from tests.doubles.base import Fault
+from tests.doubles.bugzilla import BugzillaDouble
+from tests.doubles.bugzilla_helpers import connect, name, story, sync
+from tests.real_bugzilla import RealBugzilla
+
+TEXT = f"Ünïcode 💥\r\n\r\n{MARKER}.  "
+
+
+class Relay(BugzillaDouble):
+    """A loopback proxy to the real site, with the double's request log and faults."""
+
+    def __init__(self, target):
+        super().__init__()
+        self.target = target
+
+    def answer(self, request):
+        headers = {"Content-Type": "application/json"}
+        url = self.target.rstrip("/") + request.full_path
+        reply = requests.request(request.method, url, data=request.get_data(), headers=headers, timeout=60)
+        return Response(reply.content, reply.status_code, content_type=reply.headers["Content-Type"])
+
+
+@pytest.fixture(scope="module")
+def site():
+    return RealBugzilla()
+
+
+def test_wrong_settings_are_refused(site):
+    for wrong in ({"token": "wrong"}, {"login": site.login.upper()}, {"products": ["No such product"]}):
+        with pytest.raises(Refused):
+            connect(site, **wrong)
+
+
+def test_a_bugs_life_is_read_back_with_and_without_a_key(site):
+    site.add_component("UI", "dora")
+    site.add_component("Net", "erin")
+    original = site.file("Original", assignee="alice")
+    id = site.file("First title", "Stëps 💥", component="UI")
+    site.assign(id, "alice")
+    site.fix(id, "bob")
+    site.reopen(id)
+    site.change(id, "alice", summary="Second title", component="Net", reset_assigned_to=True, op_sys="Linux")
+    site.change(id, "bob", dupe_of=original)
+    site.disable("dora")
+    tracker = connect(site)
+    records, _ = sync(tracker)
+    record, report = records[id], records[id].report
+    assert (report.title, report.body, report.component) == ("First title", "Stëps 💥", "UI")
+    assert (record.title, record.component) == ("Second title", "Net")
+    assert "os:All" in report.labels and "os:Linux" in record.labels
+    assert (report.assignee, name(record, report.default_assignee)) == (None, "dora")
+    assert name(records[original], records[original].report.assignee) == "alice"
+    assert story(record) == [
+        ("assigned", "alice"),
+        ("fixed", "bob"),
+        ("reopened",),
+        ("assigned", None),
+        ("duplicate", original),
+    ]
+    assert abs(report.created_at - time.time()) < 1800  # wrong by hours if the server's zone leaks in
+    assert connect(site, token=None).fetch([id]) == tracker.fetch([id]) == {id: record}
+    assert {name(record, key) for key in tracker.assignable(record.people)} == {"rita", "alice", "bob"}
+
+
+def test_a_poll_finds_a_change_and_an_idle_one_costs_three_requests():
+    site = RealBugzilla()
+    with Relay(site.url) as relay:
+        tracker = connect(site, url=relay.url)
+        _, cursor = sync(tracker)
+        id = site.file("Crash")
+        records, cursor = sync(tracker, cursor)
+        assert list(records) == [id]
+        relay.requests.clear()
+        assert sync(tracker, cursor)[0] == {}
+        assert len(relay.requests) <= 3
+
+
+def test_a_comment_whose_reply_is_lost_is_found(site):
+    id = site.file("Crash")
+    with Relay(site.url) as relay:
+        tracker = connect(site, url=relay.url)
+        assert tracker.find_comment(id) is None
+        relay.fault = lambda request: Fault("disconnect", landed=True) if relay.is_comment_post(request) else None
+        with pytest.raises(Unavailable):
+            tracker.post(id, TEXT)
+        assert tracker.find_comment(id) is not None
+    assert site.bot_comments(id) == [f"Ünïcode 💥\n\n{MARKER}."]
+
+
+def test_a_post_returns_its_id_or_is_rejected(site):
+    tracker, id = connect(site), site.file("Crash")
+    with pytest.raises(Rejected, match="Shorten"):
+        tracker.post(id, "x" * 65_536)
+    assert tracker.post(id, TEXT) == tracker.find_comment(id)
+
+
+def test_what_is_restricted_after_it_was_read_is_withheld(site):
+    secret, copy = site.file("Secret"), site.file("Copy", "Private later")
+    site.mark_duplicate(copy, secret)
+    tracker = connect(site)
+    records, cursor = sync(tracker)
+    assert story(records[copy]) == [("duplicate", secret)]
+    site.hide(secret)
+    site.hide_description(copy)
+    records = tracker.fetch([secret, copy])
+    assert records.keys() == tracker.visible([secret, copy, 99_999_999]) == {copy}
+    assert (story(records[copy]), records[copy].report.body) == ([("duplicate", None)], "")
+    with pytest.raises(Rejected):
+        tracker.post(secret, TEXT)
+    site.change(secret, cc={"add": [site.login]})
+    [page] = tracker.scan(cursor)
+    assert page.hidden == (secret,)
+    assert tracker.fetch([secret]) == {}
+    site.reveal(secret)
+    assert secret in sync(tracker, page.cursor)[0]
+
+
+def test_a_capped_search_loses_nothing():
+    site, ids = RealBugzilla(), []
+    while site.count_one_search() == len(ids):
+        if len(ids) > 50:
+            pytest.skip("the site's max_search_results is above 50")
+        ids += [site.file("One of many") for _ in range(9)]
+    tracker = connect(site)
+    assert list(sync(tracker)[0]) == ids
+    assert tracker.fetch(ids).keys() == set(ids)

@@ -1,0 +1,111 @@
+"""A fresh product on a real, disposable Bugzilla, with the verbs of the double.
+
+The site needs `makeproductgroups` on, since REST cannot otherwise give a product a group that hides its bugs, and
+the administrator in its `insidergroup`. Nothing is removed afterwards: REST cannot delete.
+"""
+
+import os
+import secrets
+
+import pytest
+import requests
+
+VARIABLES = [f"TRIAGIST_TEST_BUGZILLA_{name}" for name in ("URL", "ADMIN_KEY", "BOT_LOGIN", "BOT_KEY")]
+
+
+class RealBugzilla:
+    """Skips the test unless `VARIABLES` are set. `rita` is an account of this product's own, with that real name."""
+
+    def __init__(self):
+        if missing := [name for name in VARIABLES if not os.environ.get(name)]:
+            pytest.skip(f"no real Bugzilla: {', '.join(missing)} not set")
+        self.url, self._admin_key, self.login, self.token = (os.environ[name] for name in VARIABLES)
+        self.product = f"test-{secrets.token_hex(4)}"
+        self._password = f"Aa1!{secrets.token_hex(8)}"
+        self._users = set()
+        self._components = set()
+        self._call("POST", "product", name=self.product, description="For tests", version="unspecified")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        pass
+
+    def settings(self):
+        return {"kind": "bugzilla", "url": self.url, "products": [self.product], "login": self.login}
+
+    def user(self, name):
+        """The login of an account that may edit bugs, created if need be."""
+        login = f"{name}@{self.product}.example"
+        if name not in self._users:
+            self._call("POST", "user", email=login, full_name=name, password=self._password)
+            self._call("PUT", f"user/{login}", groups={"add": ["editbugs"]})
+            self._users.add(name)
+        return login
+
+    def add_component(self, name, default="nobody"):
+        fields = {"name": name, "description": name, "default_assignee": self.user(default)}
+        self._call("POST", "component", product=self.product, **fields)
+        self._components.add(name)
+
+    def file(self, title, body="", reporter="rita", component=None, *, assignee=None):
+        component = component or "General"
+        if component not in self._components:
+            self.add_component(component)
+        fields = {"product": self.product, "component": component, "summary": title, "description": body}
+        fields |= {"version": "unspecified", "op_sys": "All", "platform": "All", "groups": []}
+        if assignee:
+            fields["assigned_to"] = self.user(assignee)
+        return self._call("POST", "bug", reporter, **fields)["id"]
+
+    def change(self, id, who=None, **fields):
+        """Set fields by their REST names, as someone or as the administrator."""
+        self._call("PUT", f"bug/{id}", who, **fields)
+
+    def assign(self, id, login):
+        self.change(id, assigned_to=self.user(login or "nobody"))
+
+    def fix(self, id, login):
+        self.change(id, login, status="RESOLVED", resolution="FIXED")
+
+    def mark_duplicate(self, id, original):
+        self.change(id, dupe_of=original)
+
+    def close(self, id):
+        self.change(id, status="RESOLVED", resolution="WONTFIX")
+
+    def reopen(self, id):
+        self.change(id, status="CONFIRMED")
+
+    def hide(self, id):
+        self.change(id, groups={"add": [self.product]})
+
+    def reveal(self, id):
+        self.change(id, groups={"remove": [self.product]})
+
+    def hide_description(self, id):
+        self.change(id, comment_is_private={self._read_comments(id)[0]["id"]: True})
+
+    def disable(self, login):
+        self._call("PUT", f"user/{self.user(login)}", login_denied_text="Has left")
+
+    def bot_comments(self, id):
+        return [comment["text"] for comment in self._read_comments(id) if comment["creator"] == self.login]
+
+    def count_one_search(self):
+        """How many of the product's bugs a single search returns, which is fewer than all under a cap."""
+        return len(self._call("GET", "bug", product=self.product, include_fields="id")["bugs"])
+
+    def _read_comments(self, id):
+        return self._call("GET", f"bug/{id}/comment")["bugs"][str(id)]["comments"]
+
+    def _call(self, method, path, who=None, /, **fields):
+        if who:
+            fields |= {"Bugzilla_login": self.user(who), "Bugzilla_password": self._password}
+        else:
+            fields |= {"Bugzilla_api_key": self._admin_key}
+        sent = {"params" if method == "GET" else "json": fields}
+        response = requests.request(method, f"{self.url.rstrip('/')}/rest/{path}", timeout=60, **sent)
+        assert response.ok, f"{method} {path}: {response.text[:300]}"
+        return response.json()
