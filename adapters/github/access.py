@@ -1,0 +1,120 @@
+"""Signs in: finds the API, learns whose credentials these are, and what they may do."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from github import Auth
+
+from adapters.github import queries
+from adapters.github.client import Client, Reply
+from adapters.github.fields import BOT_SUFFIX, dig, is_same_name
+from adapters.tracker import Refused
+
+Dial = Callable[[str, Auth.Auth | None], Client]
+"""Makes a client for an API root."""
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """A client that reaches the repository, and the account it acts as."""
+
+    client: Client
+    repository: Reply
+    login: str | None
+    """None without a token."""
+    obstacle: str | None = None
+    """Why this account cannot comment, and how to mend that, where it is known."""
+
+
+def sign_in(
+    dial: Dial, roots: tuple[str, ...], repository: str, login: str | None, token: str | None, app_id: int | None
+) -> Access:
+    """Raises `Refused` for a configured login that is not the credentials' own."""
+    token = (token or "").strip()
+    if app_id is not None:
+        access = _sign_in_as_app(dial, roots, repository, _read_app_key(app_id, token))
+    elif token:
+        access = _sign_in_with_token(dial, roots, repository, login, token)
+    else:
+        client, reply = _find_repository(dial, roots, repository, None)
+        return Access(client, reply, None, "There is no GitHub token. Put one in the variable that `token_env` names.")
+    if login and access.login and not _is_same_account(login, access.login):
+        raise Refused(f"The GitHub credentials are those of {access.login}, not {login}. Correct or remove `login`.")
+    return access
+
+
+def _sign_in_with_token(dial: Dial, roots: tuple[str, ...], repository: str, login: str | None, token: str) -> Access:
+    if "PRIVATE KEY" in token:
+        raise Refused("The GitHub token is a private key. Set `app_id` to the id of the App that it belongs to.")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise Refused("The GitHub token holds spaces or other characters that no token has. Copy it again.")
+    client, reply = _find_repository(dial, roots, repository, Auth.Token(token))
+    user = client.send("GET", "/user", expect=(401, 403, 404))
+    own = dig(user.data, "login") or _name_installation(client, login)
+    return Access(client, reply, own, _find_missing_scope(reply, token))
+
+
+def _name_installation(client: Client, configured: str | None) -> str:
+    """Installation and Actions tokens cannot call /user, but GraphQL may name their bot."""
+    data, _ = client.ask_graphql(queries.VIEWER, {})
+    login = dig(data, "viewer", "login") or configured
+    if not login:
+        raise Refused('GitHub does not say whose token this is. Set `login`, such as "github-actions[bot]".')
+    return login.removesuffix(BOT_SUFFIX) + BOT_SUFFIX
+
+
+def _find_missing_scope(repository: Reply, token: str) -> str | None:
+    """Only classic tokens have scopes; the rights of the others show when they are used."""
+    scopes = set(repository.headers.get("x-oauth-scopes", "").replace(",", " ").split())
+    is_classic = bool(scopes) or (token.startswith("ghp_") and "x-oauth-scopes" in repository.headers)
+    needed = "repo" if dig(repository.data, "private") else "public_repo"
+    if is_classic and not scopes & {"repo", needed}:
+        return f"The GitHub token may not comment. Add the `{needed}` scope to it."
+    return None
+
+
+def _read_app_key(app_id: int, key: str) -> Auth.AppAuth:
+    try:
+        auth = Auth.AppAuth(app_id, key.replace("\\n", "\n"))  # environment files often hold a key on one line
+        auth.create_jwt()
+    except Exception:  # the signing libraries raise many kinds, and any may quote the key
+        pass
+    else:
+        return auth
+    raise Refused(f"The key of GitHub App {app_id} is unreadable. Put its whole PEM file in `token_env`'s variable.")
+
+
+def _sign_in_as_app(dial: Dial, roots: tuple[str, ...], repository: str, auth: Auth.AppAuth) -> Access:
+    found = _find_root(dial, roots, f"/repos/{repository}/installation", auth)
+    if found is None:
+        raise Refused(f"GitHub App {auth.app_id} is not installed on {repository} at {roots[0]}. Install it there.")
+    installation = found[1].data
+    client, reply = _find_repository(dial, (found[0].root,), repository, auth.get_installation_auth(installation["id"]))
+    may_write = dig(installation, "permissions", "issues") == "write"
+    obstacle = f"GitHub App {auth.app_id} may not comment. Give it read and write permission for issues."
+    return Access(client, reply, f"{installation.get('app_slug')}{BOT_SUFFIX}", None if may_write else obstacle)
+
+
+def _find_repository(dial: Dial, roots: tuple[str, ...], name: str, auth: Auth.Auth | None) -> tuple[Client, Reply]:
+    found = _find_root(dial, roots, f"/repos/{name}", auth)
+    if found is None:
+        advice = "Check `url` and `repository`; a private one needs a token that can read it."
+        raise Refused(f"GitHub at {roots[0]} shows no repository {name}. {advice}")
+    return found
+
+
+def _find_root(dial: Dial, roots: tuple[str, ...], path: str, auth: Auth.Auth | None) -> tuple[Client, Reply] | None:
+    """The first root at which `path` is an API object. A site's pages answer with HTML, a redirect or 404."""
+    for root in roots:
+        client = dial(root, auth)
+        reply = client.send("GET", path, expect=(302, 404, 406))
+        if reply.status == 200 and (dig(reply.data, "id") or dig(reply.data, "full_name")):
+            return client, reply
+        if reply.status == 200 and len(roots) == 1:
+            raise client.report_unreadable()
+    return None
+
+
+def _is_same_account(configured: str, own: str) -> bool:
+    return is_same_name(configured, own) or is_same_name(configured + BOT_SUFFIX, own)

@@ -1,0 +1,70 @@
+"""Finds "dup of #N" in a comment, which is how duplicates were recorded before GitHub had a field for them."""
+
+import re
+from dataclasses import dataclass
+
+from adapters.github.fields import is_same_name
+from adapters.tracker import MARKER
+
+_UNSPOKEN = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|~~[^\n]*?~~|(`+)[^`\n]+\1", re.DOTALL)
+_QUOTED = re.compile(r'^(?: *>| {4}|\t).*|"[^"\n]*"|“[^”“\n]*”', re.MULTILINE)
+_LINK = re.compile(r"\[[^\][\n]*\]\((https?://[^\s)]+)\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_CLAIM = re.compile(
+    r"""\b(?:dup(?:e|licate)?\.?\ +of|duplicates|duplicated\ by)[\ :]+(?:(?:issue|bug)\ +)?<?
+    (?: https?://[^/\s]+/(?P<site>[\w.-]+/[\w.-]+)/(?P<kind>issues|pull)/
+      | (?P<repository>[\w.-]+/[\w.-]+)?\#
+      | gh-
+      | (?=\d+\ *(?:$|[,;!)]|\.(?!\d)))  # a bare number must end its clause: not "dup of 2 other reports"
+    )(?P<number>\d{1,9})\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DOUBT = re.compile(
+    r"\b(?:not|never|no longer|isnt|if|unless|whether|maybe|may|might|could|perhaps|possibl[ey]|potential(?:ly)?"
+    r"|partial(?:ly)?|almost|thought)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(r"\b(?:looks?|seems?|sounds?|appears?|probabl[ey]|likely|think|believe|suspect|guess)\b", re.I)
+_CLOSING = re.compile(r"\bclos(?:e|ed|ing)\b", re.IGNORECASE)
+_OTHER_SUBJECT = re.compile(r"#\d+ +(?:(?:is|was|as) +(?:an? +)?)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A statement that a report is a duplicate."""
+
+    original: int | None
+    """None where the original is not an issue of the same repository."""
+
+
+def has_marker(text: str) -> bool:
+    """Whether a comment reads as one of ours. A quotation of ours does not."""
+    return any(line.lstrip().startswith(MARKER) for line in text.splitlines())
+
+
+def find_claim(text: str, repository: str) -> Claim | None:
+    """The first plain claim in a comment. Negations, questions, quotes, code and our own comments make none.
+
+    A hedge such as "looks like" counts only in a comment that also speaks of closing.
+    """
+    if "dup" not in text.lower() or has_marker(text):
+        return None
+    prose = _LINK.sub(r"\1", _QUOTED.sub("…", _UNSPOKEN.sub("…", text))).replace("*", "").replace("\r", "")
+    closing = bool(_CLOSING.search(prose))
+    for sentence in _SENTENCE_END.split(prose):
+        match = _CLAIM.search(sentence)
+        if match and _is_plain(sentence[: match.start()], sentence[match.end() :], closing):
+            return Claim(_read_original(match, repository))
+    return None
+
+
+def _is_plain(before: str, after: str, closing: bool) -> bool:
+    is_question = after.rstrip(" )!").endswith("?")
+    if is_question or _DOUBT.search(before) or _OTHER_SUBJECT.search(before):
+        return False
+    return closing or not _HEDGE.search(before)
+
+
+def _read_original(match: re.Match[str], repository: str) -> int | None:
+    home = match["site"] or match["repository"] or repository
+    return int(match["number"]) if is_same_name(home, repository) and match["kind"] != "pull" else None

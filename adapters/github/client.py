@@ -1,0 +1,175 @@
+"""Sends one request at a time through PyGithub, never twice, and turns every failure into a `TrackerError`."""
+
+import json
+import math
+import threading
+import time
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from github import Auth, Github, GithubException
+from requests.exceptions import RequestException, SSLError, Timeout
+from requests.utils import parse_header_links
+
+from adapters.github.fields import Json, dig
+from adapters.tracker import RateLimited, Refused, TrackerError, Unavailable
+
+PAGE_SIZE = 100
+DEFAULT_PAUSE = 60.0
+_RATE_LIMIT_WORDS = ("rate limit", "abuse detection", "submitted too quickly")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """`data` is None where the body is not JSON. Header names are in lower case."""
+
+    status: int
+    headers: Mapping[str, str]
+    data: Any
+
+    @property
+    def message(self) -> str:
+        return str(dig(self.data, "message") or "")
+
+    @property
+    def sent_at(self) -> float:
+        """The server's clock, or ours if it does not tell."""
+        date = parsedate_tz(self.headers.get("date", ""))
+        return mktime_tz(date) if date else time.time()
+
+    @property
+    def next_url(self) -> str | None:
+        links = parse_header_links(self.headers.get("link", ""))
+        return next((link["url"] for link in links if link.get("rel") == "next"), None)
+
+    @property
+    def pause(self) -> float:
+        """How long a rate limit asks us to wait."""
+        retry_after, reset = self.headers.get("retry-after", ""), self.headers.get("x-ratelimit-reset", "")
+        if retry_after.replace(".", "", 1).isdecimal():
+            return float(retry_after)
+        if reset.isdecimal() and self.headers.get("x-ratelimit-remaining", "0") == "0":
+            return max(int(reset) - self.sent_at, 1)
+        return DEFAULT_PAUSE
+
+
+class Client:
+    """Safe to share between threads. A URL's host is ignored, so credentials go to `root`'s host alone."""
+
+    def __init__(self, root: str, auth: Auth.Auth | None, ca_file: str | None, timeout: float) -> None:
+        self.root = root
+        self._secret = auth.token if isinstance(auth, Auth.Token) else None
+        self._lock = threading.Lock()  # the requester keeps the request in flight on a shared object
+        self._requester = Github(
+            auth=auth,
+            base_url=root,
+            timeout=math.ceil(timeout),
+            user_agent="Triagist",
+            verify=ca_file or True,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+
+    def send(
+        self, verb: str, url: str, query: Json | None = None, body: Json | None = None, expect: Collection[int] = ()
+    ) -> Reply:
+        """A successful reply, or one whose status the caller expects. A rate limit is raised whatever its status."""
+        reply = self._exchange(verb, url, query, body)
+        if isinstance(reply, TrackerError):
+            raise reply  # outside any handler: the library's exceptions hold the request, token and all
+        if _is_rate_limit(reply) or not (200 <= reply.status < 300 or reply.status in expect):
+            raise self.explain(reply, url)
+        return reply
+
+    def read_pages(self, url: str, query: Json | None = None, expect: Collection[int] = ()) -> Iterator[Reply]:
+        """Each page of a list, by its `Link` headers. Yields nothing if the first has an expected failure."""
+        reply = self.send("GET", url, query, expect=expect)
+        if reply.status in expect:
+            return
+        while True:
+            if not isinstance(reply.data, list):
+                raise self.report_unreadable()
+            yield reply
+            if reply.next_url is None:
+                return
+            reply = self.send("GET", reply.next_url)
+
+    def ask_graphql(self, query: str, variables: Json) -> tuple[Json, list[Json]]:
+        """The data and the errors, since a reply may hold both."""
+        reply = self.send("POST", self._requester.graphql_url, body={"query": query, "variables": variables})
+        if not isinstance(reply.data, dict):
+            raise self.report_unreadable()
+        errors = reply.data.get("errors") or []
+        if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in errors):
+            raise self._report_rate_limit(reply)
+        return reply.data.get("data") or {}, errors
+
+    def explain(self, reply: Reply, url: str) -> TrackerError:
+        """The error that a failed reply amounts to."""
+        if _is_rate_limit(reply):
+            return self._report_rate_limit(reply)
+        where = url.removeprefix(self.root).partition("?")[0]
+        said = f"GitHub at {self.root} answered {reply.status} to {where}{self.quote(reply.message)}."
+        if reply.status >= 500 or reply.status in (408, 409):
+            return Unavailable(f"{said} Try again later.")
+        if reply.status == 401:
+            return Refused(f"{said} The token or key is wrong, expired or revoked; put a valid one in `token_env`.")
+        if reply.status == 403:
+            return Refused(f"{said} Give the token access to the repository, with write permission for issues.")
+        return Refused(f"{said} Check `url` and `repository`, and that the token can read the repository.")
+
+    def quote(self, message: str) -> str:
+        """The server's words in brackets, fit for one line of a log."""
+        if self._secret:
+            message = message.replace(self._secret, "…")
+        return f" ({' '.join(message.split())[:200]})" if message else ""
+
+    def report_unreadable(self) -> Unavailable:
+        return Unavailable(
+            f"GitHub at {self.root} sent an unreadable reply. If it persists, check `url` and any proxy."
+        )
+
+    def _report_rate_limit(self, reply: Reply) -> RateLimited:
+        return RateLimited(f"GitHub at {self.root} is limiting requests. Wait {reply.pause:.0f} seconds.", reply.pause)
+
+    def _exchange(self, verb: str, url: str, query: Json | None, body: Json | None) -> Reply | TrackerError:
+        try:
+            with self._lock:
+                status, headers, text = self._requester.requestJson(verb, url, dict(query or {}), input=body)
+        except GithubException as error:  # only the renewal of an App's token raises this
+            return self.explain(Reply(error.status, error.headers or {}, error.data), "the App's request for a token")
+        except RequestException as error:
+            return self._explain_network(error)
+        except OSError:
+            return Refused(f"The certificate file for GitHub at {self.root} cannot be read. Correct `ca_file`.")
+        except RuntimeError:
+            return Refused(f"GitHub at {self.root} redirects to another site. Set `url` to its present address.")
+        except (AssertionError, AttributeError, TypeError, ValueError):  # the library met a reply it cannot parse
+            return self.report_unreadable()
+        return Reply(status, headers, _parse(text))
+
+    def _explain_network(self, error: RequestException) -> TrackerError:
+        if isinstance(error, SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return Refused(f"The certificate of {self.root} is not trusted. Name its authority's file in `ca_file`.")
+        if isinstance(error, Timeout):
+            return Unavailable(f"GitHub at {self.root} did not answer in time. Try again later.")
+        cause = type(error).__name__
+        return Unavailable(f"The connection to GitHub at {self.root} failed ({cause}). Check `url` and the network.")
+
+
+def _is_rate_limit(reply: Reply) -> bool:
+    if reply.status not in (403, 422):
+        return reply.status == 429
+    if any(words in str(reply.data).lower() for words in _RATE_LIMIT_WORDS):
+        return True
+    return reply.status == 403 and ("retry-after" in reply.headers or reply.headers.get("x-ratelimit-remaining") == "0")
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None

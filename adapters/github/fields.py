@@ -1,0 +1,85 @@
+"""Values that REST, GraphQL and the `gh` command each spell in their own way. Absent and null are alike."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from models.reports import Person
+
+Json = Mapping[str, Any]
+
+BOT_SUFFIX = "[bot]"
+_DELETED_ACCOUNTS = {"ghost", "app/"}
+_ISSUE_URL = re.compile(r"/([^/]+/[^/]+)/issues/\d+$")
+
+
+def pick(item: Json, *names: str) -> Any:
+    """The first of these fields that has a value."""
+    return next((item[name] for name in names if item.get(name) is not None), None)
+
+
+def dig(item: Any, *path: str) -> Any:
+    """The value at the end of a path of fields; None if any is missing."""
+    for name in path:
+        item = item.get(name) if isinstance(item, Mapping) else None
+    return item
+
+
+def list_nodes(value: Any) -> list[Any]:
+    """The items of a list or of a GraphQL connection, less those that the token may not see."""
+    items = value.get("nodes") if isinstance(value, Mapping) else value
+    return [item for item in items if item is not None] if isinstance(items, list) else []
+
+
+def read_text(value: Any) -> str:
+    """Text that can be stored: JSON allows half a surrogate pair, and UTF-8 does not."""
+    return "" if value is None else str(value).encode("utf-8", "replace").decode("utf-8")
+
+
+def read_time(item: Json, *names: str) -> float | None:
+    """Raises ValueError for a time that is there but unreadable."""
+    value = pick(item, *names)
+    if not value:
+        return None
+    moment = datetime.fromisoformat(str(value))
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def write_time(at: float) -> str:
+    return datetime.fromtimestamp(max(at, 0), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def read_person(account: Any) -> Person | None:
+    """None for a deleted account. A bot's login ends in `[bot]`, as it does over REST."""
+    login = read_text(dig(account, "login"))
+    if not login or login in _DELETED_ACCOUNTS:
+        return None
+    if pick(account, "type", "__typename") == "Bot" or account.get("is_bot"):
+        login = login.removeprefix("app/").removesuffix(BOT_SUFFIX) + BOT_SUFFIX
+    number = account.get("databaseId") or account.get("id")
+    key = str(number) if number and isinstance(number, int) else login
+    return Person(key, login, read_text(account.get("name")))
+
+
+def read_human(account: Any) -> Person | None:
+    """Like `read_person`, but None for a bot."""
+    person = read_person(account)
+    return None if person is None or person.login.endswith(BOT_SUFFIX) else person
+
+
+def read_repository(issue: Json) -> str:
+    """The `owner/name` in which an issue now lives; empty if it does not say."""
+    for name in ("html_url", "url"):
+        if match := _ISSUE_URL.search(str(issue.get(name))):
+            return match[1]
+    return str(dig(issue, "repository", "nameWithOwner") or "")
+
+
+def is_pull_request(issue: Json) -> bool:
+    return issue.get("pull_request") is not None or bool(re.search(r"/pull/\d+$", str(pick(issue, "html_url", "url"))))
+
+
+def is_same_name(one: str, other: str) -> bool:
+    """GitHub ignores case in logins and repository names."""
+    return one.casefold() == other.casefold()

@@ -1,0 +1,142 @@
+"""An issue's JSON as a `Record`. Reads REST issues and those of `gh issue list --json`; uses no network."""
+
+import re
+from dataclasses import replace
+
+from adapters.github.changes import NEAR_CLOSE, derive_changes
+from adapters.github.fields import (
+    Json,
+    dig,
+    list_nodes,
+    pick,
+    read_human,
+    read_person,
+    read_repository,
+    read_text,
+    read_time,
+)
+from adapters.github.timeline import Step, read_original, read_steps
+from adapters.tracker import Record
+from models.reports import UNDATED, Assigned, Change, Person, Report, Resolved
+
+FILING_SECONDS = 10
+"""How long GitHub may take to stamp the labels and assignees that the reporter filed an issue with."""
+
+_DUPLICATE_LABEL = re.compile(r"(?:^|[:/] *|^\w-|^\W+)duplicate$", re.IGNORECASE)
+_DECLINED_LABEL = re.compile(
+    r"(?:^|[:/] *|^\W+)(?:won'?t.?fix|invalid|not.a.bug|works.?for.?me|(?:cannot|can'?t).reproduce)$", re.IGNORECASE
+)
+
+
+class MalformedIssue(ValueError):
+    """The JSON is not an issue that can be read. The message never quotes the issue's text."""
+
+
+def read_issue(issue: Json, history: Json | None = None, *, repository: str = "", archived: bool = False) -> Record:
+    """Only the number and the filing time are required. The caller drops pull requests.
+
+    `history` is the issue's GraphQL node, as `queries` asks for it. Without one, the present title stands for the
+    first, labels count as filed only on an untouched issue, and there is no fixer.
+    """
+    try:
+        return _build_record(issue, history, repository or read_repository(issue), archived)
+    except MalformedIssue:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        problem = type(error).__name__
+    raise MalformedIssue(f"a field has an unexpected form ({problem})")
+
+
+def _build_record(issue: Json, history: Json | None, repository: str, archived: bool) -> Record:
+    number, created_at = issue.get("number"), read_time(issue, "created_at", "createdAt")
+    if not isinstance(number, int) or created_at is None:
+        raise MalformedIssue("it lacks its number or its creation time")
+    reporter = read_person(pick(issue, "user", "author"))
+    title, labels = read_text(issue.get("title")), _read_labels(issue)
+    steps = _complete_last_close(read_steps(issue, history or {}, repository), issue, history or {}, repository)
+    later = [step for step in steps if not _is_part_of_filing(step, created_at, reporter)]
+    assignees = [s.person.key for s in steps if s.person and _is_part_of_filing(s, created_at, reporter)]
+    untouched = (read_time(issue, "updated_at", "updatedAt") or UNDATED) <= created_at + FILING_SECONDS
+    report = Report(
+        id=number,
+        created_at=created_at,
+        title=next((step.text for step in steps if step.kind == "renamed" and step.text), title),
+        body=read_text(issue.get("body")),
+        product=repository,
+        labels=_undo_labelling(labels, later) if history is not None or untouched else (),
+        reporter=reporter.key if reporter else None,
+        assignee=assignees[0] if assignees else None,
+    )
+    changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later)
+    return Record(
+        report=report,
+        changes=changes,
+        title=title,
+        labels=labels,
+        people=_list_people(report, changes, [reporter, *(step.person for step in steps)]),
+        url=read_text(pick(issue, "html_url", "url")),
+        locked=archived or bool(issue.get("locked")),
+    )
+
+
+def _read_labels(issue: Json) -> tuple[str, ...]:
+    names = (label if isinstance(label, str) else label.get("name") for label in list_nodes(issue.get("labels")))
+    return tuple(read_text(name) for name in names if name)
+
+
+def _is_part_of_filing(step: Step, created_at: float, reporter: Person | None) -> bool:
+    if step.kind not in ("assigned", "labeled") or step.inferred:
+        return False
+    by_reporter = step.actor is None or (reporter is not None and step.actor == reporter.login)
+    return step.at <= created_at + (FILING_SECONDS if by_reporter else 0)
+
+
+def _undo_labelling(labels: tuple[str, ...], steps: list[Step]) -> tuple[str, ...]:
+    held = dict.fromkeys(labels)
+    for step in reversed(steps):
+        if step.kind == "labeled":
+            held.pop(step.text, None)
+        elif step.kind == "unlabeled" and step.text:
+            held[step.text] = None
+    return tuple(held)
+
+
+def _complete_last_close(steps: list[Step], issue: Json, history: Json, repository: str) -> list[Step]:
+    """Add to the close that still stands what only the issue's present state tells of it."""
+    index = max((i for i, step in enumerate(steps) if step.kind in ("closed", "reopened")), default=None)
+    if index is None or steps[index].kind != "closed":
+        return steps
+    close = replace(steps[index], text=_read_reason(issue, steps[index]))
+    if not close.by_change and (merged := _find_merged_fix(history, close.at)):
+        close = replace(close, by_change=True, person=read_human(merged.get("author")))
+    target = history.get("duplicateOf")
+    marked_later = any(step.kind == "marked" for step in steps[index:])
+    marks = [Step("marked", close.at, original=read_original(target, repository))] if target else []
+    return [*steps[:index], *([] if marked_later else marks), close, *steps[index + 1 :]]
+
+
+def _read_reason(issue: Json, close: Step) -> str:
+    """Labels say what projects could not before GitHub had reasons for closing. A closing change outweighs them."""
+    reason = read_text(pick(issue, "state_reason", "stateReason")).lower() or close.text
+    labels = () if close.by_change else _read_labels(issue)
+    if any(_DUPLICATE_LABEL.search(label) for label in labels):
+        return "duplicate"
+    if reason != "duplicate" and any(_DECLINED_LABEL.search(label) for label in labels):
+        return "not_planned"
+    return reason
+
+
+def _find_merged_fix(history: Json, closed_at: float) -> Json | None:
+    """The last linked pull request that was merged by the time of the close."""
+    merged = [pull for pull in list_nodes(history.get("closedByPullRequestsReferences")) if dig(pull, "merged")]
+    timed = [(read_time(pull, "mergedAt") or closed_at, pull) for pull in merged]
+    in_time = [pair for pair in timed if pair[0] <= closed_at + NEAR_CLOSE]
+    return max(in_time, key=lambda pair: pair[0])[1] if in_time else None
+
+
+def _list_people(report: Report, changes: tuple[Change, ...], seen: list[Person | None]) -> tuple[Person, ...]:
+    keys = {report.reporter, report.assignee}
+    keys |= {change.assignee for change in changes if isinstance(change, Assigned)}
+    keys |= {change.fixer for change in changes if isinstance(change, Resolved)}
+    named_last = sorted((person for person in seen if person and person.key in keys), key=lambda p: bool(p.name))
+    return tuple({person.key: person for person in named_last}.values())

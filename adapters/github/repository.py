@@ -1,0 +1,121 @@
+"""Reads one repository's issues as records: REST for how they are now, GraphQL for how they got there."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from adapters.github.changes import NEAR_CLOSE
+from adapters.github.client import PAGE_SIZE, Client, Reply
+from adapters.github.fields import Json, dig, is_pull_request, is_same_name, list_nodes, read_repository, read_time
+from adapters.github.graph import Found, Graph
+from adapters.github.issues import read_issue
+from adapters.tracker import Record, Refused
+
+log = logging.getLogger(__name__)
+
+GONE = (301, 302, 307, 404, 410)
+LISTING = {"state": "all", "sort": "created", "direction": "asc", "per_page": PAGE_SIZE}
+"""In filing order, an edit during a scan moves nothing onto a page that was already read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What became of a batch of issues."""
+
+    records: list[Record] = field(default_factory=list)
+    hidden: list[int] = field(default_factory=list)
+    unreadable: list[int] = field(default_factory=list)
+
+
+class Repository:
+    """Without a token there is no GraphQL, and records hold only what REST tells."""
+
+    def __init__(self, client: Client, name: str, description: Reply, *, signed_in: bool) -> None:
+        self.client = client
+        self.name = name
+        self.graph = Graph(client) if signed_in else None
+        self._adopt(description)
+
+    @property
+    def path(self) -> str:
+        return f"/repos/{self.name}"
+
+    def refresh(self) -> None:
+        """Notice a new name or archiving. Raises if access is lost, which makes every issue look deleted."""
+        self._adopt(self.client.send("GET", self.path))
+
+    def read_issue(self, number: int) -> Json | None:
+        """None if it is deleted, transferred or a pull request. Trust that only after a `refresh`."""
+        reply = self.client.send("GET", f"{self.path}/issues/{number}", expect=GONE)
+        if reply.status in GONE:
+            return None
+        if not isinstance(reply.data, dict) or "number" not in reply.data:
+            raise self.client.report_unreadable()
+        here = reply.data["number"] == number and self.holds(reply.data)  # the library follows a transfer's redirect
+        return reply.data if here and not is_pull_request(reply.data) else None
+
+    def holds(self, issue: Json) -> bool:
+        return is_same_name(read_repository(issue) or self.name, self.name)
+
+    def read_comments(self, number: int) -> Iterator[Json]:
+        """All of an issue's comments, oldest first; none if it is gone."""
+        for page in self.client.read_pages(f"{self.path}/issues/{number}/comments", {"per_page": PAGE_SIZE}, GONE):
+            yield from list_nodes(page.data)
+
+    def read_records(self, issues: Sequence[Json]) -> Reading:
+        """An issue that cannot be read is logged and left out."""
+        numbers = [issue["number"] for issue in issues]
+        found = self.graph.read_histories(self.name, numbers) if self.graph else Found()
+        reading = Reading()
+        for number, issue in zip(numbers, issues, strict=True):
+            history = found.nodes.get(number)
+            if self.graph and history is None and self.read_issue(number) is None:
+                reading.hidden.append(number)
+            elif number not in found.failed and (record := self._read_record(issue, history)):
+                reading.records.append(record)
+            else:
+                log.warning("Skipped issue %s of %s, which could not be read.", number, self.name)
+                reading.unreadable.append(number)
+        return reading
+
+    def find_present(self, numbers: Sequence[int]) -> set[int]:
+        """Those that `read_issue` would return."""
+        if self.graph:
+            return self.graph.find_present(self.name, numbers)
+        pages = self.client.read_pages(f"{self.path}/issues", LISTING)
+        listed = {issue["number"] for page in pages for issue in select_issues(page.data)}
+        return {number for number in numbers if number in listed or self.read_issue(number)}
+
+    def _read_record(self, issue: Json, history: dict[str, Any] | None) -> Record | None:
+        try:
+            if history is not None and _lacks_comments_near_close(issue, history):
+                history["comments"] = list(self.read_comments(issue["number"]))
+            return read_issue(issue, history, repository=self.name, archived=self.archived)
+        except ValueError:
+            return None
+
+    def _adopt(self, description: Reply) -> None:
+        if not isinstance(description.data, dict):
+            raise self.client.report_unreadable()
+        self.name = description.data.get("full_name") or self.name
+        self.archived = bool(description.data.get("archived"))
+        if description.data.get("has_issues") is False:
+            raise Refused(f"{self.name} has its issues switched off. Switch them on, or correct `repository`.")
+
+
+def select_issues(items: list[Any]) -> list[Json]:
+    """A listed page without its pull requests, and without items that have no number."""
+    numbered = [item for item in items if isinstance(dig(item, "number"), int)]
+    if len(numbered) < len(items):
+        log.warning("Skipped %d listed issues that have no number.", len(items) - len(numbered))
+    return [item for item in numbered if not is_pull_request(item)]
+
+
+def _lacks_comments_near_close(issue: Json, history: Json) -> bool:
+    """Whether so much was said after the close that the comment which explains it may not be among the last."""
+    comments, total = list_nodes(history.get("comments")), issue.get("comments")
+    closed_at = read_time(issue, "closed_at")
+    if closed_at is None or not comments or not isinstance(total, int) or total <= len(comments):
+        return False
+    return (read_time(comments[0], "createdAt") or 0) >= closed_at - NEAR_CLOSE

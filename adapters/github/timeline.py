@@ -1,0 +1,153 @@
+"""What happened to an issue, as typed steps in time order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from adapters.github.claims import find_claim
+from adapters.github.fields import (
+    Json,
+    dig,
+    is_same_name,
+    list_nodes,
+    pick,
+    read_human,
+    read_person,
+    read_text,
+    read_time,
+)
+from models.reports import UNDATED, Person
+
+Kind = Literal[
+    "assigned", "unassigned", "labeled", "unlabeled", "renamed", "closed", "reopened", "marked", "unmarked", "claimed"
+]
+
+_MAINTAINERS = {"OWNER", "MEMBER", "COLLABORATOR"}
+_KINDS: dict[str, Kind] = {
+    "AssignedEvent": "assigned",
+    "UnassignedEvent": "unassigned",
+    "LabeledEvent": "labeled",
+    "UnlabeledEvent": "unlabeled",
+    "RenamedTitleEvent": "renamed",
+    "ClosedEvent": "closed",
+    "ReopenedEvent": "reopened",
+    "MarkedAsDuplicateEvent": "marked",
+    "UnmarkedAsDuplicateEvent": "unmarked",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One thing that happened. Which of the optional fields matter depends on `kind`."""
+
+    kind: Kind
+    at: float
+    actor: str | None = None
+    """The login of whoever did it."""
+    person: Person | None = None
+    """The assignee, or the author of the closing change."""
+    text: str = ""
+    """The label, the previous title, or the reason for closing in lower case."""
+    original: int | None = None
+    """The issue of this repository that a mark or a claim names."""
+    by_change: bool = False
+    """A commit or pull request did the closing."""
+    by_maintainer: bool = False
+    """The claim comes from someone with a role in the repository."""
+    inferred: bool = False
+    """No event records it: the issue's present state shows that it had happened by `at`."""
+
+
+def read_steps(issue: Json, history: Json, repository: str) -> list[Step]:
+    """Steps of one second keep the timeline's order. Together they end in the issue's present state."""
+    events = list_nodes(history.get("timelineItems"))
+    steps = [step for event in events if (step := _read_event(event, issue["number"], repository))]
+    comments = list_nodes(history.get("comments")) or list_nodes(issue.get("comments"))
+    claims = [claim for comment in comments if (claim := _read_claim(comment, repository))]
+    claims = [claim for claim in claims if claim.original != issue["number"]]
+    steps = [*claims, *_infer_assignments(issue, steps), *steps, *_infer_state(issue, steps)]
+    return sorted(steps, key=lambda step: step.at)
+
+
+def read_original(target: Any, repository: str) -> int | None:
+    """The number of a GraphQL issue, only if it is in this repository: another may be private."""
+    home = dig(target, "repository", "nameWithOwner")
+    return target.get("number") if home and is_same_name(home, repository) else None
+
+
+def _read_event(event: Json, number: int, repository: str) -> Step | None:
+    kind, at = _KINDS.get(event.get("__typename", "")), read_time(event, "createdAt")
+    if kind is None or at is None:
+        return None
+    actor = _read_login(event.get("actor"))
+    match kind:
+        case "assigned" | "unassigned":
+            person = read_human(event.get("assignee"))
+            return Step(kind, at, actor, person) if person else None
+        case "labeled" | "unlabeled":
+            return Step(kind, at, actor, text=read_text(dig(event, "label", "name")))
+        case "renamed":
+            return Step(kind, at, text=read_text(event.get("previousTitle")))
+        case "closed":
+            closer = event.get("closer")
+            fixer = read_human(dig(closer, "author", "user") or dig(closer, "author"))
+            by_change = dig(closer, "__typename") in ("Commit", "PullRequest")
+            return Step(kind, at, actor, fixer, read_text(event.get("stateReason")).lower(), by_change=by_change)
+        case "marked" | "unmarked":
+            original = read_original(event.get("canonical"), repository)
+            return None if original == number else Step(kind, at, original=original)  # the original shows it too
+    return Step(kind, at)
+
+
+def _read_claim(comment: Json, repository: str) -> Step | None:
+    claim = find_claim(read_text(comment.get("body")), repository)
+    at = read_time(comment, "createdAt", "created_at") if claim else None
+    if claim is None or at is None:
+        return None
+    role = pick(comment, "authorAssociation", "author_association")
+    author = _read_login(pick(comment, "author", "user"))
+    return Step("claimed", at, author, original=claim.original, by_maintainer=role is None or role in _MAINTAINERS)
+
+
+def _read_login(account: Any) -> str | None:
+    person = read_person(account)
+    return person.login if person else None
+
+
+def _read_update_time(issue: Json) -> float:
+    return read_time(issue, "updated_at", "updatedAt") or UNDATED
+
+
+def _read_settling_time(issue: Json) -> float:
+    closed_at = read_time(issue, "closed_at", "closedAt") if _is_closed(issue) else None
+    return closed_at or _read_update_time(issue)
+
+
+def _is_closed(issue: Json) -> bool:
+    return str(issue.get("state") or ("closed" if pick(issue, "closed_at", "closedAt") else "")).lower() == "closed"
+
+
+def _infer_assignments(issue: Json, steps: list[Step]) -> Iterator[Step]:
+    """Imports and dumps have assignees that no event explains. An event newer than the issue's JSON prevails."""
+    accounts = list_nodes(issue.get("assignees")) or [issue.get("assignee")]
+    present = {person.key: person for account in accounts if (person := read_human(account))}
+    latest = {step.person.key: step for step in steps if step.person and step.kind in ("assigned", "unassigned")}
+    for key, person in present.items():
+        if key not in latest:
+            yield Step("assigned", _read_settling_time(issue), person=person, inferred=True)
+    for key, step in latest.items():
+        if step.kind == "assigned" and key not in present and step.at < _read_update_time(issue):
+            yield Step("unassigned", _read_update_time(issue), person=step.person, inferred=True)
+
+
+def _infer_state(issue: Json, steps: list[Step]) -> Iterator[Step]:
+    """The close or reopening that no event records. An event newer than the issue's JSON prevails."""
+    last = next((step for step in reversed(steps) if step.kind in ("closed", "reopened")), None)
+    if last and last.at > _read_update_time(issue):
+        return
+    at = max(_read_settling_time(issue), last.at if last else 0)
+    was_closed = last is not None and last.kind == "closed"
+    if _is_closed(issue) and not was_closed:
+        yield Step("closed", at, _read_login(issue.get("closed_by")), inferred=True)
+    elif was_closed and not _is_closed(issue):
+        yield Step("reopened", at, inferred=True)

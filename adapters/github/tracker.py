@@ -1,0 +1,140 @@
+"""A GitHub repository as a `Tracker`."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+from urllib.parse import quote
+
+from adapters.github.access import sign_in
+from adapters.github.address import list_api_roots
+from adapters.github.claims import has_marker
+from adapters.github.client import PAGE_SIZE, Client
+from adapters.github.fields import dig, is_same_name, read_human, read_text
+from adapters.github.repository import GONE, Repository
+from adapters.github.scan import read_cursor, scan
+from adapters.tracker import Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
+from models.reports import Person, ReportId
+
+_LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int
+_FEW_PEOPLE = 10
+_MARKING_PHRASE = re.compile(r"(duplicate\s+of\s+)(?=(?:[\w.-]+/[\w.-]+)?#\d|gh-\d|https?://)", re.IGNORECASE)
+_CLOSED_TO_COMMENTS = re.compile(r"\b(?:locked|archived|commenting is disabled)\b", re.IGNORECASE)
+
+
+class GitHubTracker:
+    """With `app_id`, `token` is the App's private key. After `connect`, `login` is the account that comments."""
+
+    markup: Markup = "markdown"
+
+    def __init__(
+        self,
+        url: str | None,
+        repository: str,
+        login: str | None,
+        token: str | None,
+        *,
+        app_id: int | None = None,
+        ca_file: str | None = None,
+        timeout: float = 30,
+    ) -> None:
+        self.login = login
+        self._url, self._name, self._token, self._app_id = url, repository, token, app_id
+        self._dial = partial(Client, ca_file=ca_file, timeout=timeout)
+        self._obstacle: str | None = None
+        self._repository: Repository
+
+    def connect(self) -> None:
+        roots = list_api_roots(self._url, self._name)
+        access = sign_in(self._dial, roots, self._name, self.login, self._token, self._app_id)
+        self._repository = Repository(access.client, self._name, access.repository, signed_in=bool(access.login))
+        self.login, self._obstacle = access.login or self.login, access.obstacle
+
+    def check_posting(self) -> None:
+        if self._obstacle:
+            raise Refused(self._obstacle)
+        if self._repository.archived:
+            raise Refused(f'{self._repository.name} is archived and takes no comments. Set `mode` to "dry-run".')
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        return scan(self._repository, read_cursor(cursor), lookback)
+
+    def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
+        numbers = _index_by_number(ids)
+        if not numbers:
+            return {}
+        self._repository.refresh()
+        issues = [issue for number in numbers if (issue := self._repository.read_issue(number))]
+        reading = self._repository.read_records(issues)
+        if reading.unreadable:  # leaving it out would have it purged as hidden
+            raise Unavailable(f"Issue {reading.unreadable[0]} of {self._repository.name} is unreadable. Try later.")
+        return {numbers[int(record.report.id)]: record for record in reading.records}
+
+    def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
+        numbers = _index_by_number(ids)
+        if not numbers:
+            return set()
+        self._repository.refresh()
+        return {numbers[number] for number in self._repository.find_present(list(numbers))}
+
+    def assignable(self, people: Collection[Person]) -> set[str]:
+        """The list of assignees matches by key, so it survives a change of login, but may run to many pages."""
+        if not people:
+            return set()
+        unseen = list(people)
+        for page in self._repository.client.read_pages(f"{self._repository.path}/assignees", {"per_page": PAGE_SIZE}):
+            listed = [person for account in page.data if (person := read_human(account))]
+            keys = {person.key for person in listed} | {person.login for person in listed}
+            unseen = [person for person in unseen if person.key not in keys]
+            if page.next_url and len(unseen) <= _FEW_PEOPLE:
+                unseen = [person for person in unseen if not self._can_be_assigned(person.login)]
+                break
+        return {person.key for person in people} - {person.key for person in unseen}
+
+    def find_comment(self, id: ReportId) -> str | None:
+        for comment in self._repository.read_comments(int(id)):
+            author = dig(comment, "user", "login")
+            if author and is_same_name(author, self.login or "") and has_marker(read_text(comment.get("body"))):
+                return str(comment["id"])
+        return None
+
+    def post(self, id: ReportId, text: str) -> str:
+        """A quoted "Duplicate of #N" is sent as "Duplicate of issue #N", since GitHub acts on the exact phrase."""
+        repository, client = self._repository, self._repository.client
+        self._check_open_to_comments(int(id))
+        url = f"{repository.path}/issues/{id}/comments"
+        reply = client.send(
+            "POST", url, body={"body": _MARKING_PHRASE.sub(r"\1issue ", text)}, expect=(*GONE, 403, 422)
+        )
+        if reply.status == 403 and not _CLOSED_TO_COMMENTS.search(reply.message):
+            raise client.explain(reply, url)
+        if reply.status >= 300:
+            raise self._reject(id, f"GitHub answered {reply.status}{client.quote(reply.message)}")
+        if dig(reply.data, "id") is None:
+            raise Unavailable(f"GitHub did not confirm the comment on {repository.name} issue {id}. Look for it later.")
+        return str(reply.data["id"])
+
+    def thumbs(self, comment: str) -> Thumbs | None:
+        url = f"{self._repository.path}/issues/comments/{quote(comment, safe='')}"
+        reactions = dig(self._repository.client.send("GET", url, expect=GONE).data, "reactions")
+        return Thumbs(reactions.get("+1") or 0, reactions.get("-1") or 0) if reactions else None
+
+    def _can_be_assigned(self, login: str) -> bool:
+        url = f"{self._repository.path}/assignees/{quote(login, safe='')}"
+        return self._repository.client.send("GET", url, expect=(404,)).status != 404
+
+    def _check_open_to_comments(self, number: int) -> None:
+        """The library would follow a transfer's redirect and comment in the other repository."""
+        self._repository.refresh()
+        issue = self._repository.read_issue(number)
+        if issue is None:
+            raise self._reject(number, "it was deleted or transferred")
+        if issue.get("locked") or self._repository.archived:
+            raise self._reject(number, "it is locked or the repository is archived")
+
+    def _reject(self, id: ReportId, reason: str) -> Rejected:
+        return Rejected(f"Issue {id} of {self._repository.name} does not take the comment: {reason}. Skip it.")
+
+
+def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
+    """Ids that cannot be issue numbers name no issue."""
+    return {int(id): id for id in ids if str(id).isdecimal() and 0 < int(id) <= _LARGEST_NUMBER}
