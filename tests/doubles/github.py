@@ -1,0 +1,307 @@
+"""A GitHub repository on loopback. This file holds the verbs; `github_rest` and `github_graphql` serve the state."""
+
+import math
+import time
+from functools import cache, wraps
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.doubles.base import Double
+from tests.doubles.github_rest import Exchange, refuse
+from tests.doubles.github_state import Account, Comment, Issue, seconds
+from tests.doubles.github_tls import make_tls_context
+
+MAINTAINER = "maintainer"
+
+
+def verb(method):
+    """No request sees a verb half done."""
+
+    @wraps(method)
+    def locked(self, *args, **kwargs):
+        with self.lock:
+            return method(self, *args, **kwargs)
+
+    return locked
+
+
+@cache
+def make_app_key():
+    return rsa.generate_private_key(public_exponent=65537, key_size=2048)
+
+
+class GitHubDouble(Double):
+    """A `login` that ends in "[bot]" makes `token` an installation's. `enterprise` serves under /api/v3."""
+
+    app_id = 4242
+
+    def __init__(self, repository="acme/widget", login="triagist-bot", enterprise=False):
+        super().__init__()
+        self.repository, self.login = repository, login
+        self.prefix = "/api/v3" if enterprise else ""
+        self.issues, self.comments, self.accounts = {}, {}, {}
+        self.tokens = {self.token: math.inf}  # and when each expires
+        self.former_names = set()
+        self.app_key = None
+        # Switches that tests set directly.
+        self.clock = time.time
+        self.private = False
+        self.archived = False
+        self.has_issues = True
+        self.reachable = True  # False once the token has lost the repository
+        self.may_comment = True
+        self.scopes = None  # a classic token's X-OAuth-Scopes
+        self.token_lifetime = 3600
+        self.names_viewer = True
+        self.cursor_paging = True
+        self.post_redirect = 307
+        self.lacking_fields = ()  # as on an older Enterprise server
+        self.failing_issues = set()  # GraphQL fails on these
+        self.overrides = {}  # number -> fields that replace those of its REST JSON
+
+    @property
+    def api(self):
+        return self.url + self.prefix
+
+    def serve_tls(self, ca_file):
+        """Call before entering. Writes the certificate to trust to `ca_file`."""
+        self._server.ssl_context = make_tls_context(ca_file)
+        self._server.socket = self._server.ssl_context.wrap_socket(self._server.socket, server_side=True)
+        self.url = self.url.replace("http:", "https:")
+
+    def answer(self, request):
+        return Exchange(self, request).answer()
+
+    def rate_limit(self, seconds):
+        return refuse(403, "You have exceeded a secondary rate limit.", {"Retry-After": str(math.ceil(seconds))})
+
+    def is_comment_post(self, request):
+        return request.method == "POST" and request.path.endswith("/comments")
+
+    def settings(self):
+        return {"kind": "github", "url": self.url, "repository": self.repository, "login": self.login}
+
+    @verb
+    def account(self, login):
+        if login is not None and login not in self.accounts:
+            self.accounts[login] = Account(login)
+        return self.accounts.get(login)
+
+    def key(self, login):
+        """The `Person.key` of this account."""
+        return str(self.account(login).id)
+
+    @verb
+    def load(self, rows):
+        """Ids must be numbers. Up to one unused number after each row becomes a pull request."""
+        rows = list(rows)
+        for row in rows:
+            self._load_row(row)
+        named = {row.get("duplicate_of") for row in rows}
+        highest = max((row["id"] for row in rows), default=0)
+        for row in rows:
+            number = row["id"] + 1
+            if number < highest and number not in self.issues and number not in named:
+                self._add(number, seconds(row["created_at"]), "A change", "", MAINTAINER, is_pull=True)
+
+    def _load_row(self, row):
+        created_at, closed_at = seconds(row["created_at"]), seconds(row.get("closed_at"))
+        issue = self._add(row["id"], created_at, row["title"], row.get("body"), row.get("reporter"), row.get("labels"))
+        assigned_at = seconds(row.get("assigned_at")) or closed_at
+        if row.get("assignee") and assigned_at:
+            self._assign(issue, row["assignee"], assigned_at)
+        elif row.get("assignee"):
+            issue.assignees.append(self.account(row["assignee"]))  # as imported: no event says when
+        at, odd = closed_at or created_at, row["id"] % 2
+        if row.get("resolution") == "duplicate":
+            how = "comment" if odd and row.get("duplicate_of") else "field"
+            self._close_as_duplicate(issue, row.get("duplicate_of"), how, self.repository, at)
+        elif row.get("resolution") == "fixed":
+            change = {"commit" if odd else "pull": self.account(row.get("fixer"))}
+            self._close(issue, "completed", at, **change)
+        elif row.get("resolution"):
+            self._close(issue, "completed" if odd and not issue.assignees else "not_planned", at)
+        issue.events.sort(key=lambda event: event.at)
+
+    @verb
+    def file(self, title, body="", reporter="rita", component=None, labels=(), assignees=()):
+        """GitHub has no components, so `component` is dropped."""
+        issue = self._add(self._next_number(), int(self.clock()), title, body, reporter, labels)
+        for login in assignees:
+            self._assign(issue, login, issue.created_at, reporter)
+        return issue.number
+
+    @verb
+    def open_pull_request(self, title="A change"):
+        return self._add(self._next_number(), int(self.clock()), title, "", MAINTAINER, is_pull=True).number
+
+    @verb
+    def transfer_in(self, title, body="", age=3600, comments=()):
+        """An issue arrives under a new number with its old filing time and its (login, text) comments."""
+        issue = self._add(self._next_number(), int(self.clock() - age), title, body, "rita")
+        for login, text in comments:
+            self._comment(issue, text, login, issue.created_at)
+        issue.record("TransferredEvent", self._now(issue), self.account(MAINTAINER))
+        return issue.number
+
+    @verb
+    def edit(self, id, title=None, body=None):
+        issue = self.issues[id]
+        if title is not None:
+            issue.record("RenamedTitleEvent", self._now(issue), issue.author, title=issue.title)
+            issue.title = title
+        if body is not None:
+            issue.body = body
+        issue.touch(self._now(issue))
+
+    @verb
+    def label(self, id, name, present=True):
+        issue = self.issues[id]
+        issue.labels = [label for label in issue.labels if label != name] + ([name] if present else [])
+        type = "LabeledEvent" if present else "UnlabeledEvent"
+        issue.record(type, self._after_filing(issue), self.account(MAINTAINER), label=name)
+
+    @verb
+    def assign(self, id, login, alone=True):
+        """Unless `alone` is False, whoever had the report loses it."""
+        issue = self.issues[id]
+        at = self._after_filing(issue)
+        for account in list(issue.assignees) if alone else ():
+            self._unassign(issue, account, at)
+        self._assign(issue, login, at)
+
+    @verb
+    def unassign(self, id, login):
+        self._unassign(self.issues[id], self.account(login), self._after_filing(self.issues[id]))
+
+    @verb
+    def fix(self, id, login, how="pull"):
+        """By a "pull" request, a "commit", or a "link"ed pull request that is merged before a close by hand."""
+        issue = self.issues[id]
+        at = self._now(issue)
+        if how == "link":
+            issue.linked_pulls.append((self.account(login), at))
+        self._close(issue, "completed", at, **({} if how == "link" else {how: self.account(login)}))
+
+    @verb
+    def mark_duplicate(self, id, original, how="field", repository=None):
+        """By the `duplicateOf` "field", a marking "event" or a maintainer's "comment"."""
+        issue = self.issues[id]
+        self._close_as_duplicate(issue, original, how, repository or self.repository, self._now(issue))
+
+    @verb
+    def mark(self, id, original, marked=True):
+        """Mark or unmark as a duplicate, without closing or reopening. Both issues show the event."""
+        type = "MarkedAsDuplicateEvent" if marked else "UnmarkedAsDuplicateEvent"
+        for issue in (self.issues[number] for number in {id, original} if number in self.issues):
+            issue.record(type, self._now(issue), self.account(MAINTAINER), canonical=(self.repository, original))
+
+    @verb
+    def close(self, id, reason="not_planned", login=MAINTAINER):
+        self._close(self.issues[id], reason, self._now(self.issues[id]), login)
+
+    @verb
+    def reopen(self, id):
+        issue = self.issues[id]
+        issue.closed_at, issue.reason, issue.duplicate_of = None, "reopened", None
+        issue.record("ReopenedEvent", self._now(issue), self.account(MAINTAINER))
+
+    @verb
+    def hide(self, id, how=None):
+        """Make it "deleted", "transferred" or "out of reach"; by default one of the first two, by its number."""
+        self.issues[id].gone = how or ("deleted" if id % 2 else "transferred")
+
+    @verb
+    def reveal(self, id):
+        self.issues[id].gone = None
+        self.issues[id].touch(self._now(self.issues[id]))
+
+    @verb
+    def lock_issue(self, id):
+        issue = self.issues[id]
+        issue.locked = True
+        issue.record("LockedEvent", self._now(issue), self.account(MAINTAINER))
+
+    @verb
+    def archive(self):
+        self.archived = True
+
+    @verb
+    def rename_repository(self, name):
+        self.former_names.add(self.repository.lower())
+        self.repository = name
+
+    @verb
+    def disable(self, login):
+        self.account(login).assignable = False
+
+    @verb
+    def comment(self, id, text, login=MAINTAINER):
+        """Returns the comment's id. Only `MAINTAINER` has a role in the repository."""
+        return self._comment(self.issues[id], text, login, self._now(self.issues[id]))
+
+    @verb
+    def react(self, comment, up=0, down=0):
+        """Add thumbs to a comment. Its issue's update time stays."""
+        _, found = self.comments[int(comment)]
+        found.up, found.down = found.up + up, found.down + down
+
+    @verb
+    def install_app(self, slug="triagist"):
+        """Make the bot the App with `app_id`, and return its private key."""
+        key = make_app_key()
+        self.app_key, self.login = key.public_key(), f"{slug}[bot]"
+        form = serialization.PrivateFormat.TraditionalOpenSSL
+        return key.private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
+
+    @verb
+    def bot_comments(self, id):
+        return [comment.body for comment in self.issues[id].comments if comment.author.login == self.login]
+
+    def _next_number(self):
+        return max(self.issues, default=0) + 1
+
+    def _now(self, issue):
+        return max(int(self.clock()), issue.updated_at)
+
+    def _after_filing(self, issue):
+        """What is stamped with the filing second reads as part of the filing."""
+        return max(self._now(issue), issue.created_at + 1)
+
+    def _add(self, number, at, title, body, reporter, labels=(), is_pull=False):
+        issue = self.issues[number] = Issue(number, at, title, body, self.account(reporter), is_pull, updated_at=at)
+        for name in labels or ():
+            issue.labels.append(name)
+            issue.record("LabeledEvent", at, issue.author, label=name)
+        return issue
+
+    def _assign(self, issue, login, at, actor=MAINTAINER):
+        issue.assignees.append(self.account(login))
+        issue.record("AssignedEvent", at, self.account(actor), assignee=self.account(login))
+
+    def _unassign(self, issue, account, at):
+        issue.assignees.remove(account)
+        issue.record("UnassignedEvent", at, self.account(MAINTAINER), assignee=account)
+
+    def _close(self, issue, reason, at, login=MAINTAINER, **change):
+        issue.closed_at, issue.reason, issue.duplicate_of = at, reason, None
+        issue.record("ClosedEvent", at, self.account(login), reason=reason, **change)
+
+    def _close_as_duplicate(self, issue, original, how, repository, at):
+        if how == "comment":
+            home = "" if repository == self.repository else repository
+            self._comment(issue, f"Thanks. Closing as a dup of {home}#{original}.", MAINTAINER, at)
+        if how == "event":
+            issue.record("MarkedAsDuplicateEvent", at, self.account(MAINTAINER), canonical=(repository, original))
+        self._close(issue, "duplicate" if how == "field" else "completed", at)
+        if how == "field" and original is not None:
+            issue.duplicate_of = (repository, original)
+
+    def _comment(self, issue, text, login, at):
+        role = "MEMBER" if login == MAINTAINER else "NONE"
+        comment = Comment(5_000_000_000 + len(self.comments), at, self.account(login), text, role)
+        self.comments[comment.id] = (issue, comment)
+        issue.comments.append(comment)
+        issue.touch(at)
+        return comment.id

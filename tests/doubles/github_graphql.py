@@ -1,0 +1,165 @@
+"""The double's GraphQL: its state as an object graph, and a small executor that needs no schema.
+
+An object is a dictionary with a `__typename`. A field is a value, or a function of the field's arguments.
+"""
+
+import re
+
+from graphql import FieldNode, FragmentDefinitionNode, FragmentSpreadNode, parse, value_from_ast_untyped
+
+from tests.doubles.github_state import stamp
+
+INTERFACES = {"Actor": {"User", "Bot"}}
+
+
+class FieldError(Exception):
+    """Nulls one field and leaves the rest of the reply."""
+
+    def __init__(self, type, message):
+        super().__init__(message)
+        self.type = type
+
+
+def execute(root, query, variables):
+    definitions = parse(query, no_location=True).definitions
+    fragments = {node.name.value: node for node in definitions if isinstance(node, FragmentDefinitionNode)}
+    errors, plans = [], {}
+
+    def collect(selections, type):
+        for node in selections.selections:
+            if isinstance(node, FieldNode):
+                arguments = {a.name.value: value_from_ast_untyped(a.value, variables) for a in node.arguments or ()}
+                yield (node.alias or node.name).value, node.name.value, arguments, node.selection_set
+                continue
+            fragment = fragments[node.name.value] if isinstance(node, FragmentSpreadNode) else node
+            condition = fragment.type_condition.name.value
+            if type in INTERFACES.get(condition, {condition}):
+                yield from collect(fragment.selection_set, type)
+
+    def complete(value, selections, path):
+        if value is None or selections is None:
+            return value
+        if isinstance(value, list):
+            return [complete(item, selections, [*path, index]) for index, item in enumerate(value)]
+        plan = (id(selections), value["__typename"])
+        if plan not in plans:
+            plans[plan] = list(collect(selections, value["__typename"]))
+        result = {}
+        for key, name, arguments, inner in plans[plan]:
+            try:
+                field = value[name](**arguments) if callable(value[name]) else value[name]
+            except FieldError as error:
+                errors.append({"type": error.type, "path": [*path, key], "message": str(error)})
+                field = None
+            result[key] = complete(field, inner, [*path, key])
+        return result
+
+    data = complete(root, definitions[0].selection_set, [])
+    return {"data": data, "errors": errors} if errors else {"data": data}
+
+
+def answer(double, query, variables):
+    if lacking := [name for name in double.lacking_fields if name in query]:
+        return {"errors": [{"message": f"Field '{name}' doesn't exist on type 'Issue'"} for name in lacking]}
+    return execute(build_root(double), query, variables)
+
+
+def build_root(double):
+    def viewer():
+        if not double.names_viewer:
+            raise FieldError("FORBIDDEN", "Resource not accessible by integration")
+        return {"__typename": "User", "login": double.login}
+
+    def repository(owner, name):
+        if not double.reachable or f"{owner}/{name}".lower() != double.repository.lower():
+            raise FieldError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
+        return {"__typename": "Repository", "issue": issue}
+
+    def issue(number):
+        found = double.issues.get(number)
+        if number in double.failing_issues:
+            raise FieldError("INTERNAL", "Something went wrong while executing your query.")
+        if found is None or found.gone or found.is_pull:
+            raise FieldError("NOT_FOUND", f"Could not resolve to an Issue with the number of {number}.")
+        return build_issue(double, found)
+
+    return {"__typename": "Query", "viewer": viewer, "repository": repository}
+
+
+def build_issue(double, issue):
+    def timeline(itemTypes, **window):
+        events = [event for event in issue.events if re.sub(r"\B([A-Z])", r"_\1", event.type).upper() in itemTypes]
+        return connect("IssueTimelineItemsConnection", events, build_event, **window)
+
+    def linked_pulls(includeClosedPrs=False, **window):
+        pulls = [pull for pull in issue.linked_pulls if includeClosedPrs or pull[1] is None]
+        return connect("PullRequestConnection", pulls, lambda pull: build_pull(*pull), **window)
+
+    return {
+        **build_address((double.repository, issue.number)),
+        "duplicateOf": build_address(issue.duplicate_of),
+        "comments": lambda **window: connect("IssueCommentConnection", issue.comments, build_comment, **window),
+        "timelineItems": timeline,
+        "closedByPullRequestsReferences": linked_pulls,
+    }
+
+
+def connect(type, items, build, first=None, last=None, after=None):
+    if not 1 <= (first or last or 0) <= 100:
+        raise FieldError("EXCESSIVE_PAGINATION", "A connection needs a `first` or `last` of at most 100.")
+    start = max(len(items) - last, 0) if last else int(after or 0)
+    end = start + (first or last)
+    info = {"__typename": "PageInfo", "hasNextPage": end < len(items), "endCursor": str(end) if items else None}
+    return {"__typename": type, "pageInfo": info, "nodes": [build(item) for item in items[start:end]]}
+
+
+def build_address(address):
+    if address is None:
+        return None
+    repository = {"__typename": "Repository", "nameWithOwner": address[0]}
+    return {"__typename": "Issue", "number": address[1], "repository": repository}
+
+
+def build_account(account):
+    if account is None:
+        return None
+    type = "Bot" if account.is_bot else "User"
+    return {"__typename": type, "login": account.login.removesuffix("[bot]"), "databaseId": account.id, "name": None}
+
+
+def build_comment(comment):
+    return {
+        "__typename": "IssueComment",
+        "body": comment.body,
+        "createdAt": stamp(comment.at),
+        "authorAssociation": comment.association,
+        "author": build_account(comment.author),
+    }
+
+
+def build_pull(author, merged_at):
+    merging = {"merged": merged_at is not None, "mergedAt": stamp(merged_at)}
+    return {"__typename": "PullRequest", "author": build_account(author), **merging}
+
+
+def build_event(event):
+    details = event.details
+    closer = None
+    if "commit" in details:
+        closer = {
+            "__typename": "Commit",
+            "author": {"__typename": "GitActor", "user": build_account(details["commit"])},
+        }
+    if "pull" in details:
+        closer = build_pull(details["pull"], event.at)
+    return {
+        "__typename": event.type,
+        "createdAt": stamp(event.at),
+        "actor": build_account(event.actor),
+        "assignee": build_account(details.get("assignee")),
+        "label": {"__typename": "Label", "name": details.get("label")},
+        "previousTitle": details.get("title"),
+        "canonical": build_address(details.get("canonical")),
+        "stateReason": details.get("reason", "").upper() or None,
+        "closer": closer,
+    }
