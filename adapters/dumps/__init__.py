@@ -1,0 +1,1 @@
+"""Dump files as a source of reports."""

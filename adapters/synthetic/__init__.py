@@ -1,0 +1,1 @@
+"""A generated tracker for the demo. Its people and reports are synthetic."""

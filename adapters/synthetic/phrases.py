@@ -1,0 +1,83 @@
+"""The vocabulary of Ledgerly, an invented spreadsheet. Each tuple holds ways of saying one thing."""
+
+PRODUCT = "Ledgerly"
+
+FEATURES = {
+    "Export": [
+        ("PDF export", "exporting to PDF", "saving as a PDF"),
+        ("CSV export", "exporting to CSV", "saving as comma-separated text"),
+        ("print preview", "the preview before printing", "previewing pages"),
+        ("XLSX export", "saving as an Excel workbook", "exporting to XLSX"),
+    ],
+    "Formulas": [
+        ("recalculation", "recalculating the sheet", "the formula engine"),
+        ("VLOOKUP", "the lookup function", "looking up a value with VLOOKUP"),
+        ("autofill", "dragging the fill handle", "filling a series"),
+        ("the formula bar", "editing a formula", "formula autocomplete"),
+    ],
+    "Charts": [
+        ("the pie chart", "drawing a pie chart", "pie slices"),
+        ("the chart legend", "legend placement", "moving the legend"),
+        ("axis labels", "labelling an axis", "the axis editor"),
+        ("the trend line", "adding a trend line", "regression line fitting"),
+    ],
+    "Sync": [
+        ("cloud sync", "syncing with the server", "uploading changes"),
+        ("sign-in", "logging in", "the login dialog"),
+        ("version history", "restoring an old version", "browsing revisions"),
+        ("sharing", "inviting a collaborator", "the share link"),
+    ],
+    "Grid": [
+        ("scrolling", "scrolling the grid", "the scroll bar"),
+        ("sorting", "sorting a column", "the sort dialog"),
+        ("pasting", "paste from the clipboard", "copy and paste"),
+        ("undo", "undoing an edit", "the undo stack"),
+    ],
+}
+
+SYMPTOMS = [
+    ("crashes", "makes the app quit", "closes the window with an error"),
+    ("hangs", "freezes", "never finishes"),
+    ("is very slow", "takes minutes", "lags badly"),
+    ("loses data", "drops some values", "leaves cells empty"),
+    ("shows garbled text", "displays wrong characters", "prints question marks"),
+    ("ignores my settings", "forgets the options", "resets to defaults"),
+    ("uses gigabytes of memory", "leaks memory", "runs out of RAM"),
+]
+
+TRIGGERS = [
+    ("with merged cells", "when cells are merged", "if the range has a merged cell"),
+    ("with hidden rows", "when rows are hidden", "if a filter hides rows"),
+    ("on very large sheets", "with a million rows", "in huge workbooks"),
+    ("in dark mode", "with the dark theme", "when the theme is dark"),
+    ("in right-to-left layouts", "with Arabic text", "when the sheet is right-to-left"),
+    ("while offline", "without a network", "when the connection drops"),
+    ("on protected sheets", "when the sheet is locked", "with password protection"),
+    ("with dates before 1900", "for very old dates", "when a date is in the 1800s"),
+    ("on a second monitor", "with two displays", "on an external screen"),
+    ("after waking from sleep", "following a suspend", "once the laptop resumes"),
+    ("with emoji in cells", "when a cell holds an emoji", "if the text has emoji"),
+]
+
+REMARKS = [
+    "It worked in the previous release.",
+    "This happens every time.",
+    "I can send a sample file if that helps.",
+    "A colleague sees the same on her machine.",
+    "Restarting does not help.",
+    "It happens about one time in three.",
+    "This blocks our month-end report.",
+    "I have tried a fresh profile.",
+]
+
+FORM = """### What happened?
+{what}
+
+### Anything else we should know?
+{remark}
+
+### Version
+Ledgerly {version} on {system}
+{trace}"""
+
+SYSTEMS = ["Windows 11", "macOS 15", "Ubuntu 24.04", "Fedora 41"]

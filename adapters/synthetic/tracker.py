@@ -1,0 +1,87 @@
+"""A `Tracker` in memory: a past of about two years, then reports that arrive and are resolved while you watch."""
+
+import math
+import time
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from adapters.synthetic.stories import Story, stories
+from adapters.tracker import Markup, Page, Record, Thumbs
+from models.reports import DAY, HOUR, Assigned, Change, Person, Report, ReportId, Resolved
+
+PAST_GAP = 12 * HOUR
+PAST_DELAY = 2 * DAY
+LIVE_DELAY = 12
+"""A new report's outcome comes after about this many further reports."""
+
+
+class SyntheticTracker:
+    markup: Markup = "plain"
+
+    def __init__(self, pace: float, past: int = 1200, seed: int = 1) -> None:
+        """After `past` old reports, a new one is filed every `pace` seconds from `open_for_reports` on."""
+        self.comments: dict[ReportId, str] = {}
+        self._pace = pace
+        self._stories = stories(seed)
+        self._timelines: dict[ReportId, tuple[Report, list[Change]]] = {}
+        self._next_at = math.inf
+        start = time.time() - 3 * DAY - past * PAST_GAP
+        for number, story in enumerate(islice(self._stories, past)):
+            self._file(story, start + number * PAST_GAP, PAST_DELAY)
+
+    def open_for_reports(self) -> None:
+        self._next_at = min(self._next_at, time.time())
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        now, since = time.time(), float(cursor or "-inf") - lookback
+        while self._next_at <= now:
+            self._file(next(self._stories), self._next_at, LIVE_DELAY * self._pace)
+            self._next_at += self._pace
+        changed = [
+            id
+            for id, (report, changes) in self._timelines.items()
+            if any(since <= at <= now for at in (report.created_at, *(change.at for change in changes)))
+        ]
+        yield Page(tuple(self.fetch(changed).values()), repr(now), progress=1)
+
+    def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
+        return {id: self._record(id) for id in ids if id in self._timelines}
+
+    def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
+        return self._timelines.keys() & ids
+
+    def connect(self) -> None:
+        """There is nothing to get wrong."""
+
+    def check_posting(self) -> None:
+        """Anyone may comment."""
+
+    def assignable(self, people: Collection[Person]) -> set[str]:
+        return {person.key for person in people}
+
+    def find_comment(self, id: ReportId) -> str | None:
+        return str(id) if id in self.comments else None
+
+    def post(self, id: ReportId, text: str) -> str:
+        self.comments[id] = text
+        return str(id)
+
+    def thumbs(self, comment: str) -> Thumbs | None:
+        return None
+
+    def _file(self, story: Story, at: float, usual_delay: float) -> None:
+        report = Report(story.id, at, story.title, story.body, story.product, story.component, (), story.reporter)
+        closed_at = at + story.delay * usual_delay
+        changes: list[Change] = []
+        if story.owner:
+            changes.append(Assigned((at + 4 * closed_at) / 5, story.id, story.owner))
+        if story.resolution:
+            changes.append(Resolved(closed_at, story.id, story.resolution, story.owner, story.duplicate_of))
+        self._timelines[story.id] = report, changes
+
+    def _record(self, id: ReportId) -> Record:
+        report, changes = self._timelines[id]
+        happened = tuple(change for change in changes if change.at <= time.time())
+        logins = {report.reporter, *(change.assignee for change in happened if isinstance(change, Assigned))}
+        people = tuple(Person(login, login) for login in logins if login)
+        return Record(report, happened, report.title, report.component, people=people)

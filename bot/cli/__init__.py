@@ -1,0 +1,41 @@
+"""The `triagist` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import os
+import sqlite3
+import sys
+import traceback
+
+import typer
+
+from adapters.tracker import TrackerError
+from bot.cli import inspecting, replaying, running
+from bot.errors import Stopped, UserError
+from bot.logs import redact, start_logging
+
+app = typer.Typer(
+    help="Suggests assignees and possible duplicates on new Bugzilla and GitHub reports.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (running.demo, running.run, replaying.replay, inspecting.suggest, inspecting.status):
+    app.command()(command)
+
+
+def main() -> None:
+    """A user's mistake is one line; only a bug gets a traceback, and neither shows a key."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # sums in a fixed order, and no threads spinning on small matrices
+    start_logging()
+    try:
+        app()
+    except Stopped:
+        sys.exit(1)
+    except (UserError, TrackerError) as error:
+        sys.exit(redact(f"triagist: {error}"))
+    except OSError as error:
+        sys.exit(redact(f"triagist: {error.filename}: {error.strerror}." if error.filename else f"triagist: {error}."))
+    except sqlite3.OperationalError as error:
+        sys.exit(f"triagist: the database cannot be used: {error}.")
+    except Exception:
+        sys.exit(redact(traceback.format_exc()))

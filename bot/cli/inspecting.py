@@ -1,0 +1,30 @@
+"""The commands that show what the bot knows."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from bot.cli.options import ConfigFile, DatabaseFile, Id, TrackerName, configured_or_database, open_desks, show
+
+
+def status(
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object")] = False,
+) -> None:
+    """Show the sync, the models, the outbox and the online figures."""
+    from bot.status import status_of
+
+    trackers = [status_of(desk) for desk in open_desks(configured_or_database(config, db))]
+    if as_json:
+        typer.echo(json.dumps({"trackers": trackers}, indent=2))
+    else:
+        show("status.txt", trackers=trackers)
+
+
+def suggest(id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker: TrackerName = None) -> None:
+    """Show what the bot would say on one report, and why. Posts nothing."""
+    from bot.cli.suggesting import find_case
+
+    show("suggest.txt", case=find_case(configured_or_database(config, db), tracker, id))

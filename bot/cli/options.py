@@ -1,0 +1,78 @@
+"""Options and look-ups that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bot.errors import UserError
+from models.reports import ReportId
+
+if TYPE_CHECKING:
+    from bot.config.schema import Config, TrackerSettings
+    from bot.store.desk import Desk
+
+ConfigFile = Annotated[Path | None, typer.Option("--config", "-c", help="The configuration [default: triagist.toml]")]
+DatabaseFile = Annotated[Path | None, typer.Option("--db", help="A database to use in place of the configured one")]
+TrackerName = Annotated[str | None, typer.Option("--tracker", help="Which tracker, if there are several")]
+Id = Annotated[str, typer.Argument(help="The report's number or key")]
+
+
+def configured(path: Path | None) -> "Config":
+    """A configuration that names at least one tracker."""
+    from bot.config.loading import DEFAULT_PATH, load_config
+
+    config = load_config(path)
+    if not config.trackers:
+        raise UserError(
+            f"{path or DEFAULT_PATH} names no tracker. Add a [[trackers]] table, or run `triagist init URL`."
+        )
+    return config
+
+
+def configured_or_database(path: Path | None, database: Path | None) -> "Config":
+    """With a database alone, every other setting is the default."""
+    from bot.config.loading import load_config
+    from bot.config.schema import Config
+
+    if database is None:
+        return load_config(path)
+    return (load_config(path) if path else Config()).model_copy(update={"database": database, "trackers": ()})
+
+
+def open_desks(config: "Config", name: str | None = None) -> "list[Desk]":
+    """The database's trackers that are still configured, or all where none is."""
+    from bot.store.database import Store
+    from bot.store.desk import Desk
+    from bot.store.trackers import Trackers
+
+    store, wanted = Store(config.database), [tracker.title for tracker in config.trackers]
+    names = [state.name for state in Trackers(store).all() if state.name in wanted or not wanted]
+    if not names:
+        raise UserError(f"{config.database} knows nothing of this tracker yet. Run `triagist run` first.")
+    return [Desk(store, each) for each in (names if name is None else [choose(names, name)])]
+
+
+def choose(names: list[str], name: str | None) -> str:
+    if name is None and len(names) == 1:
+        return names[0]
+    if name is None or name not in names:
+        raise UserError(f"Choose a tracker with --tracker: {', '.join(names)}.")
+    return name
+
+
+def choose_tracker(config: "Config", name: str | None) -> "TrackerSettings":
+    trackers = {tracker.title: tracker for tracker in config.trackers}
+    return trackers[choose(list(trackers), name)]
+
+
+def spellings(text: str) -> list[ReportId]:
+    """The ids that what a user typed may stand for."""
+    number = text.removeprefix("#")
+    return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]
+
+
+def show(template: str, **values: Any) -> None:
+    from bot.comments.rendering import plain_environment
+
+    typer.echo(plain_environment().get_template(f"terminal/{template}").render(values).rstrip("\n"))

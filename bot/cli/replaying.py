@@ -1,0 +1,122 @@
+"""The dry run."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, show
+from bot.errors import UserError
+
+if TYPE_CHECKING:
+    from adapters.tracker import Markup, Source
+    from bot.config.schema import Config
+
+
+def replay(
+    dumps: Annotated[
+        list[Path] | None, typer.Argument(help="History files; without any, the configured tracker")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Write each report's suggestions here, as JSON Lines")] = None,
+    db: Annotated[Path | None, typer.Option(help="Keep the replay's database here")] = None,
+    assignee_model: Annotated[str | None, typer.Option(help="The model that ranks people")] = None,
+    duplicate_model: Annotated[str | None, typer.Option(help="The model that ranks earlier reports")] = None,
+    config: ConfigFile = None,
+    tracker: TrackerName = None,
+) -> None:
+    """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
+    from bot import replay as replaying
+    from bot.config.loading import load_config_or_defaults
+    from bot.progress import progress
+    from bot.status import status_of
+    from bot.store.database import Store
+
+    settings = load_config_or_defaults(config) if dumps else configured(config)
+    settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
+    _protect([*(dumps or ()), settings.database, *filter(None, [config])], out, db)
+    with ExitStack() as stack:
+        lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
+        scratch = replacing(db) if db else _scratch()
+        store = Store(stack.enter_context(scratch), create=True)
+        stack.callback(store.close)
+        desk = replaying.fill_desk(store, *(_dumps(dumps) if dumps else _mirror(settings, tracker)))
+        with progress("Replaying") as update:
+            scores = replaying.replay(desk, settings, lines, update)
+        summary = status_of(desk)
+    show("replay.txt", trackers=[summary], scores=scores)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` only if all goes well. A device is written to directly."""
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    if not path.absolute().parent.is_dir():
+        raise UserError(f"The folder {path.parent} does not exist. Create it, or choose another.")
+    with tempfile.TemporaryDirectory(prefix=".triagist-", dir=path.resolve().parent) as folder:
+        scratch = Path(folder) / path.name
+        yield scratch
+        scratch.replace(path.resolve())
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="triagist-") as folder:
+        yield Path(folder) / "replay.db"
+
+
+def _protect(inputs: list[Path], out: Path | None, db: Path | None) -> None:
+    """An output may replace an earlier replay's, and nothing else of value."""
+    from bot.store.database import Store
+    from bot.store.trackers import REPLAY, Trackers
+
+    if out and out.resolve() in {
+        path.resolve() for path in [*inputs, *filter(None, [db])] if path == db or path.exists()
+    }:
+        raise UserError(f"--out would overwrite {out}, which is in use. Choose another file.")
+    if db and db.exists():
+        store = Store(db)
+        modes = {state.mode for state in Trackers(store).all()}
+        store.close()
+        if modes - {REPLAY}:
+            raise UserError(f"{db} is a live bot's database, which a replay would overwrite. Choose another file.")
+
+
+def _with_models(config: "Config", **names: str | None) -> "Config":
+    from models.catalogue import check_name
+    from models.rankings import TASKS
+
+    try:
+        chosen = {task: check_name(task, name) for task in TASKS if (name := names[task])}
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
+    return config.model_copy(
+        update={task: config.task(task).model_copy(update={"model": name}) for task, name in chosen.items()}
+    )
+
+
+def _dumps(paths: list[Path]) -> "tuple[str, Markup, list[Source]]":
+    from adapters.dumps.history import HistoryFile
+
+    return paths[0].name, "plain", [HistoryFile(path) for path in paths]
+
+
+def _mirror(config: "Config", name: str | None) -> "tuple[str, Markup, list[Source]]":
+    """The configured tracker's mirror, brought up to date unless a running daemon is doing so."""
+    from contextlib import suppress
+
+    from bot.connecting import make_tracker
+    from bot.daemon.daemon import Busy, Daemon, exclusively
+    from bot.daemon.sync import sync
+
+    settings = choose_tracker(config, name)
+    tracker = make_tracker(settings)
+    link = Daemon(config, [(settings, tracker)], register=False).workers[0].link
+    with suppress(Busy), exclusively(config.database):
+        link.connect()
+        sync(link)
+    return settings.title, tracker.markup, [link.desk.mirror]

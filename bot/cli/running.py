@@ -1,0 +1,42 @@
+"""The commands that run the daemon."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.options import ConfigFile, configured
+from bot.logs import start_logging
+
+
+def run(
+    config: ConfigFile = None,
+    once: Annotated[bool, typer.Option("--once", help="Sync, train if due, triage and post, then exit")] = False,
+    json_logs: Annotated[bool, typer.Option("--json-logs", help="Log one JSON object a line")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log retries and retrains too")] = False,
+) -> None:
+    """Poll the configured trackers and comment on new reports."""
+    from bot.connecting import make_tracker
+
+    start_logging(json_logs, verbose)
+    settings = configured(config)
+    trackers = [(tracker, make_tracker(tracker)) for tracker in settings.trackers]
+
+    from bot.daemon.daemon import Daemon, exclusively
+
+    with exclusively(settings.database):
+        daemon = Daemon(settings, trackers)
+        daemon.stop_on_signals(exit_code=int(once))
+        if not once:
+            daemon.run()
+        elif not daemon.run_once():
+            raise typer.Exit(1)
+
+
+def demo(
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long, not at Ctrl-C")] = None,
+    pace: Annotated[float, typer.Option(min=0.05, help="Seconds between new reports")] = 5,
+) -> None:
+    """Run the bot on a synthetic tracker. No account is needed."""
+    from bot.cli.demo import run_demo
+
+    run_demo(seconds, pace)

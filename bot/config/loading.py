@@ -1,0 +1,68 @@
+"""Reading the configuration file, and saying in one line what is wrong with it."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from bot.config.schema import Config
+from bot.errors import UserError
+
+DEFAULT_PATH = Path("triagist.toml")
+
+
+def load_config(path: Path | None) -> Config:
+    """The named file, or triagist.toml in the working folder."""
+    path = path or DEFAULT_PATH
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Config.model_validate(table, context=path.absolute().parent)
+    except FileNotFoundError:
+        raise UserError(
+            f"{path} does not exist. Write it with `triagist init URL`, or name a file with --config."
+        ) from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {_describe(error)}.") from None
+
+
+def load_config_or_defaults(path: Path | None) -> Config:
+    """For commands that work without a configuration."""
+    return load_config(path) if path or DEFAULT_PATH.exists() else Config()
+
+
+def _describe(error: ValidationError) -> str:
+    """The first problem, an unknown key before all others since it often causes them. Values are never echoed."""
+    problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {where}{_hint(problem['loc'])}"
+    if problem["type"] == "missing":
+        return f"the key {where} is missing"
+    if where == "trackers":
+        return "each tracker is a table headed [[trackers]], with double brackets"
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return f"{where}: {message}" if where else message
+
+
+def _hint(location: tuple[int | str, ...]) -> str:
+    *tables, key = (part for part in location if isinstance(part, str))
+    known = list(_keys(Config, ()))
+    siblings = [name for *path, name in known if path == tables]
+    elsewhere = [".".join(path) for path in known if path[-1] == key]
+    if elsewhere:
+        return f"; did you mean {' or '.join(elsewhere[:2])}"
+    nearest = get_close_matches(key.lower(), siblings, n=1, cutoff=0.5)
+    return f"; did you mean {nearest[0]}" if nearest else f"; the keys here are {', '.join(siblings)}"
+
+
+def _keys(table: Any, path: tuple[str, ...]) -> list[tuple[str, ...]]:
+    if isinstance(table, type) and issubclass(table, BaseModel):
+        fields = table.model_fields.items()
+        return [key for name, field in fields for key in [(*path, name), *_keys(field.annotation, (*path, name))]]
+    return [key for inner in get_args(table) for key in _keys(inner, path)]

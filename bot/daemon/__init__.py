@@ -1,0 +1,1 @@
+"""The long-running bot: polling, posting and retraining on a schedule."""

@@ -1,0 +1,129 @@
+"""Posting: at most one comment a report, and none lost.
+
+Neither tracker can be told "only once". So the intent is committed before the request, the request is never
+repeated blindly, and a send whose result is unknown is settled by looking for the comment once it has had time to land.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+
+from adapters.tracker import RateLimited, Refused, Rejected, Unavailable
+from bot.comments.rendering import Renderer, signed
+from bot.config.schema import Config
+from bot.daemon.link import Link
+from bot.daemon.recheck import Inapt, recheck
+from bot.store.outbox import Letter
+from models.reports import HOUR, ReportId
+
+log = logging.getLogger(__name__)
+
+LONGEST_BACKOFF = HOUR
+SLOW_WRITE = 10
+"""A request that failed after some seconds may go on at the server for this many times as long."""
+
+
+class Courier:
+    def __init__(self, link: Link, config: Config, renderer: Renderer) -> None:
+        self.link = link
+        self.desk, self.tracker, self.outbox = link.desk, link.tracker, link.desk.outbox
+        self.config = config
+        self.settings = config.comments
+        self.renderer = renderer
+
+    def deliver(self) -> bool:
+        """Settle the sends whose result is unknown, then send what is ready. Returns whether nothing failed."""
+        self._tidy()
+        settled = [self._attempt(self._settle, letter) for letter in self.outbox.letters("sending")]
+        sent = [self._attempt(self._send, letter) for letter in self.outbox.letters("ready") if self._may_post()]
+        return all(settled + sent)
+
+    def _may_post(self) -> bool:
+        state = self.desk.state
+        capped = self.outbox.sent_since(time.time() - HOUR) >= self.settings.hourly_cap
+        return state.mode != "dry-run" and not state.paused and not capped
+
+    def _tidy(self) -> None:
+        """Let stale letters expire, and call back those that went unreviewed if review is now required."""
+        stale, unreviewed = time.time() - self.settings.expire_hours * HOUR, self.desk.state.posts_unreviewed
+        for letter in self.outbox.letters("waiting") + self.outbox.letters("ready"):
+            if letter.queued_at < stale:
+                self.outbox.change(letter, state="expired")
+                log.info("%s: the comment on report %s expired unsent", self.desk.name, letter.report)
+            elif letter.state == "ready" and letter.approver is None and (letter.edited or not unreviewed):
+                self.outbox.change(letter, state="waiting")
+
+    def _attempt(self, step: Callable[[ReportId], None], letter: Letter) -> bool:
+        """One report's trouble holds up no other."""
+        if letter.not_before > time.time():
+            return True
+        try:
+            self.link.run(partial(step, letter.report))
+        except Unavailable as error:
+            log.warning("%s: report %s: %s", self.desk.name, letter.report, error)
+            if current := self.outbox.get(letter.report):
+                self._put_off(current, self.settings.settle_seconds)
+            return False
+        return True
+
+    def _settle(self, id: ReportId) -> None:
+        letter = self.outbox.get(id)
+        if letter and letter.state == "sending" and not self._find(id):
+            self.outbox.change(letter, state="ready", sent_at=None)
+
+    def _send(self, id: ReportId) -> None:
+        letter = self.outbox.get(id)
+        if letter is None or letter.state != "ready" or not self._may_post():
+            return
+        try:
+            checked = recheck(self.link, self.config, letter)
+        except Inapt as inapt:
+            if self.outbox.change(letter, state="withdrawn", note=inapt.why):
+                log.info("%s: the comment on report %s is withdrawn (%s)", self.desk.name, id, inapt.why)
+            return
+        if self._find(id):
+            return
+        if letter.edited and checked.dropped != letter.dropped:
+            self.outbox.change(letter, state="waiting", approver=None, dropped=checked.dropped, note="outdated")
+            return
+        text = signed(letter.text) if letter.edited and letter.text else self.renderer.render(checked.draft)
+        now = time.time()
+        intent = {
+            "text": text,
+            "dropped": checked.dropped,
+            "sent_at": now,
+            "not_before": now + self.settings.settle_seconds,
+        }
+        if text and self._may_post() and (sending := self.outbox.change(letter, state="sending", **intent)):
+            self._post(sending, text)
+
+    def _post(self, letter: Letter, text: str) -> None:
+        started = time.time()
+        try:
+            comment = self.tracker.post(letter.report, text)
+        except Rejected as error:
+            self.outbox.change(letter, state="withdrawn", note="refused", sent_at=None)
+            log.warning("%s: report %s: %s", self.desk.name, letter.report, error)
+        except (RateLimited, Refused):
+            self.outbox.change(letter, state="ready", sent_at=None, not_before=0)
+            raise
+        except Unavailable as error:
+            log.warning("%s: report %s: %s Its comments will be checked first.", self.desk.name, letter.report, error)
+            self._put_off(letter, max(self.settings.settle_seconds, SLOW_WRITE * (time.time() - started)))
+            self._find(letter.report)
+        else:
+            self.outbox.mark_posted(letter.report, comment, time.time())
+            log.info("%s: commented on report %s", self.desk.name, letter.report)
+
+    def _find(self, id: ReportId) -> bool:
+        """Whether our comment is on the tracker, in which case the letter is marked as posted."""
+        comment = self.tracker.find_comment(id)
+        if comment is not None:
+            self.outbox.mark_posted(id, comment, time.time())
+            log.info("%s: report %s already has our comment", self.desk.name, id)
+        return comment is not None
+
+    def _put_off(self, letter: Letter, seconds: float) -> None:
+        until = time.time() + max(seconds, min(self.settings.settle_seconds * 2**letter.attempts, LONGEST_BACKOFF))
+        self.outbox.change(letter, not_before=max(until, letter.not_before), attempts=min(letter.attempts + 1, 20))

@@ -1,0 +1,113 @@
+"""The jobs that the daemon does for one tracker."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from adapters.tracker import Tracker, TrackerError
+from bot.comments.rendering import Renderer
+from bot.config.schema import Config
+from bot.daemon.admission import admit
+from bot.daemon.courier import Courier
+from bot.daemon.fitting import Fitter
+from bot.daemon.link import Link
+from bot.daemon.sync import sweep, sync
+from bot.errors import Stopped, UserError
+from bot.logs import redact
+from bot.progress import progress
+from bot.store.desk import Desk
+from bot.triage import Horizon, Triage
+from models.reports import DAY
+
+log = logging.getLogger(__name__)
+
+WARM_UP = 10_000
+"""This many of the latest reports are replayed at first, so that the bot has a record from its first day."""
+REMEMBERED = 2 * WARM_UP
+
+
+class Worker:
+    """Each job returns whether it went well; `guard` turns its failure into a log line."""
+
+    def __init__(self, desk: Desk, tracker: Tracker, config: Config, interval: float, fitter: Fitter) -> None:
+        self.desk = desk
+        self.config = config
+        self.interval = interval
+        self.fitter = fitter
+        self.link = Link(desk, tracker, fitter.stop)
+        self.renderer = Renderer(tracker.markup, config.comments)
+        self.courier = Courier(self.link, config, self.renderer)
+        self.triage = Triage(desk, config, fitter)
+        self.engine_lock = threading.Lock()
+        self.warm = False
+        """Whether the engine has caught up with the whole mirror."""
+        self._delivering = threading.Lock()
+
+    def guard(self, job: Callable[[], bool]) -> bool:
+        try:
+            return job()
+        except Stopped:
+            return False
+        except (TrackerError, UserError) as error:
+            log.error("%s: %s", self.desk.name, error)
+            self.desk.update(error=redact(str(error)))
+        except Exception as error:
+            log.exception("%s: %s failed", self.desk.name, job.__name__)
+            self.desk.update(error=f"{job.__name__} failed with {type(error).__name__}; the log has the details.")
+        return False
+
+    def poll(self) -> bool:
+        """Sync, triage what is new, and queue its comments."""
+        self.link.connect()
+        if self.desk.state.first_run_at is None:
+            self.desk.update(first_run_at=time.time())
+        failures = self.triage.failures
+        self.catch_up()
+        admit(self.desk, self.config.skip, self.renderer)
+        self.desk.journal.lapse(time.time())
+        self.desk.update(error=None)
+        return self.triage.failures == failures
+
+    def catch_up(self) -> None:
+        sync(self.link)
+        horizon = Horizon(self.desk.mirror.filing_time(WARM_UP) or -math.inf, self.desk.state.new_since)
+        with self.engine_lock:
+            if self.warm:
+                self.triage.catch_up(horizon, retrain=False)
+            else:
+                self._warm_up(horizon)
+
+    def deliver(self) -> bool:
+        with self._delivering:
+            return not self.warm or self.courier.deliver()
+
+    def retrain(self) -> bool:
+        try:
+            return not self.warm or self.triage.retrainer.retrain(self.engine_lock)
+        finally:
+            self.fitter.rest()
+
+    def sweep_if_due(self) -> bool:
+        if self.warm and time.time() - (self.desk.state.swept_at or 0) >= DAY:
+            sweep(self.link)
+            if self.desk.cache and (oldest := self.desk.mirror.filing_time(REMEMBERED)):
+                self.desk.cache.prune(oldest)
+        return True
+
+    def _warm_up(self, horizon: Horizon) -> None:
+        total, count = len(self.desk.mirror), 0
+
+        def advance(*_: object) -> None:
+            nonlocal count
+            count += 1
+            update(count, count / max(total, count))
+            self.link.beat()
+
+        with progress(f"Learning from {self.desk.name}") as update:
+            self.triage.on_report = advance
+            self.triage.catch_up(horizon, retrain=True)
+        self.triage.on_report = lambda *_: self.link.beat()
+        self.fitter.rest()
+        self.warm = True

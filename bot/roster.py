@@ -1,0 +1,76 @@
+"""Who is who: aliases, placeholder accounts, and people who are not to be named."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from bot.config.schema import People
+from bot.store.desk import Desk
+from models.rankings import PassedOver
+from models.reports import Assigned, Event, Filed, Report, Resolved
+
+PLACEHOLDERS = ("nobody", "nobody@*", "*[bot]", "*.bugs")
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Letter case and a leading @ do not matter; * stands for anything."""
+    name = name.casefold()
+    return any(fnmatchcase(name, pattern.casefold().removeprefix("@").replace("[", "[[]")) for pattern in patterns)
+
+
+class Roster:
+    def __init__(self, desk: Desk, settings: People) -> None:
+        self.desk = desk
+        self.settings = settings
+        self._aliases = {alias.casefold(): login for alias, login in settings.aliases.items()}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what the mirror has learned of people since."""
+        self._known: dict[str, tuple[str, str]] = {}
+        self._unassignable = self.desk.mirror.unassignable()
+        self._new_since = self.desk.state.new_since
+
+    def translate(self, event: Event) -> Event:
+        """The event with aliases resolved, and no placeholder or bot as an owner."""
+        match event:
+            case Filed():
+                return replace(event, report=self.translate_report(event.report))
+            case Assigned():
+                return replace(event, assignee=self._owner(event.assignee))
+            case Resolved():
+                return replace(event, fixer=self._owner(event.fixer))
+        return event
+
+    def translate_report(self, report: Report) -> Report:
+        return replace(
+            report,
+            reporter=report.reporter and self._identify(report.reporter)[0],
+            assignee=self._owner(report.assignee),
+            default_assignee=self._owner(report.default_assignee),
+        )
+
+    def barred(self, key: str, report: Report) -> PassedOver | None:
+        """What the tracker says of accounts today does not apply to reports that are replayed from the past."""
+        login = self._identify(key)[1]
+        names = [login, *(alias for alias, main in self._aliases.items() if main.casefold() == login.casefold())]
+        if any(matches(name, self.settings.excluded) for name in names):
+            return "excluded"
+        if any(matches(name, self.settings.away) for name in names):
+            return "away"
+        return "unassignable" if key in self._unassignable and report.created_at >= self._new_since else None
+
+    def _owner(self, key: str | None) -> str | None:
+        if key is None:
+            return None
+        key, login = self._identify(key)
+        return None if matches(login, (*PLACEHOLDERS, *self.settings.placeholders)) else key
+
+    def _identify(self, key: str) -> tuple[str, str]:
+        """The key and login of the person's main account."""
+        if key not in self._known:
+            login = self.desk.mirror.person(key).login
+            main = self._aliases.get(login.casefold())
+            main_key = main and self.desk.mirror.key_of(main)
+            self._known[key] = (main_key, main) if main and main_key else (key, login)
+        return self._known[key]

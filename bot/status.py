@@ -1,0 +1,54 @@
+"""Where the bot stands with a tracker, as plain data for the terminal, JSON and the site."""
+
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from bot.store.desk import Desk
+from bot.store.figures import Figures, Online
+from models.rankings import TASKS, Task
+
+
+def status_of(desk: Desk) -> dict[str, Any]:
+    state, figures = desk.state, Figures(desk.store, desk.name)
+    standing = json.loads(state.standing or "{}")
+    up, down = figures.thumbs()
+    return {
+        "name": state.name,
+        "kind": state.kind,
+        "mode": state.mode,
+        "paused": bool(state.paused),
+        "held": state.held,
+        "error": state.error,
+        "reports": len(desk.mirror),
+        "synced_at": _time(state.synced_at),
+        "swept_at": _time(state.swept_at),
+        "first_run_at": _time(state.first_run_at),
+        "outbox": {"waiting": 0, "ready": 0, "posted": 0} | desk.outbox.counts(),
+        **{task: _task(figures, task) | {"record": standing.get(task)} for task in TASKS},
+        "comments": asdict(figures.comments()),
+        "live_comments": asdict(figures.comments(live=True)),
+        "thumbs": {"up": up, "down": down},
+    }
+
+
+def _task(figures: Figures, task: Task) -> dict[str, Any]:
+    models = figures.models(task)
+    heard, shadows = next(iter(models), None), models[1:]
+    retrains = [each for each in figures.retrains() if (each.task, each.model) == (task, heard)]
+    return {
+        "model": heard,
+        "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
+        "online": _online(figures.online(task)),
+        "live": _online(figures.online(task, live=True)),
+        "shadows": {name: _online(figures.online(task, name)) for name in shadows},
+    }
+
+
+def _online(online: Online) -> dict[str, Any]:
+    return asdict(online) | {"precision": online.precision}
+
+
+def _time(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,131 @@
+"""A second SQLite file for what can be rebuilt: fitted models and what they remember of each report."""
+
+import io
+import json
+import logging
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from dataclasses import astuple
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from bot.store import codec
+from bot.store.database import File
+from models.engine import Memo
+from models.ranker import Weights
+from models.rankings import Example
+from models.reports import ReportId
+from models.speaking.record import Guess
+
+log = logging.getLogger(__name__)
+
+TABLES = """
+create table if not exists signatures (tracker text primary key, signature text);
+create table if not exists models (
+    tracker text, lane text, version integer, as_of real, weights blob, primary key (tracker, lane)
+);
+create table if not exists memos (
+    tracker text, report, filed_at real, guesses text, features blob, primary key (tracker, report)
+);
+create table if not exists vectors (tracker text, report, digest integer, vector blob, primary key (tracker, report));
+"""
+UNREADABLE = (BadZipFile, EOFError, KeyError, OSError, ValueError, zlib.error)
+
+
+class CacheFile(File):
+    """Lies beside the database. If it is missing or damaged it starts empty."""
+
+    def __init__(self, database: Path) -> None:
+        super().__init__(database.with_name(f"{database.name}.cache"))
+        try:
+            self._prepare()
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            log.warning("%s is unreadable and will be rebuilt", self.path)
+            self._discard()
+            self._prepare()
+
+    def of(self, tracker: str) -> "Cache":
+        return Cache(self, tracker)
+
+    def _discard(self) -> None:
+        self.close()
+        for suffix in ("", "-wal", "-shm"):
+            self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+
+    def _prepare(self) -> None:
+        if not self.path.exists():
+            self.path.touch(0o600)
+        self.db.enable_wal()
+        self.db.executescript(TABLES)
+        if self.value("pragma quick_check(1)") != "ok":
+            raise sqlite3.DatabaseError
+
+
+class Cache:
+    def __init__(self, file: CacheFile, tracker: str) -> None:
+        self.file = file
+        self.tracker = tracker
+
+    def fits(self, signature: str) -> bool:
+        """Whether the models and memos were made by these models, parameters and features."""
+        return bool(self.file.value("select signature from signatures where tracker = ?", self.tracker) == signature)
+
+    def reset(self, signature: str) -> None:
+        with self.file.transaction():
+            for table in ("models", "memos"):
+                self.file.write(f"delete from {table} where tracker = ?", self.tracker)
+            self.file.write("replace into signatures values (?, ?)", self.tracker, signature)
+
+    def save_model(self, lane: str, version: int, as_of: float, weights: Weights) -> None:
+        self.file.write(
+            "replace into models values (?, ?, ?, ?, ?)", self.tracker, lane, version, as_of, _pack(weights)
+        )
+
+    def model(self, lane: str) -> tuple[Weights, int, float] | None:
+        """Raises one of `UNREADABLE` if it is damaged."""
+        rows = self.file.rows("select * from models where tracker = ? and lane = ?", self.tracker, lane)
+        return (_unpack(rows[0]["weights"]), rows[0]["version"], rows[0]["as_of"]) if rows else None
+
+    def save_memos(self, id: ReportId, filed_at: float, memos: Sequence[Memo]) -> None:
+        guesses = [[*astuple(memo.guess), memo.example and memo.example.keys] for memo in memos]
+        features = {str(lane): memo.example.features for lane, memo in enumerate(memos) if memo.example}
+        row = (self.tracker, id, filed_at, codec.dump(guesses), _pack(features))
+        self.file.write("replace into memos values (?, ?, ?, ?, ?)", *row)
+
+    def memos(self, id: ReportId) -> list[Memo] | None:
+        rows = self.file.rows("select * from memos where tracker = ? and report = ?", self.tracker, id)
+        try:
+            return _load_memos(rows[0]) if rows else None
+        except UNREADABLE:
+            return None
+
+    def prune(self, before: float) -> None:
+        self.file.write("delete from memos where tracker = ? and filed_at < ?", self.tracker, before)
+
+    def remove(self, id: ReportId) -> None:
+        for table in ("memos", "vectors"):
+            self.file.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
+
+
+def _load_memos(row: sqlite3.Row) -> list[Memo]:
+    features = _unpack(row["features"])
+    return [
+        Memo(Guess(id, top, score, tuple(picks), confidence, spoke), keys and Example(tuple(keys), features[str(lane)]))
+        for lane, (id, top, score, picks, confidence, spoke, keys) in enumerate(json.loads(row["guesses"]))
+    ]
+
+
+def _pack(arrays: Weights) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def _unpack(packed: bytes) -> Weights:
+    with np.load(io.BytesIO(packed)) as arrays:
+        return dict(arrays)

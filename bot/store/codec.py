@@ -1,0 +1,71 @@
+"""Frozen dataclasses as the JSON in the tables, and back."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from models.rankings import Candidate, Ranking, Reason
+from models.reports import Assigned, Change, Reopened, Report, Resolved
+
+_FILED = ("title", "product", "component", "labels", "reporter", "assignee", "default_assignee")
+_CHANGES: dict[str, type[Change]] = {"assigned": Assigned, "resolved": Resolved, "reopened": Reopened}
+
+
+def dump(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def storable(text: str) -> str:
+    """SQLite takes only valid Unicode, and JSON can spell half a surrogate pair."""
+    return text.encode(errors="replace").decode()
+
+
+def dump_filing(report: Report) -> str:
+    fields = {name: getattr(report, name) for name in _FILED}
+    return dump({name: value for name, value in fields.items() if value or name == "title"})
+
+
+def load_report(row: sqlite3.Row) -> Report:
+    filed = json.loads(row["filed"])
+    labels = tuple(filed.pop("labels", ()))
+    return Report(row["id"], row["created_at"], body=row["body"], labels=labels, **filed)
+
+
+def dump_change(change: Change) -> tuple[float, str, str]:
+    """Its time, kind and data."""
+    data = {name: getattr(change, name) for name in change.__slots__ if name not in ("at", "id")}
+    return change.at, type(change).__name__.lower(), dump(data)
+
+
+def load_change(row: sqlite3.Row) -> Change:
+    return _CHANGES[row["kind"]](row["at"], row["report"], **json.loads(row["data"]))
+
+
+def dump_candidates(candidates: Iterable[Candidate]) -> str:
+    return dump([_dump_candidate(candidate) for candidate in candidates])
+
+
+def load_ranking(row: sqlite3.Row) -> Ranking:
+    return Ranking(
+        row["task"],
+        row["model"],
+        tuple(_load_candidate(**fields) for fields in json.loads(row["candidates"])),
+        row["version"],
+        bool(row["shadow"]),
+        tuple(json.loads(row["picks"])),
+        row["confidence"],
+        row["silence"],
+    )
+
+
+def _dump_candidate(candidate: Candidate) -> dict[str, Any]:
+    reasons = [[each.kind, each.count, each.total, each.report, each.words] for each in candidate.reasons]
+    fields = {name: getattr(candidate, name) for name in ("key", "state", "probability", "passed_over")}
+    fields |= {"score": round(candidate.score, 5), "reasons": reasons or None}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _load_candidate(reasons: Iterable[list[Any]] = (), **fields: Any) -> Candidate:
+    loaded = tuple(Reason(kind, count, total, report, tuple(words)) for kind, count, total, report, words in reasons)
+    return Candidate(reasons=loaded, **fields)

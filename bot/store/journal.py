@@ -1,0 +1,141 @@
+"""The log of every ranking, shown or not, and of what came of it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from bot.store import codec
+from bot.store.database import Store
+from models.outcomes import UNMARKED, Truth, judge
+from models.rankings import Candidate, Ranking, Suggestion, Task
+from models.reports import ReportId
+
+Fate = Literal["replay", "backlog", "closed", "skipped", "silent", "dry-run", "queued"]
+"""What the bot did with a suggestion. The first two are back-tests: the report was never new to the bot."""
+
+
+class Journal:
+    def __init__(self, store: Store, tracker: str) -> None:
+        self.store = store
+        self.tracker = tracker
+
+    def has(self, id: ReportId) -> bool:
+        return bool(self.store.value("select 1 from suggestions where tracker = ? and report = ?", self.tracker, id))
+
+    def log(self, suggestion: Suggestion, filed_at: float) -> None:
+        """What was logged before stands: models that are new to the report are added in shadow."""
+        if not self.store.value("select 1 from reports where tracker = ? and id = ?", self.tracker, suggestion.id):
+            return
+        key = (self.tracker, suggestion.id)
+        first = self.store.write(
+            "insert or ignore into suggestions values (?, ?, ?, ?, null)", *key, filed_at, suggestion.speaks
+        )
+        for ranking in suggestion.rankings:
+            heard = bool(first) and not ranking.shadow
+            row = (*key, ranking.task, ranking.model)
+            self.store.write(
+                "insert or ignore into rankings values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(*row, ranking.version, not heard, ranking.confidence, ranking.silence),
+                *(codec.dump(ranking.picks), codec.dump_candidates(ranking.candidates)),
+            )
+            self.store.write(
+                """insert or ignore into outcomes
+                   (tracker, report, task, model, shadow, filed_at, spoke, confidence, probability)
+                   values (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                *(*row, not heard, filed_at, heard and bool(ranking.shown), ranking.confidence),
+                ranking.candidates[0].probability if ranking.candidates else None,
+            )
+
+    def suggestion(self, id: ReportId) -> Suggestion | None:
+        rows = self.store.rows(
+            "select * from rankings where tracker = ? and report = ? order by rowid", self.tracker, id
+        )
+        return Suggestion(id, tuple(map(codec.load_ranking, rows))) if rows else None
+
+    def rankings(self, task: Task, model: str, ids: Iterable[ReportId]) -> Iterator[tuple[ReportId, Ranking]]:
+        sql = "select * from rankings where tracker = ? and report = ? and task = ? and model = ?"
+        for id in ids:
+            yield from ((id, codec.load_ranking(row)) for row in self.store.rows(sql, self.tracker, id, task, model))
+
+    def unjudged(self) -> set[ReportId]:
+        return {
+            row[0]
+            for row in self.store.rows("select report from outcomes where tracker = ? and not judged", self.tracker)
+        }
+
+    def judge(self, id: ReportId, truth: Callable[[Task, ReportId], Truth | None]) -> None:
+        """Revise the outcome of each of the report's rankings."""
+        suggestion = self.suggestion(id)
+        for ranking in suggestion.rankings if suggestion else ():
+            known = truth(ranking.task, id)
+            outcome = judge(known, (candidate.key for candidate in ranking.candidates), ranking.picks)
+            self.store.write(
+                """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, provisional = ?, owner = ?
+                   where tracker = ? and report = ? and task = ? and model = ?""",
+                *(outcome.reciprocal_rank, outcome.right, outcome.provisional),
+                next(iter(known.keys)) if known and ranking.task == "assignees" else None,
+                *(self.tracker, id, ranking.task, ranking.model),
+            )
+
+    def lapse(self, now: float) -> None:
+        """Count as misses the duplicates that were picked for reports which then stayed unmarked."""
+        self.store.write(
+            """update outcomes set hit = 0 where tracker = ? and task = 'duplicates' and hit is null
+               and confidence is not null and filed_at <= ?""",
+            self.tracker,
+            now - UNMARKED,
+        )
+
+    def undecided(self) -> list[tuple[ReportId, float, bool]]:
+        """Suggestions without a fate, oldest first: the report, when it was filed, and whether the bot speaks."""
+        sql = "select report, filed_at, speaks from suggestions where tracker = ? and fate is null"
+        rows = self.store.rows(sql, self.tracker)
+        return sorted(((row[0], row[1], bool(row[2])) for row in rows), key=lambda row: row[1])
+
+    def fate(self, id: ReportId) -> Fate | None:
+        fate: Fate | None = self.store.value(
+            "select fate from suggestions where tracker = ? and report = ?", self.tracker, id
+        )
+        return fate
+
+    def set_fate(self, id: ReportId, fate: Fate) -> None:
+        self.store.write("update suggestions set fate = ? where tracker = ? and report = ?", fate, self.tracker, id)
+
+    def log_retrain(
+        self, task: Task, model: str, at: float, version: int, reports: int, result: str, note: str
+    ) -> None:
+        row = (self.tracker, task, model, at, version, reports, result, note)
+        self.store.write("insert into retrains values (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+
+    def citing(self, id: ReportId) -> list[tuple[ReportId, Ranking]]:
+        """The rankings that list this report or rest a reason on it."""
+        sql = """select * from rankings where tracker = ?1
+                 and (instr(candidates, '"key":' || ?2 || ',') or instr(candidates, ',' || ?2 || ',['))"""
+        loaded = (
+            (row["report"], codec.load_ranking(row)) for row in self.store.rows(sql, self.tracker, codec.dump(id))
+        )
+        return [(report, ranking) for report, ranking in loaded if _without(ranking, id) != ranking]
+
+    def remove(self, id: ReportId) -> None:
+        """Delete the report's suggestion, and every trace of the report in those of others."""
+        for table in ("suggestions", "rankings", "outcomes"):
+            self.store.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
+        for report, ranking in self.citing(id):
+            rest = _without(ranking, id)
+            self.store.write(
+                """update rankings set picks = ?, candidates = ?
+                   where tracker = ? and report = ? and task = ? and model = ?""",
+                *(codec.dump(rest.picks), codec.dump_candidates(rest.candidates)),
+                *(self.tracker, report, ranking.task, ranking.model),
+            )
+
+
+def _without(ranking: Ranking, id: ReportId) -> Ranking:
+    gone = {id} if ranking.task == "duplicates" else set()
+    candidates = tuple(_uncited(candidate, id) for candidate in ranking.candidates if candidate.key not in gone)
+    return replace(ranking, candidates=candidates, picks=tuple(key for key in ranking.picks if key not in gone))
+
+
+def _uncited(candidate: Candidate, id: ReportId) -> Candidate:
+    reasons = (reason.without_report() if reason.report == id else reason for reason in candidate.reasons)
+    return replace(candidate, reasons=tuple(filter(None, reasons)))

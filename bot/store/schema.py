@@ -1,0 +1,74 @@
+"""The tables. A released migration is never edited: a change is a new one.
+
+Columns for report ids have no type, so that SQLite keeps 812 and "812" apart. Times are seconds since the epoch.
+"""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("triagist")
+
+FIRST_SCHEMA = """
+create table trackers (
+    name text primary key, kind text not null, markup text not null, mode text not null, scope text not null,
+    cursor text, first_run_at real, synced_at real, swept_at real, judged_through integer not null default 0,
+    paused integer not null default 0, held text, trusted_at real not null default 0, error text, standing text
+);
+create table people (
+    tracker text not null, key text not null, login text not null, name text not null,
+    assignable integer not null default 1,
+    primary key (tracker, key)
+);
+create index people_by_login on people (tracker, login collate nocase);
+create table reports (
+    tracker text not null, id not null, created_at real not null, title text not null, component text not null,
+    labels text not null, url text not null, locked integer not null, filed text not null, body text not null,
+    primary key (tracker, id)
+);
+create index reports_by_filing on reports (tracker, created_at);
+create table forgotten (tracker text not null, report not null, primary key (tracker, report));
+create table events (
+    seq integer primary key autoincrement, tracker text not null, report not null, at real not null,
+    kind text not null, data text not null
+);
+create index events_by_report on events (report, tracker);
+create table suggestions (
+    tracker text not null, report not null, filed_at real not null, speaks integer not null, fate text,
+    primary key (tracker, report)
+);
+create index suggestions_by_filing on suggestions (tracker, filed_at);
+create index suggestions_undecided on suggestions (tracker) where fate is null;
+create table rankings (
+    tracker text not null, report not null, task text not null, model text not null, version integer not null,
+    shadow integer not null, confidence real, silence text, picks text not null, candidates text not null,
+    primary key (tracker, report, task, model)
+);
+create table outcomes (
+    tracker text not null, report not null, task text not null, model text not null, shadow integer not null,
+    filed_at real not null, spoke integer not null, confidence real, probability real,
+    judged integer not null default 0, reciprocal_rank real, hit integer, provisional integer, owner text,
+    primary key (tracker, report, task, model)
+);
+create index outcomes_unjudged on outcomes (tracker) where not judged;
+create table outbox (
+    tracker text not null, report not null, state text not null, revision integer not null default 0,
+    queued_at real not null, not_before real not null default 0, attempts integer not null default 0,
+    approver text, dropped text not null default '[]', edited integer not null default 0, text text, note text,
+    sent_at real, comment text, thumbs_up integer not null default 0, thumbs_down integer not null default 0,
+    primary key (tracker, report)
+);
+create index outbox_by_state on outbox (tracker, state);
+create table decisions (
+    tracker text not null, report not null, at real not null, who text not null, action text not null, note text
+);
+create index decisions_by_report on decisions (tracker, report);
+create table retrains (
+    tracker text not null, task text not null, model text not null, at real not null, version integer not null,
+    reports integer not null, result text not null, note text
+)
+"""
+
+
+@migrations()
+def first_schema(db: Database) -> None:
+    for statement in FIRST_SCHEMA.split(";"):
+        db.execute(statement)

@@ -1,0 +1,134 @@
+"""The triage loop. The daemon and a replay both run it; they differ in where the mirror's events come from."""
+
+import json
+import logging
+import math
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from itertools import islice
+
+from bot.config.schema import Config
+from bot.engines import build_engine, signature
+from bot.retraining import Fit, Retrainer
+from bot.roster import Roster
+from bot.store.desk import Desk
+from models.engine import memos_of
+from models.outcomes import truth
+from models.rankings import Suggestion
+from models.reports import Filed, Report, ReportId
+
+log = logging.getLogger(__name__)
+
+BATCH = 200
+"""Suggestions are committed this many at a time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Horizon:
+    """The earliest filing times of the reports that get ranked."""
+
+    record: float
+    """For the models to learn from and the gates to judge by."""
+    new: float
+    """For a comment, if the report has not been handled."""
+
+
+EVERYTHING = Horizon(-math.inf, -math.inf)
+NOTHING = Horizon(math.inf, math.inf)
+
+
+class Triage:
+    def __init__(self, desk: Desk, config: Config, fit: Fit = lambda job: job()) -> None:
+        self.desk = desk
+        self.roster = Roster(desk, config.people)
+        self.engine = build_engine(config, self.roster)
+        self.retrainer = Retrainer(desk, self.engine, config.training, fit)
+        self.on_report: Callable[[Report, Suggestion | None], None] = lambda report, suggestion: None
+        """Called for each filing, with its suggestion if one was just made."""
+        self.failures = 0
+        self._seen = 0
+        self._remembered: set[ReportId] = set()
+        self._unsaved: list[tuple[Report, Suggestion]] = []
+        self._signature = signature(config)
+        self._cached = desk.cache is not None and desk.cache.fits(self._signature)
+        if self._cached:
+            self.retrainer.restore()
+
+    def recall(self) -> None:
+        """Take in the mirror's new events without suggesting or writing anything."""
+        self._take_in(self.desk.mirror.last_event(), NOTHING, retrain=False)
+
+    def catch_up(self, horizon: Horizon, retrain: bool) -> None:
+        """Take in the mirror's new events, suggest for the reports within the horizon, and revise outcomes.
+
+        With `retrain`, models are retrained in line, on the clock of the events.
+        """
+        if self.desk.cache and not self._cached:
+            self.desk.cache.reset(self._signature)
+            self._cached = True
+        last = self.desk.mirror.last_event()
+        touched = self._take_in(last, horizon, retrain)
+        self._save()
+        self._judge(touched, last)
+
+    def _take_in(self, last: int, horizon: Horizon, retrain: bool) -> set[ReportId]:
+        """Returns the reports whose logged outcomes may be out of date."""
+        self.roster.refresh()
+        judged = self.desk.state.judged_through
+        touched: set[ReportId] = set()
+        for number, stored in self.desk.mirror.events(self._seen, last):
+            event = self.roster.translate(stored)
+            if isinstance(event, Filed):
+                self.on_report(event.report, self._triage(event.report, horizon, retrain))
+            changed = self.engine.observe(event)
+            if number > judged:
+                touched |= changed
+        self._seen = last
+        return touched
+
+    def _triage(self, report: Report, horizon: Horizon, retrain: bool) -> Suggestion | None:
+        """Recall what the models made of a report, or have them rank it."""
+        handled = self.desk.journal.has(report.id)
+        if handled:
+            if report.id in self._remembered:
+                return None
+            if self._cached and self.desk.cache and (memos := self.desk.cache.memos(report.id)):
+                self._remembered.add(report.id)
+                self.engine.remember(memos)
+                return None
+        if report.created_at < (horizon.record if handled else min(horizon.record, horizon.new)):
+            return None
+        if retrain:
+            self.retrainer.keep_schedule(report.created_at)
+        try:
+            suggestion = self.engine.suggest(report)
+        except Exception:
+            log.exception("%s: report %s could not be ranked and is passed over", self.desk.name, report.id)
+            self.failures += 1
+            return None
+        self._remembered.add(report.id)
+        self.engine.remember(memos_of(suggestion))
+        self._unsaved.append((report, suggestion))
+        if len(self._unsaved) >= BATCH:
+            self._save()
+        return suggestion
+
+    def _save(self) -> None:
+        if cache := self.desk.cache:
+            with cache.file.transaction():
+                for report, suggestion in self._unsaved:
+                    cache.save_memos(report.id, report.created_at, memos_of(suggestion))
+        with self.desk.store.transaction():
+            for report, suggestion in self._unsaved:
+                self.desk.journal.log(suggestion, report.created_at)
+        self._unsaved.clear()
+
+    def _judge(self, touched: set[ReportId], last: int) -> None:
+        ledger, journal = self.engine.ledger, self.desk.journal
+        pending = iter(touched | journal.unjudged())
+        while batch := list(islice(pending, 5 * BATCH)):
+            with self.desk.store.transaction():
+                for id in batch:
+                    journal.judge(id, lambda task, id: truth(task, ledger, id))
+        standing = {lane.task: asdict(lane.gate.review()) for lane in self.engine.lanes if lane.gate}
+        self.desk.update(judged_through=last, standing=json.dumps(standing))

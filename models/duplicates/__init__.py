@@ -1,0 +1,1 @@
+"""Rankers of earlier reports."""

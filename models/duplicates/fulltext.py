@@ -1,0 +1,10 @@
+"""The `fulltext` baseline: TF-IDF cosine on title and body."""
+
+from models.duplicates.listing import list_candidates
+from models.ranker import Ranked, Ranker
+from models.text.corpus import Query
+
+
+class Fulltext(Ranker):
+    def rank(self, query: Query) -> Ranked:
+        return Ranked(list_candidates(query, zip(*query.similar, strict=True)))

@@ -1,0 +1,64 @@
+"""Judging a ranking by what the ledger knows now."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from models.arrays import NONE
+from models.ledger import Ledger, State
+from models.rankings import PLACES, Key, Task
+from models.reports import DAY, ReportId
+
+UNMARKED = 30 * DAY
+"""A report that is not marked a duplicate within this time is taken not to be one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    """The right answers for a report. With none, there is nothing to rank but any suggestion was wrong."""
+
+    keys: Collection[Key]
+    provisional: bool = False
+    """Someone has the report but has not fixed it yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    reciprocal_rank: float | None = None
+    """None where there is no right answer, or none yet."""
+    right: bool | None = None
+    """Whether the picks hold a right answer; None without picks or without an outcome."""
+    provisional: bool = False
+
+
+def truth(task: Task, ledger: Ledger, id: ReportId) -> Truth | None:
+    """None while it is unknown, and for people also where the report was never up for assignment or was not fixed."""
+    position = ledger.positions.get(id)
+    if position is None:
+        return None
+    state = ledger.state.values[position]
+    if task == "duplicates":
+        if ledger.repeats.values[position]:
+            return Truth(ledger.groups.of(id))
+        settled = state != State.OPEN or ledger.now - ledger.created_at.values[position] >= UNMARKED
+        return Truth(()) if settled else None
+    owner = ledger.assignee.values[position]
+    if owner == NONE:
+        owner = ledger.fixer.values[position]
+    if owner == NONE or ledger.preassigned.values[position] or state not in (State.OPEN, State.FIXED):
+        return None
+    return Truth((ledger.people.names[owner],), provisional=bool(state == State.OPEN))
+
+
+def reciprocal_rank(keys: Iterable[Key], right: Collection[Key]) -> float:
+    """One over the place of the first right answer among the first ten, else zero."""
+    return next((1 / place for place, key in zip(range(1, PLACES + 1), keys, strict=False) if key in right), 0.0)
+
+
+def judge(truth: Truth | None, keys: Iterable[Key], picks: Collection[Key]) -> Outcome:
+    if truth is None:
+        return Outcome()
+    return Outcome(
+        reciprocal_rank(keys, truth.keys) if truth.keys else None,
+        any(pick in truth.keys for pick in picks) if picks else None,
+        truth.provisional,
+    )

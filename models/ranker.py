@@ -1,0 +1,66 @@
+"""The interface of every model, for both tasks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from models.arrays import Array
+from models.rankings import Candidate, Example, Key
+from models.reports import Report, ReportId
+from models.settings import Parameters
+from models.text.corpus import Corpus, Query
+
+Weights = dict[str, Array]
+"""A fitted model as plain arrays, so that it is stored without pickling."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    candidates: Sequence[Candidate]
+    """Best first; one more than is listed, in case the reporter is among them."""
+    example: Example | None = None
+
+
+class Ranker(ABC):
+    """Ranks from the ledger and corpus that all of a tracker's rankers share, and from what it keeps itself."""
+
+    states_probabilities = False
+    uses_embeddings = False
+
+    def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
+        self.parameters = parameters
+        self.corpus = corpus
+        self.ledger = corpus.ledger
+
+    def observe(self, report: Report) -> None:  # noqa: B027 - most rankers need only the ledger and corpus
+        """Take in the report that the ledger has just given its last position."""
+
+    @abstractmethod
+    def rank(self, query: Query) -> Ranked:
+        """Rank candidates for a report, changing nothing."""
+
+
+class Learner(Ranker):
+    """A ranker with weights that are fitted again as the window slides."""
+
+    fewest = 20
+    """It is not fitted on fewer reports than this."""
+
+    def keep(self, id: ReportId, example: Example) -> None:
+        """Hold on to what `rank` saw, to learn from it once the outcome is known."""
+
+    @abstractmethod
+    def teachers(self) -> Array:
+        """Positions of all the resolved reports that it could learn from."""
+
+    @abstractmethod
+    def lesson(self, positions: Array) -> Callable[[], Weights]:
+        """The fitting on these reports, as a job that holds all it needs and can run in another process."""
+
+    @abstractmethod
+    def adopt(self, weights: Weights) -> None:
+        """Rank with these weights from now on. If it raises, the ranker is as it was."""
+
+    @abstractmethod
+    def rerank(self, positions: Array) -> list[list[Key]]:
+        """How the present weights order the candidates of past reports, to compare two sets of weights."""

@@ -1,0 +1,1 @@
+"""Reading reports as they are written, and finding similar ones."""

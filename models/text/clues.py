@@ -1,0 +1,63 @@
+"""Exact evidence in a report: stack frames, error codes and messages, paths and identifiers."""
+
+import re
+from dataclasses import dataclass
+
+MOST_FRAMES = 20
+MOST_NAMES = 80
+
+_FRAME = re.compile(
+    r"""^\s*(?:
+        (?:\[[\w-]+\]\s*)?at\s+(?:\([\w -]+\)\s+|async\s+|new\s+)?(?P<managed>[\w$<>`/+]+(?:[.:]+[\w$<>`/+]+)+)  # Java
+      | File\ "[^"]*?(?P<module>[^"/\\]+)",\ line\ \d+,\ in\ (?P<python>[\w<>]+)
+      | \#\d+\s+(?:0x[0-9a-f]+\s+in\s+)?(?P<gdb>[A-Za-z_][\w:~.]+)\s*\(
+      | \d+\s+\S+\s+0x[0-9a-f]+\s+(?P<apple>[-+]\[[^\]]+\]|[A-Za-z_][\w:~.]+)
+      | \d+:\s+(?:0x[0-9a-f]+\ -\ )?(?P<rust>\w+(?:::[\w<>{}]+)+)
+      | (?P<go>[\w./-]+\.(?:\(\*?\w+\)\.)?[\w.·]+)\((?:0x[0-9a-f]+[^)]*|\.\.\.|\{0x.*)?\)\s*$
+    )""",
+    re.VERBOSE,
+)
+_ERROR = re.compile(
+    r"(?:\b\w*(?:Exception|Error)\b|\b(?:error|panic|fatal|assertion|failed|warning)\b)[^:\n]{0,20}: *(.{12,})",
+    re.IGNORECASE,
+)
+_NAME = re.compile(
+    r"""(?<![\w.])(?:
+        [A-Z]{1,6}-?\d{3,6}\b | 0x[8cC][0-9a-fA-F]{7}\b | SIG[A-Z]{3,6}\b      # error codes
+      | [A-Za-z_][\w-]+(?:(?:\.|::)[A-Za-z_]\w*)+                                # dotted names and files
+      | [A-Za-z][a-z0-9]*[a-z][A-Z]\w+ | [A-Z]{2,}[a-z]{2}\w+ | [A-Za-z]+_\w+  # identifiers
+    )""",
+    re.VERBOSE,
+)
+_VARIABLE = re.compile(r"0x[0-9a-fA-F]+|\d+|\S*[/\\]\S*")
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    """Each as written, without repeats, in order of appearance."""
+
+    frames: tuple[str, ...]
+    errors: tuple[str, ...]
+    names: tuple[str, ...]
+
+
+def frame_in(line: str) -> str | None:
+    """The function, if the line is a stack frame from Java, .NET, JavaScript, Python, gdb, macOS, Rust or Go."""
+    match = _FRAME.match(line)
+    return match[match.lastgroup] if match and match.lastgroup else None
+
+
+def find_clues(frames: list[str], lines: list[str]) -> Clues:
+    """Gather the clues from a report's frames and its other lines."""
+    errors = [match[1].strip()[:120] for line in lines if ":" in line and (match := _ERROR.search(line))]
+    names = _NAME.findall("\n".join(lines))
+    return Clues(_first(frames, MOST_FRAMES), _first(errors, 5), _first(names, MOST_NAMES))
+
+
+def error_key(message: str) -> str:
+    """The same for messages that differ only in numbers, addresses and paths."""
+    return " ".join(_VARIABLE.sub("", message).casefold().split()[:8])
+
+
+def _first(items: list[str], count: int) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items))[:count]

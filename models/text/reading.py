@@ -1,0 +1,123 @@
+"""Turning a report into bags of terms: its form ignored, its logs subdued, its clues kept apart."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Array
+from models.reports import Report
+from models.text.clues import Clues, error_key, find_clues, frame_in
+from models.text.forms import Forms, line_key
+from models.text.words import grams, term, terms
+
+FIELDS = ("text", "title", "grams", "clues")
+
+LONGEST_TITLE = 300
+LONGEST_LINE = 2000
+MOST_LINES = 400
+MOST_PROSE_TERMS = 400
+MOST_LOG_TERMS = 150
+TITLE_REPEATS = 3
+LOG_WEIGHT = 0.3
+
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
+_URL = re.compile(r"https?://\S+")
+_WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.!?]?(?!\S)|[^\x00-\u02ff]")
+_PROMPT = re.compile(r"\s*(?:#{1,6} .*|\*\*.*\*\*:?|[-*] \[[ xX]\].*|.{,60}[:?]|_No response_)\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Bag:
+    """Sorted distinct terms, and how strongly the report has each."""
+
+    terms: Array
+    weights: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A report as the rankers see it."""
+
+    bags: dict[str, Bag]
+    clues: Clues
+    gist: str
+    """The title and the reporter's own first sentences, for the embedding model."""
+    prose: str
+    """All the reporter's own lines."""
+    substance: int
+    """How many distinct terms it has outside the form and anything that looks like a form's prompt."""
+    title_key: int
+    line_keys: tuple[int, ...]
+
+
+def read(report: Report, forms: Forms) -> Reading:
+    """Read a report. Time is bounded whatever its length: a long one is read at its start and its end."""
+    title = report.title[:LONGEST_TITLE]
+    lines = _lines(report.body)
+    keys = [line_key(line) for line in lines]
+    frames, own, prose, logs = (list[str]() for _ in range(4))
+    for line, key in zip(lines, keys, strict=True):
+        if frame := frame_in(line):
+            frames.append(frame)
+            logs.append(frame)
+        elif not forms.is_boilerplate(key):
+            own.append(line)
+            (prose if _is_prose(line) else logs).append(line)
+    clues = find_clues(frames, [title, *own])
+    title_terms = terms(title)
+    text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
+    text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
+    said = _first_terms([*frames, *(line for line in own if not _PROMPT.fullmatch(line))], 100)
+    return Reading(
+        bags={
+            "text": _bag(text),
+            "title": _bag(Counter(title_terms)),
+            "grams": _bag(Counter(grams(title))),
+            "clues": _bag(_weigh_clues(clues)),
+        },
+        clues=clues,
+        gist=" ".join(f"{title}. {' '.join(own)}"[:1500].split()),
+        prose="\n".join(own),
+        substance=len({*title_terms, *said}),
+        title_key=term(title.casefold()),
+        line_keys=tuple(keys),
+    )
+
+
+def _lines(body: str) -> list[str]:
+    if len(body) > 40_000:
+        body = f"{body[:30_000]}\n{body[-10_000:]}"
+    text = _URL.sub(" ", html.unescape(_TAG.sub("", _COMMENT.sub("", body))))
+    lines = list(dict.fromkeys(line[:LONGEST_LINE] for line in text.splitlines() if line.strip()))
+    return lines if len(lines) <= MOST_LINES else lines[: MOST_LINES - 50] + lines[-50:]
+
+
+def _is_prose(line: str) -> bool:
+    """Whether plain words make up at least half of the line."""
+    return 2 * sum(map(len, _WORD.findall(line))) >= len("".join(line.split()))
+
+
+def _first_terms(lines: list[str], count: int) -> list[int]:
+    found: list[int] = []
+    for line in lines:
+        found += terms(line)
+        if len(found) >= count:
+            break
+    return found[:count]
+
+
+def _weigh_clues(clues: Clues) -> dict[int, float]:
+    weights = {term(name.casefold()): 1.0 for name in clues.names}
+    weights |= {term(frame.casefold()): 3 / (1 + depth / 3) for depth, frame in enumerate(clues.frames)}
+    return weights | {term(error_key(error)): 3.0 for error in clues.errors}
+
+
+def _bag(counts: Mapping[int, float]) -> Bag:
+    found = sorted(counts)
+    weights = np.log1p(np.array([counts[each] for each in found], np.float32))
+    return Bag(np.array(found, np.int32), weights.astype(np.float16))

@@ -1,0 +1,74 @@
+"""Splitting text into terms. A term is known by its hash, so no index holds a report's words."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from zlib import crc32
+
+import Stemmer
+
+BUCKETS = 1 << 22
+
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about above after again all also am an and any are aren as at be because been before being below between
+        both but by can could did didn do does doesn doing don down during each few for from further had has have
+        having he her here hers him his how i if in into is isn it its itself just ll me more most my no nor not of
+        off on once only or other our out over own re same she should so some such than that the their them then there
+        these they this those through to too under until up us ve very was wasn we were what when where which while
+        who whom why will with won would you your""",
+    )
+)
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: written without spaces, or with particles joined to the word.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]+|[{_MARKS}])+")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LONGEST_TOKEN = 60
+
+
+def term(text: str) -> int:
+    """The hash that stands for a piece of text."""
+    return crc32(text.encode(errors="replace")) % BUCKETS
+
+
+def tokens(text: str) -> list[str]:
+    """Words and identifiers as written."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+
+
+def terms(text: str) -> list[int]:
+    """The terms of a text, in order, with repeats."""
+    return [each for token in tokens(text) for each in token_terms(token)]
+
+
+@lru_cache(1 << 16)
+def token_terms(token: str) -> tuple[int, ...]:
+    """A word's stem; an identifier whole and in its parts; overlapping pairs of characters where spaces are rare."""
+    if _IS_UNSPACED.match(token):
+        return tuple(term(token[start : start + 2]) for start in range(max(len(token) - 1, 1)))
+    if len(token) > _LONGEST_TOKEN:
+        return ()
+    parts = _PART.findall(token) if token.isascii() else []
+    words = [token, *(part for part in parts if not part.isdigit())] if len(parts) > 1 else [token]
+    kept = [word for word in map(str.casefold, words) if len(word) > 1 and word not in STOP_WORDS]
+    return tuple(map(term, Stemmer.Stemmer("english", 0).stemWords(kept)))
+
+
+def spellings(text: str) -> dict[int, str]:
+    """For each term that stands for a whole word, or a pair of characters, the way the text first writes it."""
+    found: dict[int, str] = {}
+    for token in dict.fromkeys(tokens(text)):
+        unspaced = _IS_UNSPACED.match(token)
+        for start, each in enumerate(token_terms(token)[: None if unspaced else 1]):
+            found.setdefault(each, token[start : start + 2] if unspaced else token)
+    return found
+
+
+def grams(text: str) -> list[int]:
+    """Runs of four characters, which survive typos, inflection and missing spaces."""
+    line = f" {' '.join(tokens(text)).casefold()} "
+    return [term(line[start : start + 4]) for start in range(len(line) - 3)]

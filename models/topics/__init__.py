@@ -1,0 +1,1 @@
+"""Topic models and the vocabulary they read."""

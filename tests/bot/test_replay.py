@@ -1,0 +1,111 @@
+import copy
+import gzip
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness import read_lines, synthetic_history, toml, triagist, write_history
+from tests.shared import history, shared
+
+SMALL_TOPICS = toml({"parameters": {"dretom": {"topics": 8, "passes": 1}}})
+
+
+def replay(folder, rows, *options):
+    dump, out = write_history(folder / "history.jsonl", rows), folder / "out.jsonl"
+    result = triagist("replay", dump, "--out", out, *options, cwd=folder)
+    assert result.returncode == 0, result.stderr
+    return read_lines(out), result.stdout
+
+
+def cut_off(rows, moment):
+    """The history as it would have been exported at that moment."""
+    kept = copy.deepcopy([row for row in rows if row["created_at"] <= moment])
+    for row in kept:
+        if (row["assigned_at"] or row["closed_at"] or "9") > moment:
+            row |= {"assignee": None, "assigned_at": None}
+        if (row["closed_at"] or "9") > moment:
+            row |= {"resolution": None, "closed_at": None, "fixer": None, "duplicate_of": None}
+    return kept
+
+
+def with_another_future(rows, moment):
+    changed = copy.deepcopy(rows)
+    for row in changed:
+        if (row["closed_at"] or "") >= moment:
+            row |= {"resolution": "duplicate", "duplicate_of": rows[0]["id"], "fixer": "stranger"}
+        if (row["assigned_at"] or "") >= moment and row["assigned_at"] != row["created_at"]:
+            row["assignee"] = "stranger"
+        if row["created_at"] > moment:
+            row |= {"title": rows[5]["title"], "body": rows[7]["body"]}
+    return changed
+
+
+@pytest.mark.parametrize("options", [(), ("--assignee-model", "dretom")], ids=["default", "dretom"])
+def test_the_future_changes_no_earlier_suggestion(options, tmp_path):
+    (tmp_path / "triagist.toml").write_text(SMALL_TOPICS)
+    rows = synthetic_history(520)
+    moment = rows[399]["created_at"]
+    rows[398]["closed_at"] = moment
+    whole, _ = replay(tmp_path, rows, *options)
+
+    assert replay(tmp_path, cut_off(rows, moment), *options)[0] == whole[:400]
+    other, _ = replay(tmp_path, with_another_future(rows, moment), *options)
+    assert other[:400] == whole[:400]
+    assert other[400:] != whole[400:]
+    assert whole[399]["assignees"]
+    assert any(line["comment"] for line in whole[:400])
+
+
+def test_printed_figures_agree_with_the_independent_scorer(tmp_path):
+    _, summary = replay(tmp_path, history("xamarin", 1200))
+    command = [sys.executable, shared("score.py"), tmp_path / "history.jsonl", tmp_path / "out.jsonl"]
+    expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    tables = summary.split("Scored on")[1].split("  Duplicates")
+    for task, table in zip(("assignees", "duplicates"), tables, strict=True):
+        printed = {
+            name: None if value == "-" else float(value) for name, value in re.findall(r"(?m)^    (\w+) +(\S+)", table)
+        }
+        assert printed == expected[task]
+
+
+def test_lines_come_in_filing_order_with_the_ids_as_given(tmp_path):
+    text = {"title": "Printer driver crashes on duplex jobs", "body": "Spooler dies whenever both sides are requested."}
+    rows = [
+        {"id": "B-1", "created_at": "2020-01-03T00:00:00Z", **text},
+        {"id": 7, "created_at": "2020-01-02T09:00:00+09:00", **text},
+        {"id": "7", "created_at": "2020-01-01T00:00:00Z", "title": "Unrelated"},
+    ]
+    lines, _ = replay(tmp_path, rows)
+    assert [line["id"] for line in lines] == ["7", 7, "B-1"]
+    assert [(each["id"], each["shown"]) for each in lines[2]["duplicates"]] == [(7, True)]
+    assert lines[2]["comment"] == (
+        "Likely duplicate:\n"
+        "* bug 7 (open): Printer driver crashes on duplex jobs\n"
+        "  Has the same text; filed 1 day earlier.\n"
+        "\n"
+        "Automatic suggestion by Triagist."
+    )
+
+
+def test_a_kept_database_answers_suggest_and_status(tmp_path):
+    dump = tmp_path / "history.jsonl.gz"
+    dump.write_bytes(gzip.compress(write_history(tmp_path / "plain", synthetic_history(80)).read_bytes()))
+    assert triagist("replay", dump, "--db", "replay.db", cwd=tmp_path).returncode == 0
+    assert "Assignees, by the" in triagist("suggest", 80, "--db", "replay.db", cwd=tmp_path).stdout
+    assert "80 reports" in triagist("status", "--db", "replay.db", cwd=tmp_path).stdout
+
+
+def test_replay_of_the_configured_tracker_writes_nothing_to_it(bot, double):
+    double.file("Anything at all", "It would get a comment from a daemon in post mode.", component="Grid")
+    writes = []
+    double.fault = lambda request: writes.append(request) if double.is_comment_post(request) else None
+    result = bot.command("replay", "--out", "out.jsonl")
+    assert result.returncode == 0, result.stderr
+    lines = read_lines(bot.folder / "out.jsonl")
+    assert len(lines) == 161
+    assert lines[-1]["assignees"][0]["login"].startswith("dev")
+    assert not writes

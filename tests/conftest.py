@@ -1,0 +1,28 @@
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import pytest
+from hypothesis import settings
+
+from tests.doubles.bugzilla import BugzillaDouble
+from tests.doubles.github import GitHubDouble
+from tests.harness import Bot, synthetic_history
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=[BugzillaDouble, GitHubDouble], ids=["bugzilla", "github"])
+def double(request):
+    with request.param() as tracker:
+        yield tracker
+
+
+@pytest.fixture
+def bot(double, tmp_path):
+    """A bot in post mode that has had its first run on a tracker with a synthetic past."""
+    double.load(synthetic_history(160))
+    bot = Bot(tmp_path, double)
+    assert bot.once()
+    return bot

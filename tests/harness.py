@@ -1,0 +1,150 @@
+"""Running the product as a user does: a configuration file, the command, and generated histories."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+
+from adapters.synthetic.stories import stories
+from bot.config.loading import load_config
+from bot.connecting import make_tracker
+from bot.daemon.daemon import Daemon
+from bot.status import status_of
+from bot.store.database import Store
+from bot.store.desk import Desk
+
+COMMAND = [sys.executable, "-m", "bot"]
+QUICK = {
+    "assignees": {"model": "recent", "precision": 0.3},
+    "duplicates": {"model": "fulltext"},
+    "comments": {"settle_seconds": 0},
+}
+"""Models that need no fitting, and a target that a short record reaches, for tests that are not about accuracy."""
+
+CRASH = (
+    "Quota gauge overflows when the archive is rebalanced",
+    "The quota gauge wraps to zero after a rebalance of cold archive shards.",
+)
+"""Like nothing in a synthetic history, so that filing it twice makes a verbatim copy and nothing else."""
+
+
+def synthetic_history(count, seed=1):
+    """Rows of a history file, one a day, ending ten days ago."""
+    start = datetime.now(UTC).replace(microsecond=0) - timedelta(days=count + 10)
+    rows = []
+    for story in islice(stories(seed), count):
+        filed = start + timedelta(days=story.id)
+        closed = filed + timedelta(hours=round(story.delay * 48))
+        rows.append(
+            {
+                **{key: getattr(story, key) for key in ("id", "title", "body", "product", "component", "reporter")},
+                "resolution": story.resolution, "duplicate_of": story.duplicate_of, "labels": [],
+                "created_at": stamp(filed),
+                "closed_at": stamp(closed) if story.resolution else None,
+                "assignee": story.owner,
+                "assigned_at": stamp(filed + timedelta(hours=1)) if story.owner else None,
+                "fixer": story.owner,
+            }
+        )
+    return rows
+
+
+def stamp(time):
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def write_history(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def triagist(*arguments, cwd=None, **environment):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=900)
+
+
+def toml(tables, trackers=()):
+    def value(item):
+        if isinstance(item, dict):
+            return "{" + ", ".join(f"{json.dumps(key)} = {value(inner)}" for key, inner in item.items()) + "}"
+        return json.dumps(item)
+
+    sections = [(f"[{name}]", table) for name, table in tables.items()] + [("[[trackers]]", each) for each in trackers]
+    return "".join(
+        f"{head}\n" + "".join(f"{key} = {value(item)}\n" for key, item in table.items()) for head, table in sections
+    )
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not come about"
+        time.sleep(0.05)
+    return result
+
+
+class Bot:
+    """A configured bot in a folder. `once` runs it in this process, as a fresh daemon each time."""
+
+    def __init__(self, folder, *trackers, base=QUICK, **tables):
+        self.folder, self.trackers, self.base = folder, trackers, base
+        self.path = folder / "triagist.toml"
+        self.configure(**tables)
+
+    def configure(self, mode="post", tracker=None, **tables):
+        entries = []
+        for number, each in enumerate(self.trackers):
+            os.environ[f"TRIAGIST_TEST_KEY_{number}"] = each.token
+            own = {"token_env": f"TRIAGIST_TEST_KEY_{number}", "mode": mode, "poll_seconds": 0.2}
+            entries.append(each.settings() | own | (tracker or {}))
+        merged = {name: self.base.get(name, {}) | tables.get(name, {}) for name in {**self.base, **tables}}
+        self.path.write_text(toml(merged, entries), encoding="utf-8")
+
+    @property
+    def config(self):
+        return load_config(self.path)
+
+    @property
+    def desk(self):
+        return Desk(Store(self.config.database), self.config.trackers[0].title)
+
+    def daemon(self):
+        return Daemon(self.config, [(each, make_tracker(each)) for each in self.config.trackers])
+
+    def once(self):
+        return self.daemon().run_once()
+
+    def status(self):
+        return status_of(self.desk)
+
+    def state(self, id):
+        letter = self.desk.outbox.get(id)
+        return letter and letter.state
+
+    def command(self, *arguments, **environment):
+        return triagist(*arguments, cwd=self.folder, **environment)
+
+    def stored(self):
+        """Every byte that the bot has written."""
+        return b"".join(path.read_bytes() for path in self.folder.glob("triagist.db*"))
+
+    def log(self):
+        return (self.folder / "log").read_text(encoding="utf-8")
+
+    @contextmanager
+    def running(self, *arguments):
+        with (self.folder / "log").open("a") as log:
+            process = subprocess.Popen([*COMMAND, *(arguments or ["run"])], cwd=self.folder, stderr=log, stdout=log)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from models.text.index import TermIndex
+from models.text.reading import Bag
+
+
+@pytest.mark.parametrize("size", [1, 63, 64, 300, 1100])
+def test_search_and_compare_agree_with_dense_tf_idf(size):
+    random = np.random.default_rng(size)
+    counts = (random.random((size + 1, 200)) < 0.05) * random.integers(1, 4, (size + 1, 200))
+    counts[:, 0] = 1
+    bags = [Bag(np.flatnonzero(row).astype(np.int32), row[row > 0].astype(np.float16)) for row in counts]
+    index = TermIndex()
+    for bag in bags[:-1]:
+        index.add(bag)
+    vectors = counts * np.log((size + 2) / ((counts[:-1] > 0).sum(axis=0) + 0.5))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    expected = vectors[:-1] @ vectors[-1]
+    allowed = np.arange(size) % 3 != 1
+
+    compared = index.compare(bags[-1], np.arange(size)).cosine
+    found, cosines = index.search(bags[-1], allowed, 5)
+
+    assert compared == pytest.approx(expected, abs=0.02)
+    assert cosines == pytest.approx(np.sort(compared[allowed])[::-1][:5], abs=1e-5)
+    assert allowed[found].all()
