@@ -69,6 +69,9 @@ class RealBugzilla:
     def fix(self, id, login):
         self.change(id, login, status="RESOLVED", resolution="FIXED")
 
+    def fix_all(self, ids, login):
+        self.change(ids[0], login, ids=ids, status="RESOLVED", resolution="FIXED")
+
     def mark_duplicate(self, id, original):
         self.change(id, dupe_of=original)
 

@@ -7,6 +7,8 @@ from typing import Any
 
 Json = Mapping[str, Any]
 Fields = Mapping[str, str]
+_Edit = tuple[float, str, list[tuple[str, str, str]]]
+"""When, who, and each field's name with what was removed and added."""
 
 TRACKED = (
     "summary",
@@ -64,7 +66,8 @@ def rewind(bug: Json, history: Sequence[Json]) -> Timeline:
     now = {name: _read_field(bug[name]) if name in bug else now.get(name, "") for name in TRACKED}
     steps = []
     after = now
-    for at, who, changes in reversed(edits):
+    while edits:
+        at, who, changes = edits.pop(_find_last(edits, after))
         before = dict(after)
         for name, removed, added in reversed(changes):
             before[name] = _undo(name, removed, added, before[name])
@@ -94,6 +97,17 @@ def _read_changes(entry: Json) -> list[tuple[str, str, str]]:
         if name in TRACKED:
             changes.append((name, _read_field(change.get("removed")), _read_field(change.get("added"))))
     return changes
+
+
+def _find_last(edits: Sequence[_Edit], fields: Fields) -> int:
+    """Which edit left the fields like this. Bugzilla lists different people's edits within a second in any order."""
+    for index in reversed(range(len(edits))):
+        at, _, changes = edits[index]
+        if at != edits[-1][0]:
+            break
+        if all(name == "keywords" or f" {added}".endswith(f" {fields[name]}") for name, _, added in changes):
+            return index
+    return len(edits) - 1
 
 
 def _undo(name: str, removed: str, added: str, value: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 import requests
 from werkzeug import Response
 
+from adapters.bugzilla.records import build_record
 from adapters.tracker import MARKER, Refused, Rejected, Unavailable
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
@@ -69,6 +70,18 @@ def test_a_bugs_life_is_read_back_with_and_without_a_key(site):
     assert abs(report.created_at - time.time()) < 1800  # wrong by hours if the server's zone leaks in
     assert connect(site, token=None).fetch([id]) == tracker.fetch([id]) == {id: record}
     assert {name(record, key) for key in tracker.assignable(record.people)} == {"rita", "alice", "bob"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_peoples_edits_within_a_second_may_be_listed_in_either_order(order):
+    """A real site does this only by chance, so the history is one that it gave."""
+    when = "2024-05-01T10:00:00Z"
+    history = [
+        {"when": when, "who": who, "changes": [{"field_name": "resolution", "removed": old, "added": new}]}
+        for who, old, new in [("bob@x.example", "", "FIXED"), ("admin@x.example", "FIXED", "")]
+    ]
+    record = build_record({"id": 7, "creation_time": when, "resolution": ""}, "", history[::order])
+    assert story(record) == [("fixed", "bob"), ("reopened",)]
 
 
 def test_a_poll_finds_a_change_and_an_idle_one_costs_three_requests():

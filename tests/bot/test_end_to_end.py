@@ -6,7 +6,7 @@ import pytest
 
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, triagist
+from tests.harness import CRASH, Bot, eventually, synthetic_history, triagist
 from tests.real_bugzilla import RealBugzilla
 from tests.shared import history
 
@@ -56,12 +56,40 @@ def test_daemon_on_a_real_history(kind, name, tmp_path):
 
 
 def test_daemon_on_a_real_bugzilla(tmp_path):
+    """REST cannot backdate, so the past here is recent enough to count as live, and only differences are telling."""
     server = RealBugzilla()
-    server.fix(
-        server.file("Printing skips the last page", "The final page of a long report is never printed."), "alice"
-    )
-    bot = Bot(tmp_path, server, base={}, tracker={"poll_seconds": 2})
-    follow_a_duplicate_and_a_fix(bot, server, None, "alice")
+    past = [server.file(row["title"], row["body"]) for row in synthetic_history(100)]  # the fewest that train dretom
+    server.fix_all(past[:30], "bob")
+    server.fix_all(past[30:], "alice")
+    models = {"assignees": {"model": "dretom"}, "parameters": {"dretom": {"topics": 5}}}
+    bot = Bot(tmp_path, server, base=models, tracker={"poll_seconds": 2}, training={"check_hours": 0.002})
+
+    def cases(now):
+        return [now[task]["online"]["cases"] for task in ("assignees", "duplicates")]
+
+    with bot.running() as process:
+        before = eventually(
+            lambda: (now := status(bot)) and now["assignees"]["last_retrain"] and cases(now)[0] == len(past) and now,
+            300,
+        )
+        original = server.file(*CRASH)
+        copy = server.file(*CRASH, reporter="ruth")
+        eventually(lambda: server.bot_comments(copy), 120)
+        server.mark_duplicate(copy, original)
+        server.fix(original, "alice")
+        after = eventually(lambda: cases(now := status(bot)) == [len(past) + 1, 1] and now, 120)
+        process.terminate()
+        assert process.wait(30) == 0
+    assert bot.command("run", "--once").returncode == 0
+
+    assert (before["reports"], before["assignees"]["last_retrain"]["result"]) == (len(past), "adopted")
+    [comment] = server.bot_comments(copy)
+    assert f" {original} (open)" in comment
+    assert status(bot)["outbox"]["posted"] == 1
+    assert after["assignees"]["online"]["mrr"] > before["assignees"]["online"]["mrr"]
+    assert (before["duplicates"]["online"]["mrr"], after["duplicates"]["online"]["mrr"]) == (None, 1)
+    assert after["duplicates"]["live"]["accepted"] == 1
+    assert server.token not in bot.log()
 
 
 def test_demo_shows_both_kinds_of_suggestion_accepted_and_missed(tmp_path):
