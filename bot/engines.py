@@ -9,6 +9,9 @@ from models.engine import Engine
 from models.rankings import TASKS, Task
 from models.speaking.gate import Targets
 
+FEATURES_VERSION = 1
+"""Raise it with any change to what a model's features mean."""
+
 
 def build_engine(config: Config, roster: Roster) -> Engine:
     targets: dict[Task, Targets] = {
@@ -18,8 +21,9 @@ def build_engine(config: Config, roster: Roster) -> Engine:
     return Engine({task: config.task(task).models for task in TASKS}, targets, config.parameters, roster.barred)
 
 
-def signature(config: Config) -> str:
+def signature(config: Config, encoder: str | None) -> str:
     """Changes whenever cached models and features no longer fit."""
     models = [config.task(task).models for task in TASKS]
-    parts = (version("triagist"), models, config.parameters, config.people.aliases, config.people.placeholders)
+    people = (config.people.aliases, config.people.placeholders)
+    parts = (version("triagist"), FEATURES_VERSION, models, encoder, config.parameters, people)
     return hashlib.sha256(repr(parts).encode()).hexdigest()

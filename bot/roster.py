@@ -1,8 +1,11 @@
 """Who is who: aliases, placeholder accounts, and people who are not to be named."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import islice
 
 from bot.config.schema import People
 from bot.store.desk import Desk
@@ -10,12 +13,19 @@ from models.rankings import PassedOver
 from models.reports import Assigned, Event, Filed, Report, Resolved
 
 PLACEHOLDERS = ("nobody", "nobody@*", "*[bot]", "*.bugs")
+MOST_MENTIONS = 10
+_MENTION = re.compile(r"(?<![\w.+-])(?:([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|@([\w-]{1,39}))")
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Letter case and a leading @ do not matter; * stands for anything."""
     name = name.casefold()
     return any(fnmatchcase(name, pattern.casefold().removeprefix("@").replace("[", "[[]")) for pattern in patterns)
+
+
+@lru_cache(1 << 12)
+def _is_placeholder(login: str, configured: tuple[str, ...]) -> bool:
+    return matches(login, (*PLACEHOLDERS, *configured))
 
 
 class Roster:
@@ -48,6 +58,7 @@ class Roster:
             reporter=report.reporter and self._identify(report.reporter)[0],
             assignee=self._owner(report.assignee),
             default_assignee=self._owner(report.default_assignee),
+            mentions=self._mentions(report),
         )
 
     def barred(self, key: str, report: Report) -> PassedOver | None:
@@ -60,11 +71,18 @@ class Roster:
             return "away"
         return "unassignable" if key in self._unassignable and report.created_at >= self._new_since else None
 
+    def _mentions(self, report: Report) -> tuple[str, ...]:
+        """The people whose @login or address is in the text."""
+        text = f"{report.title}\n{report.body[:5000]}"
+        names = dict.fromkeys(address or login for address, login in _MENTION.findall(text if "@" in text else ""))
+        keys = (self.desk.mirror.key_of(name) for name in islice(names, MOST_MENTIONS))
+        return tuple(filter(None, map(self._owner, keys)))
+
     def _owner(self, key: str | None) -> str | None:
         if key is None:
             return None
         key, login = self._identify(key)
-        return None if matches(login, (*PLACEHOLDERS, *self.settings.placeholders)) else key
+        return None if _is_placeholder(login, self.settings.placeholders) else key
 
     def _identify(self, key: str) -> tuple[str, str]:
         """The key and login of the person's main account."""

@@ -3,11 +3,14 @@
 import json
 import logging
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 
 from bot.config.schema import Config
+from bot.embedding.embedder import Embedder
+from bot.embedding.encoder import load_encoder
 from bot.engines import build_engine, signature
 from bot.retraining import Fit, Retrainer
 from bot.roster import Roster
@@ -15,12 +18,13 @@ from bot.store.desk import Desk
 from models.engine import memos_of
 from models.outcomes import truth
 from models.rankings import Suggestion
-from models.reports import Filed, Report, ReportId
+from models.reports import Event, Filed, Hidden, Report, ReportId
 
 log = logging.getLogger(__name__)
 
 BATCH = 200
 """Suggestions are committed this many at a time."""
+AHEAD = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,9 @@ class Triage:
         self.desk = desk
         self.roster = Roster(desk, config.people)
         self.engine = build_engine(config, self.roster)
+        encoder = load_encoder(config.embeddings) if self.engine.uses_embeddings else None
+        self.embedder = Embedder(encoder, desk.cache)
+        self.engine.corpus.embed = self.embedder
         self.retrainer = Retrainer(desk, self.engine, config.training, fit)
         self.on_report: Callable[[Report, Suggestion | None], None] = lambda report, suggestion: None
         """Called for each filing, with its suggestion if one was just made."""
@@ -49,13 +56,14 @@ class Triage:
         self._seen = 0
         self._remembered: set[ReportId] = set()
         self._unsaved: list[tuple[Report, Suggestion]] = []
-        self._signature = signature(config)
+        self._signature = signature(config, encoder.identity if encoder else None)
         self._cached = desk.cache is not None and desk.cache.fits(self._signature)
         if self._cached:
             self.retrainer.restore()
 
     def recall(self) -> None:
         """Take in the mirror's new events without suggesting or writing anything."""
+        self.embedder.read_only = True
         self._take_in(self.desk.mirror.last_event(), NOTHING, retrain=False)
 
     def catch_up(self, horizon: Horizon, retrain: bool) -> None:
@@ -66,8 +74,10 @@ class Triage:
         if self.desk.cache and not self._cached:
             self.desk.cache.reset(self._signature)
             self._cached = True
+        self.embedder.read_only = False
         last = self.desk.mirror.last_event()
         touched = self._take_in(last, horizon, retrain)
+        self.embedder.save()
         self._save()
         self._judge(touched, last)
 
@@ -76,15 +86,27 @@ class Triage:
         self.roster.refresh()
         judged = self.desk.state.judged_through
         touched: set[ReportId] = set()
-        for number, stored in self.desk.mirror.events(self._seen, last):
-            event = self.roster.translate(stored)
+        for number, event in self._read_ahead(self.desk.mirror.events(self._seen, last)):
             if isinstance(event, Filed):
                 self.on_report(event.report, self._triage(event.report, horizon, retrain))
+            elif isinstance(event, Hidden) and self.desk.cache and horizon is not NOTHING:
+                self.desk.cache.remove(event.id)  # again, in case it was purged while it was being read
             changed = self.engine.observe(event)
             if number > judged:
                 touched |= changed
         self._seen = last
         return touched
+
+    def _read_ahead(self, events: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
+        """Announce each filing some way ahead, so that another thread embeds it while earlier ones are ranked."""
+        ahead: deque[tuple[int, Event]] = deque()
+        for number, stored in events:
+            ahead.append((number, event := self.roster.translate(stored)))
+            if isinstance(event, Filed):
+                self.engine.corpus.expect(event.report)
+            if len(ahead) > AHEAD:
+                yield ahead.popleft()
+        yield from ahead
 
     def _triage(self, report: Report, horizon: Horizon, retrain: bool) -> Suggestion | None:
         """Recall what the models made of a report, or have them rank it."""

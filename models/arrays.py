@@ -33,7 +33,7 @@ class Column:
         self.values[start:] = rows
 
     def _grow(self, count: int) -> None:
-        size = len(self) + count
+        size = len(self.values) + count
         if size > len(self._buffer):
             self._buffer = np.empty((size * 3 // 2, *self._buffer.shape[1:]), self._buffer.dtype)
             self._buffer[: len(self)] = self.values
@@ -69,6 +69,7 @@ def best(scores: Array, count: int) -> Array:
 
 def spans(starts: Array, lengths: Array) -> Array:
     """The indexes of several slices, one after another."""
-    ends = np.cumsum(lengths)
-    indexes: Array = np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - ends + lengths, lengths)
+    ends = lengths.cumsum()
+    indexes: Array = (starts - ends + lengths).repeat(lengths)
+    indexes += np.arange(len(indexes))
     return indexes

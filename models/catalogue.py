@@ -12,14 +12,16 @@ if TYPE_CHECKING:
 
 RANKERS: dict[Task, dict[str, str]] = {
     "assignees": {
+        "learned": "models.assignees.learned:LearnedAssignees",
         "recent": "models.assignees.recent:Recent",
         "dretom": "models.assignees.dretom:Dretom",
     },
     "duplicates": {
+        "learned": "models.duplicates.learned:LearnedDuplicates",
         "fulltext": "models.duplicates.fulltext:Fulltext",
     },
 }
-DEFAULTS: dict[Task, str] = {"assignees": "recent", "duplicates": "fulltext"}
+DEFAULTS: dict[Task, str] = {"assignees": "learned", "duplicates": "learned"}
 BASELINES: dict[Task, str] = {"assignees": "recent", "duplicates": "fulltext"}
 
 

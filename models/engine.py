@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from models.catalogue import build
 from models.ledger import Ledger
@@ -36,13 +37,12 @@ class Lane:
     training: Training | None
 
     def rank(self, query: Query) -> Ranking:
-        ranked = self.ranker.rank(query)
+        ranked = self.ranker.rank(query, explain=self.gate is not None)
         version = self.training.version if self.training else 0
         has_reporter = any(candidate.key == query.report.reporter for candidate in ranked.candidates[:PLACES])
         ranking = Ranking(self.task, self.name, tuple(ranked.candidates[: PLACES + has_reporter]), version)
         if self.gate is None:
-            bare = tuple(replace(candidate, reasons=()) for candidate in ranking.candidates)
-            return replace(ranking, candidates=bare, shadow=True, example=ranked.example)
+            return replace(ranking, shadow=True, example=ranked.example)
         self.gate.review_if_due()
         return replace(self.gate.decide(query, ranking), example=ranked.example)
 
@@ -72,6 +72,10 @@ class Engine:
                 training = Training(task, ranker) if isinstance(ranker, Learner) else None
                 self.lanes.append(Lane(task, name, ranker, gate, training))
 
+    @property
+    def uses_embeddings(self) -> bool:
+        return any(lane.ranker.uses_embeddings for lane in self.lanes)
+
     def observe(self, event: Event) -> set[ReportId]:
         """Returns the reports whose outcome may have changed."""
         touched = self.ledger.observe(event)
@@ -79,6 +83,8 @@ class Engine:
             self.corpus.add(event.report)
             for lane in self.lanes:
                 lane.ranker.observe(event.report)
+        for gate, id in product(filter(None, (lane.gate for lane in self.lanes)), touched):
+            gate.record.revise(id)
         return touched
 
     def suggest(self, report: Report) -> Suggestion:

@@ -7,7 +7,9 @@ import numpy as np
 
 from models.arrays import NONE, Array, Codes, Column
 from models.groups import Groups
-from models.reports import UNDATED, Assigned, Event, Filed, Hidden, Reopened, Report, ReportId, Resolved
+from models.reports import DAY, UNDATED, Assigned, Event, Filed, Hidden, Reopened, Report, ReportId, Resolved
+
+ABSENCE = 180 * DAY
 
 
 class State(IntEnum):
@@ -85,6 +87,13 @@ class Ledger:
         """Who has or fixed each report, as person codes: its assignee, else its fixer."""
         assignee = self.assignee.values[positions]
         return np.where(assignee != NONE, assignee, self.fixer.values[positions])
+
+    def are_active(self, people: Array, at: float) -> Array:
+        """Which of these person codes had lately taken or fixed a report."""
+        active = people != NONE
+        active[active] = at - self.active_at.values[people[active]] <= ABSENCE
+        mask: Array = active
+        return mask
 
     def fixed(self) -> Array:
         """Positions of the fixed reports that have an owner."""

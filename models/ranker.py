@@ -36,8 +36,8 @@ class Ranker(ABC):
         """Take in the report that the ledger has just given its last position."""
 
     @abstractmethod
-    def rank(self, query: Query) -> Ranked:
-        """Rank candidates for a report, changing nothing."""
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        """Rank candidates for a report, changing nothing. Reasons may be left out unless `explain` is set."""
 
 
 class Learner(Ranker):

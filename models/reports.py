@@ -40,6 +40,8 @@ class Report:
     """Someone chosen for it at filing; never a component's default."""
     default_assignee: str | None = None
     """Whom the tracker gave it to for want of a choice."""
+    mentions: tuple[str, ...] = ()
+    """The people whom its text names. The bot fills this in, since it knows their logins."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,7 +42,9 @@ def synthetic_history(count, seed=1):
         rows.append(
             {
                 **{key: getattr(story, key) for key in ("id", "title", "body", "product", "component", "reporter")},
-                "resolution": story.resolution, "duplicate_of": story.duplicate_of, "labels": [],
+                "resolution": story.resolution,
+                "duplicate_of": story.duplicate_of,
+                "labels": [],
                 "created_at": stamp(filed),
                 "closed_at": stamp(closed) if story.resolution else None,
                 "assignee": story.owner,

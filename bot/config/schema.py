@@ -125,6 +125,14 @@ class Duplicates(TaskSettings):
     share: float = Field(default=0.10, ge=0, le=1)
 
 
+class Embeddings(Settings):
+    enabled: bool = True
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    folder: File | None = None
+    file: str = "onnx/model_quantized.onnx"
+    tokens: int = Field(default=96, ge=8, le=512)
+
+
 class People(Settings):
     away: Names = ()
     excluded: Names = ()
@@ -153,6 +161,7 @@ class Config(Settings):
     trackers: tuple[TrackerSettings, ...] = ()
     assignees: Assignees = Assignees()
     duplicates: Duplicates = Duplicates()
+    embeddings: Embeddings = Embeddings()
     training: Window = Window()
     parameters: Parameters = Parameters()
     people: People = People()

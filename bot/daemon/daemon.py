@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 DELIVER_SECONDS = 2
 GRACE_SECONDS = 3
 """After a signal, work in hand gets this long. Stopping at any point is safe."""
+ONCE_EMBEDS_SECONDS = 120
+"""A single run spends this long at most on embedding old reports."""
 LONGEST_SETTLE = 60
 """A single run waits this long at most to settle a send whose result is unknown."""
 
@@ -82,7 +84,7 @@ class Daemon:
         """Until `stop` is set. It does not start if every tracker refuses it."""
         self._refuse_hopeless_start()
         scheduler = BackgroundScheduler(
-            executors={"default": ThreadPoolExecutor(4 * len(self.workers) + 2)},
+            executors={"default": ThreadPoolExecutor(5 * len(self.workers) + 2)},
             job_defaults={"misfire_grace_time": None},
             timezone=UTC,
         )
@@ -92,6 +94,7 @@ class Daemon:
                 (worker.poll, worker.interval),
                 (worker.deliver, min(worker.interval, DELIVER_SECONDS)),
                 (worker.retrain, self.config.training.check_hours * HOUR),
+                (worker.embed_backlog, worker.interval),
                 (worker.sweep_if_due, min(10 * worker.interval, HOUR)),
             ):
                 scheduler.add_job(worker.guard, "interval", [job], seconds=seconds, next_run_time=datetime.now(UTC))
@@ -124,6 +127,7 @@ class Daemon:
             self.stop.wait(max(*waits, 0))
             results.append(worker.guard(worker.deliver))
         results.append(worker.guard(worker.retrain))
+        results.append(worker.guard(lambda: worker.embed_backlog(ONCE_EMBEDS_SECONDS)))
         return all(results) and not worker.desk.outbox.letters("sending")
 
     def _refuse_hopeless_start(self) -> None:

@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 WARM_UP = 10_000
 """This many of the latest reports are replayed at first, so that the bot has a record from its first day."""
 REMEMBERED = 2 * WARM_UP
+EMBEDDED_AT_ONCE = 2 * WARM_UP
+"""Older reports are embedded in the background, and found by their words meanwhile."""
 
 
 class Worker:
@@ -74,6 +76,7 @@ class Worker:
         sync(self.link)
         horizon = Horizon(self.desk.mirror.filing_time(WARM_UP) or -math.inf, self.desk.state.new_since)
         with self.engine_lock:
+            self.triage.embedder.defer_before = self.desk.mirror.filing_time(EMBEDDED_AT_ONCE) or -math.inf
             if self.warm:
                 self.triage.catch_up(horizon, retrain=False)
             else:
@@ -88,6 +91,14 @@ class Worker:
             return not self.warm or self.triage.retrainer.retrain(self.engine_lock)
         finally:
             self.fitter.rest()
+
+    def embed_backlog(self, seconds: float = math.inf) -> bool:
+        end = time.monotonic() + seconds
+        while self.warm and time.monotonic() < end:
+            if not self.triage.embedder.work_off(self.triage.engine.corpus, self.engine_lock):
+                break
+            self.link.check_stop()
+        return True
 
     def sweep_if_due(self) -> bool:
         if self.warm and time.time() - (self.desk.state.swept_at or 0) >= DAY:

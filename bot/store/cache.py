@@ -1,4 +1,4 @@
-"""A second SQLite file for what can be rebuilt: fitted models and what they remember of each report."""
+"""A second SQLite file for what can be rebuilt: fitted models, what they remember of each report, embeddings."""
 
 import io
 import json
@@ -14,6 +14,7 @@ import numpy as np
 
 from bot.store import codec
 from bot.store.database import File
+from models.arrays import Array
 from models.engine import Memo
 from models.ranker import Weights
 from models.rankings import Example
@@ -31,6 +32,7 @@ create table if not exists memos (
     tracker text, report, filed_at real, guesses text, features blob, primary key (tracker, report)
 );
 create table if not exists vectors (tracker text, report, digest integer, vector blob, primary key (tracker, report));
+create table if not exists unembedded (tracker text, report, digest integer, gist text, primary key (tracker, report));
 """
 UNREADABLE = (BadZipFile, EOFError, KeyError, OSError, ValueError, zlib.error)
 
@@ -104,11 +106,33 @@ class Cache:
         except UNREADABLE:
             return None
 
+    def vector(self, id: ReportId, digest: int) -> Array | None:
+        sql = "select vector from vectors where tracker = ? and report = ? and digest = ?"
+        packed = self.file.value(sql, self.tracker, id, digest)
+        return None if packed is None else np.frombuffer(packed, np.int8)
+
+    def save_vector(self, id: ReportId, digest: int, vector: Array) -> None:
+        self.file.write("replace into vectors values (?, ?, ?, ?)", self.tracker, id, digest, vector.tobytes())
+        self.file.write("delete from unembedded where tracker = ? and report = ?", self.tracker, id)
+
+    def defer(self, id: ReportId, digest: int, gist: str) -> None:
+        """Keep a report's gist until there is time to embed it."""
+        self.file.write("replace into unembedded values (?, ?, ?, ?)", self.tracker, id, digest, codec.storable(gist))
+
+    def deferred(self, count: int) -> list[tuple[ReportId, int, str]]:
+        """The last to be deferred, first."""
+        sql = "select report, digest, gist from unembedded where +tracker = ? order by rowid desc limit ?"
+        return [(id, digest, gist) for id, digest, gist in self.file.rows(sql, self.tracker, count)]
+
+    def is_deferred(self, id: ReportId, digest: int) -> bool:
+        sql = "select 1 from unembedded where tracker = ? and report = ? and digest = ?"
+        return bool(self.file.value(sql, self.tracker, id, digest))
+
     def prune(self, before: float) -> None:
         self.file.write("delete from memos where tracker = ? and filed_at < ?", self.tracker, before)
 
     def remove(self, id: ReportId) -> None:
-        for table in ("memos", "vectors"):
+        for table in ("memos", "vectors", "unembedded"):
             self.file.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
 
 

@@ -46,7 +46,7 @@ class Dretom(Learner):
     def observe(self, report: Report) -> None:
         self.documents.add(paper_words(report))
 
-    def rank(self, query: Query) -> Ranked:
+    def rank(self, query: Query, explain: bool) -> Ranked:
         return Ranked(self._rank_words(paper_words(query.report)))
 
     def teachers(self) -> Array:

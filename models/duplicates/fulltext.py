@@ -6,5 +6,5 @@ from models.text.corpus import Query
 
 
 class Fulltext(Ranker):
-    def rank(self, query: Query) -> Ranked:
-        return Ranked(list_candidates(query, zip(*query.similar, strict=True)))
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        return Ranked(list_candidates(query, zip(*(each.tolist() for each in query.similar), strict=True), explain))

@@ -13,7 +13,7 @@ from models.text.words import term
 MOST_WORDS = 4
 
 
-def list_candidates(query: Query, scored: Iterable[tuple[int, float]]) -> list[Candidate]:
+def list_candidates(query: Query, scored: Iterable[tuple[int, float]], explain: bool = True) -> list[Candidate]:
     """`scored` is positions, best first. A report closed as a duplicate stands back for its group's original."""
     ledger = query.corpus.ledger
     candidates: list[Candidate] = []
@@ -25,7 +25,7 @@ def list_candidates(query: Query, scored: Iterable[tuple[int, float]]) -> list[C
             continue
         listed |= ledger.groups.of(ledger.ids[position])
         named = _original(ledger, query, position)
-        reasons = tuple(explain(query, position)) if len(candidates) < EXPLAINED else ()
+        reasons = tuple(common_ground(query, position)) if explain and len(candidates) < EXPLAINED else ()
         candidates.append(Candidate(ledger.ids[named], float(score), reasons, state_name(ledger, named)))
     return candidates
 
@@ -34,7 +34,7 @@ def state_name(ledger: Ledger, position: int) -> str:
     return State(ledger.state.values[position]).name.lower()
 
 
-def explain(query: Query, position: int) -> Iterator[Reason]:
+def common_ground(query: Query, position: int) -> Iterator[Reason]:
     """What the new report has in common with an earlier one, the most telling first."""
     id, clues = query.corpus.ledger.ids[position], query.reading.clues
     index = query.corpus.indexes["clues"]
@@ -50,6 +50,8 @@ def explain(query: Query, position: int) -> Iterator[Reason]:
         yield Reason("frame", report=id, words=(frame,))
     if error := next((error for error in clues.errors if shares(error_key(error))), None):
         yield Reason("error", report=id, words=(" ".join(error.split()[:8]),))
+    if position in query.cited:
+        yield Reason("cited", report=id)
     if words := _shared_words(query, position):
         yield Reason("words", report=id, words=words)
     yield Reason("wording", report=id)

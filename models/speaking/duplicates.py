@@ -1,15 +1,14 @@
 """When to name earlier reports, and which."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
+from models.arrays import Array
 from models.duplicates.listing import list_candidates
-from models.outcomes import UNMARKED, Truth, truth
+from models.outcomes import UNMARKED
 from models.rankings import MOST_SHOWN, PLACES, Candidate, Ranking, Silence
 from models.speaking.gate import Gate, Standing
-from models.speaking.record import Guess
 from models.text.corpus import Query
 
 RECORD = 3000
@@ -23,6 +22,7 @@ RUNNER_UP_SCORE = 0.9
 
 
 class DuplicatesGate(Gate):
+    task = "duplicates"
     fewest_outcomes = 100
     fewest_hits = 5
     _share_threshold = 0.0
@@ -50,14 +50,14 @@ class DuplicatesGate(Gate):
         )
 
     def review(self) -> Standing:
-        recent = [guess.confidence or 0.0 for guess in islice(reversed(self.guesses), SHARE_RECORD)]
-        self._share_threshold = float(np.quantile(recent, 1 - self.targets.share)) if recent else 0.0
+        recent = np.nan_to_num(self.record.latest(SHARE_RECORD)["confidence"])
+        self._share_threshold = float(np.quantile(recent, 1 - self.targets.share)) if len(recent) else 0.0
         return super().review()
 
     def _restraint(self, confidence: float) -> Silence | None:
         """Keep the comments that the share allows for the most confident reports, and never exceed it."""
-        recent = [guess.spoke for guess in islice(reversed(self.guesses), SHARE_RECORD - 1)]
-        within = sum(recent) + 1 <= self.targets.share * (len(recent) + 1)
+        recent = self.record.latest(SHARE_RECORD - 1)["spoke"]
+        within = recent.sum() + 1 <= self.targets.share * (len(recent) + 1)
         return None if within and confidence >= self._share_threshold else "share"
 
     def _with_original(self, query: Query, candidates: tuple[Candidate, ...]) -> list[Candidate]:
@@ -69,9 +69,7 @@ class DuplicatesGate(Gate):
         others = [candidate for candidate in candidates if candidate.key not in group]
         return [*list_candidates(query, [(query.original, score)]), *others][:PLACES]
 
-    def _judged(self) -> list[tuple[Guess, Truth]]:
-        ledger = self.ledger
-        created, cutoff = ledger.created_at.values, ledger.now - UNMARKED
-        visible = ((guess, ledger.positions.get(guess.id)) for guess in reversed(self.guesses))
-        mature = (guess for guess, position in visible if position is not None and created[position] <= cutoff)
-        return [(guess, known) for guess in islice(mature, RECORD) if (known := truth("duplicates", ledger, guess.id))]
+    def _judged(self) -> Array:
+        rows = self.record.visible()
+        mature = self.ledger.created_at.values[rows["position"]] <= self.ledger.now - UNMARKED
+        return np.compress(mature, rows)[-RECORD:]

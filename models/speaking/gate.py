@@ -1,19 +1,18 @@
 """What the gates for people and for duplicates share."""
 
 from abc import ABC, abstractmethod
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
+from models.arrays import Array
 from models.ledger import Ledger
-from models.outcomes import Truth
-from models.rankings import Ranking, Silence
+from models.rankings import Ranking, Silence, Task
 from models.reports import DAY
-from models.speaking.record import Calibration, Guess, lowest_threshold
+from models.speaking.calibration import Calibration, lowest_threshold
+from models.speaking.record import Guess, Record
 from models.text.corpus import Query
 
-MEMORY = 10_000
 REVIEW_EVERY = 25
 """The record is gone through again after this many reports, or a day."""
 
@@ -39,6 +38,7 @@ class Standing:
 
 
 class Gate(ABC):
+    task: Task
     fewest_outcomes: int
     fewest_hits: int
 
@@ -46,7 +46,7 @@ class Gate(ABC):
         self.ledger = ledger
         self.targets = targets
         self.probabilities = probabilities
-        self.guesses: deque[Guess] = deque(maxlen=MEMORY)
+        self.record = Record(self.task, ledger)
         self.calibration = Calibration()
         self.standing = Standing(lacking=self.fewest_outcomes)
         self._unreviewed = 0
@@ -57,11 +57,11 @@ class Gate(ABC):
         """Calibrate a ranking, pick what to name, and say why the bot is silent, if it is."""
 
     @abstractmethod
-    def _judged(self) -> list[tuple[Guess, Truth]]:
-        """A fair sample of recent guesses whose outcomes are in."""
+    def _judged(self) -> Array:
+        """A fair sample of the record's recent rows whose outcomes are in."""
 
     def remember(self, guess: Guess) -> None:
-        self.guesses.append(guess)
+        self.record.add(guess)
         self._unreviewed += 1
 
     def review_if_due(self) -> None:
@@ -73,15 +73,10 @@ class Gate(ABC):
         self._unreviewed, self._reviewed_at = 0, self.ledger.now
         judged = self._judged()
         if self.probabilities:
-            tops = [(guess.score, guess.top in truth.keys) for guess, truth in judged if guess.top is not None]
-            self.calibration = Calibration.fit(*np.array(tops).reshape(-1, 2).T)
-        speakable = [
-            (guess.confidence, any(pick in truth.keys for pick in guess.picks))
-            for guess, truth in judged
-            if guess.confidence is not None
-        ]
-        confidences, hits = np.array(speakable).reshape(-1, 2).T
-        threshold = lowest_threshold(confidences, hits, self.targets.precision, self.fewest_hits)
+            stated = judged[~np.isnan(judged["score"])]
+            self.calibration = Calibration.fit(stated["score"], stated["first_right"])
+        sure = judged[~np.isnan(judged["confidence"])]
+        threshold = lowest_threshold(sure["confidence"], sure["right"], self.targets.precision, self.fewest_hits)
         self.standing = Standing(len(judged), max(self.fewest_outcomes - len(judged), 0), threshold)
         return self.standing
 

@@ -6,19 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from models.arrays import NONE, Array
-from models.ledger import Ledger, State
-from models.outcomes import Truth, truth
+from models.ledger import ABSENCE, Ledger, State
 from models.rankings import MOST_SHOWN, Candidate, PassedOver, Ranking, Silence
-from models.reports import DAY, Report
+from models.reports import Report
 from models.speaking.gate import Gate, Targets
-from models.speaking.record import Guess
 from models.text.corpus import Query
 
 RECORD = 600
 """How many of the latest fixes are judged. Taken by when they were fixed, so that slow ones count as much as quick."""
 LEAST_SHARE = 0.05
 """Someone less likely than this is not worth a line."""
-ABSENCE = 180 * DAY
 MISSED_REPORTS = 50
 """Someone has left when they have done nothing for `ABSENCE`, while at least this many reports were filed."""
 
@@ -27,6 +24,7 @@ Barred = Callable[[str, Report], PassedOver | None]
 
 
 class PeopleGate(Gate):
+    task = "assignees"
     fewest_outcomes = 50
     fewest_hits = 15
 
@@ -85,10 +83,10 @@ class PeopleGate(Gate):
             return "default"
         return None if ranking.picks else "nothing"
 
-    def _judged(self) -> list[tuple[Guess, Truth]]:
-        ledger, guesses = self.ledger, list(self.guesses)
-        positions = np.array([ledger.positions.get(guess.id, NONE) for guess in guesses], int)
-        owned = (positions != NONE) & (ledger.owners(positions) != NONE) & ~ledger.preassigned.values[positions]
-        rows = np.flatnonzero(owned & (ledger.state.values[positions] == State.FIXED))
-        rows = rows[np.argsort(ledger.closed_at.values[positions[rows]], kind="stable")[-RECORD:]]
-        return [(guesses[row], known) for row in rows if (known := truth("assignees", ledger, guesses[row].id))]
+    def _judged(self) -> Array:
+        ledger, rows = self.ledger, self.record.visible()
+        positions = rows["position"]
+        owned = (ledger.owners(positions) != NONE) & ~ledger.preassigned.values[positions]
+        rows = rows[owned & (ledger.state.values[positions] == State.FIXED)]
+        latest: Array = rows[np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-RECORD:]]
+        return latest

@@ -1,13 +1,28 @@
-"""The bot's record on a tracker, and the calibration and threshold that follow from it."""
+"""The bot's record on one task: what it guessed, and whether that has turned out right so far."""
 
+from collections import OrderedDict
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
-from models.arrays import Array
-from models.rankings import Key, Ranking
+from models.arrays import NONE, Array, Column
+from models.ledger import Ledger
+from models.outcomes import truth
+from models.rankings import Key, Ranking, Task
 from models.reports import ReportId
+
+MEMORY = 10_000
+ROW = np.dtype(
+    [
+        ("position", int),
+        ("score", float),
+        ("confidence", float),
+        ("spoke", bool),
+        ("first_right", bool),
+        ("right", bool),
+    ]
+)
+"""`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is about the picks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,45 +42,33 @@ class Guess:
         return cls(id, top, score, ranking.picks, ranking.confidence, bool(ranking.shown))
 
 
-@dataclass(frozen=True, slots=True)
-class Calibration:
-    """A straight line between the log odds that a model states and those observed."""
+class Record:
+    def __init__(self, task: Task, ledger: Ledger) -> None:
+        self.task = task
+        self.ledger = ledger
+        self._rows = Column(ROW)
+        self._guesses: OrderedDict[ReportId, tuple[int, Guess]] = OrderedDict()
 
-    slope: float = 1.0
-    shift: float = 0.0
+    def latest(self, count: int = MEMORY) -> Array:
+        """Rows of `ROW`, oldest first."""
+        return self._rows.values[-count:]
 
-    def __call__(self, stated: Array) -> Array:
-        observed: Array = expit(self.slope * _log_odds(stated) + self.shift)
-        return observed
+    def visible(self) -> Array:
+        rows = self.latest()
+        rows = rows[rows["position"] != NONE]
+        return np.compress(self.ledger.visible.values[rows["position"]], rows)
 
-    @classmethod
-    def fit(cls, stated: Array, hits: Array) -> "Calibration":
-        """Logistic regression, drawn towards taking the model at its word while the record is short."""
-        design = np.column_stack([_log_odds(stated), np.ones(len(stated))])
-        prior, pull = np.array([1.0, 0.0]), np.diag([10.0, 3.0])
-        line = prior
-        for _ in range(20):
-            fitted = expit(design @ line)
-            gradient = design.T @ (fitted - hits) + pull @ (line - prior)
-            step = np.linalg.solve((design.T * (fitted * (1 - fitted))) @ design + pull, gradient)
-            line = line - step / max(1, np.abs(step).max())
-            if np.abs(step).max() < 1e-3:
-                break
-        return cls(max(float(line[0]), 0.05), float(line[1]))
+    def add(self, guess: Guess) -> None:
+        self._guesses[guess.id] = len(self._rows), guess
+        if len(self._guesses) > MEMORY:
+            self._guesses.popitem(last=False)
+        score, confidence = np.nan if guess.top is None else guess.score, guess.confidence
+        self._rows.append((NONE, score, np.nan if confidence is None else confidence, guess.spoke, False, False))
 
-
-def lowest_threshold(confidences: Array, hits: Array, precision: float, fewest_hits: int) -> float | None:
-    """The lowest confidence at which speaking would have been right often enough; None if there is none.
-
-    One miss is added to every count, and a few hits are required, so that a lucky streak does not open the gate.
-    """
-    order = np.argsort(-confidences, kind="stable")
-    ordered, right = confidences[order], np.cumsum(hits[order])
-    last_of_equals = np.diff(ordered, append=-np.inf) < 0
-    enough = (right >= precision * np.arange(2, len(order) + 2)) & (right >= fewest_hits) & last_of_equals
-    return float(ordered[enough][-1]) if enough.any() else None
-
-
-def _log_odds(probabilities: Array) -> Array:
-    odds: Array = logit(np.clip(probabilities, 1e-5, 1 - 1e-5))
-    return odds
+    def revise(self, id: ReportId) -> None:
+        """Judge the guess on a visible report by what the ledger now knows."""
+        if id in self._guesses:
+            (number, guess), known = self._guesses[id], truth(self.task, self.ledger, id)
+            row, right = self._rows.values[number], known.keys if known else ()
+            row["position"] = self.ledger.positions[id]
+            row["first_right"], row["right"] = guess.top in right, any(pick in right for pick in guess.picks)

@@ -47,10 +47,10 @@ def frame_in(line: str) -> str | None:
     return match[match.lastgroup] if match and match.lastgroup else None
 
 
-def find_clues(frames: list[str], lines: list[str]) -> Clues:
-    """Gather the clues from a report's frames and its other lines."""
-    errors = [match[1].strip()[:120] for line in lines if ":" in line and (match := _ERROR.search(line))]
-    names = _NAME.findall("\n".join(lines))
+def find_clues(frames: list[str], own: list[str], lines: list[str]) -> Clues:
+    """Errors are sought in all `lines`, not just the reporter's `own`: one that many people hit looks like a form."""
+    errors = [match[1].strip()[:120] for line in [own[0], *lines] if ":" in line and (match := _ERROR.search(line))]
+    names = _NAME.findall("\n".join(own))
     return Clues(_first(frames, MOST_FRAMES), _first(errors, 5), _first(names, MOST_NAMES))
 
 

@@ -1,69 +1,127 @@
 """The searchable text of a tracker's reports, shared by all its rankers."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from models.arrays import Array, Column
+from models.arrays import NONE, Array, Column, best
 from models.ledger import Ledger, State
-from models.reports import Report
+from models.reports import Report, ReportId
 from models.text.forms import Forms
 from models.text.index import TermIndex
 from models.text.reading import FIELDS, Reading, read
+from models.text.vectors import VectorIndex
 from models.text.words import spellings
 
-NEIGHBOURS = 200
+NEIGHBOURS = 100
 VERBATIM = 0.95
 LEAST_SUBSTANCE = 2
 """A report with fewer distinct terms of its own says nothing, and matches nothing."""
 REAL_CONTENT = 6
 """It takes this many for a copy to be more than a coincidence."""
 
+Pending = Callable[[], Array | None]
+"""Waits for a report's int8 vector, if there is to be one."""
+Embed = Callable[[Report, str, bool], Pending]
+"""Starts embedding a report's gist; the flag says whether the report is about to join the corpus."""
+
 
 class Corpus:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, embed: Embed = lambda report, gist, joining: lambda: None) -> None:
         self.ledger = ledger
+        self.embed = embed
         self.forms = Forms()
         self.indexes = {field: TermIndex() for field in FIELDS}
-        self.substance = Column(np.int16)
-        self._latest: Query | None = None
+        self.vectors = VectorIndex()
+        self.substantial = Column(bool)
+        self.areas = Column(np.int32)
+        self._expected: dict[ReportId, Query] = {}
+
+    def expect(self, report: Report) -> None:
+        """Read a report that is soon to be added, so that it is embedded meanwhile. Reports come in their order."""
+        self._expected[report.id] = query = Query(self, report, joining=True)
+        self.forms.learn(query.reading.title_key, query.reading.line_keys)
 
     def query(self, report: Report) -> "Query":
         """The report set against those filed before it. Good until the ledger next changes."""
-        self._latest = Query(self, report)
-        return self._latest
+        expected = self._expected.get(report.id)
+        return expected if expected and expected.report is report else Query(self, report)
 
     def add(self, report: Report) -> None:
         """Index the report that the ledger has just given its last position."""
-        query = self._latest if self._latest and self._latest.report is report else Query(self, report)
-        reading, self._latest = query.reading, None
+        if report.id not in self._expected or self._expected[report.id].report is not report:
+            self.expect(report)
+        query = self._expected.pop(report.id)
         for field, index in self.indexes.items():
-            index.add(reading.bags[field])
-        self.substance.append(reading.substance)
-        self.forms.learn(reading.title_key, reading.line_keys)
+            index.add(query.reading.bags[field])
+        self.vectors.add(query.vector())
+        self.substantial.append(query.reading.substance >= LEAST_SUBSTANCE)
+        self.areas.append(query.reading.area_key)
 
 
 class Query:
     """One report's searches, each run once however many rankers ask."""
 
-    def __init__(self, corpus: Corpus, report: Report) -> None:
+    def __init__(self, corpus: Corpus, report: Report, joining: bool = False) -> None:
         self.corpus = corpus
         self.report = report
         self.reading: Reading = read(report, corpus.forms)
+        self.vector = corpus.embed(report, self.reading.gist, joining)
+        self._cosines: dict[str, Array] = {}
 
     @cached_property
     def earlier(self) -> Array:
         """A mask of the reports that it may be matched with."""
-        mask: Array = self.corpus.ledger.earlier(self.report) & (self.corpus.substance.values >= LEAST_SUBSTANCE)
+        mask: Array = self.corpus.ledger.earlier(self.report) & self.corpus.substantial.values
         return mask if self.reading.substance >= LEAST_SUBSTANCE else np.zeros_like(mask)
+
+    def cosines(self, field: str) -> Array:
+        """Its similarity to every report in one field; zero for those it may not be matched with."""
+        if field not in self._cosines:
+            self._cosines[field] = self.corpus.indexes[field].cosines(self.reading.bags[field]) * self.earlier
+        return self._cosines[field]
+
+    @cached_property
+    def meaning(self) -> Array:
+        """Likewise by embeddings. Where either report has none, shared words stand in, on about the same scale."""
+        cosines = self.corpus.vectors.cosines(self.vector())
+        if not cosines.all():
+            cosines = np.where(cosines == 0, np.sqrt(self.cosines("text")), cosines)
+        positive: Array = np.maximum(cosines, 0) * self.earlier
+        return positive
+
+    @cached_property
+    def in_component(self) -> Array:
+        ledger, report = self.corpus.ledger, self.report
+        mask: Array = ledger.component.values == ledger.components.find((report.product, report.component))
+        return mask
+
+    @cached_property
+    def in_area(self) -> Array:
+        mask: Array = (self.corpus.areas.values == self.reading.area_key) & bool(self.reading.area)
+        return mask
+
+    @cached_property
+    def by_reporter(self) -> Array:
+        """Positions of the earlier reports from the same person."""
+        ledger = self.corpus.ledger
+        code = ledger.people.find(self.report.reporter)
+        return np.flatnonzero((ledger.reporter.values == code) & ledger.earlier(self.report) & (code != NONE))
+
+    @cached_property
+    def cited(self) -> Array:
+        """Positions of the earlier reports that it refers to by number."""
+        positions = self.corpus.ledger.positions
+        ids = (id for number in self.reading.numbers for id in (int(number), number))
+        found = np.array(sorted(positions[id] for id in ids if id in positions), int)
+        return np.compress(self.earlier[found], found)
 
     @cached_property
     def similar(self) -> tuple[Array, Array]:
         """The earlier reports nearest in title and body, best first, and their cosines."""
-        index, bag = self.corpus.indexes["text"], self.reading.bags["text"]
-        found, _ = index.search(bag, self.earlier, NEIGHBOURS)
-        found = np.sort(found)
-        cosines = index.compare(bag, found).cosine
+        found = np.sort(best(self.cosines("text"), NEIGHBOURS))
+        cosines = self.corpus.indexes["text"].compare(self.reading.bags["text"], found).cosine
         order = np.argsort(-cosines, kind="stable")
         return found[order], cosines[order]
 
@@ -81,3 +139,8 @@ class Query:
             return None
         found = found[self.corpus.indexes["grams"].compare(self.reading.bags["grams"], found).cosine >= VERBATIM]
         return int(found[0]) if len(found) else None
+
+
+def blank_query() -> Query:
+    """An empty report on an empty tracker."""
+    return Corpus(Ledger()).query(Report(0, 0, ""))

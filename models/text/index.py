@@ -1,17 +1,19 @@
 """An incremental TF-IDF index of one field. Word weights always come from the reports seen so far."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
-from models.arrays import Array, Column, best, spans
+from models.arrays import Array, Column, spans
 from models.text.reading import Bag
 from models.text.words import BUCKETS
 
-TAIL = 64
-"""The newest reports are scanned one by one until there are this many; then they become a segment."""
 LARGEST_SEGMENT = 1 << 16
+STEPS = (2048, 64)
+"""After the full segments comes one for each of these, of a multiple of that many reports; the rest are scanned."""
+SIEVE = 1 << 13
 POSTINGS = 40_000
 """A search reads about this many postings, or a few for every report if that is more: the rarest terms first."""
 
@@ -21,7 +23,7 @@ class Segment:
     """The postings of a run of reports, by term. Rows count from `start`."""
 
     start: int
-    size: int
+    end: int
     terms: Array
     offsets: Array
     rows: Array
@@ -40,11 +42,10 @@ class Match:
 
 
 class TermIndex:
-    """Reports are added in position order and never removed; searches take a mask of those that may be found."""
+    """Reports are added in position order and never removed."""
 
     def __init__(self) -> None:
         self._frequency = np.zeros(BUCKETS, np.int32)
-        self._slots = np.zeros(BUCKETS, np.int16)
         self._offsets = Column(np.int64)
         self._offsets.append(0)
         self._terms = Column(np.int32)
@@ -61,9 +62,8 @@ class TermIndex:
         self._terms.extend(bag.terms)
         self._weights.extend(bag.weights)
         self._offsets.append(len(self._terms))
-        self._norms.append(np.linalg.norm(bag.weights * self.idf(bag.terms)) or 1)
-        if len(self) % TAIL == 0:
-            self._seal()
+        vector = bag.weights * self.idf(bag.terms)
+        self._norms.append(math.sqrt(vector @ vector) or 1)
         if len(self) > 1.1 * self._normed_at:
             self._renorm()
 
@@ -79,63 +79,66 @@ class TermIndex:
         idf: Array = np.log((len(self) + 2) / (self._frequency[terms] + 0.5), dtype=np.float32)
         return idf
 
-    def search(self, query: Bag, allowed: Array, count: int) -> tuple[Array, Array]:
-        """The most similar allowed reports, best first, and their cosines, which leave out the commonest terms."""
+    def cosines(self, query: Bag) -> Array:
+        """The query's similarity to every report, leaving out its commonest terms."""
+        if not len(query.terms):
+            return np.zeros(len(self), np.float32)
         frequency = self._frequency[query.terms]
         order = np.argsort(frequency, kind="stable")
         rare = np.sort(order[np.cumsum(frequency[order]) <= max(POSTINGS, len(self))])
-        terms, weights = query.terms[rare], (self._unit(query) * self.idf(query.terms))[rare]
-        tail = np.arange(len(self) - len(self) % TAIL, len(self))
-        sums = [self._sum_postings(segment, terms, weights) for segment in self._segments]
-        scores = np.concatenate([*sums, self.compare(query, tail).cosine * self._norms.values[tail]])
-        scores *= allowed
+        weights = self._unit(query) * self.idf(query.terms)
+        scores, sealed = np.zeros(len(self), np.float32), self._seal()
+        for segment in self._segments:
+            scores[segment.start : segment.end] = _sum_postings(segment, query.terms[rare], weights[rare])
+        rows, slots, theirs = self._shared(query, np.arange(sealed, len(self)))
+        scores[sealed:] = np.bincount(rows, weights[slots] * theirs, len(self) - sealed)
         scores /= self._norms.values
-        found = best(scores, count)
-        return found, np.minimum(scores[found], 1)
+        return np.minimum(scores, 1, out=scores)
 
     def compare(self, query: Bag, positions: Array) -> Match:
-        lengths = self.lengths(positions)
-        entries = spans(self._offsets.values[positions], lengths)
-        self._slots[query.terms] = np.arange(1, len(query.terms) + 1)
-        slots = self._slots[self._terms.values[entries]]
-        self._slots[query.terms] = 0
-        shared = np.flatnonzero(slots)
-        rows, slots = np.searchsorted(np.cumsum(lengths), shared, side="right"), slots[shared] - 1
+        rows, slots, theirs = self._shared(query, positions)
         unit, idf = self._unit(query)[slots], self.idf(query.terms)[slots]
-        dot = np.bincount(rows, unit * idf * self._weights.values[entries[shared]], len(positions))
+        cosine = np.minimum(np.bincount(rows, unit * idf * theirs, len(positions)) / self._norms.values[positions], 1)
         rarest = np.zeros(len(positions), np.float32)
         np.maximum.at(rarest, rows, idf / np.float32(np.log(len(self) + 2)))
-        cosine = np.minimum(dot / self._norms.values[positions], 1)
         return Match(cosine, np.bincount(rows, unit * unit, len(positions)), rarest)
+
+    def _shared(self, query: Bag, positions: Array) -> tuple[Array, Array, Array]:
+        """For each term that one of these reports shares with the query: which report, which term, and its weight."""
+        lengths = self.lengths(positions)
+        entries = spans(self._offsets.values[positions], lengths)
+        terms = self._terms.values[entries]
+        sieve = np.zeros(SIEVE, bool)
+        sieve[query.terms & (SIEVE - 1)] = True
+        maybe = np.flatnonzero(sieve[terms & (SIEVE - 1)])
+        slots = np.minimum(query.terms.searchsorted(terms[maybe]), len(query.terms) - 1)
+        shared = query.terms[slots] == terms[maybe]
+        rows = lengths.cumsum().searchsorted(maybe[shared], side="right")
+        return rows, slots[shared], self._weights.values[entries[maybe[shared]]]
 
     def _unit(self, bag: Bag) -> Array:
         vector: Array = bag.weights * self.idf(bag.terms)
-        return vector / (np.linalg.norm(vector) or 1)
+        return vector / (math.sqrt(vector @ vector) or 1)
 
-    @staticmethod
-    def _sum_postings(segment: Segment, terms: Array, weights: Array) -> Array:
-        first = np.searchsorted(segment.terms, terms)
-        last = np.searchsorted(segment.terms, terms, side="right")
-        starts = segment.offsets[first]
-        lengths = segment.offsets[last] - starts
-        entries = spans(starts, lengths)
-        sums = np.bincount(segment.rows[entries], segment.weights[entries] * np.repeat(weights, lengths), segment.size)
-        return sums.astype(np.float64, copy=False)
+    def _seal(self) -> int:
+        """Bring the segments up to date, so that a search visits only a few. Returns how many reports they hold."""
+        ends = [*range(0, len(self) + 1, LARGEST_SEGMENT), *(len(self) - len(self) % step for step in STEPS)]
+        built = {(segment.start, segment.end): segment for segment in self._segments}
+        self._segments = [built.get(span) or self._segment(*span) for span in pairwise(ends) if span[0] < span[1]]
+        return ends[-1]
 
-    def _seal(self) -> None:
-        """Turn the tail into a segment, merging four of a size into one, so that a search visits only a few."""
-        size = TAIL
-        while size < LARGEST_SEGMENT and len(self) % (4 * size) == 0:
-            size *= 4
-            del self._segments[-3:]
-        start = len(self) - size
-        offsets = self._offsets.values[start:]
+    def _segment(self, start: int, end: int) -> Segment:
+        """One sort orders the postings by term and report, since each is packed with its weight into a number."""
+        offsets = self._offsets.values[start : end + 1]
         entries = slice(offsets[0], offsets[-1])
-        terms, columns = np.unique(self._terms.values[entries], return_inverse=True)
-        weights = self._weights.values[entries].astype(np.float32)
-        matrix = sparse.csr_array((weights, columns, offsets - offsets[0]), (size, len(terms))).tocsc()
-        rows = matrix.indices.astype(np.uint16)
-        self._segments.append(Segment(start, size, terms, matrix.indptr, rows, matrix.data.astype(np.float16)))
+        packed = self._terms.values[entries].astype(np.int64) << 32
+        packed |= np.repeat(np.arange(end - start) << 16, np.diff(offsets))
+        packed |= self._weights.values[entries].view(np.uint16)
+        packed.sort()
+        terms = (packed >> 32).astype(np.int32)
+        firsts = np.flatnonzero(np.diff(terms, prepend=-1))
+        rows, weights = (packed >> 16).astype(np.uint16), packed.astype(np.uint16).view(np.float16)
+        return Segment(start, end, terms[firsts], np.append(firsts, len(terms)).astype(np.int32), rows, weights)
 
     def _renorm(self) -> None:
         """Word weights drift as reports arrive; each tenth of growth brings the norms up to date."""
@@ -147,3 +150,11 @@ class TermIndex:
             norms = np.sqrt(np.bincount(rows, squares, len(offsets) - 1))
             self._norms.values[start : start + len(norms)] = np.where(norms > 0, norms, 1)
         self._normed_at = len(self)
+
+
+def _sum_postings(segment: Segment, terms: Array, weights: Array) -> Array:
+    starts = segment.offsets[segment.terms.searchsorted(terms)]
+    lengths = segment.offsets[segment.terms.searchsorted(terms, side="right")] - starts
+    entries = spans(starts, lengths)
+    products = segment.weights.take(entries) * weights.repeat(lengths)
+    return np.bincount(segment.rows.take(entries), products, segment.end - segment.start)

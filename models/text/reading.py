@@ -8,17 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Array
+from models.arrays import NONE, Array
 from models.reports import Report
 from models.text.clues import Clues, error_key, find_clues, frame_in
 from models.text.forms import Forms, line_key
-from models.text.words import grams, term, terms
+from models.text.words import grams, term, terms, tokens
 
-FIELDS = ("text", "title", "grams", "clues")
+FIELDS = ("text", "title", "grams", "clues", "labels", "area")
 
 LONGEST_TITLE = 300
 LONGEST_LINE = 2000
 MOST_LINES = 400
+MOST_LABELS = 50
 MOST_PROSE_TERMS = 400
 MOST_LOG_TERMS = 150
 TITLE_REPEATS = 3
@@ -28,6 +29,8 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.!?]?(?!\S)|[^\x00-\u02ff]")
+_AREA = re.compile(r"\s*(?:\[([^\]]{1,40})\]|([^\s:]{1,40}(?:,? [^\s:]{1,30}){0,2}):\s)")
+_REFERENCE = re.compile(r"(?:#|\b(?:bug|issue)s?[ /]|\bid=)(\d{1,9})\b", re.IGNORECASE)
 _PROMPT = re.compile(r"\s*(?:#{1,6} .*|\*\*.*\*\*:?|[-*] \[[ xX]\].*|.{,60}[:?]|_No response_)\s*")
 
 
@@ -45,12 +48,18 @@ class Reading:
 
     bags: dict[str, Bag]
     clues: Clues
+    area: str
+    """What the title starts with where a tracker's custom is `net/http: ...` or `[Export] ...`."""
+    numbers: frozenset[str]
+    """The reports that it seems to refer to."""
     gist: str
     """The title and the reporter's own first sentences, for the embedding model."""
     prose: str
     """All the reporter's own lines."""
     substance: int
     """How many distinct terms it has outside the form and anything that looks like a form's prompt."""
+    area_key: int
+    """The same for equal areas; `NONE` without one."""
     title_key: int
     line_keys: tuple[int, ...]
 
@@ -68,8 +77,9 @@ def read(report: Report, forms: Forms) -> Reading:
         elif not forms.is_boilerplate(key):
             own.append(line)
             (prose if _is_prose(line) else logs).append(line)
-    clues = find_clues(frames, [title, *own])
+    clues = find_clues(frames, [title, *own], lines)
     title_terms = terms(title)
+    area = (match[1] or match[2]).strip() if (match := _AREA.match(title)) else ""
     text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
     text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
     said = _first_terms([*frames, *(line for line in own if not _PROMPT.fullmatch(line))], 100)
@@ -79,11 +89,16 @@ def read(report: Report, forms: Forms) -> Reading:
             "title": _bag(Counter(title_terms)),
             "grams": _bag(Counter(grams(title))),
             "clues": _bag(_weigh_clues(clues)),
+            "labels": _bag(Counter(term(label.casefold()) for label in report.labels[:MOST_LABELS])),
+            "area": _bag(Counter(_area_terms(area))),
         },
         clues=clues,
+        area=area,
+        numbers=frozenset(_REFERENCE.findall(f"{title}\n{report.body[:5000]}")),
         gist=" ".join(f"{title}. {' '.join(own)}"[:1500].split()),
         prose="\n".join(own),
         substance=len({*title_terms, *said}),
+        area_key=term(area.casefold()) if area else NONE,
         title_key=term(title.casefold()),
         line_keys=tuple(keys),
     )
@@ -109,6 +124,12 @@ def _first_terms(lines: list[str], count: int) -> list[int]:
         if len(found) >= count:
             break
     return found[:count]
+
+
+def _area_terms(area: str) -> list[int]:
+    """Each area whole, and its parts, so that `net/http` is near `net`."""
+    names = [name for name in re.split(r", *", area.casefold()) if name]
+    return [term(f"={name}") for name in names] + [term(part) for name in names for part in tokens(name)]
 
 
 def _weigh_clues(clues: Clues) -> dict[int, float]:

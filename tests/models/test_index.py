@@ -5,7 +5,7 @@ from models.text.index import TermIndex
 from models.text.reading import Bag
 
 
-@pytest.mark.parametrize("size", [1, 63, 64, 300, 1100])
+@pytest.mark.parametrize("size", [1, 63, 64, 300, 2200])
 def test_search_and_compare_agree_with_dense_tf_idf(size):
     random = np.random.default_rng(size)
     counts = (random.random((size + 1, 200)) < 0.05) * random.integers(1, 4, (size + 1, 200))
@@ -17,11 +17,8 @@ def test_search_and_compare_agree_with_dense_tf_idf(size):
     vectors = counts * np.log((size + 2) / ((counts[:-1] > 0).sum(axis=0) + 0.5))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     expected = vectors[:-1] @ vectors[-1]
-    allowed = np.arange(size) % 3 != 1
 
     compared = index.compare(bags[-1], np.arange(size)).cosine
-    found, cosines = index.search(bags[-1], allowed, 5)
 
     assert compared == pytest.approx(expected, abs=0.02)
-    assert cosines == pytest.approx(np.sort(compared[allowed])[::-1][:5], abs=1e-5)
-    assert allowed[found].all()
+    assert index.cosines(bags[-1]) == pytest.approx(compared, abs=1e-5)

@@ -1,0 +1,44 @@
+"""The examples that a learner holds on to, in bounded memory."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+
+from models.rankings import Example
+from models.reports import ReportId
+
+RECENT = 3000
+OLDER = 12_000
+
+Worth = Callable[[ReportId, int], int]
+"""From a report and its number in order of arrival: how many reports its example is to stand for, or 0 to drop it."""
+
+
+class Examples:
+    """All of the latest reports', whose outcomes are still coming in, and of older ones those worth keeping."""
+
+    def __init__(self, worth: Worth) -> None:
+        self._worth = worth
+        self._recent: OrderedDict[ReportId, Example] = OrderedDict()
+        self._older: OrderedDict[ReportId, tuple[Example, int]] = OrderedDict()
+        self._count = 0
+
+    def __getitem__(self, id: ReportId) -> Example:
+        return self._recent.get(id) or self._older[id][0]
+
+    def __iter__(self) -> Iterator[ReportId]:
+        yield from self._older
+        yield from self._recent
+
+    def add(self, id: ReportId, example: Example) -> None:
+        self._older.pop(id, None)
+        self._recent[id] = example
+        self._count += 1
+        if len(self._recent) > RECENT:
+            oldest, example = self._recent.popitem(last=False)
+            if worth := self._worth(oldest, self._count):
+                self._older[oldest] = example, worth
+        if len(self._older) > OLDER:
+            self._older.popitem(last=False)
+
+    def stands_for(self, id: ReportId) -> int:
+        return self._older[id][1] if id in self._older else 1

@@ -1,0 +1,36 @@
+"""Features by name, in groups by the evidence that they weigh."""
+
+from collections.abc import Callable, Mapping
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from models.arrays import Array
+from models.learning.network import Prior
+
+Shortlist = TypeVar("Shortlist")
+Columns = Mapping[str, ArrayLike]
+"""For each feature, a value for every candidate, or one for them all."""
+
+
+class Features(Generic[Shortlist]):
+    def __init__(self, groups: Mapping[str, Callable[[Shortlist], Columns]], blank: Shortlist) -> None:
+        """`blank` is any shortlist, even an empty one, from which to learn the features' names."""
+        self._measures = list(groups.values())
+        named = [(group, name) for group, measure in groups.items() for name in measure(blank)]
+        self.names = [name for _, name in named]
+        self.groups = {group: np.array([group == each for each, _ in named]) for group in groups}
+        """A mask of each group's columns."""
+
+    def tabulate(self, shortlist: Shortlist, size: int) -> Array:
+        """Candidates by features, in the precision in which they are kept."""
+        table = np.empty((len(self.names), size), np.float32)
+        for row, column in enumerate(column for measure in self._measures for column in measure(shortlist).values()):
+            table[row] = column
+        return table.T.astype(np.float16, order="C")
+
+    def prior(self, weights: Mapping[str, float], bias: float) -> Prior:
+        vector = np.zeros(len(self.names), np.float32)
+        vector[[self.names.index(name) for name in weights]] = list(weights.values())
+        return Prior(vector, bias)

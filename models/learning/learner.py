@@ -1,0 +1,85 @@
+"""A ranker that shortlists by rule and orders the shortlist with the network."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from models.arrays import Array
+from models.learning import network
+from models.learning.examples import Examples
+from models.learning.features import Features
+from models.learning.network import Cases, Prior
+from models.outcomes import truth
+from models.ranker import Learner, Weights
+from models.rankings import Example, Key, Task
+from models.reports import ReportId
+from models.settings import Parameters
+from models.text.corpus import Corpus
+
+
+class ShortlistLearner(Learner):
+    """Until it is first fitted, it ranks by its prior."""
+
+    states_probabilities = True
+    uses_embeddings = True
+    task: ClassVar[Task]
+    features: ClassVar[Features[Any]]
+    prior: ClassVar[Prior]
+
+    def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
+        super().__init__(corpus, parameters)
+        self.examples = Examples(self.worth)
+        self.weights: Weights | None = None
+
+    @abstractmethod
+    def worth(self, id: ReportId, number: int) -> int:
+        """See `examples.Worth`."""
+
+    @abstractmethod
+    def cases(self, positions: Array) -> Cases:
+        """What there is to learn from these teachers."""
+
+    def keep(self, id: ReportId, example: Example) -> None:
+        self.examples.add(id, example)
+
+    def lesson(self, positions: Array) -> Callable[[], Weights]:
+        return partial(network.fit, self.prior, self.cases(positions))
+
+    def adopt(self, weights: Weights) -> None:
+        network.log_odds(self.prior, weights, np.zeros((1, len(self.features.names))))
+        self.weights = weights
+
+    def rerank(self, positions: Array) -> list[list[Key]]:
+        examples = (self.examples[self.ledger.ids[position]] for position in positions)
+        return [[each.keys[row] for row in np.argsort(-self.odds(each.features), kind="stable")] for each in examples]
+
+    def odds(self, features: Array) -> Array:
+        return network.log_odds(self.prior, self.weights, features)
+
+    def contributions(self, features: Array, rows: Array) -> list[dict[str, float]]:
+        """For these candidates, the log odds that each would lose if a group of its features were the average."""
+        masks = np.array([np.zeros(features.shape[1], bool), *self.features.groups.values()])
+        odds = self.odds(np.where(masks, features.mean(axis=0, dtype=np.float32), features[rows, None]))
+        return [dict(zip(self.features.groups, losses, strict=True)) for losses in (odds[:, :1] - odds[:, 1:]).tolist()]
+
+    def kept(self) -> Array:
+        """Positions of the visible reports that it has an example of."""
+        positions = self.ledger.positions
+        return np.array([positions[id] for id in self.examples if id in positions], int)
+
+    def label(self, positions: Array, emphasis: Array, thinning: float = 1.0) -> Cases:
+        """The kept examples of these reports, with the answers as they are known now."""
+        ids = [self.ledger.ids[position] for position in positions]
+        shape = len(ids), max(len(self.examples[id].keys) for id in ids)
+        features = np.zeros((*shape, len(self.features.names)), np.float16)
+        present, right = np.zeros(shape, bool), np.zeros(shape, bool)
+        for row, id in enumerate(ids):
+            example, known = self.examples[id], truth(self.task, self.ledger, id)
+            size = len(example.keys)
+            features[row, :size], present[row, :size] = example.features, True
+            if known and known.keys:
+                right[row, :size] = [key in known.keys for key in example.keys]
+        return Cases(features, present, right, emphasis, thinning)

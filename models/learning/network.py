@@ -1,0 +1,124 @@
+"""A small network that turns a shortlist's features into probabilities.
+
+Each candidate gets a log odds against "none of these": a fixed linear prior, plus a learned linear term and one hidden
+layer. A softmax over the shortlist and "none" is fitted to put its mass on the right answers, so one model both
+ranks and says how likely it is that any candidate is right.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Array
+from models.ranker import Weights
+
+SEED = 1
+HIDDEN = 32
+BATCH = 32
+MOST_STEPS = 800
+RATE = 0.01
+DECAY = 0.007
+PRIOR_CASES = 3
+"""Weight decay is `DECAY` plus this over the number of answered cases, so that a few move the prior only a little."""
+LEARNED = ("inner", "thresholds", "outer", "linear", "bias")
+DECAYED = ("inner", "outer", "linear")
+
+
+@dataclass(frozen=True, slots=True)
+class Cases:
+    """Shortlists padded to one length."""
+
+    features: Array
+    """Cases by candidates by features."""
+    present: Array
+    right: Array
+    emphasis: Array
+    """How often each case is drawn, relative to the others."""
+    thinning: float = 1.0
+    """How many times less often than in life the cases without an answer are drawn; the fit allows for it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prior:
+    weights: Array
+    bias: float
+
+    def __call__(self, features: Array) -> Array:
+        odds: Array = features @ self.weights + np.float32(self.bias)
+        return odds
+
+
+def log_odds(prior: Prior, weights: Weights | None, features: Array) -> Array:
+    features = features.astype(np.float32)
+    if weights is None:
+        return prior(features)
+    odds: Array = prior(features) + _forward(weights, (features - weights["mean"]) / weights["spread"])[1]
+    return odds
+
+
+def chances(odds: Array, none: float = 0.0) -> Array:
+    """A softmax along the last axis, with one more choice, at log odds `none`, whose share is left out."""
+    top = np.maximum(odds.max(axis=-1, keepdims=True), max(none, -1e3))
+    mass = np.exp(odds - top)
+    shares: Array = mass / np.maximum(mass.sum(axis=-1, keepdims=True) + np.exp(none - top), 1e-30)
+    return shares
+
+
+def fit(prior: Prior, cases: Cases) -> Weights:
+    """Adam on seeded mini-batches."""
+    random = np.random.default_rng(SEED)
+    answered = max(int(cases.right.any(axis=1).sum()), 1)
+    steps, decay = min(60 + answered // 2, MOST_STEPS), DECAY + PRIOR_CASES / answered
+    weights = _initial(cases, random)
+    drift, scale = ({name: np.zeros_like(weights[name]) for name in LEARNED} for _ in range(2))
+    batches = random.choice(len(cases.features), (steps, BATCH), p=cases.emphasis / cases.emphasis.sum())
+    for step, rows in enumerate(batches, 1):
+        rate = RATE * min(step / 20, 1, 2 * (1 - step / steps) + 0.05)
+        for name, gradient in _gradients(prior, weights, cases, rows).items():
+            gradient += (name in DECAYED) * decay * weights[name]
+            drift[name] += 0.1 * (gradient - drift[name])
+            scale[name] += 0.01 * (gradient * gradient - scale[name])
+            weights[name] -= rate * drift[name] / (1 - 0.9**step) / (np.sqrt(scale[name] / (1 - 0.99**step)) + 1e-6)
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise ArithmeticError("the fit diverged")
+    return weights
+
+
+def _initial(cases: Cases, random: np.random.Generator) -> Weights:
+    count, every = cases.features.shape[2], max(len(cases.features) // 500, 1)
+    sample = cases.features[::every][cases.present[::every]].astype(np.float32)
+    weights = {
+        "mean": sample.mean(axis=0),
+        "spread": sample.std(axis=0) + 0.05,
+        "inner": random.normal(0, 0.5 / math.sqrt(count), (count, HIDDEN)),
+        "thresholds": np.zeros(HIDDEN),
+        "outer": random.normal(0, 0.05, HIDDEN),
+        "linear": np.zeros(count),
+        "bias": np.zeros(1),
+    }
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def _forward(weights: Weights, standard: Array) -> tuple[Array, Array]:
+    hidden = np.maximum(standard @ weights["inner"] + weights["thresholds"], 0)
+    return hidden, hidden @ weights["outer"] + standard @ weights["linear"] + weights["bias"]
+
+
+def _gradients(prior: Prior, weights: Weights, cases: Cases, rows: Array) -> Weights:
+    """Of the mean negative log of the probability given to right answers, or to "none" where there is none."""
+    features = cases.features[rows].reshape(-1, cases.features.shape[2]).astype(np.float32)
+    standard = (features - weights["mean"]) / weights["spread"]
+    hidden, learned = _forward(weights, standard)
+    odds = (prior(features) + learned + math.log(cases.thinning)).reshape(len(rows), -1)
+    stated = chances(np.where(cases.present[rows], odds, -np.inf))
+    wanted = chances(np.where(cases.right[rows], odds, -np.inf), none=-math.inf)
+    error = (stated - wanted).reshape(-1) / len(rows)
+    inward = np.outer(error, weights["outer"]) * (hidden > 0)
+    return {
+        "inner": standard.T @ inward,
+        "thresholds": inward.sum(axis=0),
+        "outer": error @ hidden,
+        "linear": error @ standard,
+        "bias": error.sum(keepdims=True),
+    }

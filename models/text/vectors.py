@@ -1,0 +1,55 @@
+"""Sentence embeddings of every report, kept as int8 so that their products are exact on any machine."""
+
+import numpy as np
+import simsimd
+
+from models.arrays import Array, Column
+
+
+class VectorIndex:
+    """A report that has no vector, or none yet, has a cosine of zero with everything."""
+
+    def __init__(self) -> None:
+        self._vectors: Column | None = None
+        self._scales = Column(np.float32)
+
+    def add(self, vector: Array | None) -> None:
+        self._scales.append(0)
+        if self._vectors is not None:
+            self._vectors.append(0)
+        if vector is not None:
+            self.put(len(self._scales) - 1, vector)
+
+    def put(self, position: int, vector: Array) -> None:
+        if self._vectors is None:
+            self._vectors = Column(np.int8, len(vector))
+            self._vectors.extend(np.broadcast_to(np.int8(0), (len(self._scales), len(vector))))
+        self._vectors.values[position] = vector
+        self._scales.values[position] = _scale(vector)
+
+    def cosines(self, vector: Array | None) -> Array:
+        """The vector's similarity to every report."""
+        if vector is None or self._vectors is None:
+            return np.zeros(len(self._scales), np.float32)
+        products = np.asarray(simsimd.cdist(vector[None], self._vectors.values, "dot"))[0].astype(np.float32)
+        cosines: Array = products * self._scales.values * _scale(vector)
+        return cosines
+
+    def centred_cosines(self, vector: Array | None, positions: Array) -> Array:
+        """Its similarity to these reports once what they all have in common is taken away."""
+        if vector is None or self._vectors is None or not len(positions):
+            return np.zeros(len(positions), np.float32)
+        theirs = self._vectors.values[positions] * self._scales.values[positions, None]
+        centre = theirs.mean(axis=0)
+        ours, theirs = vector * np.float32(_scale(vector)) - centre, theirs - centre
+        cosines: Array = theirs @ ours / (np.linalg.norm(theirs, axis=1) * np.linalg.norm(ours) + 1e-6)
+        return cosines
+
+
+def quantise(embedding: Array) -> Array:
+    vector: Array = np.round(embedding * (127 / (np.abs(embedding).max() or 1))).astype(np.int8)
+    return vector
+
+
+def _scale(vector: Array) -> float:
+    return 1 / (float(np.linalg.norm(vector.astype(np.float64))) or 1)
