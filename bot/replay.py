@@ -1,7 +1,8 @@
 """A dry run: the triage loop over a mirror of past reports, on their own clock."""
 
 import json
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TextIO
 
@@ -10,14 +11,17 @@ from bot.comments.drafting import Drafter
 from bot.comments.rendering import Renderer
 from bot.config.schema import Config
 from bot.errors import UserError
-from bot.progress import Update
-from bot.store.database import Store
+from bot.progress import progress
 from bot.store.desk import Desk
 from bot.store.trackers import REPLAY, Trackers
 from bot.triage import EVERYTHING, Triage
+from models.ledger import Ledger
 from models.rankings import TASKS, Suggestion, Task
 from models.reports import Report
 from models.scoring import SCORED, Figures, score
+
+RECORD_KEPT = 3500
+"""A kept database remembers enough guesses for its site to speak as the bot would have at the end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,35 +32,40 @@ class Scores:
     figures: dict[Task, dict[str, Figures]]
 
 
-def fill_desk(store: Store, name: str, markup: Markup, sources: Iterable[Source]) -> Desk:
-    Trackers(store).register(name, "dump", markup, REPLAY, scope="")
-    desk = Desk(store, name)
+def fill_desk(desk: Desk, markup: Markup, sources: Iterable[Source]) -> None:
+    Trackers(desk.store).register(desk.name, "dump", markup, REPLAY, scope="")
     for source in sources:
         for page in source.scan(None):
             desk.save(page.records)
     if not len(desk.mirror):
-        raise UserError(f"{name} holds no reports.")
-    return desk
+        raise UserError(f"{desk.name} holds no reports.")
 
 
-def replay(desk: Desk, config: Config, out: TextIO | None, update: Update) -> Scores:
-    triage = Triage(desk, config)
-    renderer, total = Renderer(desk.state.markup, config.comments), len(desk.mirror)
+def replay(desk: Desk, config: Config, *listeners: Callable[[Suggestion], object]) -> Ledger:
+    """Returns how the history ended."""
+    triage, total = Triage(desk, config), len(desk.mirror)
+    ledger = triage.engine.ledger
 
-    def write_line(report: Report, suggestion: Suggestion | None) -> None:
-        if out and suggestion:
-            print(json.dumps(_line(desk, renderer, suggestion)), file=out)
-        update(done := len(triage.engine.ledger) + 1, done / total)
+    def announce(report: Report, suggestion: Suggestion | None) -> None:
+        if suggestion:
+            for listener in listeners:
+                listener(suggestion)
+        update(len(ledger) + 1, (len(ledger) + 1) / total)
 
-    triage.on_report = write_line
-    triage.catch_up(EVERYTHING, retrain=True)
+    triage.on_report = announce
+    triage.memos_since = desk.mirror.filing_time(RECORD_KEPT) or -math.inf
+    with progress("Replaying") as update:
+        triage.catch_up(EVERYTHING, retrain=True)
     if triage.failures:
         raise UserError(f"{triage.failures} reports could not be ranked. This is a bug in Triagist; please report it.")
-    ledger = triage.engine.ledger
     with desk.store.transaction():
         desk.journal.lapse(ledger.now)
         for id in ledger.ids:
             desk.journal.set_fate(id, "replay")
+    return ledger
+
+
+def score_replay(desk: Desk, config: Config, ledger: Ledger) -> Scores:
     scored = ledger.ids[int(len(ledger) * SCORED[0]) :]
     figures = {
         task: {
@@ -65,6 +74,11 @@ def replay(desk: Desk, config: Config, out: TextIO | None, update: Update) -> Sc
         for task in TASKS
     }
     return Scores(len(scored), figures)
+
+
+def line_writer(desk: Desk, config: Config, out: TextIO) -> Callable[[Suggestion], None]:
+    renderer = Renderer(desk.state.markup, config.comments)
+    return lambda suggestion: print(json.dumps(_line(desk, renderer, suggestion)), file=out)
 
 
 def _line(desk: Desk, renderer: Renderer, suggestion: Suggestion) -> dict[str, Any]:

@@ -52,6 +52,8 @@ class Triage:
         self.retrainer = Retrainer(desk, self.engine, config.training, fit)
         self.on_report: Callable[[Report, Suggestion | None], None] = lambda report, suggestion: None
         """Called for each filing, with its suggestion if one was just made."""
+        self.memos_since = -math.inf
+        """What the models remember is cached only for reports filed from then on."""
         self.failures = 0
         self._seen = 0
         self._remembered: set[ReportId] = set()
@@ -139,7 +141,8 @@ class Triage:
         if cache := self.desk.cache:
             with cache.file.transaction():
                 for report, suggestion in self._unsaved:
-                    cache.save_memos(report.id, report.created_at, memos_of(suggestion))
+                    if report.created_at >= self.memos_since:
+                        cache.save_memos(report.id, report.created_at, memos_of(suggestion))
         with self.desk.store.transaction():
             for report, suggestion in self._unsaved:
                 self.desk.journal.log(suggestion, report.created_at)

@@ -1,8 +1,6 @@
 """The dry run."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,43 +28,20 @@ def replay(
     """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
     from bot import replay as replaying
     from bot.config.loading import load_config_or_defaults
-    from bot.progress import progress
+    from bot.scratch import replacing, replay_desk
     from bot.status import status_of
-    from bot.store.database import Store
 
     settings = load_config_or_defaults(config) if dumps else configured(config)
     settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
     _protect([*(dumps or ()), settings.database, *filter(None, [config])], out, db)
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
-        scratch = replacing(db) if db else _scratch()
-        store = Store(stack.enter_context(scratch), create=True)
-        stack.callback(store.close)
-        desk = replaying.fill_desk(store, *(_dumps(dumps) if dumps else _mirror(settings, tracker)))
-        with progress("Replaying") as update:
-            scores = replaying.replay(desk, settings, lines, update)
-        summary = status_of(desk)
+        name, markup, sources = _dumps(dumps) if dumps else _mirror(settings, tracker)
+        desk = stack.enter_context(replay_desk(name, db))
+        replaying.fill_desk(desk, markup, sources)
+        ledger = replaying.replay(desk, settings, *([replaying.line_writer(desk, settings, lines)] if lines else []))
+        scores, summary = replaying.score_replay(desk, settings, ledger), status_of(desk)
     show("replay.txt", trackers=[summary], scores=scores)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` only if all goes well. A device is written to directly."""
-    if path.exists() and not path.is_file():
-        yield path
-        return
-    if not path.absolute().parent.is_dir():
-        raise UserError(f"The folder {path.parent} does not exist. Create it, or choose another.")
-    with tempfile.TemporaryDirectory(prefix=".triagist-", dir=path.resolve().parent) as folder:
-        scratch = Path(folder) / path.name
-        yield scratch
-        scratch.replace(path.resolve())
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="triagist-") as folder:
-        yield Path(folder) / "replay.db"
 
 
 def _protect(inputs: list[Path], out: Path | None, db: Path | None) -> None:

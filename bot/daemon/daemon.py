@@ -19,7 +19,7 @@ from bot.config.schema import Config, TrackerSettings
 from bot.daemon.fitting import Fitter
 from bot.daemon.worker import Worker
 from bot.errors import UserError
-from bot.store.cache import CacheFile
+from bot.store.cache import CacheFile, cache_path
 from bot.store.database import Store
 from bot.store.desk import Desk
 from bot.store.trackers import REPLAY, Trackers
@@ -65,7 +65,7 @@ class Daemon:
         known = {state.name: state.mode for state in Trackers(self.store).all()}
         if REPLAY in known.values():
             raise UserError(f"{config.database} holds a replay. Give the bot a database of its own.")
-        cache, self.fitter = CacheFile(config.database), Fitter(self.stop)
+        cache, self.fitter = CacheFile(cache_path(config.database)), Fitter(self.stop)
         self.workers = []
         for settings, tracker in trackers:
             if register or settings.title not in known:

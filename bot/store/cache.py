@@ -37,11 +37,15 @@ create table if not exists unembedded (tracker text, report, digest integer, gis
 UNREADABLE = (BadZipFile, EOFError, KeyError, OSError, ValueError, zlib.error)
 
 
-class CacheFile(File):
-    """Lies beside the database. If it is missing or damaged it starts empty."""
+def cache_path(database: Path) -> Path:
+    return database.with_name(f"{database.name}.cache")
 
-    def __init__(self, database: Path) -> None:
-        super().__init__(database.with_name(f"{database.name}.cache"))
+
+class CacheFile(File):
+    """If it is missing or damaged it starts empty."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         try:
             self._prepare()
         except sqlite3.OperationalError:

@@ -100,6 +100,8 @@ def similar(shortlist: Shortlist) -> Columns:
         "title": (shortlist.title**2, (14, 240)),
         "clues": (shortlist.clues**2, (14, 240)),
         "kin": (shortlist.kinship, (3, 14, 60, 1000)),
+        "kin assigned": (shortlist.kinship * shortlist.assigned, (60,)),
+        "kin fixed unassigned": (shortlist.kinship * ~shortlist.assigned, (60,)),
         "kin handed over": (shortlist.kinship * shortlist.handed_over, (60, 240)),
     }
     weights = shortlist.decay[240]

@@ -22,6 +22,7 @@ class LearnedAssignees(ShortlistLearner):
         {"component, 60 days": 0.7, "text, 240 days": 1, "kin, 60 days": 1, "from reporter, 240 days": 0.3}
         | {"idle": -1, "is reporter": 2, "mentioned": 1, "owns a cited report": 0.5},
         bias=0,
+        decay=0.03,
     )
 
     def rank(self, query: Query, explain: bool) -> Ranked:

@@ -27,6 +27,7 @@ class LearnedDuplicates(ShortlistLearner):
         {"text": 7, "meaning": 6, "clues": 1, "cited": 1, "age": -1, "time closed": -1, "product": 0.5}
         | {"group size": 0.5, "same reporter": -1},
         bias=-12,
+        decay=0.007,
     )
 
     def rank(self, query: Query, explain: bool) -> Ranked:

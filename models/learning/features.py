@@ -30,7 +30,7 @@ class Features(Generic[Shortlist]):
             table[row] = column
         return table.T.astype(np.float16, order="C")
 
-    def prior(self, weights: Mapping[str, float], bias: float) -> Prior:
+    def prior(self, weights: Mapping[str, float], bias: float, decay: float) -> Prior:
         vector = np.zeros(len(self.names), np.float32)
         vector[[self.names.index(name) for name in weights]] = list(weights.values())
-        return Prior(vector, bias)
+        return Prior(vector, bias, decay)

@@ -18,9 +18,8 @@ HIDDEN = 32
 BATCH = 32
 MOST_STEPS = 800
 RATE = 0.01
-DECAY = 0.007
 PRIOR_CASES = 3
-"""Weight decay is `DECAY` plus this over the number of answered cases, so that a few move the prior only a little."""
+"""Weight decay is the prior's plus this over the number of answered cases, so that a few move the prior only a little."""
 LEARNED = ("inner", "thresholds", "outer", "linear", "bias")
 DECAYED = ("inner", "outer", "linear")
 
@@ -43,6 +42,8 @@ class Cases:
 class Prior:
     weights: Array
     bias: float
+    decay: float
+    """How strongly what is learned is drawn back to the prior, however many cases there are."""
 
     def __call__(self, features: Array) -> Array:
         odds: Array = features @ self.weights + np.float32(self.bias)
@@ -69,7 +70,7 @@ def fit(prior: Prior, cases: Cases) -> Weights:
     """Adam on seeded mini-batches."""
     random = np.random.default_rng(SEED)
     answered = max(int(cases.right.any(axis=1).sum()), 1)
-    steps, decay = min(60 + answered // 2, MOST_STEPS), DECAY + PRIOR_CASES / answered
+    steps, decay = min(60 + answered // 2, MOST_STEPS), prior.decay + PRIOR_CASES / answered
     weights = _initial(cases, random)
     drift, scale = ({name: np.zeros_like(weights[name]) for name in LEARNED} for _ in range(2))
     batches = random.choice(len(cases.features), (steps, BATCH), p=cases.emphasis / cases.emphasis.sum())

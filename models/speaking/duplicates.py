@@ -8,14 +8,16 @@ from models.arrays import Array
 from models.duplicates.listing import list_candidates
 from models.outcomes import UNMARKED
 from models.rankings import MOST_SHOWN, PLACES, Candidate, Ranking, Silence
-from models.speaking.gate import Gate, Standing
+from models.speaking.gate import Gate
 from models.text.corpus import Query
 
 RECORD = 3000
 """How many guesses are judged. Only those a month old: duplicates are marked sooner than other reports are closed."""
-SHARE_RECORD = 500
+SHARE_RECORD = 2000
 """The share of reports that get a comment is held over this many."""
-RUNNER_UP = 0.2
+RIVALS = 500
+"""A report's confidence is compared with that of this many before it."""
+RUNNER_UP = 0.15
 """A second or third report is named if it is at least this likely, as a fraction of the first."""
 RUNNER_UP_SCORE = 0.9
 """The same for a model that gives scores."""
@@ -25,7 +27,6 @@ class DuplicatesGate(Gate):
     task = "duplicates"
     fewest_outcomes = 100
     fewest_hits = 5
-    _share_threshold = 0.0
 
     def decide(self, query: Query, ranking: Ranking) -> Ranking:
         candidates = self._with_original(query, ranking.candidates)
@@ -49,16 +50,18 @@ class DuplicatesGate(Gate):
             silence=silence if self.targets.speak else "off",
         )
 
-    def review(self) -> Standing:
-        recent = np.nan_to_num(self.record.latest(SHARE_RECORD)["confidence"])
-        self._share_threshold = float(np.quantile(recent, 1 - self.targets.share)) if len(recent) else 0.0
-        return super().review()
-
     def _restraint(self, confidence: float) -> Silence | None:
-        """Keep the comments that the share allows for the most confident reports, and never exceed it."""
-        recent = self.record.latest(SHARE_RECORD - 1)["spoke"]
-        within = recent.sum() + 1 <= self.targets.share * (len(recent) + 1)
-        return None if within and confidence >= self._share_threshold else "share"
+        """Keep the comments that the share allows for the most confident reports, and never exceed it.
+
+        The bar rises as the allowance runs low, so that some is left for a burst of real duplicates.
+        """
+        spoke = self.record.latest(SHARE_RECORD - 1)["spoke"]
+        allowed = self.targets.share * (len(spoke) + 1)
+        left = allowed - np.count_nonzero(spoke) - 1
+        if left < 0:
+            return "share"
+        surer = self.record.latest(RIVALS)["confidence"] > confidence
+        return None if surer.mean() <= self.targets.share * min(0.5 + 10 * left / allowed, 1.05) else "share"
 
     def _with_original(self, query: Query, candidates: tuple[Candidate, ...]) -> list[Candidate]:
         """An open report that this one copies goes first, whatever the model thinks."""

@@ -36,10 +36,11 @@ class PeopleGate(Gate):
         report = query.report
         scores = np.array([candidate.score for candidate in ranking.candidates])
         shares = scores if self.probabilities else scores / (scores.sum() or 1)
-        stated = self._calibrate(scores).tolist() if self.probabilities else [None] * len(scores)
+        chances = self._calibrate(scores) if self.probabilities else shares
+        stated = chances.tolist() if self.probabilities else [None] * len(scores)
         candidates = tuple(
             replace(candidate, probability=probability, passed_over=self._pass_over(report, candidate, share))
-            for candidate, share, probability in zip(ranking.candidates, shares, stated, strict=True)
+            for candidate, share, probability in zip(ranking.candidates, chances, stated, strict=True)
         )
         picked = [row for row, candidate in enumerate(candidates) if not candidate.passed_over][:MOST_SHOWN]
         picks = tuple(candidates[row].key for row in picked)

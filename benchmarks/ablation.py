@@ -1,0 +1,48 @@
+"""What each group of features contributes: the network is fitted again without it, on the examples of a replay."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from models.catalogue import DEFAULTS, build
+from models.learning import network
+from models.learning.learner import ShortlistLearner
+from models.ledger import Ledger
+from models.outcomes import reciprocal_rank, truth
+from models.ranker import Weights
+from models.rankings import Example, Task
+from models.reports import Event, Filed, ReportId
+from models.settings import Parameters, Window
+from models.text.corpus import Corpus
+from models.training import select
+
+FITS = 4
+EVERYTHING = ""
+
+
+def ablate(
+    task: Task, events: Iterable[Event], examples: Mapping[ReportId, Example], ended: Ledger, scored: range
+) -> dict[str, float]:
+    """For each group, the change in MRR without it. The scored reports are ranked by fits on what came before."""
+    ledger = Ledger()
+    learner = build(task, DEFAULTS[task], Corpus(ledger), Parameters())
+    assert isinstance(learner, ShortlistLearner)
+    masks = {EVERYTHING: np.zeros(len(learner.features.names), bool), **learner.features.groups}
+    fitted: dict[str, Weights] = {}
+    ranks = defaultdict(list)
+    for event in events:
+        if isinstance(event, Filed) and len(ledger) in scored[:: len(scored) // FITS + 1]:
+            cases = learner.cases(select(Window(), ledger, learner.teachers())[0])
+            for group, mask in masks.items():
+                fitted[group] = network.fit(learner.prior, replace(cases, features=cases.features * ~mask))
+        if isinstance(event, Filed) and (example := examples.get(event.id)):
+            learner.keep(event.id, example)
+            known = truth(task, ended, event.id)
+            if len(ledger) in scored and known and known.keys and not known.provisional:
+                for group, mask in masks.items():
+                    order = np.argsort(-network.log_odds(learner.prior, fitted[group], example.features * ~mask))
+                    ranks[group].append(reciprocal_rank((example.keys[row] for row in order), known.keys))
+        ledger.observe(event)
+    return {group: float(np.mean(ranks[group]) - np.mean(ranks[EVERYTHING])) for group in learner.features.groups}

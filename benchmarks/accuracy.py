@@ -1,0 +1,115 @@
+"""Replay history files with the default configuration, and tabulate the accuracy."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from adapters.dumps.history import HistoryFile
+from benchmarks.ablation import ablate
+from benchmarks.tables import figure, publish, table
+from bot.config.schema import Config
+from bot.logs import start_logging
+from bot.replay import fill_desk, line_writer, replay
+from bot.scratch import replay_desk
+from models.catalogue import BASELINES, DEFAULTS
+from models.rankings import TASKS, Example, Suggestion, Task
+from models.reports import ReportId
+from models.scoring import SCORED, Samples, calibration_error, sample
+
+TUNING = (0.4, 0.7)
+RESAMPLES = 2000
+ROWS: dict[Task, dict[str, str]] = {
+    "assignees": {
+        "mrr": "MRR@10",
+        "handed_over_mrr": "MRR@10 where the owner is not the reporter",
+        "top3": "Owner among the first three",
+        "precision": "Right when it names people",
+        "caught": "Owners that it names",
+    },
+    "duplicates": {
+        "mrr": "MRR@10",
+        "recall10": "Recall@10",
+        "share": "Reports on which it names duplicates",
+        "precision": "Later marked a duplicate of one named",
+        "caught": "Duplicates that it names",
+    },
+}
+COMPARED = ("mrr", "recall10")
+
+Column = dict[str, str]
+
+
+def main(
+    histories: list[Path],
+    people_only: Annotated[list[str] | None, typer.Option(help="A history whose duplicate figures mislead")] = None,
+    tuning: Annotated[bool, typer.Option(help="Score the 30% before the last 30%, to try out changes")] = False,
+    keep: Annotated[Path | None, typer.Option(help="A folder for each replay's lines and database")] = None,
+    write: Annotated[bool, typer.Option(help="Put the tables in the docs")] = False,
+) -> None:
+    start_logging()
+    columns: dict[str, dict[str, Column]] = defaultdict(dict)
+    for path in histories:
+        name = path.name.partition(".")[0]
+        tasks = TASKS[:1] if name in (people_only or ()) else TASKS
+        for title, column in measure(path, tasks, TUNING if tuning else SCORED, keep and keep / name):
+            columns[title][name] = column
+    for title, by_history in columns.items():
+        labels = next(iter(by_history.values()))
+        rows = [[label, *(column[label] for column in by_history.values())] for label in labels]
+        publish(title, table([title.capitalize(), *by_history], rows), write)
+
+
+def measure(
+    path: Path, tasks: tuple[Task, ...], part: tuple[float, float], keep: Path | None
+) -> Iterator[tuple[str, Column]]:
+    config = Config()
+    examples: dict[Task, dict[ReportId, Example]] = defaultdict(dict)
+
+    def collect(suggestion: Suggestion) -> None:
+        for task in tasks:
+            if example := suggestion.heard(task).example:
+                examples[task][suggestion.id] = example
+
+    with replay_desk(path.name, keep and keep.with_suffix(".db")) as desk, ExitStack() as stack:
+        fill_desk(desk, "plain", [HistoryFile(path)])
+        files = [stack.enter_context(keep.with_suffix(".jsonl").open("w", encoding="utf-8"))] if keep else []
+        ledger = replay(desk, config, collect, *(line_writer(desk, config, file) for file in files))
+        scored = range(int(len(ledger) * part[0]), int(len(ledger) * part[1]))
+        for task in tasks:
+            ids = ledger.ids[scored.start : scored.stop]
+            ours, baseline = (
+                sample(task, ledger, desk.journal.rankings(task, names[task], ids)) for names in (DEFAULTS, BASELINES)
+            )
+            yield task, accuracy(task, ours, baseline)
+            events = (event for _, event in desk.mirror.events(0, desk.mirror.last_event()))
+            changes = ablate(task, events, examples[task], ledger, scored)
+            yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
+
+
+def accuracy(task: Task, ours: Samples, baseline: Samples) -> Column:
+    column = {"Cases": f"{len(ours['mrr']):,}"}
+    for name, label in ROWS[task].items():
+        column[label] = with_interval(ours[name])
+        if name in COMPARED:
+            column[f"{label} of the baseline, `{BASELINES[task]}`"] = with_interval(baseline[name])
+    if task == "assignees":
+        column["Calibration error"] = figure(calibration_error(ours["stated"], ours["observed"]))
+    return column
+
+
+def with_interval(values: list[float]) -> str:
+    """The mean, and its 95% bootstrap interval."""
+    if not values:
+        return ""
+    random, array = np.random.default_rng(1), np.array(values, float)
+    low, high = np.quantile([random.choice(array, len(array)).mean() for _ in range(RESAMPLES)], [0.025, 0.975])
+    return f"{figure(array.mean())} ({figure(low)}–{figure(high)})"
+
+
+if __name__ == "__main__":
+    typer.run(main)
