@@ -60,7 +60,7 @@ class Ledger:
 
     def observe(self, event: Event) -> set[ReportId]:
         """Apply an event. Returns the visible reports whose outcome may have changed."""
-        if event.at != UNDATED:
+        if event.at != UNDATED and not isinstance(event, Hidden):
             self.now = max(self.now, event.at)
         touched = {event.id}
         if isinstance(event, Filed | Hidden) and event.id in self.positions:

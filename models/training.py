@@ -17,7 +17,7 @@ from models.settings import Window
 HELD_OUT = 0.04
 MOST_HELD_OUT = 100
 CLEARLY_WORSE = 0.05
-"""A fall in MRR of this much, and of three standard errors, is not put down to chance."""
+"""A fall in MRR of this much, and of two standard errors, is not put down to chance."""
 
 
 def select(window: Window, ledger: Ledger, positions: Array) -> tuple[Array, Array]:
@@ -98,4 +98,4 @@ def _clearly_worse(old: Array, new: Array) -> bool:
     if len(old) < 10:
         return False
     loss = old - new
-    return bool(loss.mean() > max(CLEARLY_WORSE, 3 * loss.std(ddof=1) / math.sqrt(len(loss))))
+    return bool(loss.mean() > max(CLEARLY_WORSE, 2 * loss.std(ddof=1) / math.sqrt(len(loss))))

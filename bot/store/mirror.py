@@ -76,8 +76,12 @@ class Mirror:
         return int(self.store.value("select coalesce(max(seq), 0) from events"))
 
     def events(self, after: int, through: int) -> Iterator[tuple[int, Event]]:
-        """Numbered events in time order. Within one instant filings come first, so no outcome is seen early."""
-        order = "select seq from events where seq > ? and seq <= ? and tracker = ? order by at, kind != 'filed', seq"
+        """Numbered events in time order. Within one instant filings come first, so no outcome is seen early.
+
+        What is hidden comes before everything, so that no report is matched with it in the meantime.
+        """
+        order = """select seq from events where seq > ? and seq <= ? and tracker = ?
+                   order by kind != 'hidden', at, kind != 'filed', seq"""
         numbers = [row[0] for row in self.store.db.execute(order, (after, through, self.tracker))]
         for start in range(0, len(numbers), CHUNK):
             rows = self.store.rows(

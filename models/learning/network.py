@@ -19,7 +19,7 @@ BATCH = 32
 MOST_STEPS = 800
 RATE = 0.01
 PRIOR_CASES = 3
-"""Weight decay is the prior's plus this over the number of answered cases, so that a few move the prior only a little."""
+"""Weight decay is the prior's plus this over the number of answered cases, so that a few change little."""
 LEARNED = ("inner", "thresholds", "outer", "linear", "bias")
 DECAYED = ("inner", "outer", "linear")
 

@@ -120,3 +120,24 @@ def test_polling_goes_on_during_a_retrain_and_the_model_is_swapped_in_after(tmp_
             release.set()
             daemon.stop.set()
             thread.join()
+
+
+def test_a_failed_retrain_keeps_the_old_model_and_says_so(tmp_path):
+    def run_out_of_memory(job):
+        raise MemoryError("no room")
+
+    with BugzillaDouble() as double:
+        double.load(synthetic_history(60))
+        bot = Bot(tmp_path, double, base={})
+        worker = bot.daemon().workers[0]
+        assert worker.poll()
+        version = worker.triage.engine.lanes[0].training.version
+        for id in [double.file(f"Sorting hangs in sheet {number}", component="Grid") for number in range(10)]:
+            double.fix(id, "dev9")
+        worker.triage.retrainer.fit = run_out_of_memory
+        assert worker.poll()
+        assert not worker.retrain()
+        id = double.file("Sorting hangs again", component="Grid")
+        assert worker.poll()
+    assert bot.desk.journal.suggestion(id).heard("assignees").version == version > 0
+    assert f"version {version} was kept" in bot.command("status").stdout
