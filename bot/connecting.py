@@ -10,7 +10,7 @@ from bot.logs import keep_secret
 
 def make_tracker(settings: TrackerSettings) -> Tracker:
     """Sends no request."""
-    token = _token(settings)
+    token = read_secret(settings.token_env, settings.title) if settings.token_env else None
     if settings.ca_file and not settings.ca_file.exists():
         raise UserError(f"{settings.title}: the certificate file {settings.ca_file} does not exist. Correct ca_file.")
     ca_file, timeout = str(settings.ca_file) if settings.ca_file else None, settings.timeout_seconds
@@ -28,13 +28,10 @@ def make_tracker(settings: TrackerSettings) -> Tracker:
     )
 
 
-def _token(settings: TrackerSettings) -> str | None:
-    if settings.token_env is None:
-        return None
-    token = os.environ.get(settings.token_env, "").strip()
-    if not token:
-        raise UserError(
-            f"{settings.title}: the environment variable {settings.token_env} is not set. Put the key in it."
-        )
-    keep_secret(token)
-    return token
+def read_secret(variable: str, user: str) -> str:
+    """From then on it is kept out of the logs."""
+    secret = os.environ.get(variable, "").strip()
+    if not secret:
+        raise UserError(f"{user}: the environment variable {variable} is not set. Put the secret in it.")
+    keep_secret(secret)
+    return secret

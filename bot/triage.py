@@ -68,6 +68,10 @@ class Triage:
         self.embedder.read_only = True
         self._take_in(self.desk.mirror.last_event(), NOTHING, retrain=False)
 
+    def consult(self, report: Report) -> Suggestion:
+        """What the models make of a report now. Nothing is logged or remembered."""
+        return self.engine.suggest(self.roster.translate_report(report))
+
     def catch_up(self, horizon: Horizon, retrain: bool) -> None:
         """Take in the mirror's new events, suggest for the reports within the horizon, and revise outcomes.
 
@@ -155,5 +159,7 @@ class Triage:
             with self.desk.store.transaction():
                 for id in batch:
                     journal.judge(id, lambda task, id: truth(task, ledger, id))
-        standing = {lane.task: asdict(lane.gate.review()) for lane in self.engine.lanes if lane.gate}
+        standing = {
+            lane.task: asdict(lane.gate.review()) | asdict(lane.gate.targets) for lane in self.engine.lanes if lane.gate
+        }
         self.desk.update(judged_through=last, standing=json.dumps(standing))

@@ -91,3 +91,9 @@ class Hidden:
 
 Change = Assigned | Resolved | Reopened
 Event = Filed | Change | Hidden
+
+
+def spellings(text: str) -> list[ReportId]:
+    """The ids that what a user typed may stand for."""
+    number = text.removeprefix("#")
+    return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]

@@ -76,6 +76,13 @@ class Client:
         unused = ["versions", "milestones", "components.flag_types"]
         return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
 
+    def list_products(self) -> list[str]:
+        """The names of the products that we may see."""
+        query = {"type": "accessible", "include_fields": "name"}
+        return self._call(
+            "listing products", lambda api: [each["name"] for each in api._backend._get("/product", query)["products"]]
+        )
+
     def read_users(self, by: str, values: Sequence[str]) -> list[Json]:
         """Accounts by "names" or by "ids". One unknown name fails them all."""
         return self._call("reading accounts", lambda api: list(api._backend.user_get({by: values})["users"]))

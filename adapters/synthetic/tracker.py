@@ -1,4 +1,4 @@
-"""A `Tracker` in memory: a past of about two years, then reports that arrive and are resolved while you watch."""
+"""A `Tracker` in memory: a past of ten months, then reports that arrive and are resolved while you watch."""
 
 import math
 import time
@@ -11,14 +11,15 @@ from models.reports import DAY, HOUR, Assigned, Change, Person, Report, ReportId
 
 PAST_GAP = 12 * HOUR
 PAST_DELAY = 2 * DAY
-LIVE_DELAY = 12
+HEAD_START = 8
+LIVE_DELAY = 30
 """A new report's outcome comes after about this many further reports."""
 
 
 class SyntheticTracker:
     markup: Markup = "plain"
 
-    def __init__(self, pace: float, past: int = 1200, seed: int = 1) -> None:
+    def __init__(self, pace: float, past: int = 600, seed: int = 1) -> None:
         """After `past` old reports, a new one is filed every `pace` seconds from `open_for_reports` on."""
         self.comments: dict[ReportId, str] = {}
         self._pace = pace
@@ -30,10 +31,12 @@ class SyntheticTracker:
             self._file(story, start + number * PAST_GAP, PAST_DELAY)
 
     def open_for_reports(self) -> None:
-        self._next_at = min(self._next_at, time.time())
+        """A few are there at once, so that there is something to review."""
+        self._next_at = time.time() - HEAD_START * self._pace
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         now, since = time.time(), float(cursor or "-inf") - lookback
+        since = min(since, self._next_at)
         while self._next_at <= now:
             self._file(next(self._stories), self._next_at, LIVE_DELAY * self._pace)
             self._next_at += self._pace

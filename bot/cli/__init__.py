@@ -8,7 +8,7 @@ import traceback
 import typer
 
 from adapters.tracker import TrackerError
-from bot.cli import inspecting, replaying, running
+from bot.cli import inspecting, operating, replaying, reviewing, running, setting_up
 from bot.errors import Stopped, UserError
 from bot.logs import redact, start_logging
 
@@ -19,7 +19,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (running.demo, running.run, replaying.replay, inspecting.suggest, inspecting.status):
+for command in (
+    *(running.demo, setting_up.init, setting_up.check, running.run, replaying.replay),
+    *(reviewing.review, reviewing.approve, reviewing.reject),
+    *(inspecting.suggest, inspecting.status),
+    *(operating.pause, operating.resume, operating.forget, operating.backup),
+):
     app.command()(command)
 
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from bot.errors import UserError
-from models.reports import ReportId
 
 if TYPE_CHECKING:
     from bot.config.schema import Config, TrackerSettings
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
 ConfigFile = Annotated[Path | None, typer.Option("--config", "-c", help="The configuration [default: triagist.toml]")]
 DatabaseFile = Annotated[Path | None, typer.Option("--db", help="A database to use in place of the configured one")]
 TrackerName = Annotated[str | None, typer.Option("--tracker", help="Which tracker, if there are several")]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The site's port [default: 8765]")]
 Id = Annotated[str, typer.Argument(help="The report's number or key")]
 
 
@@ -53,6 +53,11 @@ def open_desks(config: "Config", name: str | None = None) -> "list[Desk]":
     return [Desk(store, each) for each in (names if name is None else [choose(names, name)])]
 
 
+def open_desk(config: "Config", name: str | None) -> "Desk":
+    desks = {desk.name: desk for desk in open_desks(config)}
+    return desks[choose(list(desks), name)]
+
+
 def choose(names: list[str], name: str | None) -> str:
     if name is None and len(names) == 1:
         return names[0]
@@ -64,12 +69,6 @@ def choose(names: list[str], name: str | None) -> str:
 def choose_tracker(config: "Config", name: str | None) -> "TrackerSettings":
     trackers = {tracker.title: tracker for tracker in config.trackers}
     return trackers[choose(list(trackers), name)]
-
-
-def spellings(text: str) -> list[ReportId]:
-    """The ids that what a user typed may stand for."""
-    number = text.removeprefix("#")
-    return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]
 
 
 def show(template: str, **values: Any) -> None:

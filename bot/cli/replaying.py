@@ -20,6 +20,7 @@ def replay(
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Write each report's suggestions here, as JSON Lines")] = None,
     db: Annotated[Path | None, typer.Option(help="Keep the replay's database here")] = None,
+    report: Annotated[Path | None, typer.Option(help="Write a report here, as one HTML file")] = None,
     assignee_model: Annotated[str | None, typer.Option(help="The model that ranks people")] = None,
     duplicate_model: Annotated[str | None, typer.Option(help="The model that ranks earlier reports")] = None,
     config: ConfigFile = None,
@@ -33,26 +34,35 @@ def replay(
 
     settings = load_config_or_defaults(config) if dumps else configured(config)
     settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
-    _protect([*(dumps or ()), settings.database, *filter(None, [config])], out, db)
+    _protect(
+        [*(dumps or ()), *filter(None, [config]), settings.database], {"--out": out, "--report": report, "--db": db}
+    )
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
+        page = stack.enter_context(replacing(report)) if report else None
         name, markup, sources = _dumps(dumps) if dumps else _mirror(settings, tracker)
         desk = stack.enter_context(replay_desk(name, db))
         replaying.fill_desk(desk, markup, sources)
         ledger = replaying.replay(desk, settings, *([replaying.line_writer(desk, settings, lines)] if lines else []))
         scores, summary = replaying.score_replay(desk, settings, ledger), status_of(desk)
+        if page:
+            from bot.quality.report import render_report
+
+            page.write_text(render_report(desk, settings, scores), encoding="utf-8")
     show("replay.txt", trackers=[summary], scores=scores)
 
 
-def _protect(inputs: list[Path], out: Path | None, db: Path | None) -> None:
-    """An output may replace an earlier replay's, and nothing else of value."""
+def _protect(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
+    """An output may replace an earlier replay's, and nothing else of value. The last input is the database."""
     from bot.store.database import Store
     from bot.store.trackers import REPLAY, Trackers
 
-    if out and out.resolve() in {
-        path.resolve() for path in [*inputs, *filter(None, [db])] if path == db or path.exists()
-    }:
-        raise UserError(f"--out would overwrite {out}, which is in use. Choose another file.")
+    taken = {path.resolve() for path in inputs if path.exists()}
+    for option, path in outputs.items():
+        if path and path.resolve() in taken and not (option == "--db" and path.resolve() == inputs[-1].resolve()):
+            raise UserError(f"{option} would overwrite {path}, which is in use. Choose another file.")
+        taken |= {path.resolve()} if path else set()
+    db = outputs["--db"]
     if db and db.exists():
         store = Store(db)
         modes = {state.mode for state in Trackers(store).all()}
@@ -66,12 +76,12 @@ def _with_models(config: "Config", **names: str | None) -> "Config":
     from models.rankings import TASKS
 
     try:
-        chosen = {task: check_name(task, name) for task in TASKS if (name := names[task])}
+        for task in TASKS:
+            if name := names[task]:
+                config = config.with_task(task, model=check_name(task, name))
     except ValueError as error:
         raise UserError(f"{error}.") from None
-    return config.model_copy(
-        update={task: config.task(task).model_copy(update={"model": name}) for task, name in chosen.items()}
-    )
+    return config
 
 
 def _dumps(paths: list[Path]) -> "tuple[str, Markup, list[Source]]":

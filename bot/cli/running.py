@@ -1,10 +1,11 @@
 """The commands that run the daemon."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
-from bot.cli.options import ConfigFile, configured
+from bot.cli.options import ConfigFile, Port, configured
 from bot.logs import start_logging
 
 
@@ -27,7 +28,12 @@ def run(
         daemon = Daemon(settings, trackers)
         daemon.stop_on_signals(exit_code=int(once))
         if not once:
-            daemon.run()
+            from bot.site.server import serving
+            from bot.site.view import View
+
+            daemon.refuse_hopeless_start()
+            with serving(View.of_daemon(daemon)) if settings.site.enabled else nullcontext():
+                daemon.run()
         elif not daemon.run_once():
             raise typer.Exit(1)
 
@@ -35,8 +41,9 @@ def run(
 def demo(
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long, not at Ctrl-C")] = None,
     pace: Annotated[float, typer.Option(min=0.05, help="Seconds between new reports")] = 5,
+    port: Port = None,
 ) -> None:
-    """Run the bot on a synthetic tracker. No account is needed."""
+    """Run the bot and its review site on a synthetic tracker. No account is needed."""
     from bot.cli.demo import run_demo
 
-    run_demo(seconds, pace)
+    run_demo(seconds, pace, port)

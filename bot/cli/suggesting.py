@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from bot.cases import Case, build_case
-from bot.cli.options import choose, choose_tracker, open_desks, spellings
+from bot.cases import Case, logged_case
+from bot.cli.options import choose, choose_tracker, open_desks
 from bot.comments.rendering import Renderer
 from bot.config.schema import Config, TrackerSettings
 from bot.connecting import make_tracker
 from bot.errors import UserError
 from bot.store.desk import Desk
-from models.reports import ReportId
+from models.reports import ReportId, spellings
 
 
 def find_case(config: Config, name: str | None, typed: str) -> Case:
@@ -26,10 +26,8 @@ def find_case(config: Config, name: str | None, typed: str) -> Case:
 
 
 def _logged(desk: Desk, config: Config, ids: list[ReportId]) -> Case | None:
-    for id in ids:
-        if (record := desk.mirror.record(id)) and (suggestion := desk.journal.suggestion(id)):
-            return build_case(desk, Renderer(desk.state.markup, config.comments), record, suggestion)
-    return None
+    renderer = Renderer(desk.state.markup, config.comments)
+    return next(filter(None, (logged_case(desk, renderer, id) for id in ids)), None)
 
 
 def _fresh(config: Config, settings: TrackerSettings, id: ReportId) -> Case | None:
@@ -47,5 +45,5 @@ def _fresh(config: Config, settings: TrackerSettings, id: ReportId) -> Case | No
         return case
     worker.triage.recall()
     record = worker.desk.mirror.record(id) or record
-    suggestion = worker.triage.engine.suggest(worker.triage.roster.translate_report(record.report))
-    return build_case(worker.desk, worker.renderer, record, suggestion)
+    suggestion = worker.triage.consult(record.report)
+    return Case(worker.desk, worker.renderer, record, suggestion)

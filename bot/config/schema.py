@@ -1,15 +1,26 @@
 """Every configuration key, with its default. docs/configuration.md describes them."""
 
 import re
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from models.catalogue import BASELINES, DEFAULTS, check_name
 from models.rankings import Task
 from models.settings import Parameters, Settings, Window
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def _lower(value: Any) -> Any:
@@ -24,6 +35,14 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or "") / path.expanduser()
 
 
+def _variable_name(name: str) -> str:
+    looks_secret = len(name) >= 30 and not name.isupper()
+    if not name.isidentifier() or looks_secret:
+        raise ValueError("must be the name of an environment variable, never the secret itself")
+    return name
+
+
+Variable = Annotated[str, AfterValidator(_variable_name)]
 File = Annotated[Path, AfterValidator(_beside_config)]
 """Relative to the folder given as the validation context: that of the configuration file."""
 Mode = Literal["dry-run", "review", "post"]
@@ -36,7 +55,7 @@ class TrackerSettings(Settings):
     products: Names = ()
     repository: str | None = None
     login: str | None = None
-    token_env: str | None = None
+    token_env: Variable | None = None
     app_id: int | None = None
     ca_file: File | None = None
     mode: Annotated[Mode, BeforeValidator(_lower)] = "review"
@@ -53,14 +72,6 @@ class TrackerSettings(Settings):
         if parts.username:
             raise ValueError("must not hold credentials; name a variable in token_env")
         return url.strip()
-
-    @field_validator("token_env")
-    @classmethod
-    def _is_variable_name(cls, name: str) -> str:
-        looks_secret = len(name) >= 30 and not name.isupper()
-        if not name.isidentifier() or looks_secret:
-            raise ValueError("must be the name of an environment variable, never the secret itself")
-        return name
 
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
@@ -156,6 +167,30 @@ class Comments(Settings):
     settle_seconds: float = Field(default=30, ge=0)
 
 
+class Site(Settings):
+    enabled: bool = True
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=0, le=65535)
+    url: str | None = Field(default=None, pattern="^https?://[^/]")
+    users: dict[str, Variable] = Field(default_factory=dict)
+    user_header: str | None = None
+    proxies: Annotated[tuple[IPvAnyNetwork, ...], BeforeValidator(_listed)] = (
+        ip_network("127.0.0.1"),
+        ip_network("::1"),
+    )
+    origins: Names = ()
+    webhook_env: Variable | None = None
+
+    @model_validator(mode="after")
+    def _knows_its_visitors(self) -> Self:
+        reachable = {self.host, urlsplit(self.url).hostname if self.url else self.host} - set(LOOPBACK)
+        if reachable and not (self.users or self.user_header):
+            raise ValueError("a site that others can reach needs `users` for a sign-in, or a proxy's `user_header`")
+        if self.users and self.user_header:
+            raise ValueError("choose between `users` and `user_header`")
+        return self
+
+
 class Config(Settings):
     database: File = Field(default=Path("triagist.db"), validate_default=True)
     trackers: tuple[TrackerSettings, ...] = ()
@@ -167,6 +202,7 @@ class Config(Settings):
     people: People = People()
     skip: Skip = Skip()
     comments: Comments = Comments()
+    site: Site = Site()
 
     @model_validator(mode="after")
     def _trackers_differ(self) -> Self:
@@ -177,3 +213,6 @@ class Config(Settings):
 
     def task(self, task: Task) -> TaskSettings:
         return self.assignees if task == "assignees" else self.duplicates
+
+    def with_task(self, task: Task, **settings: Any) -> Self:
+        return self.model_copy(update={task: self.task(task).model_copy(update=settings)})

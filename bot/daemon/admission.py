@@ -28,6 +28,13 @@ def admit(desk: Desk, skip: Skip, renderer: Renderer) -> None:
                 _announce(desk, id, fate, renderer)
 
 
+def withdraw_closed(desk: Desk) -> None:
+    """Spare reviewers the comments on reports that were closed while they waited."""
+    for letter in desk.outbox.letters("waiting"):
+        if (record := desk.mirror.record(letter.report)) and not record.is_open:
+            desk.outbox.change(letter, state="withdrawn", note="closed")
+
+
 def is_skipped(desk: Desk, record: Record, skip: Skip) -> bool:
     """By the labels and component that the report has now."""
     reporter = record.report.reporter

@@ -14,6 +14,7 @@ from bot.comments.rendering import Renderer, signed
 from bot.config.schema import Config
 from bot.daemon.link import Link
 from bot.daemon.recheck import Inapt, recheck
+from bot.errors import Stopped, UserError
 from bot.store.outbox import Letter
 from models.reports import HOUR, ReportId
 
@@ -60,8 +61,15 @@ class Courier:
             return True
         try:
             self.link.run(partial(step, letter.report))
-        except Unavailable as error:
-            log.warning("%s: report %s: %s", self.desk.name, letter.report, error)
+        except Rejected:  # its comments cannot be read any longer, so a second send could never be ruled out
+            if current := self.outbox.get(letter.report):
+                self.outbox.change(current, state="withdrawn", note="hidden")
+        except (Refused, Stopped, UserError):
+            raise
+        except Exception as error:
+            log.warning(
+                "%s: report %s: %s", self.desk.name, letter.report, error, exc_info=not isinstance(error, Unavailable)
+            )
             if current := self.outbox.get(letter.report):
                 self._put_off(current, self.settings.settle_seconds)
             return False

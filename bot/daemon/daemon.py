@@ -73,7 +73,7 @@ class Daemon:
                     settings.title, settings.kind, tracker.markup, settings.mode, settings.scope
                 )
             desk = Desk(self.store, settings.title, cache)
-            self.workers.append(Worker(desk, tracker, config, settings.interval, self.fitter))
+            self.workers.append(Worker(desk, tracker, config, settings, self.fitter))
 
     def run_once(self) -> bool:
         """Sync, train if due, triage and post for each tracker. Returns whether everything went well."""
@@ -81,8 +81,7 @@ class Daemon:
         return all(results)
 
     def run(self, on_start: Callable[[BackgroundScheduler], None] = lambda _: None) -> None:
-        """Until `stop` is set. It does not start if every tracker refuses it."""
-        self._refuse_hopeless_start()
+        """Until `stop` is set."""
         scheduler = BackgroundScheduler(
             executors={"default": ThreadPoolExecutor(5 * len(self.workers) + 2)},
             job_defaults={"misfire_grace_time": None},
@@ -130,7 +129,8 @@ class Daemon:
         results.append(worker.guard(lambda: worker.embed_backlog(ONCE_EMBEDS_SECONDS)))
         return all(results) and not worker.desk.outbox.letters("sending")
 
-    def _refuse_hopeless_start(self) -> None:
+    def refuse_hopeless_start(self) -> None:
+        """Raise if every tracker refuses the bot."""
         refusals = []
         for worker in self.workers:
             try:

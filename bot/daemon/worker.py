@@ -8,21 +8,24 @@ from collections.abc import Callable
 
 from adapters.tracker import Tracker, TrackerError
 from bot.comments.rendering import Renderer
-from bot.config.schema import Config
-from bot.daemon.admission import admit
+from bot.config.schema import Config, TrackerSettings
+from bot.daemon.admission import admit, withdraw_closed
 from bot.daemon.courier import Courier
+from bot.daemon.fallback import fall_back_if_wrong
 from bot.daemon.fitting import Fitter
 from bot.daemon.link import Link
 from bot.daemon.sync import sweep, sync
 from bot.errors import Stopped, UserError
 from bot.logs import redact
 from bot.progress import progress
+from bot.review.chat import Chat
 from bot.store.desk import Desk
 from bot.triage import Horizon, Triage
 from models.reports import DAY
 
 log = logging.getLogger(__name__)
 
+STALLED_POLLS = 5
 WARM_UP = 10_000
 """This many of the latest reports are replayed at first, so that the bot has a record from its first day."""
 REMEMBERED = 2 * WARM_UP
@@ -33,19 +36,25 @@ EMBEDDED_AT_ONCE = 2 * WARM_UP
 class Worker:
     """Each job returns whether it went well; `guard` turns its failure into a log line."""
 
-    def __init__(self, desk: Desk, tracker: Tracker, config: Config, interval: float, fitter: Fitter) -> None:
+    def __init__(self, desk: Desk, tracker: Tracker, config: Config, settings: TrackerSettings, fitter: Fitter) -> None:
         self.desk = desk
         self.config = config
-        self.interval = interval
+        self.interval, self.timeout = settings.interval, settings.timeout_seconds
         self.fitter = fitter
         self.link = Link(desk, tracker, fitter.stop)
         self.renderer = Renderer(tracker.markup, config.comments)
         self.courier = Courier(self.link, config, self.renderer)
         self.triage = Triage(desk, config, fitter)
+        self.chat = Chat(config.site) if config.site.webhook_env else None
         self.engine_lock = threading.Lock()
         self.warm = False
         """Whether the engine has caught up with the whole mirror."""
         self._delivering = threading.Lock()
+
+    @property
+    def stalled(self) -> bool:
+        """Whether polling has made no progress for several intervals. Waiting out a rate limit is progress."""
+        return time.time() - self.link.alive_at > STALLED_POLLS * self.interval + self.timeout
 
     def guard(self, job: Callable[[], bool]) -> bool:
         try:
@@ -67,9 +76,13 @@ class Worker:
             self.desk.update(first_run_at=time.time())
         failures = self.triage.failures
         self.catch_up()
-        admit(self.desk, self.config.skip, self.renderer)
         self.desk.journal.lapse(time.time())
+        fall_back_if_wrong(self.desk, self.config)
+        admit(self.desk, self.config.skip, self.renderer)
+        withdraw_closed(self.desk)
         self.desk.update(error=None)
+        if self.chat:
+            self.chat.tell_of_waiting(self.desk)
         return self.triage.failures == failures
 
     def catch_up(self) -> None:

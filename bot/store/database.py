@@ -60,6 +60,11 @@ class File:
         """Empty the write-ahead log, which still holds what was just deleted."""
         self.rows("pragma wal_checkpoint(truncate)")
 
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, even while others write, and without anything that was deleted."""
+        path.touch(0o600)
+        self.rows("vacuum into ?", str(path))
+
     def close(self) -> None:
         """Close this thread's connection."""
         if hasattr(self._local, "db"):
@@ -86,7 +91,7 @@ class Store(File):
             raise UserError(f"{self.path} is some other program's database. Name another file.")
         if applied - {migration.name for migration in migrations.pending(Database(memory=True))}:
             raise UserError(f"{self.path} was written by a newer Triagist. Upgrade to open it.")
+        self.db.enable_wal()
         if migrations.pending(self.db):
-            self.db.enable_wal()
             with self.transaction():
                 migrations.apply(self.db)

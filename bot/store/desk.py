@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from adapters.tracker import Record
 from bot.store.database import Store
+from bot.store.decisions import Decisions
 from bot.store.journal import Journal
 from bot.store.mirror import Mirror
 from bot.store.outbox import Outbox
@@ -23,6 +24,7 @@ class Desk:
         self.mirror = Mirror(store, name)
         self.journal = Journal(store, name)
         self.outbox = Outbox(store, name)
+        self.decisions = Decisions(store, name)
         self.cache = cache.of(name) if cache else None
 
     @property
@@ -45,6 +47,7 @@ class Desk:
             for id in removed:
                 self.journal.remove(id)
                 self.outbox.remove(id)
+                self.decisions.erase_notes(id)
                 if self.cache:
                     self.cache.remove(id)
         if removed:

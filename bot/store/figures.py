@@ -98,13 +98,13 @@ class Figures:
         per_week = count / (span / (7 * DAY)) if span and span >= DAY else None
         return CommentFigures(count, per_week, int(right), int(wrong), int(count - right - wrong))
 
-    def recent_verdicts(self, task: Task, since: float, before: float, count: int) -> list[bool]:
-        """Whether each of the latest posted suggestions, sent in this period and since judged, was accepted."""
+    def recent_verdicts(self, task: Task, since: float, count: int) -> list[bool]:
+        """Whether each of the latest suggestions that were posted since then, and are judged, was accepted."""
         rows = self.store.rows(
             """select hit from outbox b join outcomes o using (tracker, report)
-               where b.tracker = ? and state = 'posted' and sent_at > ? and sent_at <= ?
-               and task = ? and spoke and hit not null and not provisional order by sent_at desc limit ?""",
-            *(self.tracker, since, before, task, count),
+               where b.tracker = ? and state = 'posted' and sent_at > ?
+               and task = ? and spoke and hit not null order by sent_at desc limit ?""",
+            *(self.tracker, since, task, count),
         )
         return [bool(row[0]) for row in rows]
 

@@ -66,6 +66,16 @@ class Mirror:
         rows = self.store.rows("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
         return [row[0] for row in rows]
 
+    def latest(self, count: int) -> list[ReportId]:
+        sql = "select id from reports where tracker = ? order by created_at desc limit ?"
+        return [row[0] for row in self.store.rows(sql, self.tracker, count)]
+
+    def recent_places(self) -> list[tuple[str, str]]:
+        """The products and components that the latest reports were filed under, the last first."""
+        sql = """select coalesce(json_extract(filed, '$.product'), ''), coalesce(json_extract(filed, '$.component'), '')
+                 from reports where tracker = ? order by created_at desc limit 1000"""
+        return list(dict.fromkeys((row[0], row[1]) for row in self.store.rows(sql, self.tracker)))
+
     def filing_time(self, from_last: int) -> float | None:
         """When the report this many from the last was filed, if there are as many."""
         sql = "select created_at from reports where tracker = ? order by created_at desc limit 1 offset ?"

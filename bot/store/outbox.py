@@ -109,7 +109,6 @@ class Outbox:
         self.store.write(
             "update outbox set text = null, revision = revision + 1 where tracker = ? and report = ?", *key
         )
-        self.store.write("update decisions set note = null where tracker = ? and report = ?", *key)
 
 
 def _load(row: sqlite3.Row) -> Letter:

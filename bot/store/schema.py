@@ -11,7 +11,8 @@ FIRST_SCHEMA = """
 create table trackers (
     name text primary key, kind text not null, markup text not null, mode text not null, scope text not null,
     cursor text, first_run_at real, synced_at real, swept_at real, judged_through integer not null default 0,
-    paused integer not null default 0, held text, trusted_at real not null default 0, error text, standing text
+    paused integer not null default 0, held text, trusted_at real not null default 0, error text, standing text,
+    notified_at real not null default 0
 );
 create table people (
     tracker text not null, key text not null, login text not null, name text not null,
@@ -24,7 +25,7 @@ create table reports (
     labels text not null, url text not null, locked integer not null, filed text not null, body text not null,
     primary key (tracker, id)
 );
-create index reports_by_filing on reports (tracker, created_at);
+create index reports_by_filing on reports (tracker, created_at, id, title, component);
 create table forgotten (tracker text not null, report not null, primary key (tracker, report));
 create table events (
     seq integer primary key autoincrement, tracker text not null, report not null, at real not null,

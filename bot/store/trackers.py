@@ -35,6 +35,8 @@ class TrackerState:
     error: str | None
     standing: str | None
     """The gates' standing by task, as JSON."""
+    notified_at: float
+    """When the chat last heard that comments are waiting."""
 
     @property
     def posts_unreviewed(self) -> bool:

@@ -12,7 +12,7 @@ from models.reports import Report
 from models.speaking.gate import Gate, Targets
 from models.text.corpus import Query
 
-RECORD = 600
+RECORD = 300
 """How many of the latest fixes are judged. Taken by when they were fixed, so that slow ones count as much as quick."""
 LEAST_SHARE = 0.05
 """Someone less likely than this is not worth a line."""

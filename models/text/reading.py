@@ -67,7 +67,7 @@ class Reading:
 def read(report: Report, forms: Forms) -> Reading:
     """Read a report. Time is bounded whatever its length: a long one is read at its start and its end."""
     title = report.title[:LONGEST_TITLE]
-    lines = _lines(report.body)
+    lines = lines_of(report.body)
     keys = [line_key(line) for line in lines]
     frames, own, prose, logs = (list[str]() for _ in range(4))
     for line, key in zip(lines, keys, strict=True):
@@ -104,7 +104,7 @@ def read(report: Report, forms: Forms) -> Reading:
     )
 
 
-def _lines(body: str) -> list[str]:
+def lines_of(body: str) -> list[str]:
     if len(body) > 40_000:
         body = f"{body[:30_000]}\n{body[-10_000:]}"
     text = _URL.sub(" ", html.unescape(_TAG.sub("", _COMMENT.sub("", body))))

@@ -10,7 +10,7 @@ from bot.embedding.encoder import Encoder, load_encoder
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import Bot, read_lines, synthetic_history, toml, triagist, write_history
 
-PARAPHRASE = ["Cannot sign in with my password", "Login credentials rejected"]
+PARAPHRASE = ["Microphone records only silence", "Audio capture gives no sound"]
 
 
 @pytest.fixture(scope="module")

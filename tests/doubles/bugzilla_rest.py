@@ -161,7 +161,7 @@ class Call:
                     ],
                 }
                 for number, (product, components) in enumerate(self.site.components.items(), 1)
-                if product.lower() in names
+                if product.lower() in names or self.args.get("type") == "accessible"
             ]
         }
 

@@ -1,0 +1,14 @@
+FROM python:3.12-slim
+COPY pyproject.toml README.md LICENSE /source/
+COPY adapters /source/adapters
+COPY bot /source/bot
+COPY models /source/models
+COPY templates /source/templates
+RUN pip install --no-cache-dir /source && rm -r /source && useradd --uid 1000 triagist && install -d -o triagist /data
+USER triagist
+WORKDIR /data
+VOLUME /data
+ENV HF_HOME=/data/models
+HEALTHCHECK --start-period=2m CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8765/healthz')"]
+ENTRYPOINT ["triagist"]
+CMD ["run"]

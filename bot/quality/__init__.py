@@ -1,0 +1,1 @@
+"""How well the bot does, as figures, charts and a report."""

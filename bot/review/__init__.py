@@ -1,0 +1,1 @@
+"""People deciding on comments, from the site or the command line."""

@@ -1,0 +1,1 @@
+"""Writing a first configuration, and testing one."""

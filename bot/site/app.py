@@ -1,0 +1,38 @@
+"""The WSGI application."""
+
+from importlib.resources import files
+
+from flask import Flask, jsonify, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, InternalServerError
+
+from bot.errors import UserError
+from bot.pages import page_environment
+from bot.site import health, history, quality, queue, trying
+from bot.site.guard import API, Guard
+from bot.site.view import View
+
+LARGEST_REQUEST = 1 << 20
+
+
+def create_app(view: View) -> Flask:
+    app = Flask(__name__, static_folder=str(files("templates") / "static"))
+    app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST, MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST)
+    app.extensions["triagist"] = view
+    guard = Guard(view.config.site)
+    app.before_request(guard.admit)
+    app.after_request(guard.seal)
+    app.register_error_handler(HTTPException, _explain)
+    app.register_error_handler(UserError, lambda error: _explain(InternalServerError(str(error))))
+    for module in (queue, history, quality, trying, health):
+        app.register_blueprint(module.pages)
+    return app
+
+
+def _explain(error: HTTPException) -> ResponseReturnValue:
+    """Says nothing of any tracker, since the visitor may be a stranger."""
+    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    if request.endpoint == API:
+        return jsonify(error=error.description), error.code or 500, headers
+    template = page_environment().get_template("pages/error.html")
+    return template.render(error=error, root=request.script_root), error.code or 500, headers

@@ -1,0 +1,80 @@
+"""Every handled report: as a list, one by one, and as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from flask import Blueprint, Response, abort, request
+
+from bot.cases import Case
+from bot.site.passages import excerpt
+from bot.site.rendering import render
+from bot.site.view import Section, section
+from bot.store.history import Filters, History
+from models.reports import ReportId, spellings
+
+pages = Blueprint("history", __name__)
+
+PAGE = 50
+LAST_PAGE = 10**6
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]*[=+\-@＝＋－＠])|^(?=[\t\r])""")
+COLUMNS = (
+    *("report", "filed", "title", "component", "url", "handling", "decided_by", "comment"),
+    *("people", "people_silent_since", "people_verdict", "people_reciprocal_rank", "owner"),
+    *("duplicates", "duplicates_silent_since", "duplicates_verdict", "duplicates_reciprocal_rank"),
+)
+
+
+@pages.get("/history")
+def show() -> str:
+    here, filters, page = section(), _filters(), min(max(request.args.get("page", 1, int), 1), LAST_PAGE)
+    ids = History(here.desk.store, here.desk.name).find(filters, PAGE + 1, PAGE * (page - 1))
+    return render("history", cases=here.cases(ids[:PAGE]), filters=asdict(filters), page=page, more=len(ids) > PAGE)
+
+
+@pages.get("/report")
+def report() -> str:
+    cases = section().cases(spellings(request.args.get("id", "")))
+    return (
+        render("case", case=cases[0], excerpt=excerpt) if cases else abort(404, "The bot has not handled that report.")
+    )
+
+
+@pages.get("/history.csv")
+def export() -> Response:
+    here = section()
+    lines = _lines(here, History(here.desk.store, here.desk.name).find(_filters()))
+    return Response(lines, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=triagist.csv"})
+
+
+def _filters() -> Filters:
+    return Filters(*(request.args.get(name, "") for name in Filters.__slots__))
+
+
+def _lines(here: Section, ids: list[ReportId]) -> Iterator[str]:
+    """The byte order mark tells Excel that it is UTF-8."""
+    yield f"\ufeff{','.join(COLUMNS)}\r\n"
+    for start in range(0, len(ids), PAGE):
+        buffer = io.StringIO()
+        rows = (map(_inert, _row(case)) for case in here.cases(ids[start : start + PAGE]))
+        csv.writer(buffer, quoting=csv.QUOTE_ALL).writerows(rows)
+        yield buffer.getvalue()
+
+
+def _row(case: Case) -> Iterator[object]:
+    record, people, duplicates = case.record, case.results["assignees"], case.results["duplicates"]
+    yield from (case.id, datetime.fromtimestamp(record.report.created_at, UTC).isoformat(timespec="seconds"))
+    yield from (record.title, record.component, record.url, case.letter.state if case.letter else case.fate)
+    yield from (case.decisions[-1].who if case.decisions else None, case.comment)
+    yield " ".join(named.person.login for named in case.draft.people)
+    yield from (case.assignees.silence, people.verdict, people.reciprocal_rank, case.owner and case.owner.login)
+    yield " ".join(str(named.candidate.key) for named in case.draft.duplicates)
+    yield from (case.duplicates.silence, duplicates.verdict, duplicates.reciprocal_rank)
+
+
+def _inert(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from taking text for a formula, also where it splits cells at semicolons."""
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value

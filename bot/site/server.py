@@ -1,0 +1,64 @@
+"""Serving the site with waitress, in threads beside whatever else the process does."""
+
+import errno
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from waitress import wasyncore
+from waitress.server import create_server
+
+from bot.config.schema import Site
+from bot.errors import UserError
+from bot.site.app import LARGEST_REQUEST, create_app
+from bot.site.view import View
+
+log = logging.getLogger(__name__)
+
+USUAL_PORT = 8765
+
+
+@contextmanager
+def serving(view: View) -> Iterator[str]:
+    """Yields the address at which it listens."""
+    settings, app = view.config.site, create_app(view)
+    listener, channels = _listen(settings), dict[int, Any]()
+    server: Any = create_server(
+        app,
+        channels,
+        sockets=[listener],
+        threads=6,
+        ident="Triagist",
+        url_prefix=urlsplit(settings.url or "").path.rstrip("/"),
+        max_request_body_size=4 * LARGEST_REQUEST,  # the application refuses sooner, and more helpfully
+        max_request_header_size=1 << 16,
+    )
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    address = f"http://{host}:{listener.getsockname()[1]}/"
+    thread = threading.Thread(target=server.run, name="site", daemon=True)
+    thread.start()
+    log.info("The review site is at %s", address)
+    try:
+        yield address
+    finally:
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        thread.join(1)
+        server.task_dispatcher.shutdown(timeout=1)
+
+
+def _listen(settings: Site) -> socket.socket:
+    """Without a configured port it takes the usual one, or any that is free if another bot has that."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    port = USUAL_PORT if settings.port is None else settings.port
+    try:
+        return socket.create_server((settings.host, port), family=family)
+    except OSError as error:
+        if settings.port is None and error.errno == errno.EADDRINUSE:
+            return socket.create_server((settings.host, 0), family=family)
+        raise UserError(
+            f"The site cannot listen on {settings.host}, port {port}: {error.strerror}. Change site.port."
+        ) from None

@@ -1,0 +1,34 @@
+"""The log of what reviewers did."""
+
+from dataclasses import dataclass
+
+from bot.store import codec
+from bot.store.database import Store
+from models.reports import ReportId
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    at: float
+    who: str
+    action: str
+    note: str | None = None
+
+
+class Decisions:
+    def __init__(self, store: Store, tracker: str) -> None:
+        self.store = store
+        self.tracker = tracker
+
+    def log(self, id: ReportId, decision: Decision) -> None:
+        who, note = codec.storable(decision.who), decision.note and codec.storable(decision.note)
+        row = (self.tracker, id, decision.at, who, decision.action, note)
+        self.store.write("insert into decisions values (?, ?, ?, ?, ?, ?)", *row)
+
+    def on(self, id: ReportId) -> list[Decision]:
+        sql = "select at, who, action, note from decisions where tracker = ? and report = ? order by rowid"
+        return [Decision(*row) for row in self.store.rows(sql, self.tracker, id)]
+
+    def erase_notes(self, id: ReportId) -> None:
+        """A reviewer's words may quote the report."""
+        self.store.write("update decisions set note = null where tracker = ? and report = ?", self.tracker, id)

@@ -1,0 +1,96 @@
+"""Finding handled reports, the newest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.store.database import Store
+from models.rankings import Task
+from models.reports import ReportId
+
+SAID = {
+    "spoke": "s.speaks",
+    "silent": "not s.speaks",
+    **{state: f"b.state = '{state}'" for state in ("waiting", "posted", "rejected", "expired", "withdrawn")},
+}
+VERDICTS = {"accepted": "o.hit", "missed": "not o.hit", "open": "o.hit is null"}
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """An empty or unknown value filters nothing."""
+
+    text: str = ""
+    said: str = ""
+    task: str = ""
+    verdict: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What came of the heard model's ranking."""
+
+    spoke: bool
+    hit: bool | None
+    reciprocal_rank: float | None
+    provisional: bool
+    owner: str | None
+
+    @property
+    def verdict(self) -> str | None:
+        if not self.spoke:
+            return None
+        return "open" if self.hit is None else "accepted" if self.hit else "missed"
+
+
+class History:
+    def __init__(self, store: Store, tracker: str) -> None:
+        self.store = store
+        self.tracker = tracker
+
+    def find(self, filters: Filters, limit: int = -1, offset: int = 0) -> list[ReportId]:
+        """Each word of the text must be in the title or the component, or be the report's id."""
+        conditions, values = [SAID.get(filters.said, "1")], list[Any]()
+        for word in filters.text.split()[:20]:
+            conditions.append("(instr(lower(r.title || ' ' || r.component), lower(?)) or cast(r.id as text) = ?)")
+            values += [word, word.removeprefix("#")]
+        if filters.task or filters.verdict:
+            conditions.append(
+                f"""exists (select 1 from outcomes o where o.tracker = s.tracker and o.report = s.report
+                    and o.spoke and ? in ('', o.task) and {VERDICTS.get(filters.verdict, "1")})"""
+            )
+            values.append(filters.task)
+        sql = f"""select r.id from reports r indexed by reports_by_filing
+                  cross join suggestions s on s.tracker = r.tracker and s.report = r.id
+                  left join outbox b on b.tracker = r.tracker and b.report = r.id
+                  where r.tracker = ? and {" and ".join(conditions)}
+                  order by r.created_at desc, r.id desc limit ? offset ?"""
+        return [row[0] for row in self.store.rows(sql, self.tracker, *values, limit, offset)]
+
+    def results(self, id: ReportId) -> dict[Task, Result]:
+        sql = """select task, spoke, hit, reciprocal_rank, provisional, owner from outcomes
+                 where tracker = ? and report = ? and not shadow"""
+        return {task: Result(*rest) for task, *rest in self.store.rows(sql, self.tracker, id)}
+
+    def outcomes(self, task: Task, model: str | None) -> Iterator[tuple[Any, ...]]:
+        """Of one model, or of whichever was heard: filed_at, reciprocal_rank, confidence, probability, hit, spoke."""
+        sql = """select filed_at, reciprocal_rank, confidence, probability, hit, spoke from outcomes
+                 where tracker = ?1 and task = ?2
+                 and iif(?3 is null, not shadow, model = ?3 and reciprocal_rank not null)"""
+        return map(tuple, self.store.rows(sql, self.tracker, task, model))
+
+    def by_component(self, task: Task, since: float) -> list[tuple[str, int, float | None, int, int]]:
+        """The component, its cases, their MRR, and its accepted and missed suggestions; the most cases first."""
+        sql = """select r.component, count(reciprocal_rank), avg(reciprocal_rank),
+                     count(*) filter (where spoke and hit), count(*) filter (where spoke and not hit)
+                 from reports r cross join outcomes o on o.tracker = r.tracker and o.report = r.id
+                 where r.tracker = ? and created_at >= ? and task = ? and not shadow and r.component != ''
+                 group by +r.component order by 2 desc, 1"""
+        return [tuple(row) for row in self.store.rows(sql, self.tracker, since, task)]
+
+    def named_and_owners(self, since: float) -> list[tuple[str, str | None]]:
+        """For each report on which people were named: who came first, and who owns it."""
+        sql = """select json_extract(picks, '$[0]'), owner from suggestions s
+                 cross join outcomes o using (tracker, report) cross join rankings using (tracker, report, task, model)
+                 where s.tracker = ? and s.filed_at >= ? and task = 'assignees' and spoke"""
+        return [(row[0], row[1]) for row in self.store.rows(sql, self.tracker, since)]
