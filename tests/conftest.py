@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import Bot, synthetic_history
+from tests.harness import Bot, file_copy, synthetic_history
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -26,3 +26,12 @@ def bot(double, tmp_path):
     bot = Bot(tmp_path, double)
     assert bot.once()
     return bot
+
+
+@pytest.fixture
+def held(bot, double):
+    """A worker that has queued, but not yet sent, a comment with a duplicate and people; and the two reports."""
+    original, copy = file_copy(double)
+    worker = bot.daemon().workers[0]
+    assert worker.poll()
+    return worker, original, copy

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -22,6 +23,7 @@ QUICK = {
     "assignees": {"model": "recent", "precision": 0.3},
     "duplicates": {"model": "fulltext"},
     "comments": {"settle_seconds": 0},
+    "site": {"port": 0},
 }
 """Models that need no fitting, and a target that a short record reaches, for tests that are not about accuracy."""
 
@@ -30,6 +32,10 @@ CRASH = (
     "The quota gauge wraps to zero after a rebalance of cold archive shards.",
 )
 """Like nothing in a synthetic history, so that filing it twice makes a verbatim copy and nothing else."""
+
+
+def file_copy(double):
+    return double.file(*CRASH, component="Grid"), double.file(*CRASH, reporter="ruth", component="Grid")
 
 
 def synthetic_history(count, seed=1):
@@ -135,11 +141,15 @@ class Bot:
         return triagist(*arguments, cwd=self.folder, **environment)
 
     def stored(self):
-        """Every byte that the bot has written."""
-        return b"".join(path.read_bytes() for path in self.folder.glob("triagist.db*"))
+        """Every byte that the bot has written. Closing the files in this process would drop SQLite's locks."""
+        return subprocess.run(["cat", *self.folder.glob("triagist.db*")], capture_output=True).stdout
 
     def log(self):
         return (self.folder / "log").read_text(encoding="utf-8")
+
+    def site(self):
+        """The address at which the running command serves the site."""
+        return eventually(lambda: re.findall(r"site is at (http\S+/)", self.log()))[-1]
 
     @contextmanager
     def running(self, *arguments):

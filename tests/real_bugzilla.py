@@ -9,8 +9,25 @@ import secrets
 
 import pytest
 import requests
+from werkzeug import Response
+
+from tests.doubles.bugzilla import BugzillaDouble
 
 VARIABLES = [f"TRIAGIST_TEST_BUGZILLA_{name}" for name in ("URL", "ADMIN_KEY", "BOT_LOGIN", "BOT_KEY")]
+
+
+class Relay(BugzillaDouble):
+    """A loopback proxy to the real site, with the double's request log and faults."""
+
+    def __init__(self, target):
+        super().__init__()
+        self.target = target
+
+    def answer(self, request):
+        headers = {"Content-Type": "application/json"}
+        url = self.target.rstrip("/") + request.full_path
+        reply = requests.request(request.method, url, data=request.get_data(), headers=headers, timeout=60)
+        return Response(reply.content, reply.status_code, content_type=reply.headers["Content-Type"])
 
 
 class RealBugzilla:

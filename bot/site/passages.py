@@ -27,6 +27,7 @@ _PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
 
 def excerpt(record: Record) -> str:
     text = html.unescape(re.sub("</?pre>", "", record.report.body[: 2 * LONGEST])).strip()
+    text = re.sub(r"(?:\r?\n){3,}", "\n\n", text)
     return text if len(text) <= LONGEST else f"{text[:LONGEST]}…"
 
 

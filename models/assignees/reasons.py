@@ -27,10 +27,10 @@ class Reasons:
         }
 
     def of(self, person: int, contributions: Mapping[str, float]) -> tuple[Reason, ...]:
-        """From the groups that raised the person, the weightiest first, except that a tally of one goes last."""
+        """From the groups that raised the person, the weightiest first, but a tally of one or of all reports last."""
         groups = sorted((group for group in self._by_group if contributions[group] > 0), key=contributions.__getitem__)
         reasons = [reason for group in reversed(groups) if (reason := self._by_group[group](person))]
-        reasons.sort(key=lambda reason: reason.count == 1 and reason.total > 3)
+        reasons.sort(key=lambda reason: (reason.count == 1 and reason.total > 3, reason.kind == "all"))
         if not reasons and (latest := self.work.cite("latest", person, 1 / (1 + self.work.days))):
             return (latest,)
         return tuple(reasons[:MOST_REASONS])

@@ -6,7 +6,7 @@ from models.arrays import NONE, Array
 from models.duplicates.shortlist import Shortlist
 from models.learning.features import Columns, Features
 from models.ledger import State
-from models.reports import HOUR
+from models.reports import DAY, HOUR
 from models.text.corpus import blank_query
 from models.text.index import Match
 
@@ -77,7 +77,7 @@ def reporter(shortlist: Shortlist) -> Columns:
     code, theirs = ledger.people.find(report.reporter), ledger.reporter.values[shortlist.positions]
     filed = shortlist.query.by_reporter
     return {
-        "same reporter": (theirs == code) & (code != NONE),
+        "same reporter": shortlist.same_reporter,
         "reporter's reports": np.log1p(len(filed)) / 4,
         "reporter's duplicate rate": 5 * (ledger.repeats.values[filed].sum() + 0.3) / (len(filed) + 4),
         "by a developer": ledger.are_active(np.array([code]), report.created_at)[0],
@@ -96,6 +96,22 @@ def groups(shortlist: Shortlist) -> Columns:
         "group on the shortlist": np.log(shortlist.together.sum(axis=1)),
         "group's best text": (shortlist.together * cosines).max(axis=1, initial=0) - cosines,
     }
+
+
+def neighbourhood(shortlist: Shortlist) -> Columns:
+    """What became of the likeliest candidates: some kinds of report get marked, and others only look alike."""
+    ledger, positions = shortlist.ledger, shortlist.positions
+    weights = np.exp(1.5 * (shortlist.promise - shortlist.promise.max(initial=0)))
+    kinds = {
+        "duplicates": ledger.repeats.values[positions],
+        "in groups": ledger.group_size.values[positions] > 1,
+        "open": ledger.state.values[positions] == State.OPEN.value,
+        "closed unfixed": ledger.state.values[positions] == State.OTHER.value,
+        "by the reporter": shortlist.same_reporter,
+    }
+    fresh = shortlist.report.created_at - ledger.created_at.values[positions] < 14 * DAY
+    shares = {f"neighbours {name}": weights @ kind / (weights.sum() or 1) for name, kind in kinds.items()}
+    return shares | {"fresh neighbours": fresh.sum() / 12}
 
 
 _SIZED = ("text", "title", "clues")
@@ -124,6 +140,7 @@ FEATURES = Features(
         "place": place,
         "reporter": reporter,
         "groups": groups,
+        "neighbourhood": neighbourhood,
     },
     Shortlist(blank_query()),
 )

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from models.arrays import Array, best
+from models.arrays import NONE, Array, best
 from models.reports import DAY
 from models.text.corpus import Query
 from models.text.index import Match
@@ -27,6 +27,8 @@ class Shortlist:
         promise[query.cited] += 2
         self.positions = best(promise * (query.meaning > 0), SIZE)
         self.promise = promise[self.positions]
+        reporter = ledger.people.find(report.reporter)
+        self.same_reporter = (ledger.reporter.values[self.positions] == reporter) & (reporter != NONE)
 
     def log_days(self, times: Array) -> Array:
         """How long before the report was filed; zero for a time that is missing."""

@@ -17,7 +17,7 @@ SHARE_RECORD = 2000
 """The share of reports that get a comment is held over this many."""
 RIVALS = 500
 """A report's confidence is compared with that of this many before it."""
-RUNNER_UP = 0.15
+RUNNER_UP = 0.05
 """A second or third report is named if it is at least this likely, as a fraction of the first."""
 RUNNER_UP_SCORE = 0.9
 """The same for a model that gives scores."""

@@ -3,31 +3,14 @@
 import time
 
 import pytest
-import requests
-from werkzeug import Response
 
 from adapters.bugzilla.records import build_record
 from adapters.tracker import MARKER, Refused, Rejected, Unavailable
 from tests.doubles.base import Fault
-from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.bugzilla_helpers import connect, name, story, sync
-from tests.real_bugzilla import RealBugzilla
+from tests.real_bugzilla import RealBugzilla, Relay
 
 TEXT = f"Ünïcode 💥\r\n\r\n{MARKER}.  "
-
-
-class Relay(BugzillaDouble):
-    """A loopback proxy to the real site, with the double's request log and faults."""
-
-    def __init__(self, target):
-        super().__init__()
-        self.target = target
-
-    def answer(self, request):
-        headers = {"Content-Type": "application/json"}
-        url = self.target.rstrip("/") + request.full_path
-        reply = requests.request(request.method, url, data=request.get_data(), headers=headers, timeout=60)
-        return Response(reply.content, reply.status_code, content_type=reply.headers["Content-Type"])
 
 
 @pytest.fixture(scope="module")

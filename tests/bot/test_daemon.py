@@ -6,11 +6,7 @@ import pytest
 
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, synthetic_history
-
-
-def file_copy(double):
-    return double.file(*CRASH, component="Grid"), double.file(*CRASH, reporter="ruth", component="Grid")
+from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history
 
 
 @pytest.mark.parametrize(("mode", "state"), [("dry-run", None), ("review", "waiting")])

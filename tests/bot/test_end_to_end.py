@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, Bot, eventually, synthetic_history, triagist
-from tests.real_bugzilla import RealBugzilla
+from tests.real_bugzilla import RealBugzilla, Relay
 from tests.shared import history
 
 
@@ -47,7 +48,13 @@ def test_daemon_on_a_real_history(kind, name, tmp_path):
     rows = history(name, 700)
     with kind() as double:
         double.load(rows)
-        bot = Bot(tmp_path, double, base={}, assignees={"shadow": ["dretom"]}, parameters={"dretom": {"topics": 10}})
+        bot = Bot(
+            tmp_path,
+            double,
+            base={"site": {"port": 0}},
+            assignees={"shadow": ["dretom"]},
+            parameters={"dretom": {"topics": 10}},
+        )
         fixer = next(row["assignee"] for row in reversed(rows) if row["assignee"])
         after = follow_a_duplicate_and_a_fix(bot, double, rows[-1]["component"], fixer)
         assert after["reports"] == len(rows) + 2
@@ -92,8 +99,30 @@ def test_daemon_on_a_real_bugzilla(tmp_path):
     assert server.token not in bot.log()
 
 
+def test_lost_replies_a_restricted_bug_and_a_capped_search_on_a_real_bugzilla(tmp_path):
+    server = RealBugzilla()
+    ids = [server.file(f"Filler {number}") for number in range(26)]
+    if server.count_one_search() == len(ids):
+        pytest.skip("the site's max_search_results is above 25")
+    secret = "Zanzibar token forgery", "Forge a zanzibar token by replaying the quixotic nonce twice over."
+    hidden, original = server.file(*secret), server.file(*CRASH)
+    with Relay(server.url) as relay:
+        bot = Bot(tmp_path, server, tracker={"url": relay.url})
+        assert bot.once()
+        assert bot.status()["reports"] == len(ids) + 2
+        server.hide(hidden)
+        exposing, copies = server.file(*secret), [server.file(*CRASH), server.file(*CRASH)]
+        faults = [Fault("error"), Fault("disconnect", landed=True)]
+        relay.fault = lambda request: faults.pop() if faults and relay.is_comment_post(request) else None
+        bot.once()
+        assert bot.once()
+    assert not faults
+    assert [[f"bug {original} " in text for text in server.bot_comments(id)] for id in copies] == [[True], [True]]
+    assert (server.bot_comments(exposing), bot.desk.mirror.record(hidden)) == ([], None)
+
+
 def test_demo_shows_both_kinds_of_suggestion_accepted_and_missed(tmp_path):
-    result = triagist("demo", "--seconds", 15, "--pace", 0.05, cwd=tmp_path)
+    result = triagist("demo", "--seconds", 20, "--pace", 0.05, "--port", 0, cwd=tmp_path)
     assert result.returncode == 0
     assert "synthetic" in result.stderr
     for task in ("assignees", "duplicates"):

@@ -1,0 +1,153 @@
+"""At most one comment a report, and none lost."""
+
+import pytest
+
+from adapters.tracker import MARKER
+from tests.doubles.base import Fault
+from tests.doubles.github import GitHubDouble
+from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history
+
+
+class Crash(BaseException):
+    """Like a kill: nothing catches it."""
+
+
+def spoil_posts(double, *faults):
+    remaining = list(faults)
+    double.fault = lambda request: remaining.pop(0) if remaining and double.is_comment_post(request) else None
+
+
+@pytest.mark.parametrize("landed", [False, True])
+@pytest.mark.parametrize("kind", ["error", "disconnect", "stall"])
+def test_a_spoilt_post_ends_in_one_comment(bot, double, kind, landed):
+    bot.configure(assignees={"speak": False}, tracker={"timeout_seconds": 0.5})
+    _, copy = file_copy(double)
+    spoil_posts(double, Fault(kind, landed, seconds=0.7))
+    bot.once()
+    assert bot.once()
+    assert (len(double.bot_comments(copy)), bot.state(copy)) == (1, "posted")
+
+
+def test_a_crash_around_any_write_ends_in_one_comment(double, tmp_path):
+    double.load(synthetic_history(5))
+    bot = Bot(tmp_path, double)
+    assert bot.once()
+    copies, survived = [], False
+    while not survived:
+        word = "gauge" + "x" * len(copies)
+        text = f"{word} overflows", " ".join(f"{word}{letter}" for letter in "bcdfghjk")
+        double.file(*text)
+        copies.append(double.file(*text))
+        survived = run_until_step(bot, len(copies))
+        assert bot.once()
+    assert len(copies) > 12
+    assert [len(double.bot_comments(id)) for id in copies] == [1] * len(copies)
+
+
+def run_until_step(bot, count):
+    """Run once, but crash just before or after one of the steps that store or send something."""
+    daemon, steps = bot.daemon(), iter(range(1, 1000))
+    worker = daemon.workers[0]
+
+    def step():
+        if next(steps) == count:
+            raise Crash
+
+    def fragile(function):
+        def call(*arguments, **options):
+            step()
+            result = function(*arguments, **options)
+            step()
+            return result
+
+        return call
+
+    desk = worker.desk
+    for owner, name in [
+        *((desk.journal, "log"), (desk.journal, "set_fate"), (desk.outbox, "add")),
+        *((desk.outbox, "change"), (worker.link.tracker, "post"), (desk.outbox, "mark_posted")),
+    ]:
+        setattr(owner, name, fragile(getattr(owner, name)))
+    try:
+        daemon.run_once()
+    except Crash:
+        return False
+    return True
+
+
+def test_a_deleted_database_brings_no_second_comment(bot, double):
+    _, copy = file_copy(double)
+    assert bot.once()
+    for path in bot.folder.glob("triagist.db*"):
+        path.unlink()
+    assert bot.once()
+    assert (len(double.bot_comments(copy)), bot.state(copy)) == (1, "posted")
+
+
+def test_a_transferred_issue_that_has_our_comment_gets_no_other(tmp_path):
+    with GitHubDouble() as double:
+        bot = Bot(tmp_path, double)
+        double.file(*CRASH)
+        assert bot.once()
+        fresh = double.transfer_in(*CRASH, age=0)
+        commented = double.transfer_in(*CRASH, age=0, comments=[(double.login, f"Earlier.\n\n{MARKER}.")])
+        assert bot.once()
+        assert [len(double.bot_comments(id)) for id in (fresh, commented)] == [1, 1]
+
+
+def test_a_second_daemon_is_refused_and_sigterm_stops_the_first(bot):
+    with bot.running() as first:
+        eventually(lambda: "polling every" in bot.log())
+        second = bot.command("run", "--once")
+        first.terminate()
+        assert first.wait(10) == 0
+    assert second.returncode == 1
+    assert "already running" in second.stderr
+
+
+def test_a_report_hidden_after_a_lost_reply_holds_up_nothing(bot, double):
+    bot.configure(assignees={"speak": False})
+    _, copy = file_copy(double)
+    double.file(*(text := ("Telescope mount drifts", "Overnight the equatorial mount creeps westward by degrees.")))
+    later = double.file(*text)
+
+    def hide_as_it_lands(request):
+        if double.is_comment_post(request) and f"/{copy}/" in request.path:
+            double.hide(copy)
+            return Fault("error")
+        return None
+
+    double.fault = hide_as_it_lands
+    bot.once()
+    assert bot.once()
+    assert bot.state(copy) in ("withdrawn", None)
+    assert len(double.bot_comments(later)) == 1
+
+
+@pytest.mark.parametrize("change", ["close", "hide"])
+def test_a_report_is_rechecked_just_before_posting(held, double, change):
+    worker, _, copy = held
+    getattr(double, change)(copy)
+    assert worker.deliver()
+    assert double.bot_comments(copy) == []
+
+
+def test_a_locked_issue_gets_no_comment(tmp_path):
+    with GitHubDouble() as double:
+        _, copy = file_copy(double)
+        worker = Bot(tmp_path, double).daemon().workers[0]
+        assert worker.poll()
+        double.lock_issue(copy)
+        assert worker.deliver()
+        assert (double.bot_comments(copy), worker.desk.outbox.get(copy).note) == ([], "locked")
+
+
+def test_people_are_left_out_once_someone_has_the_report_and_states_are_current(held, double):
+    worker, original, copy = held
+    assert worker.desk.journal.suggestion(copy).heard("assignees").shown
+    double.assign(copy, "dev1")
+    double.fix(original, "dev2")
+    assert worker.deliver()
+    [comment] = double.bot_comments(copy)
+    assert "(fixed)" in comment
+    assert "Who might take this" not in comment

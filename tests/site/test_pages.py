@@ -1,0 +1,92 @@
+"""History, quality and the endpoint."""
+
+import csv
+import io
+import re
+
+import pytest
+import requests
+
+from bot.quality.curves import Outcomes
+from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
+
+
+def listed(reply):
+    return [int(id) for id in re.findall(r'href="/report\?id=(\d+)"', reply.text)]
+
+
+def test_history_pages_searches_and_filters(site):
+    site.double.mark_duplicate(site.copy, site.original)
+    site.run()
+    pages = [listed(site.get("history", page=page)) for page in range(1, 6)]
+    assert [id for page in pages for id in page] == list(range(site.copy, 0, -1))
+    assert listed(site.get("history", text="GAUGE quota")) == [site.copy, site.original]
+    assert listed(site.get("history", text="#17")) == [17]
+    assert listed(site.get("history", said="waiting")) == [site.original]
+    assert listed(site.get("history", task="duplicates", verdict="accepted"))[0] == site.copy
+    assert site.copy not in listed(site.get("history", task="duplicates", verdict="missed"))
+    assert "No report matches" in site.get("history", text="%' or 1=1 --").text
+    assert f"show_bug.cgi?id={site.copy}" in site.get("history").text
+
+
+def test_the_export_holds_every_report_and_no_formula(site):
+    for title in ("=HYPERLINK(1)", " @SUM(A1)", "-2+3", 'Fine;=cmd|" /c"!A0'):
+        site.double.file(title)
+    site.run()
+    text = site.get("history.csv").content.decode("utf-8-sig")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert len(rows) == site.copy + 4
+    assert [row["title"] for row in rows[:4]] == ['Fine;\'=cmd|" /c"!A0', "'-2+3", "' @SUM(A1)", "'=HYPERLINK(1)"]
+    assert (rows[4]["duplicates"], rows[4]["handling"]) == (str(site.original), "waiting")
+
+
+def test_the_endpoint_finds_a_duplicate_and_stores_nothing(site):
+    answer = requests.post(f"{site.url}api/suggest", json={"title": "Quota gauge overflow", "body": "Xylophone"}).json()
+    assert {each["id"]: each["title"] for each in answer["duplicates"][:2]} == {
+        site.original: CRASH[0],
+        site.copy: CRASH[0],
+    }
+    assert answer["assignees"][0]["reason"]
+    assert b"Xylophone" not in site.bot.stored()
+    for bad in ({}, {"title": 5}, []):
+        reply = requests.post(f"{site.url}api/suggest", json=bad)
+        assert (reply.status_code, list(reply.json())) == (400, ["error"])
+    site.bot.command("forget", site.original)
+    assert site.original not in [each["id"] for each in site.get("api/suggest", title=CRASH[0]).json()["duplicates"]]
+
+
+def test_review_serves_a_replay(tmp_path):
+    rows = synthetic_history(200)
+    assert triagist("replay", write_history(tmp_path / "h.jsonl", rows), "--db", "r.db", cwd=tmp_path).returncode == 0
+    bot = Bot(tmp_path)
+    with bot.running("review", "--db", "r.db", "--port", "0") as process:
+        url = bot.site()
+        queue, quality = (requests.get(url + path).text for path in ("", "quality"))
+        answer = requests.post(f"{url}api/suggest", json={key: rows[-1][key] for key in ("title", "body")}).json()
+        process.terminate()
+        assert process.wait(10) == 0
+    assert "would have made" in queue
+    assert 'value="approve"' not in queue
+    assert "Retrained" in quality
+    assert "Too little data" in quality
+    assert answer["duplicates"][0]["id"] in (rows[-1]["id"], rows[-1]["duplicate_of"])
+    assert answer["assignees"][0]["probability"] > 0.1
+
+
+def test_every_page_has_an_empty_state(double, tmp_path):
+    bot = Bot(tmp_path, double)
+    with bot.running():
+        url = bot.site()
+        assert "No report has been handled" in requests.get(f"{url}history").text
+        assert "Too little data" in requests.get(f"{url}quality").text
+        assert all(requests.get(url + path).ok for path in ("", "try", "history.csv", "metrics"))
+
+
+def test_curves_of_a_record_worked_out_by_hand():
+    sure, unsure = [(1, 1.0, 0.9, 0.85, 1, 1)] * 40, [(2, 0.5, 0.3, 0.25, 0, 0)] * 40
+    outcomes = Outcomes.of([*unsure, *sure, *[(3, None, None, None, None, 0)] * 20])
+    curve = outcomes.precision_by_coverage(since=0)
+    assert max(point.x for point in curve if point.y == 1) == 0.4
+    assert (curve[-1].x, curve[-1].y) == (0.8, 0.5)
+    assert [(point.x, point.y) for point in outcomes.calibration(since=0)] == [(0.25, 0), (pytest.approx(0.85), 1)]
+    assert [point.y for point in outcomes.mrr_over_time(outcomes.stretches())] == [1, 0.5]
