@@ -154,7 +154,7 @@ class Triage:
 
     def _judge(self, touched: set[ReportId], last: int) -> None:
         ledger, journal = self.engine.ledger, self.desk.journal
-        pending = iter(touched | journal.unjudged())
+        pending = iter((touched if len(touched) < BATCH else touched & journal.ids()) | journal.unjudged())
         while batch := list(islice(pending, 5 * BATCH)):
             with self.desk.store.transaction():
                 for id in batch:

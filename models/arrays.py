@@ -73,3 +73,9 @@ def spans(starts: Array, lengths: Array) -> Array:
     indexes: Array = (starts - ends + lengths).repeat(lengths)
     indexes += np.arange(len(indexes))
     return indexes
+
+
+def unit_rows(matrix: Array) -> Array:
+    """A row of zeros stays as it is."""
+    units: Array = matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+    return units

@@ -14,6 +14,10 @@ Weights = dict[str, Array]
 """A fitted model as plain arrays, so that it is stored without pickling."""
 
 
+class TooLittle(Exception):
+    """The reports hold nothing to learn from, as yet."""
+
+
 @dataclass(frozen=True, slots=True)
 class Ranked:
     candidates: Sequence[Candidate]

@@ -9,7 +9,7 @@ import numpy as np
 from models.arrays import Array
 from models.ledger import Ledger
 from models.outcomes import reciprocal_rank, truth
-from models.ranker import Learner, Weights
+from models.ranker import Learner, TooLittle, Weights
 from models.rankings import Task
 from models.reports import DAY
 from models.settings import Window
@@ -64,7 +64,10 @@ class Training:
         if len(positions) < self.learner.fewest or new < max(window.new_share * len(positions), 1):
             return None
         size = len(positions) - min(int(HELD_OUT * len(positions)), MOST_HELD_OUT)
-        return Lesson(self.learner.lesson(positions[:size]), size, positions[size:], ledger.now)
+        try:
+            return Lesson(self.learner.lesson(positions[:size]), size, positions[size:], ledger.now)
+        except TooLittle:
+            return None
 
     def conclude(self, lesson: Lesson, weights: Weights) -> Trial:
         """Swap the new weights in, unless they are clearly worse than the old on the held-out reports."""

@@ -39,7 +39,8 @@ def load_config_or_defaults(path: Path | None) -> Config:
 def _describe(error: ValidationError) -> str:
     """The first problem, an unknown key before all others since it often causes them. Values are never echoed."""
     problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    location = [part for part in problem["loc"] if not str(part).startswith(("constrained-", "literal[", "function-"))]
+    where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     if problem["type"] == "extra_forbidden":
         return f"unknown key {where}{_hint(problem['loc'])}"
     if problem["type"] == "missing":
@@ -64,5 +65,9 @@ def _hint(location: tuple[int | str, ...]) -> str:
 def _keys(table: Any, path: tuple[str, ...]) -> list[tuple[str, ...]]:
     if isinstance(table, type) and issubclass(table, BaseModel):
         fields = table.model_fields.items()
-        return [key for name, field in fields for key in [(*path, name), *_keys(field.annotation, (*path, name))]]
+        return [key for name, field in fields for key in _with_inner(field.alias or name, field.annotation, path)]
     return [key for inner in get_args(table) for key in _keys(inner, path)]
+
+
+def _with_inner(name: str, annotation: Any, path: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [(*path, name), *_keys(annotation, (*path, name))]

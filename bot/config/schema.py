@@ -11,14 +11,13 @@ from pydantic import (
     BeforeValidator,
     Field,
     IPvAnyNetwork,
-    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from models.catalogue import BASELINES, DEFAULTS, check_name
 from models.rankings import Task
-from models.settings import Parameters, Settings, Window
+from models.settings import File, Parameters, Settings, Window
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
@@ -31,10 +30,6 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context or "") / path.expanduser()
-
-
 def _variable_name(name: str) -> str:
     looks_secret = len(name) >= 30 and not name.isupper()
     if not name.isidentifier() or looks_secret:
@@ -43,8 +38,6 @@ def _variable_name(name: str) -> str:
 
 
 Variable = Annotated[str, AfterValidator(_variable_name)]
-File = Annotated[Path, AfterValidator(_beside_config)]
-"""Relative to the folder given as the validation context: that of the configuration file."""
 Mode = Literal["dry-run", "review", "post"]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 

@@ -64,12 +64,13 @@ def collect_thumbs(link: Link) -> None:
 
 def _scan(link: Link, lookback: float = 0, update: Update | None = None) -> None:
     desk = link.desk
+    count = len(desk.mirror) if update else 0
     for page in link.tracker.scan(desk.state.cursor, lookback):
         desk.purge(page.hidden, time.time())
         with desk.store.transaction():
             desk.save(page.records)
             desk.update(cursor=page.cursor)
         if update:
-            update(len(desk.mirror), page.progress)
+            update(count := count + len(page.records), page.progress)
         link.beat()
     desk.update(synced_at=time.time())

@@ -57,6 +57,9 @@ class Journal:
         for id in ids:
             yield from ((id, codec.load_ranking(row)) for row in self.store.rows(sql, self.tracker, id, task, model))
 
+    def ids(self) -> set[ReportId]:
+        return {row[0] for row in self.store.rows("select report from suggestions where tracker = ?", self.tracker)}
+
     def unjudged(self) -> set[ReportId]:
         return {
             row[0]

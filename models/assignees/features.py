@@ -46,14 +46,15 @@ def habits(shortlist: Shortlist) -> Columns:
 
 def place(shortlist: Shortlist) -> Columns:
     work = shortlist.work
-    labels = shortlist.query.cosines("labels")[work.positions]
+    labels = np.zeros(len(work.positions), np.float32)
+    labels[work.in_product] = shortlist.query.cosines_with("labels", work.positions[work.in_product])
     scopes = {
         "component": (work.in_component, HALF_LIVES),
         "handed over in component": (work.in_component & shortlist.handed_over, (14, 60, 240)),
         "assigned in component": (work.in_component & shortlist.assigned, (60,)),
         "product": (work.in_product, (3, 14, 60, 240)),
         "area": (shortlist.area**3, (14, 60, 1000)),
-        "labels": (labels**3 * work.in_product, (14, 240)),
+        "labels": (labels**3, (14, 240)),
     }
     return {**shortlist.shares(scopes), "idle in component": shortlist.days_since(work.in_component)}
 

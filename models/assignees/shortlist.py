@@ -22,9 +22,8 @@ class Shortlist:
         self.ledger = ledger = query.corpus.ledger
         self.work = work = work_for(query)
         self.decay = {days: np.exp2(np.maximum(work.days / -days, -40)) for days in HALF_LIVES}
-        self.text, self.title, self.clues, self.area = (
-            query.cosines(field)[work.positions] for field in ("text", "title", "clues", "area")
-        )
+        self.text, self.clues = (query.cosines(field)[work.positions] for field in ("text", "clues"))
+        self.title, self.area = (query.cosines_with(field, work.positions) for field in ("title", "area"))
         self.meaning = query.meaning[work.positions]
         likeness = 3 * np.sqrt(self.text) + 6 * self.meaning + np.sqrt(self.title) + np.sqrt(self.clues)
         likeness += self.area + work.in_component + np.float32(0.5) * work.by_reporter

@@ -25,9 +25,8 @@ class Work:
     def __init__(self, query: Query) -> None:
         self.ledger = ledger = query.corpus.ledger
         report = query.report
-        self._owned = owned = ledger.earlier(report) & (
-            (ledger.assignee.values != NONE) | (ledger.fixer.values != NONE)
-        )
+        owned = ledger.earlier(report) & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
+        self._fixes = owned & (ledger.state.values == State.FIXED.value)
         latest = np.flatnonzero(owned)[-LATEST:]
         start = latest[0] if len(latest) else 0
         kinds = [np.flatnonzero(owned & query.in_component), query.by_reporter, query.similar[0]]
@@ -53,7 +52,7 @@ class Work:
 
     def last_fixes(self, among: Array | bool = True) -> Array:
         """Positions of the last few reports to be fixed, among those of a mask over the ledger; the latest first."""
-        positions = np.flatnonzero(self._owned & among & (self.ledger.state.values == State.FIXED.value))
+        positions = np.flatnonzero(self._fixes & among)
         times = self.ledger.closed_at.values[positions]
         if len(positions) > LAST_FEW:
             late = times >= np.partition(times, -LAST_FEW)[-LAST_FEW]

@@ -14,7 +14,7 @@ from models.text.corpus import Query
 
 RECORD = 300
 """How many of the latest fixes are judged. Taken by when they were fixed, so that slow ones count as much as quick."""
-LEAST_SHARE = 0.05
+LEAST_SHARE = 0.02
 """Someone less likely than this is not worth a line."""
 MISSED_REPORTS = 50
 """Someone has left when they have done nothing for `ABSENCE`, while at least this many reports were filed."""

@@ -82,6 +82,12 @@ class Query:
             self._cosines[field] = self.corpus.indexes[field].cosines(self.reading.bags[field]) * self.earlier
         return self._cosines[field]
 
+    def cosines_with(self, field: str, positions: Array) -> Array:
+        """Likewise, to these reports alone."""
+        index, bag = self.corpus.indexes[field], self.reading.bags[field]
+        cosines: Array = index.cosines_with(bag, positions) * self.earlier[positions]
+        return cosines
+
     @cached_property
     def meaning(self) -> Array:
         """Likewise by embeddings. Where either report has none, shared words stand in, on about the same scale."""
@@ -121,7 +127,7 @@ class Query:
     def similar(self) -> tuple[Array, Array]:
         """The earlier reports nearest in title and body, best first, and their cosines."""
         found = np.sort(best(self.cosines("text"), NEIGHBOURS))
-        cosines = self.corpus.indexes["text"].compare(self.reading.bags["text"], found).cosine
+        cosines = self.cosines_with("text", found)
         order = np.argsort(-cosines, kind="stable")
         return found[order], cosines[order]
 
@@ -132,13 +138,13 @@ class Query:
 
     @cached_property
     def original(self) -> int | None:
-        """The position of an open report of which this one is a verbatim copy, or nearly."""
+        """The position of the first open report of which this one is a verbatim copy, or nearly."""
         found, cosines = self.similar
         found = found[(cosines >= VERBATIM) & (self.corpus.ledger.state.values[found] == State.OPEN)]
         if self.reading.substance < REAL_CONTENT or not len(found):
             return None
-        found = found[self.corpus.indexes["grams"].compare(self.reading.bags["grams"], found).cosine >= VERBATIM]
-        return int(found[0]) if len(found) else None
+        found = found[self.cosines_with("grams", found) >= VERBATIM]
+        return int(found.min()) if len(found) else None
 
 
 def blank_query() -> Query:

@@ -15,7 +15,7 @@ STEPS = (2048, 64)
 """After the full segments comes one for each of these, of a multiple of that many reports; the rest are scanned."""
 SIEVE = 1 << 13
 POSTINGS = 40_000
-"""A search reads about this many postings, or a few for every report if that is more: the rarest terms first."""
+"""A search reads about this many postings, or one for every two reports if that is more: the rarest terms first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,15 +85,24 @@ class TermIndex:
             return np.zeros(len(self), np.float32)
         frequency = self._frequency[query.terms]
         order = np.argsort(frequency, kind="stable")
-        rare = np.sort(order[np.cumsum(frequency[order]) <= max(POSTINGS, len(self))])
+        rare = np.sort(order[np.cumsum(frequency[order]) <= max(POSTINGS, len(self) // 2)])
         weights = self._unit(query) * self.idf(query.terms)
-        scores, sealed = np.zeros(len(self), np.float32), self._seal()
+        scores, sealed = np.zeros(len(self), np.float32), self.seal()
         for segment in self._segments:
             scores[segment.start : segment.end] = _sum_postings(segment, query.terms[rare], weights[rare])
         rows, slots, theirs = self._shared(query, np.arange(sealed, len(self)))
         scores[sealed:] = np.bincount(rows, weights[slots] * theirs, len(self) - sealed)
         scores /= self._norms.values
         return np.minimum(scores, 1, out=scores)
+
+    def cosines_with(self, query: Bag, positions: Array) -> Array:
+        """The query's similarity to these reports, at a cost that does not depend on the others."""
+        if not len(query.terms):
+            return np.zeros(len(positions), np.float32)
+        rows, slots, theirs = self._shared(query, positions)
+        products = (self._unit(query) * self.idf(query.terms))[slots] * theirs
+        cosines: Array = np.minimum(np.bincount(rows, products, len(positions)) / self._norms.values[positions], 1)
+        return cosines.astype(np.float32)
 
     def compare(self, query: Bag, positions: Array) -> Match:
         rows, slots, theirs = self._shared(query, positions)
@@ -107,20 +116,24 @@ class TermIndex:
         """For each term that one of these reports shares with the query: which report, which term, and its weight."""
         lengths = self.lengths(positions)
         entries = spans(self._offsets.values[positions], lengths)
-        terms = self._terms.values[entries]
+        terms = self._terms.values.take(entries)
         sieve = np.zeros(SIEVE, bool)
         sieve[query.terms & (SIEVE - 1)] = True
-        maybe = np.flatnonzero(sieve[terms & (SIEVE - 1)])
+        maybe = np.flatnonzero(sieve.take(terms & (SIEVE - 1)))
         slots = np.minimum(query.terms.searchsorted(terms[maybe]), len(query.terms) - 1)
         shared = query.terms[slots] == terms[maybe]
-        rows = lengths.cumsum().searchsorted(maybe[shared], side="right")
-        return rows, slots[shared], self._weights.values[entries[maybe[shared]]]
+        found = maybe[shared]
+        return (
+            np.arange(len(positions)).repeat(lengths).take(found),
+            slots[shared],
+            self._weights.values[entries[found]],
+        )
 
     def _unit(self, bag: Bag) -> Array:
         vector: Array = bag.weights * self.idf(bag.terms)
         return vector / (math.sqrt(vector @ vector) or 1)
 
-    def _seal(self) -> int:
+    def seal(self) -> int:
         """Bring the segments up to date, so that a search visits only a few. Returns how many reports they hold."""
         ends = [*range(0, len(self) + 1, LARGEST_SEGMENT), *(len(self) - len(self) % step for step in STEPS)]
         built = {(segment.start, segment.end): segment for segment in self._segments}

@@ -85,12 +85,12 @@ def read(report: Report, forms: Forms) -> Reading:
     said = _first_terms([*frames, *(line for line in own if not _PROMPT.fullmatch(line))], 100)
     return Reading(
         bags={
-            "text": _bag(text),
-            "title": _bag(Counter(title_terms)),
-            "grams": _bag(Counter(grams(title))),
-            "clues": _bag(_weigh_clues(clues)),
-            "labels": _bag(Counter(term(label.casefold()) for label in report.labels[:MOST_LABELS])),
-            "area": _bag(Counter(_area_terms(area))),
+            "text": bag_of(text),
+            "title": bag_of(Counter(title_terms)),
+            "grams": bag_of(Counter(grams(title))),
+            "clues": bag_of(_weigh_clues(clues)),
+            "labels": bag_of(Counter(term(label.casefold()) for label in report.labels[:MOST_LABELS])),
+            "area": bag_of(Counter(_area_terms(area))),
         },
         clues=clues,
         area=area,
@@ -138,7 +138,7 @@ def _weigh_clues(clues: Clues) -> dict[int, float]:
     return weights | {term(error_key(error)): 3.0 for error in clues.errors}
 
 
-def _bag(counts: Mapping[int, float]) -> Bag:
+def bag_of(counts: Mapping[int, float]) -> Bag:
     found = sorted(counts)
     weights = np.log1p(np.array([counts[each] for each in found], np.float32))
     return Bag(np.array(found, np.int32), weights.astype(np.float16))

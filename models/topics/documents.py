@@ -1,18 +1,21 @@
 """Reports as the topic models read them, with the preprocessing of Atzberger, Schneider et al."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from models.arrays import Array, Codes, Column
+from models.arrays import NONE, Array, Codes, Column, spans
+from models.ranker import TooLittle
 from models.reports import Report
 from models.text.clues import frame_in
 from models.text.words import STOP_WORDS, tokens
 
 LONGEST = 10_000
+LONGEST_WORD = 40
 _NOISE = re.compile(r"https?://\S+|\b0x[0-9a-f]+\b|\b[0-9a-f]{12,}\b|\bline \d+|</?(?:pre|a)\b[^<>]*>|&\w+;", re.I)
 
 
@@ -20,7 +23,21 @@ def paper_words(report: Report) -> list[str]:
     """Title and description without URLs, hex codes, stack traces, numbers, single characters or stop words."""
     lines = (line for line in report.body[:LONGEST].splitlines() if not frame_in(line))
     words = tokens(_NOISE.sub(" ", "\n".join([report.title, *lines])).lower())
-    return [word for word in words if len(word) > 1 and not word[0].isdigit() and word not in STOP_WORDS]
+    return [
+        word for word in words if 1 < len(word) <= LONGEST_WORD and not word[0].isdigit() and word not in STOP_WORDS
+    ]
+
+
+def count_words(words: Iterable[str], vocabulary: Mapping[str, int]) -> sparse.csr_array:
+    """One text as a row of counts."""
+    counts = Counter(vocabulary[word] for word in words if word in vocabulary)
+    return sparse.csr_array(
+        (np.array([*counts.values()], np.float32), [*counts], [0, len(counts)]), (1, len(vocabulary))
+    )
+
+
+def columns_of(vocabulary: Array) -> dict[str, int]:
+    return {word: column for column, word in enumerate(vocabulary.tolist())}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +53,14 @@ class Collection:
         cells = (np.repeat(np.arange(len(lengths)), lengths), np.concatenate(self.documents))
         return sparse.csr_array((np.ones(sum(lengths)), cells), (len(lengths), len(self.vocabulary)))
 
+    def texts(self) -> list[list[str]]:
+        return [self.vocabulary[document].tolist() for document in self.documents]
+
+    def pooled(self, authors: Array) -> "Collection":
+        """One document for each author, numbered from zero, of all that they wrote."""
+        rows = (np.flatnonzero(authors == author) for author in range(authors.max() + 1))
+        return Collection(self.vocabulary, [np.concatenate([self.documents[row] for row in each]) for each in rows])
+
 
 class Documents:
     """The words of every report, by position."""
@@ -43,7 +68,8 @@ class Documents:
     def __init__(self) -> None:
         self._codes = Codes[str]()
         self._words = Column(np.int32)
-        self._offsets = [0]
+        self._offsets = Column(np.int64)
+        self._offsets.append(0)
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -61,9 +87,20 @@ class Documents:
         counts = np.bincount(np.concatenate(documents), minlength=len(self._codes))
         spread = np.bincount(np.concatenate([np.unique(each) for each in documents]), minlength=len(self._codes))
         kept = (counts >= least_count) & (spread <= largest_share * len(documents))
+        if not kept.any():
+            raise TooLittle
         renumbered = np.cumsum(kept) - 1
         vocabulary = np.array([self._codes.names[code] for code in np.flatnonzero(kept)], str)
         return Collection(vocabulary, [renumbered[document[kept[document]]] for document in documents])
 
+    def counts(self, vocabulary: Mapping[str, int], positions: Array) -> sparse.csr_array:
+        """These reports by the words of a vocabulary, which gives each its column."""
+        offsets = self._offsets.values
+        lengths = offsets[positions + 1] - offsets[positions]
+        codes, places = np.unique(self._words.values[spans(offsets[positions], lengths)], return_inverse=True)
+        columns = np.array([vocabulary.get(self._codes.names[code], NONE) for code in codes.tolist()], int)[places]
+        cells = np.repeat(np.arange(len(positions)), lengths)[columns != NONE], columns[columns != NONE]
+        return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), (len(positions), len(vocabulary)))
+
     def _coded(self, position: int) -> Array:
-        return self._words.values[self._offsets[position] : self._offsets[position + 1]]
+        return self._words.values[slice(*self._offsets.values[position : position + 2])]

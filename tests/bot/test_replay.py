@@ -85,7 +85,7 @@ def test_lines_come_in_filing_order_with_the_ids_as_given(tmp_path):
     assert lines[2]["comment"] == (
         "Likely duplicate:\n"
         "* bug 7 (open): Printer driver crashes on duplex jobs\n"
-        "  Has the same text; filed 1 day earlier.\n"
+        "  Has the same text, or nearly; filed 1 day earlier.\n"
         "\n"
         "Automatic suggestion by Triagist."
     )

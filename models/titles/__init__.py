@@ -1,0 +1,1 @@
+"""The models of Sehra et al., which compare reports by their titles."""
