@@ -106,6 +106,9 @@ class Tracker(Source, Protocol):
     def check_posting(self) -> None:
         """Raise `Refused` if it can be told, without writing, that this account cannot comment."""
 
+    def cursor_at(self, time: float) -> str:
+        """The cursor of a scan that read everything as it stood at that time."""
+
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
         """Read these reports afresh. One that is left out is confirmed hidden, deleted or transferred away."""
 

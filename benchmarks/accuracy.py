@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from adapters.dumps.history import HistoryFile
+from adapters.dumps.dump import Dump
 from benchmarks.ablation import ablate
 from benchmarks.tables import figure, publish, table
 from bot.config.schema import Config
@@ -76,7 +76,7 @@ def measure(
                 examples[task][suggestion.id] = example
 
     with replay_desk(path.name, keep and keep.with_suffix(".db")) as desk, ExitStack() as stack:
-        fill_desk(desk, "plain", [HistoryFile(path)])
+        fill_desk(desk, "plain", Dump([path]))
         files = [stack.enter_context(keep.with_suffix(".jsonl").open("w", encoding="utf-8"))] if keep else []
         ledger = replay(desk, config, collect, *(line_writer(desk, config, file) for file in files))
         scored = range(int(len(ledger) * part[0]), int(len(ledger) * part[1]))

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, TextIO
 
@@ -32,16 +33,15 @@ class Scores:
     figures: dict[Task, dict[str, Figures]]
 
 
-def fill_desk(desk: Desk, markup: Markup, sources: Iterable[Source]) -> None:
+def fill_desk(desk: Desk, markup: Markup, source: Source) -> None:
     Trackers(desk.store).register(desk.name, "dump", markup, REPLAY, scope="")
-    for source in sources:
-        for page in source.scan(None):
-            desk.save(page.records)
+    for page in source.scan(None):
+        desk.save(page.records)
     if not len(desk.mirror):
         raise UserError(f"{desk.name} holds no reports.")
 
 
-def replay(desk: Desk, config: Config, *listeners: Callable[[Suggestion], object]) -> Ledger:
+def replay(desk: Desk, config: Config, *listeners: Callable[[Suggestion], object], quiet: bool = False) -> Ledger:
     """Returns how the history ended."""
     triage, total = Triage(desk, config), len(desk.mirror)
     ledger = triage.engine.ledger
@@ -54,7 +54,7 @@ def replay(desk: Desk, config: Config, *listeners: Callable[[Suggestion], object
 
     triage.on_report = announce
     triage.memos_since = desk.mirror.filing_time(RECORD_KEPT) or -math.inf
-    with progress("Replaying") as update:
+    with nullcontext(lambda *_: None) if quiet else progress("Replaying") as update:
         triage.catch_up(EVERYTHING, retrain=True)
     if triage.failures:
         raise UserError(f"{triage.failures} reports could not be ranked. This is a bug in Triagist; please report it.")

@@ -85,10 +85,11 @@ class Roster:
         return None if _is_placeholder(login, self.settings.placeholders) else key
 
     def _identify(self, key: str) -> tuple[str, str]:
-        """The key and login of the person's main account."""
+        """The key and login of the person's main account. Where a dump knew them by login, that stays their key."""
         if key not in self._known:
             login = self.desk.mirror.person(key).login
-            main = self._aliases.get(login.casefold())
-            main_key = main and self.desk.mirror.key_of(main)
-            self._known[key] = (main_key, main) if main and main_key else (key, login)
+            main = self._aliases.get(login.casefold(), login)
+            main_key = self.desk.mirror.key_of(main)
+            merged = main_key is not None and (main != login or main_key == login)
+            self._known[key] = (main_key or key, main) if merged else (key, login)
         return self._known[key]

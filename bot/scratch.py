@@ -1,7 +1,7 @@
 """Files that are written aside, so that a failure leaves what was there before."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -9,6 +9,15 @@ from bot.errors import UserError
 from bot.store.cache import CacheFile, cache_path
 from bot.store.database import Store
 from bot.store.desk import Desk
+
+
+def protect(inputs: Iterable[Path | None], outputs: Mapping[str, Path | None]) -> None:
+    """Refuse outputs, given by option, that would overwrite an input or each other, or lie in an input folder."""
+    taken = {path.resolve() for path in inputs if path and (path.is_file() or path.is_dir())}
+    for option, path in outputs.items():
+        if path and (path.resolve() in taken or (path.is_file() and taken.intersection(path.resolve().parents))):
+            raise UserError(f"{option} would overwrite {path}, which is in use. Choose another file.")
+        taken |= {path.resolve()} if path else set()
 
 
 @contextmanager

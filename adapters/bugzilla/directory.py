@@ -38,15 +38,14 @@ class Directory:
 
     def find_assignable(self, people: Iterable[Person]) -> set[str]:
         """The keys of those whose accounts are enabled. Bugzilla does not tell anonymous callers who is disabled."""
-        logins = {
-            person.key: person.login for person in people if person.key.isdecimal() and not is_placeholder(person)
-        }
+        logins = {person.key: person.login for person in people if not is_placeholder(person)}
         if self._client.is_anonymous:
             return set(logins)
         users = self._read_users("names", sorted(set(logins.values())))
-        renamed = logins.keys() - {str(user["id"]) for user in users}
+        renamed = {key for key in logins if key.isdecimal()} - {str(user["id"]) for user in users}
         users += self._read_users("ids", sorted(renamed))
-        return logins.keys() & {str(user["id"]) for user in users if user.get("can_login", True)}
+        enabled = (read_person(user) for user in users if user.get("can_login", True))
+        return logins.keys() & {name for person in enabled for name in (person.key, person.login)}
 
     def _read_users(self, by: str, values: Sequence[str]) -> list[Json]:
         read = partial(self._client.read_users, by)

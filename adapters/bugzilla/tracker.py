@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from adapters.bugzilla.client import split
-from adapters.bugzilla.cursor import load_cursor
+from adapters.bugzilla.cursor import Cursor, load_cursor
 from adapters.bugzilla.history import Json
 from adapters.bugzilla.login import log_in
 from adapters.bugzilla.people import is_same_login
@@ -52,6 +52,9 @@ class BugzillaTracker:
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._reader, load_cursor(cursor, self._reader.products), lookback)
+
+    def cursor_at(self, time: float) -> str:
+        return Cursor(self._reader.products, since=time).dump()
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
         numbers = _number(ids)

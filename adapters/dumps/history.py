@@ -1,24 +1,17 @@
 """Triagist's own dump format: JSON Lines, one report a line. docs/dumps.md lists the keys."""
 
-import gzip
-import json
-import zlib
-from collections.abc import Iterator
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from itertools import islice
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, StrictInt, StrictStr, ValidationError
 
-from adapters.tracker import Page, Record, TrackerError
-from models.reports import UNDATED, Assigned, Change, Person, Report, Resolution, Resolved
+from adapters.dumps.source import Unreadable
+from adapters.dumps.times import Times
+from adapters.tracker import Record
+from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolution, Resolved
 
-PAGE = 1000
-
-
-class DumpError(TrackerError):
-    """A dump cannot be read. The message names the file, the line and the cause."""
+TIMES = ("created_at", "assigned_at", "closed_at")
 
 
 def _blank_is_null(value: Any) -> Any:
@@ -29,26 +22,50 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() or None if isinstance(value, str) else value
 
 
-Id = Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Annotated[StrictStr, Field(min_length=1)]
-Login = Annotated[str | None, BeforeValidator(_blank_is_null)]
-Time = Annotated[datetime | None, BeforeValidator(_blank_is_null)]
+def _whole(value: Any) -> Any:
+    """Data frames turn a column of ids with gaps into floats."""
+    return int(value) if isinstance(value, float) and value.is_integer() else _blank_is_null(value)
+
+
+def _text(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float) else value
+
+
+Id = Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Annotated[StrictStr, Field(min_length=1, max_length=200)]
+Name = Annotated[str | None, BeforeValidator(_blank_is_null), BeforeValidator(_text)]
+Text = Annotated[str | None, BeforeValidator(_text)]
 
 
 class Row(BaseModel):
-    id: Id
+    id: Annotated[Id, BeforeValidator(_whole)]
     created_at: datetime
-    title: Any
-    body: Any = None
-    product: str | None = None
-    component: str | None = None
+    title: Text
+    body: Text = None
+    product: Name = None
+    component: Name = None
     labels: tuple[str, ...] | None = None
-    reporter: Login = None
-    assignee: Login = None
-    assigned_at: Time = None
+    reporter: Name = None
+    assignee: Name = None
+    assigned_at: datetime | None = None
     resolution: Annotated[Resolution | None, BeforeValidator(_lower)] = None
-    closed_at: Time = None
-    fixer: Login = None
-    duplicate_of: Id | None = None
+    closed_at: datetime | None = None
+    fixer: Name = None
+    duplicate_of: Annotated[Id | None, BeforeValidator(_whole)] = None
+
+
+def read_row(fields: Mapping[str, Any], times: Times) -> Row:
+    fields = {key.strip().lower(): value for key, value in fields.items()}
+    for key in TIMES:
+        try:
+            fields[key] = None if _blank_is_null(fields.get(key)) is None else times.read(fields[key])
+        except Unreadable as error:
+            raise Unreadable(f"{key}: {error}") from None
+    try:
+        return Row.model_validate({key: value for key, value in fields.items() if value is not None or key == "title"})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = "is missing" if problem["type"] == "missing" else problem["msg"].replace("Input should", "should")
+        raise Unreadable(f"{problem['loc'][0]} {cause}") from None
 
 
 def to_record(row: Row) -> Record:
@@ -62,7 +79,7 @@ def to_record(row: Row) -> Record:
     if resolution := row.resolution or ("duplicate" if row.duplicate_of is not None else None):
         changes.append(Resolved(closed, row.id, resolution, row.fixer, row.duplicate_of))
     report = Report(
-        *(row.id, created, str(row.title or ""), str(row.body or ""), row.product or "", row.component or ""),
+        *(row.id, created, row.title or "", row.body or "", row.product or "", row.component or ""),
         *(row.labels or (), row.reporter, row.assignee if filed_with else None),
     )
     people = tuple(Person(login, login) for login in (row.reporter, row.assignee, row.fixer) if login)
@@ -70,36 +87,39 @@ def to_record(row: Row) -> Record:
     return Record(report, ordered, report.title, report.component, report.labels, people)
 
 
-class HistoryFile:
-    """A `Source` over one history file, plain or gzipped."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
-        records = self._records()
-        while page := tuple(islice(records, PAGE)):
-            yield Page(page, cursor="")
-
-    def _records(self) -> Iterator[Record]:
-        opener: Any = gzip.open if self.path.suffix == ".gz" else open
-        try:
-            with opener(self.path, "rt", encoding="utf-8-sig") as lines:
-                yield from (self._read(line, number) for number, line in enumerate(lines, 1) if line.strip())
-        except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
-            raise DumpError(f"{self.path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
-
-    def _read(self, line: str, number: int) -> Record:
-        try:
-            return to_record(Row.model_validate(json.loads(line)))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise DumpError(
-                f"{self.path}, line {number}: {''.join(map(str, problem['loc'][:1]))}: {problem['msg']}."
-            ) from None
-        except ValueError as error:
-            raise DumpError(f"{self.path}, line {number}: not a JSON object ({error}).") from None
+def to_fields(record: Record) -> dict[str, Any]:
+    """Every key of a line, with how the report ended: its last assignment, and the resolution that stands."""
+    report, logins = record.report, {person.key: person.login for person in record.people}
+    taken, closed = Assigned(report.created_at, report.id, report.assignee), None
+    for change in record.changes:
+        if isinstance(change, Assigned):
+            taken = change
+        else:
+            closed = None if isinstance(change, Reopened) else change
+    assigned_at = taken.at if taken.assignee else UNDATED
+    if assigned_at == report.created_at and taken in record.changes:  # in the filing second, but not with the filing
+        assigned_at = UNDATED if closed and closed.at == assigned_at else assigned_at + 1
+    return {
+        "id": report.id,
+        "created_at": _stamp(report.created_at),
+        "title": report.title,
+        "body": report.body,
+        "product": report.product or None,
+        "component": report.component or None,
+        "labels": list(report.labels),
+        "reporter": logins.get(report.reporter or ""),
+        "assignee": logins.get(taken.assignee or ""),
+        "assigned_at": _stamp(assigned_at),
+        "resolution": closed and closed.resolution,
+        "closed_at": closed and _stamp(closed.at),
+        "fixer": closed and logins.get(closed.fixer or ""),
+        "duplicate_of": closed and closed.duplicate_of,
+    }
 
 
 def _seconds(time: datetime | None) -> float:
     return UNDATED if time is None else time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+
+def _stamp(seconds: float) -> str | None:
+    return None if seconds == UNDATED else datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -11,7 +11,7 @@ from adapters.github.claims import has_marker
 from adapters.github.client import PAGE_SIZE, Client
 from adapters.github.fields import dig, is_same_name, read_human, read_text
 from adapters.github.repository import GONE, Repository
-from adapters.github.scan import read_cursor, scan
+from adapters.github.scan import Cursor, read_cursor, scan
 from adapters.tracker import Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
 from models.reports import Person, ReportId
 
@@ -57,6 +57,9 @@ class GitHubTracker:
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._repository, read_cursor(cursor), lookback)
+
+    def cursor_at(self, time: float) -> str:
+        return Cursor(since=time).write()
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
         numbers = _index_by_number(ids)

@@ -47,6 +47,9 @@ class SyntheticTracker:
         ]
         yield Page(tuple(self.fetch(changed).values()), repr(now), progress=1)
 
+    def cursor_at(self, time: float) -> str:
+        return repr(time)
+
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
         return {id: self._record(id) for id in ids if id in self._timelines}
 

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.options import ConfigFile, DatabaseFile, Id, TrackerName, configured_or_database, open_desks, show
+from bot.cli.options import (
+    ConfigFile,
+    DatabaseFile,
+    Id,
+    TrackerName,
+    configured_or_database,
+    open_desk,
+    open_desks,
+    show,
+)
 
 
 def status(
@@ -28,3 +37,15 @@ def suggest(id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker:
     from bot.cli.suggesting import find_case
 
     show("suggest.txt", case=find_case(configured_or_database(config, db), tracker, id))
+
+
+def topics(
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+    tracker: TrackerName = None,
+    words: Annotated[int, typer.Option(min=1, help="How many words to show for each topic")] = 8,
+) -> None:
+    """List the topics of the fitted topic models, with their top words and people."""
+    from bot.topics import list_topics
+
+    show("topics.txt", models=list_topics(open_desk(configured_or_database(config, db), tracker), words))

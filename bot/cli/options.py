@@ -71,7 +71,11 @@ def choose_tracker(config: "Config", name: str | None) -> "TrackerSettings":
     return trackers[choose(list(trackers), name)]
 
 
-def show(template: str, **values: Any) -> None:
+def wording(template: str, **values: Any) -> str:
     from bot.comments.rendering import plain_environment
 
-    typer.echo(plain_environment().get_template(f"terminal/{template}").render(values).rstrip("\n"))
+    return plain_environment().get_template(template).render(values).strip("\n")
+
+
+def show(template: str, **values: Any) -> None:
+    typer.echo(wording(f"terminal/{template}", **values))

@@ -1,11 +1,12 @@
 """The dry run."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.dumps import ColumnNames, DayFirst, Zone, open_dump, tell_findings
 from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, show
 from bot.errors import UserError
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def replay(
     dumps: Annotated[
-        list[Path] | None, typer.Argument(help="History files; without any, the configured tracker")
+        list[Path] | None, typer.Argument(help="Files or folders; without any, the configured tracker")
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Write each report's suggestions here, as JSON Lines")] = None,
     db: Annotated[Path | None, typer.Option(help="Keep the replay's database here")] = None,
@@ -25,49 +26,47 @@ def replay(
     duplicate_model: Annotated[str | None, typer.Option(help="The model that ranks earlier reports")] = None,
     config: ConfigFile = None,
     tracker: TrackerName = None,
+    column: ColumnNames = None,
+    day_first: DayFirst = None,
+    zone: Zone = None,
 ) -> None:
     """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
     from bot import replay as replaying
-    from bot.config.loading import load_config_or_defaults
-    from bot.scratch import replacing, replay_desk
+    from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
+    from bot.scratch import protect, replacing, replay_desk
     from bot.status import status_of
 
     settings = load_config_or_defaults(config) if dumps else configured(config)
     settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
-    _protect(
-        [*(dumps or ()), *filter(None, [config]), settings.database], {"--out": out, "--report": report, "--db": db}
-    )
+    if db and db.exists():
+        _protect_database(db)
+    inputs = [*(dumps or ()), config or DEFAULT_PATH]
+    protect(inputs, {"--db": db, "--out": out, "--report": report})
+    protect([settings.database], {"--out": out, "--report": report})
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
         page = stack.enter_context(replacing(report)) if report else None
-        name, markup, sources = _dumps(dumps) if dumps else _mirror(settings, tracker)
+        dump = open_dump(dumps, column, day_first, zone) if dumps else None
+        name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
         desk = stack.enter_context(replay_desk(name, db))
-        replaying.fill_desk(desk, markup, sources)
+        replaying.fill_desk(desk, markup, source)
+        caveats = tell_findings(dump) if dump else []
         ledger = replaying.replay(desk, settings, *([replaying.line_writer(desk, settings, lines)] if lines else []))
         scores, summary = replaying.score_replay(desk, settings, ledger), status_of(desk)
         if page:
             from bot.quality.report import render_report
 
-            page.write_text(render_report(desk, settings, scores), encoding="utf-8")
+            page.write_text(render_report(desk, settings, scores, caveats), encoding="utf-8")
     show("replay.txt", trackers=[summary], scores=scores)
 
 
-def _protect(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
-    """An output may replace an earlier replay's, and nothing else of value. The last input is the database."""
+def _protect_database(db: Path) -> None:
+    """Only an earlier replay's may be replaced."""
     from bot.store.database import Store
     from bot.store.trackers import REPLAY, Trackers
 
-    taken = {path.resolve() for path in inputs if path.exists()}
-    for option, path in outputs.items():
-        if path and path.resolve() in taken and not (option == "--db" and path.resolve() == inputs[-1].resolve()):
-            raise UserError(f"{option} would overwrite {path}, which is in use. Choose another file.")
-        taken |= {path.resolve()} if path else set()
-    db = outputs["--db"]
-    if db and db.exists():
-        store = Store(db)
-        modes = {state.mode for state in Trackers(store).all()}
-        store.close()
-        if modes - {REPLAY}:
+    with closing(Store(db)) as store:
+        if {state.mode for state in Trackers(store).all()} - {REPLAY}:
             raise UserError(f"{db} is a live bot's database, which a replay would overwrite. Choose another file.")
 
 
@@ -84,16 +83,8 @@ def _with_models(config: "Config", **names: str | None) -> "Config":
     return config
 
 
-def _dumps(paths: list[Path]) -> "tuple[str, Markup, list[Source]]":
-    from adapters.dumps.history import HistoryFile
-
-    return paths[0].name, "plain", [HistoryFile(path) for path in paths]
-
-
-def _mirror(config: "Config", name: str | None) -> "tuple[str, Markup, list[Source]]":
+def _mirror(config: "Config", name: str | None) -> "tuple[str, Markup, Source]":
     """The configured tracker's mirror, brought up to date unless a running daemon is doing so."""
-    from contextlib import suppress
-
     from bot.connecting import make_tracker
     from bot.daemon.daemon import Busy, Daemon, exclusively
     from bot.daemon.sync import sync
@@ -104,4 +95,4 @@ def _mirror(config: "Config", name: str | None) -> "tuple[str, Markup, list[Sour
     with suppress(Busy), exclusively(config.database):
         link.connect()
         sync(link)
-    return settings.title, tracker.markup, [link.desk.mirror]
+    return settings.title, tracker.markup, link.desk.mirror

@@ -117,7 +117,7 @@ class Mirror:
         return [self.person(row[0]) for row in rows]
 
     def key_of(self, login: str) -> str | None:
-        sql = "select key from people where tracker = ? and login = ? collate nocase"
+        sql = "select key from people where tracker = ? and login = ? collate nocase order by key != login limit 1"
         key: str | None = self.store.value(sql, self.tracker, login)
         return key
 

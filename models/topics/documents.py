@@ -83,7 +83,7 @@ class Documents:
 
     def collect(self, positions: Array, least_count: int, largest_share: float) -> Collection:
         """These reports, without words seen too few times or in too large a share of them."""
-        documents = [self._coded(position) for position in positions]
+        documents = [self._coded(position) for position in positions] or [np.empty(0, int)]
         counts = np.bincount(np.concatenate(documents), minlength=len(self._codes))
         spread = np.bincount(np.concatenate([np.unique(each) for each in documents]), minlength=len(self._codes))
         kept = (counts >= least_count) & (spread <= largest_share * len(documents))

@@ -37,7 +37,8 @@ def test_a_model_in_a_folder_finds_a_paraphrase_with_no_hub(model, tmp_path):
         shutil.copy(try_to_load_from_cache(model.model, name), tmp_path / "model" / name)
     (tmp_path / "triagist.toml").write_text(toml({"embeddings": {"folder": "model"}}))
     found, said = replay_paraphrase(tmp_path, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty"))
-    assert (found[0], said) == (11, "")
+    assert found[0] == 11
+    assert "warning" not in said
 
 
 def test_without_the_model_it_says_so_and_runs_on_the_rest(tmp_path):

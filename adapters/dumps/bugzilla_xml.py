@@ -1,0 +1,123 @@
+"""Bugzilla's `show_bug` XML, turned into what its REST API would say."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from xml.parsers import expat
+
+from adapters.dumps.source import Lines, NotADump, Unreadable
+from adapters.dumps.times import Times
+
+EXPORT = "Export it with show_bug.cgi?ctype=xml&id=1&id=2"
+_FIELDS = {
+    **{name: name for name in ("product", "component", "version", "op_sys", "resolution", "keywords", "assigned_to")},
+    "bug_id": "id",
+    "short_desc": "summary",
+    "reporter": "creator",
+    "dup_id": "dupe_of",
+    "bug_status": "status",
+    "rep_platform": "platform",
+    "bug_severity": "severity",
+    "creation_ts": "creation_time",
+    "delta_ts": "last_change_time",
+    "cf_last_resolved": "cf_last_resolved",
+}
+_COMMENT_FIELDS = ("thetext", "bug_when", "comment_count")
+_TIMES = ("creation_time", "last_change_time", "cf_last_resolved")
+_NOISE = re.compile(
+    r"""[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff] | &\#0*(?:[0-8]|1[124-9]|2\d|3[01]);
+      | &\#x0*(?:[0-8bcef]|1[0-9a-f]|fff[ef]); | <\?xml\ [^<>]{,200}\?> | <!DOCTYPE\ [^<>\[]{,500}>""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Control characters, which Bugzilla lets through though XML forbids them, and the headings of joined files."""
+_MARKED = re.compile(r"\*\*\* This bug has been marked as a duplicate of (?:bug )?(\d{1,18}) \*\*\*")
+
+
+def read_bugs(lines: Lines, times: Times) -> Iterator[tuple[int, dict[str, Any]]]:
+    """With its line, each bug, or error stub. All is parsed within a root of ours, where no entity can be declared."""
+    if not re.search(r"<bug(?:zilla)?[\s>]|<!ENTITY", lines.head):
+        raise NotADump(f"{lines.path} is a web page, or XML that is not Bugzilla's. {EXPORT}.")
+    collector, parser = _Collector(lines), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
+    parser.CharacterDataHandler, parser.buffer_text = collector.text, True
+    parser.Parse("<dump>")
+    try:
+        for piece in lines:
+            parser.Parse(_NOISE.sub("", piece))
+            while collector.done:
+                line, bug, comments = collector.done.pop(0)
+                try:
+                    yield line, bug if "error" in bug else _as_rest(bug, comments, times)
+                except Unreadable as error:
+                    raise lines.error(error, line) from None
+        parser.Parse("</dump>", True)
+    except expat.ExpatError as error:
+        if "<!ENTITY" in lines.head:
+            raise lines.error("it declares entities, which Bugzilla never does, so it is not read") from None
+        raise lines.error(
+            f"not valid XML ({expat.ErrorString(error.code)}). If it was cut short, export it again"
+        ) from None
+
+
+class _Collector:
+    """Keeps only the fields that are used, so that attachments pass through without taking memory."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.lines = lines
+        self.done: list[tuple[int, dict[str, Any], list[dict[str, str]]]] = []
+        self._path: list[str] = []
+        self._text: list[str] = []
+        self._begin_bug({})
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        self._path.append(name)
+        self._text.clear()
+        self.lines.check_depth(len(self._path))
+        if name == "bug":
+            self._begin_bug(attributes)
+        elif name == "long_desc":
+            self._comments.append(attributes)
+
+    def text(self, text: str) -> None:
+        if self._path[-1] == "data":
+            self.lines.end_report()
+        else:
+            self._text.append(text)
+
+    def end(self, name: str) -> None:
+        parent, text = self._path[-2:][0], "".join(self._text)
+        self._path.pop()
+        if name == "bug":
+            self.done.append((self._line, self._bug, self._comments))
+            self.lines.end_report()
+        elif parent == "bug" and name in _FIELDS:
+            self._bug[_FIELDS[name]] = text.strip()
+        elif parent == "bug" and name == "group":
+            self._bug["groups"].append(text)
+        elif parent == "long_desc" and name in _COMMENT_FIELDS and self._comments:
+            self._comments[-1][name] = text
+
+    def _begin_bug(self, attributes: dict[str, str]) -> None:
+        self._line = self.lines.number
+        self._bug: dict[str, Any] = {"groups": [], **({"error": attributes["error"]} if "error" in attributes else {})}
+        self._comments: list[dict[str, str]] = []
+
+
+def _as_rest(bug: dict[str, Any], comments: list[dict[str, str]], times: Times) -> dict[str, Any]:
+    """Old versions number no comments, and name a duplicate's original only in one. That also dates the marking."""
+    if not bug.get("id", "").isdecimal() or not bug.get("creation_time"):
+        raise Unreadable(f"the bug lacks its bug_id or creation_ts. {EXPORT}, without field=")
+    marks = [(match[1], each) for each in comments if (match := _MARKED.search(each.get("thetext", "")))]
+    if marks and bug.get("resolution") == "DUPLICATE":
+        bug = {"dupe_of": marks[-1][0], "cf_last_resolved": marks[-1][1].get("bug_when")} | bug
+    listed = [
+        {"count": 0, "text": each.get("thetext", ""), "is_private": each.get("isprivate") == "1"}
+        for place, each in enumerate(comments)
+        if each.get("comment_count", str(place)).strip() == "0"
+    ]
+    return {
+        **bug,
+        **{key: times.read(bug[key]).isoformat() for key in _TIMES if bug.get(key)},
+        **({"comments": listed} if comments else {}),
+        "resolution": bug.get("resolution", "").strip("-"),
+    }

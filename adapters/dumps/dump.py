@@ -1,0 +1,90 @@
+"""Any number of dump files and folders as one `Source`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from adapters.bugzilla.defaults import Defaults
+from adapters.bugzilla.history import rewind
+from adapters.bugzilla.records import build_record
+from adapters.dumps.findings import Findings
+from adapters.dumps.history import Row, to_fields, to_record
+from adapters.dumps.intake import Intake, Options
+from adapters.dumps.source import DumpError, NotADump, NotUtf8, list_files, open_lines
+from adapters.dumps.staging import Staging
+from adapters.github.issues import read_issue
+from adapters.tracker import Markup, Page, Record
+from models.reports import UNDATED, Resolved
+
+PAGE = 1000
+DUMP_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"}
+
+
+class Dump:
+    """Reads and checks every file when it is made. It is scanned once, which completes `findings`."""
+
+    def __init__(self, paths: Sequence[Path], options: Options | None = None) -> None:
+        self.name = paths[0].resolve().name
+        self.findings = Findings()
+        self.markup: Markup = "plain"
+        self._staging, self._defaults = Staging(), Defaults()
+        for path, named in list_files(paths):
+            try:
+                with open_lines(path) as lines:
+                    Intake(lines, options or Options(), self._staging, self.findings).read()
+                self.findings.files += 1
+            except (NotADump, NotUtf8) as error:
+                if named or (isinstance(error, NotUtf8) and DUMP_SUFFIXES.intersection(path.suffixes)):
+                    raise
+                self.findings.strangers.append(str(path))
+        self.findings.skipped["comments or histories of bugs that are not in the dump"] += self._staging.orphans()
+        first = next(self._staging.reports(), None)
+        if first is None:
+            left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
+            raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.")
+        self.markup = "markdown" if first[1] == "github" else "plain"
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        records = self.records()
+        while page := tuple(islice(records, PAGE)):
+            yield Page(page, cursor="")
+
+    def records(self) -> Iterator[Record]:
+        """In the order of filing, without what the dump marks as restricted."""
+        for id, kind, data in self._staging.reports():
+            if self._staging.part(id, "restricted"):
+                self.findings.skipped["restricted reports"] += 1
+                continue
+            if kind == "bugzilla":
+                record = self._read_bug(data)
+            else:
+                record = read_issue(data) if kind == "github" else to_record(Row.model_validate(data))
+                self.findings.lacks.update({"github": ["history", "timeline"], "table": ["history"]}.get(kind, []))
+            self._count(record)
+            yield record
+        self._staging.close()
+
+    def _read_bug(self, bug: dict[str, Any]) -> Record:
+        description, history = (self._staging.part(bug["id"], name) for name in ("description", "history"))
+        if bug["dupe_of"] and self._staging.part(bug["dupe_of"], "restricted"):
+            bug["dupe_of"] = None
+        if history is None:
+            self.findings.lacks["history"] += 1
+            self.findings.lacks["closing time"] += bool(bug.get("resolution")) and not bug.get("cf_last_resolved")
+        else:
+            self._defaults.infer(rewind(bug, history), bug.get("creator") or "")
+        return build_record(bug, description or "", history, defaults=self._defaults)
+
+    def _count(self, record: Record) -> None:
+        findings, ending = self.findings, to_fields(record)
+        findings.reports += 1
+        findings.links += ending["duplicate_of"] is not None
+        findings.lacks["description"] += not record.report.body
+        findings.lacks["original"] += ending["resolution"] == "duplicate" and ending["duplicate_of"] is None
+        findings.lacks["dated outcome"] += any(
+            isinstance(each, Resolved) and each.at == UNDATED for each in record.changes
+        )
+        if ending["resolution"] == "fixed" and (owner := ending["assignee"] or ending["fixer"]):
+            findings.owned += 1
+            findings.owners.add(owner)

@@ -1,0 +1,78 @@
+"""The objects in a JSON dump, one at a time, however they are wrapped."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import ijson
+
+from adapters.dumps.source import Lines
+
+WRAPPERS = ("bugs", "items", "issues")
+
+
+@dataclass(slots=True)
+class _Open:
+    """An object or array that has begun."""
+
+    value: Any
+    line: int
+    passes: bool
+    """Whether what is in it is handed on rather than kept."""
+    key: str = ""
+    wraps: bool = False
+
+
+def read_items(lines: Lines) -> Iterator[tuple[int, Any]]:
+    """With its line, each value on its own, in arrays back to back, or under one of `WRAPPERS`.
+
+    Bugzilla gives comments as an object by bug id; each of those gets its `id`.
+    """
+    stack: list[_Open] = []
+    for event, value in _events(lines):
+        if event == "map_key":
+            stack[-1].key = value
+        elif event.startswith("start"):
+            stack.append(_begin(stack, event == "start_array", lines.number))
+            lines.check_depth(len(stack))
+        else:
+            done = stack.pop() if event.startswith("end") else _Open(value, lines.number, False)
+            if done.passes or done.wraps:
+                continue
+            if stack and not stack[-1].passes:
+                _attach(stack[-1], done.value)
+                continue
+            lines.end_report()
+            by_id = stack and isinstance(stack[-1].value, dict) and isinstance(done.value, dict)
+            yield done.line, {"id": stack[-1].key, **done.value} if by_id else done.value
+
+
+def _begin(stack: list[_Open], is_array: bool, line: int) -> _Open:
+    parent = stack[-1] if stack else None
+    outermost = len(stack) == 1 or (len(stack) > 1 and stack[-2].passes and isinstance(stack[-2].value, list))
+    if parent and outermost and not parent.passes and parent.key in WRAPPERS and "id" not in parent.value:
+        parent.wraps = True
+        return _Open([] if is_array else {}, line, passes=True)
+    return _Open([] if is_array else {}, line, passes=is_array and (parent is None or parent.passes))
+
+
+def _attach(parent: _Open, value: Any) -> None:
+    if isinstance(parent.value, list):
+        parent.value.append(value)
+    else:
+        parent.value[parent.key] = value
+
+
+def _events(lines: Lines) -> Iterator[tuple[str, Any]]:
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
+    try:
+        for text in lines:
+            parser.send(text.encode())
+            yield from events
+            events.clear()
+        parser.close()
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        cause = str(error).removeprefix("b'").split("\\n")[0].splitlines()[0][:80].rstrip(".")
+        raise lines.error(f"not valid JSON ({cause}). If it was cut short, export it again") from None
+    yield from events

@@ -1,0 +1,53 @@
+"""Holding what is read on disk, so that files may come in any order and reports leave in the order of filing."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from adapters.dumps.source import Unreadable
+from models.reports import DAY, ReportId
+
+SAME_FILING = 1.1 * DAY
+"""Two copies of a report may differ this much in their filing time, if one does not name its zone."""
+
+
+class Staging:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript(
+            """create table reports (id primary key, filed real, merit, kind, data);
+               create table parts (id, name, data, primary key (id, name))"""
+        )
+
+    def add(self, id: ReportId, filed: float, kind: str, data: Any, merit: float) -> bool:
+        """Of two copies, that of higher merit is kept, else the later. Returns whether the report is new."""
+        old = self._db.execute("select filed, merit from reports where id = ?", [id]).fetchone()
+        if old and abs(old[0] - filed) > SAME_FILING:
+            raise Unreadable(
+                f"another report, filed on another day, has the id {id}. Give one tracker's dumps at a time"
+            )
+        if not old or merit >= old[1]:
+            self._db.execute("replace into reports values (?, ?, ?, ?, ?)", (id, filed, merit, kind, json.dumps(data)))
+        return not old
+
+    def add_part(self, id: ReportId, name: str, data: Any) -> None:
+        """Something about a report that may come from another file."""
+        self._db.execute("replace into parts values (?, ?, ?)", (id, name, json.dumps(data)))
+
+    def part(self, id: ReportId, name: str) -> Any:
+        row = self._db.execute("select data from parts where id = ? and name = ?", (id, name)).fetchone()
+        return row and json.loads(row[0])
+
+    def orphans(self) -> int:
+        """How many reports have comments or a history, but are not there themselves."""
+        sql = "select count(distinct id) from parts where name != 'restricted' and id not in (select id from reports)"
+        return int(self._db.execute(sql).fetchone()[0])
+
+    def reports(self) -> Iterator[tuple[ReportId, str, Any]]:
+        self._db.execute("create index if not exists by_filing on reports (filed)")
+        for id, kind, data in self._db.execute("select id, kind, data from reports order by filed, rowid"):
+            yield id, kind, json.loads(data)
+
+    def close(self) -> None:
+        self._db.close()

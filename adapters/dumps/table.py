@@ -1,0 +1,69 @@
+"""Delimited text, with the separator and the header row found by which gives the most known headings."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from adapters.dumps.columns import DATED, Columns
+from adapters.dumps.source import LARGEST_REPORT, Lines, NotADump, Unreadable, open_lines
+
+SEPARATORS = ",;\t|"
+TITLE_ROWS = 20
+
+
+class Table:
+    def __init__(self, lines: Lines, chosen: Mapping[str, str]) -> None:
+        csv.field_size_limit(LARGEST_REPORT)
+        self.lines = lines
+        self.chosen = chosen
+        headers = [
+            (Columns(cells, chosen), separator, place, cells)
+            for separator in SEPARATORS
+            for place, cells in enumerate(
+                islice(csv.reader(io.StringIO(lines.head, ""), delimiter=separator), TITLE_ROWS)
+            )
+        ]
+        if not any(len(cells) > 1 and (len(columns.places) > 1 or chosen) for columns, *_, cells in headers):
+            raise NotADump(
+                f"{lines.path} has no row of headings that Triagist knows. If it is a table of reports, "
+                "name its columns with --column id=HEADING --column created_at=HEADING --column title=HEADING."
+            )
+        self.columns, self._separator, self._header_row, self._header = max(
+            headers, key=lambda header: (len(header[0].places), -header[2], len(header[3]))
+        )
+        try:
+            self.columns.check()
+        except Unreadable as error:
+            raise lines.error(error, self._header_row + 1) from None
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """With the line that each starts on. Empty rows, and the header where files were joined, are left out."""
+        reader, start = csv.reader(self._whole_lines(), delimiter=self._separator, strict=True), 1
+        try:
+            for place, cells in enumerate(reader):
+                self.lines.end_report()
+                if place > self._header_row and any(map(str.strip, cells)) and cells != self._header:
+                    if any(map(str.strip, cells[len(self._header) :])):
+                        raise self.lines.error("the row has more cells than the header. Put quotes around text", start)
+                    yield start, cells
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise self.lines.error(f"the row's quotes do not pair up ({error})", start) from None
+
+    def all_dates(self) -> Iterator[str]:
+        """Reads the file again, which a pipe does not allow."""
+        if Path(self.lines.path).is_file():
+            with open_lines(self.lines.path) as again:
+                for _, cells in Table(again, self.chosen).rows():
+                    yield from (value for field in DATED for value in self.columns.values(field, cells))
+
+    def _whole_lines(self) -> Iterator[str]:
+        pieces: list[str] = []
+        for piece in self.lines:
+            pieces.append(piece)
+            if piece.endswith(("\n", "\r")):
+                yield "".join(pieces)
+                pieces.clear()
+        yield "".join(pieces)

@@ -1,0 +1,86 @@
+"""The options for reading dumps, and the commands that do little else."""
+
+import gzip
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, wording
+from bot.errors import UserError
+
+if TYPE_CHECKING:
+    from adapters.dumps.dump import Dump
+
+Dumps = Annotated[list[Path], typer.Argument(help="Files or folders, plain or gzipped")]
+ColumnNames = Annotated[list[str] | None, typer.Option("--column", help="FIELD=HEADING, for a table's own headings")]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read dates like 01/02/2024")]
+Zone = Annotated[str | None, typer.Option("--timezone", help="Of times that name none [default: UTC]")]
+
+
+def convert(
+    dumps: Dumps,
+    out: Annotated[Path, typer.Option(help="The history file to write; gzipped if it ends in .gz")],
+    column: ColumnNames = None,
+    day_first: DayFirst = None,
+    zone: Zone = None,
+) -> None:
+    """Write any readable dump as a history file."""
+    from adapters.dumps.history import to_fields
+    from bot.scratch import protect, replacing
+
+    protect(dumps, {"--out": out})
+    dump = open_dump(dumps, column, day_first, zone)
+    with (
+        replacing(out) as scratch,
+        (gzip.open if out.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
+    ):
+        file.writelines(f"{json.dumps(to_fields(record))}\n" for record in dump.records())
+    tell_findings(dump)
+
+
+def seed(
+    dumps: Dumps,
+    config: ConfigFile = None,
+    tracker: TrackerName = None,
+    column: ColumnNames = None,
+    day_first: DayFirst = None,
+    zone: Zone = None,
+) -> None:
+    """Fill the mirror from a complete dump, to spare the first sync. The tracker is asked which reports are public."""
+    from bot.connecting import make_tracker
+    from bot.daemon.daemon import Daemon, exclusively
+    from bot.daemon.seeding import seed_mirror
+
+    whole = configured(config)
+    settings = choose_tracker(whole, tracker)
+    with exclusively(whole.database):
+        link = Daemon(whole, [(settings, make_tracker(settings))]).workers[0].link
+        link.connect()
+        dump = open_dump(dumps, column, day_first, zone)
+        kept = seed_mirror(link, dump, settings.products)
+    tell_findings(dump)
+    typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
+
+
+def open_dump(paths: list[Path], columns: list[str] | None, day_first: bool | None, zone: str | None) -> "Dump":
+    from dateutil.tz import gettz
+
+    from adapters.dumps.columns import NAMES
+    from adapters.dumps.dump import Dump
+    from adapters.dumps.intake import Options
+
+    chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns or ())}
+    if not (chosen.keys() <= NAMES.keys() and all(chosen.values())):
+        raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
+    if zone and not gettz(zone):
+        raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
+    return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first))
+
+
+def tell_findings(dump: "Dump") -> list[str]:
+    """Returns the caveats."""
+    caveats = wording("caveats.txt", findings=dump.findings).splitlines()
+    typer.echo(wording("terminal/dump.txt", findings=dump.findings, caveats=caveats), err=True)
+    return caveats

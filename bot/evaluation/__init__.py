@@ -1,0 +1,1 @@
+"""The two papers' experiments, on a user's own history."""
