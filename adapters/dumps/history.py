@@ -117,6 +117,12 @@ def to_fields(record: Record) -> dict[str, Any]:
     }
 
 
+def check_record(record: Record) -> Record:
+    """Raises unless a history file could hold it, which bounds its times and the types of its fields."""
+    read_row(to_fields(record), Times(UTC, None))
+    return record
+
+
 def _seconds(time: datetime | None) -> float:
     return UNDATED if time is None else time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 

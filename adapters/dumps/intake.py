@@ -11,7 +11,7 @@ from adapters.bugzilla.records import MALFORMED, build_record, read_description
 from adapters.dumps.bugzilla_xml import read_bugs
 from adapters.dumps.columns import Columns
 from adapters.dumps.findings import Findings
-from adapters.dumps.history import Row, read_row
+from adapters.dumps.history import Row, check_record, read_row
 from adapters.dumps.json_items import read_items
 from adapters.dumps.source import Lines, NotADump, Unreadable
 from adapters.dumps.staging import Staging
@@ -113,7 +113,7 @@ class Intake:
             return
         if not issue.keys() & {"created_at", "createdAt"}:
             raise Unreadable("the issue has no filing date. Add createdAt to the fields of `gh issue list --json`")
-        report = read_issue(issue).report
+        report = check_record(read_issue(issue)).report
         self._stage(report.id, report.created_at, "github", issue, read_time(issue, "updated_at", "updatedAt") or 0)
 
     def _take_bug(self, bug: dict[str, Any]) -> None:
@@ -121,13 +121,15 @@ class Intake:
             self.findings.skipped["bugs that the export could not read"] += 1
             return
         id = int(bug["id"])
+        if not isinstance(bug.get("creator") or "", str):
+            raise Unreadable("creator should be a login")
         if bug.get("groups"):
             self.staging.add_part(id, "restricted", True)
         if isinstance(comments := bug.get("comments"), list):
             counted = [{"count": place, **each} for place, each in enumerate(comments)]
             self.staging.add_part(id, "description", read_description(counted))
         if isinstance(history := bug.get("history"), list):
-            build_record({"id": id, "creation_time": "2000-01-01"}, "", history)
+            check_record(build_record({"id": id, "creation_time": "2000-01-01"}, "", history))
             self.staging.add_part(id, "history", history)
         if bug.keys() & {"creation_time", "summary", "last_change_time"}:
             if "creation_time" not in bug:
@@ -135,7 +137,7 @@ class Intake:
             fields = {key: value for key, value in bug.items() if _BUG_FIELDS.match(key)}
             fields |= {"id": id, "dupe_of": int(bug["dupe_of"]) if bug.get("dupe_of") else None}
             changed = parse_time(bug["last_change_time"]) if bug.get("last_change_time") else 0
-            self._stage(id, build_record(fields).report.created_at, "bugzilla", fields, changed)
+            self._stage(id, check_record(build_record(fields)).report.created_at, "bugzilla", fields, changed)
 
     def _stage_row(self, row: Row, kind: str, merit: float) -> None:
         self._stage(row.id, row.created_at.timestamp(), kind, row.model_dump(mode="json"), merit)

@@ -83,4 +83,3 @@ def test_soak(double, tmp_path):
     assert sum(map(len, comments.values())) > 0.8 * REPORTS
     assert weather.hidden and weather.faults
     assert "Traceback" not in bot.log()
-    print(f"\n{desk.outbox.counts()}, {len(weather.hidden)} hidden, faults {dict(weather.faults)}")

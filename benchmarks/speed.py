@@ -1,0 +1,119 @@
+"""Replays, retraining and start-up, each beside what it is held to."""
+
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from adapters.dumps.dump import Dump
+from benchmarks.mallet import Mallet
+from benchmarks.resampling import write_resampled
+from benchmarks.tables import publish, table
+from bot.config.schema import Config
+from bot.embedding.encoder import load_encoder
+from bot.evaluation.study import Study
+from bot.replay import fill_desk
+from bot.scratch import replay_desk
+from bot.triage import Horizon, Triage
+from models.assignees.topical import LARGEST_SHARE, LEAST_COUNT
+from models.training import select
+
+COMMAND = [sys.executable, "-m", "bot"]
+HEADER = ["Work", "Measured", "Beside", "Ratio"]
+EVERY = 5
+"""The reference embeds one report in this many, half before the replay and half after."""
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(history: Path, write: bool = False) -> None:
+    """A cold replay, beside embedding the same reports and nothing else."""
+    texts = [f"{each.report.title}\n{each.report.body}"[:2000] for each in Dump([history]).records()]
+    encoder = load_encoder(Config().embeddings)
+    assert encoder
+
+    def embed(start: int) -> float:
+        started = time.perf_counter()
+        for text in texts[start :: 2 * EVERY]:
+            encoder(text)
+        return (time.perf_counter() - started) * EVERY
+
+    before, (seconds, memory), after = embed(0), run(*COMMAND, "replay", history), embed(EVERY)
+    measured, beside = f"{seconds:.0f} s, {memory:.1f} GiB", f"embedding alone: {before + after:.0f} s"
+    row = [f"Replay of {history.name.partition('.')[0]}", measured, beside, f"{seconds / (before + after):.1f}"]
+    publish("replay", table(HEADER, [row]), write)
+
+
+@app.command()
+def growth(histories: list[Path], write: bool = False) -> None:
+    """A replay of 100,000 resampled reports, between two of 10,000."""
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = (write_resampled(histories, size, Path(folder) / f"{size}.jsonl") for size in (10_000, 100_000))
+        (before, _), (seconds, memory), (after, _) = (run(*COMMAND, "replay", path) for path in (small, large, small))
+    mean = (before + after) / 2
+    row = [
+        "Replay of 100,000",
+        f"{seconds:.0f} s, {memory:.1f} GiB",
+        f"of 10,000: {mean:.0f} s",
+        f"{seconds / mean:.1f}",
+    ]
+    publish("growth", table(HEADER, [row]), write)
+
+
+@app.command()
+def retrain(history: Path, write: bool = False) -> None:
+    """Both default models on the history's last window, beside MALLET on the fixed reports of that window."""
+    config = Config().model_copy(update={"embeddings": Config().embeddings.model_copy(update={"enabled": False})})
+    with replay_desk(history.name) as desk, tempfile.TemporaryDirectory() as folder:
+        fill_desk(desk, "plain", Dump([history]))
+        triage, start = Triage(desk, config), desk.mirror.filing_time(10_000) or -math.inf
+        triage.catch_up(Horizon(start, start), retrain=False)
+        started = time.perf_counter()
+        triage.retrainer.retrain()
+        seconds = time.perf_counter() - started
+        study = Study(desk, config.people)
+        window, _ = select(config.training, study.ledger, study.ledger.fixed())
+        theirs, _ = Mallet(Path(folder)).fit(study.documents.collect(window, LEAST_COUNT, LARGEST_SHARE).texts())
+    row = [
+        "A scheduled retrain",
+        f"{seconds:.1f} s",
+        f"MALLET, 1,000 iterations: {theirs:.1f} s",
+        f"{seconds / theirs:.2f}",
+    ]
+    publish("retrain", table(HEADER, [row]), write)
+
+
+@app.command()
+def startup(database: Path, write: bool = False) -> None:
+    """`--help`, and `status` on this database, beside importing gensim."""
+    commands = {"--help": [*COMMAND, "--help"], "status": [*COMMAND, "status", "--db", str(database)]}
+
+    def rows() -> Iterator[list[str]]:
+        for name, command in commands.items():
+            rounds = [(run(*command)[0], run(sys.executable, "-c", "import gensim")[0]) for _ in range(9)]
+            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+            yield [f"`triagist {name}`", f"{ours:.2f} s", f"`import gensim`: {theirs:.2f} s", f"{ours / theirs:.2f}"]
+
+    publish("startup", table(HEADER, rows()), write)
+
+
+def run(*command: object) -> tuple[float, float]:
+    """Seconds, and peak memory in GiB."""
+    started = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0
+    return time.perf_counter() - started, usage.ru_maxrss / 2**20
+
+
+if __name__ == "__main__":
+    app()

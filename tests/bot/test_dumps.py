@@ -1,0 +1,54 @@
+"""`triagist convert` and `triagist seed`."""
+
+from tests.harness import CRASH, Bot, read_lines, synthetic_history, triagist, write_history
+
+
+def test_convert_writes_every_key_and_says_what_it_found(tmp_path):
+    (tmp_path / "bugs.csv").write_text(
+        "Bug ID;Summary;Assignee;Resolution;Opened;Changed\n2;B;ann;FIXED;2024-01-02;2024-01-05\n"
+    )
+    result = triagist("convert", "bugs.csv", "--out", "h.jsonl", "--timezone", "Asia/Tokyo", cwd=tmp_path)
+    [row] = read_lines(tmp_path / "h.jsonl")
+    assert row.keys() == synthetic_history(1)[0].keys()
+    assert (row["created_at"], row["closed_at"]) == ("2024-01-01T15:00:00Z", "2024-01-04T15:00:00Z")
+    assert "Read 1 report from 1 file: 1 fixed by 1 owner, and 0 duplicate links." in result.stderr
+    assert "flattering" in result.stderr
+    assert "would overwrite" in triagist("convert", ".", "--out", "bugs.csv", cwd=tmp_path).stderr
+
+
+def test_a_seed_spares_the_first_sync_but_proves_nothing_public(double, tmp_path):
+    rows = synthetic_history(300)
+    for row in rows:
+        row |= {
+            key: f"{row[key]}@example.org"
+            for key in ("reporter", "assignee", "fixer")
+            if row[key] and hasattr(double, "bugs")
+        }
+    rows[5] |= {"title": "Zanzibar token forgery"}
+    double.load(rows)
+    double.hide(rows[5]["id"])
+    bot, dump = Bot(tmp_path, double), write_history(tmp_path / "h.jsonl", rows[:280])
+    assert "279 of them are public" in bot.command("seed", dump).stdout
+    assert b"Zanzibar" not in bot.stored()
+
+    double.edit(10, title="Edited since")
+    new, before = double.file("Sorting hangs", component="Grid"), bot.desk.mirror.record(20)
+    assert bot.once()
+
+    assert (len(bot.desk.mirror), bot.desk.mirror.record(10).title) == (300, "Edited since")
+    assert bot.desk.mirror.record(20) == before
+    logins = [
+        bot.desk.mirror.person(each.key).login
+        for each in bot.desk.journal.suggestion(new).heard("assignees").candidates
+    ]
+    assert len(set(logins)) == len(logins)
+    assert "Who might take this" in double.bot_comments(new)[0]
+    assert "synced already" in bot.command("seed", dump).stderr
+
+
+def test_another_trackers_dump_is_no_seed(double, tmp_path):
+    double.file(*CRASH)
+    bot = Bot(tmp_path, double)
+    result = bot.command("seed", write_history(tmp_path / "h.jsonl", [synthetic_history(1)[0] | {"product": None}]))
+    assert "another tracker's dump" in result.stderr
+    assert len(bot.desk.mirror) == 0

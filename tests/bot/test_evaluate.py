@@ -1,0 +1,68 @@
+"""`triagist evaluate` and `triagist topics`."""
+
+import csv
+
+from adapters.dumps.dump import Dump
+from bot.config.schema import People
+from bot.evaluation.study import Study
+from bot.replay import fill_desk
+from bot.scratch import replay_desk
+from tests.harness import synthetic_history, toml, triagist, write_history
+
+
+def test_evaluate_writes_the_same_figures_three_ways(tmp_path):
+    quick = {
+        "embeddings": {"enabled": False},
+        "parameters": {name: {"iterations": 30} for name in ("dretom", "dratom")},
+    }
+    (tmp_path / "triagist.toml").write_text(toml(quick))
+    dump = write_history(tmp_path / "h.jsonl", synthetic_history(450))
+    options = "--topics 4,8 --theta 0,1 --inference online,gibbs --csv e.csv --html e.html"
+    result = triagist("evaluate", dump, *options.split(), cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+
+    with (tmp_path / "e.csv").open(encoding="utf-8-sig") as file:
+        figures = {(row["table"], row["row"], row["column"]): row["value"] for row in csv.DictReader(file)}
+    people = {row for table, row, _ in figures if table == "people"}
+    assert len(people) == 2 + 2 * 2 * 6
+    assert len({figures["people", row, "Cases"] for row in people}) == 1
+    assert figures["people", "dretom gibbs K=8 θ=auto", "MRR@10"] == figures["theta", "dretom gibbs K=8", "θ=auto"]
+    recalls = [float(figures["duplicates", "tfidf+glove+lda", f"Recall@{places}"]) for places in (1, 10, 50)]
+    assert 0 < recalls[0] < recalls[1] <= recalls[2]
+    assert figures["findings", "dretom: K=8 over K=4", "Verdict"]
+    page, mrr = (
+        (tmp_path / "e.html").read_text(encoding="utf-8"),
+        f"{float(figures['people', 'learned', 'MRR@10']):.3f}",
+    )
+    assert page.count("<svg") == 5
+    assert mrr[1:] in page
+    assert mrr[1:] in result.stdout
+
+
+def test_a_run_trains_only_on_what_was_known_before_its_first_test_report(tmp_path):
+    rows = synthetic_history(330)
+    slow = next(row for row in rows if row["fixer"])
+    slow["closed_at"] = rows[-1]["created_at"]
+    with replay_desk("h") as desk:
+        fill_desk(desk, "plain", Dump([write_history(tmp_path / "h.jsonl", rows)]))
+        study = Study(desk, People())
+    ledger, (train, test) = study.ledger, study.split(run=9, least_reports=20)
+    assert ledger.closed_at.values[train].max() < ledger.created_at.values[test].min()
+    assert ledger.positions[slow["id"]] not in train
+    assert all((ledger.owners(train) == owner).sum() >= 20 for owner in ledger.owners(test))
+
+
+def test_a_history_with_nothing_to_evaluate_says_why(tmp_path):
+    result = triagist("evaluate", write_history(tmp_path / "h.jsonl", synthetic_history(3)), cwd=tmp_path)
+    assert result.returncode == 1
+    assert "no one has 20 earlier fixes" in result.stderr
+
+
+def test_topics_are_listed_with_words_and_people(tmp_path):
+    dump = write_history(tmp_path / "h.jsonl", synthetic_history(160))
+    models = "--assignee-model dratom --duplicate-model lda --db r.db"
+    assert triagist("replay", dump, *models.split(), cwd=tmp_path).returncode == 0
+    people, titles = triagist("topics", "--db", "r.db", cwd=tmp_path).stdout.split("\nlda\n")
+    assert people.startswith("dratom\n")
+    assert " dev" in people
+    assert "export" in titles
