@@ -10,13 +10,14 @@ from models.catalogue import DEFAULTS, build
 from models.learning import network
 from models.learning.learner import ShortlistLearner
 from models.ledger import Ledger
-from models.outcomes import reciprocal_rank, truth
+from models.outcomes import reciprocal_rank
 from models.ranker import Weights
 from models.rankings import Example, Task
 from models.reports import Event, Filed, ReportId
 from models.settings import Parameters, Window
 from models.text.corpus import Corpus
 from models.training import select
+from models.truths import truth
 
 FITS = 4
 EVERYTHING = ""

@@ -16,9 +16,9 @@ from bot.retraining import Fit, Retrainer
 from bot.roster import Roster
 from bot.store.desk import Desk
 from models.engine import memos_of
-from models.outcomes import truth
 from models.rankings import Suggestion
 from models.reports import Event, Filed, Hidden, Report, ReportId
+from models.truths import truth
 
 log = logging.getLogger(__name__)
 

@@ -1,12 +1,10 @@
-"""Judging a ranking by what the ledger knows now."""
+"""Judging a ranking against the right answers."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from models.arrays import NONE
-from models.ledger import Ledger, State
-from models.rankings import PLACES, Key, Task
-from models.reports import DAY, ReportId
+from models.rankings import PLACES, Key
+from models.reports import DAY
 
 UNMARKED = 30 * DAY
 """A report that is not marked a duplicate within this time is taken not to be one."""
@@ -28,25 +26,6 @@ class Outcome:
     right: bool | None = None
     """Whether the picks hold a right answer; None without picks or without an outcome."""
     provisional: bool = False
-
-
-def truth(task: Task, ledger: Ledger, id: ReportId) -> Truth | None:
-    """None while it is unknown, and for people also where the report was never up for assignment or was not fixed."""
-    position = ledger.positions.get(id)
-    if position is None:
-        return None
-    state = ledger.state.values[position]
-    if task == "duplicates":
-        if ledger.repeats.values[position]:
-            return Truth(ledger.groups.of(id))
-        settled = state != State.OPEN or ledger.now - ledger.created_at.values[position] >= UNMARKED
-        return Truth(()) if settled else None
-    owner = ledger.assignee.values[position]
-    if owner == NONE:
-        owner = ledger.fixer.values[position]
-    if owner == NONE or ledger.preassigned.values[position] or state not in (State.OPEN, State.FIXED):
-        return None
-    return Truth((ledger.people.names[owner],), provisional=bool(state == State.OPEN))
 
 
 def reciprocal_rank(keys: Iterable[Key], right: Collection[Key]) -> float:

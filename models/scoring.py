@@ -7,9 +7,10 @@ import numpy as np
 
 from models.arrays import NONE
 from models.ledger import Ledger
-from models.outcomes import reciprocal_rank, truth
+from models.outcomes import reciprocal_rank
 from models.rankings import Ranking, Task
 from models.reports import ReportId
+from models.truths import truth
 
 SCORED = (0.7, 1.0)
 """The part of a history that is scored; the rest gives the models something to learn from."""

@@ -8,11 +8,12 @@ import numpy as np
 
 from models.arrays import Array
 from models.ledger import Ledger
-from models.outcomes import reciprocal_rank, truth
+from models.outcomes import reciprocal_rank
 from models.ranker import Learner, TooLittle, Weights
 from models.rankings import Task
 from models.reports import DAY
 from models.settings import Window
+from models.truths import truth
 
 HELD_OUT = 0.04
 MOST_HELD_OUT = 100

@@ -5,12 +5,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING, Any
 
 from bot.errors import UserError
-from bot.store.schema import migrations
+from bot.store.schema import MIGRATIONS, migrate
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 BUSY_SECONDS = 60
 
@@ -23,18 +24,27 @@ class File:
         self._local = threading.local()
 
     @property
-    def db(self) -> Database:
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            self._local.connection = sqlite3.connect(self.path, BUSY_SECONDS)
+            self._local.connection.row_factory = sqlite3.Row
+            self._local.connection.execute("pragma secure_delete = on")
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    @property
+    def db(self) -> "Database":
+        """For writing. sqlite-utils imports NumPy, which a command that only reads need not wait for."""
         if not hasattr(self._local, "db"):
-            connection = sqlite3.connect(self.path, BUSY_SECONDS)
-            connection.row_factory = sqlite3.Row
-            self._local.db = Database(connection, execute_plugins=False)
-            self._local.db.execute("pragma secure_delete = on")
+            from sqlite_utils import Database
+
+            self._local.db = Database(self.connection, execute_plugins=False)
         db: Database = self._local.db
         return db
 
     def rows(self, sql: str, *parameters: Any) -> list[sqlite3.Row]:
         """Run a statement to its end, so that no read stays open to block a later write."""
-        return self.db.execute(sql, parameters).fetchall()
+        return self.connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
@@ -48,7 +58,7 @@ class File:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. Inside another transaction it is part of that one."""
-        connection = self.db.conn
+        connection = self.connection
         if connection.in_transaction:
             yield
             return
@@ -67,8 +77,9 @@ class File:
 
     def close(self) -> None:
         """Close this thread's connection."""
-        if hasattr(self._local, "db"):
-            self._local.__dict__.pop("db").close()
+        if hasattr(self._local, "connection"):
+            self.connection.close()
+            self._local.__dict__.clear()
 
 
 class Store(File):
@@ -86,12 +97,15 @@ class Store(File):
             raise UserError(f"{path} cannot be opened as a database ({error}). Check the path.") from None
 
     def _migrate(self) -> None:
-        applied = {migration.name for migration in migrations.applied(self.db)}
-        if not applied and self.db.table_names() not in ([], [migrations.migrations_table]):
+        tables = {row[0] for row in self.rows("select name from sqlite_master where type = 'table'")}
+        ours = "select name from _sqlite_migrations where migration_set = 'triagist'"
+        applied = {row[0] for row in self.rows(ours)} if "_sqlite_migrations" in tables else set()
+        if not applied and tables - {"_sqlite_migrations"}:
             raise UserError(f"{self.path} is some other program's database. Name another file.")
-        if applied - {migration.name for migration in migrations.pending(Database(memory=True))}:
+        if applied - MIGRATIONS.keys():
             raise UserError(f"{self.path} was written by a newer Triagist. Upgrade to open it.")
-        self.db.enable_wal()
-        if migrations.pending(self.db):
+        if self.value("pragma journal_mode") != "wal":
+            self.db.enable_wal()
+        if MIGRATIONS.keys() - applied:
             with self.transaction():
-                migrations.apply(self.db)
+                migrate(self.db)

@@ -7,8 +7,9 @@ from bot.store.database import Store
 from models.rankings import Task
 from models.reports import DAY, ReportId
 
-LIVE = "s.fate not in ('replay', 'backlog')"
-"""Suggestions on reports that were new to the bot, as opposed to those replayed from the past."""
+LIVE = "fate not in ('replay', 'backlog')"
+LIVE_OUTCOMES = f"(select tracker, report from suggestions where {LIVE}) cross join outcomes using (tracker, report)"
+"""Of suggestions on reports that were new to the bot, as opposed to those replayed from the past."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +69,8 @@ class Figures:
         rankings, cases, provisional, mean, square, shown, accepted, missed = self.store.rows(
             f"""select count(*), count(reciprocal_rank), total(provisional), avg(reciprocal_rank),
                     avg(reciprocal_rank * reciprocal_rank), total(spoke), total(spoke and hit), total(spoke and not hit)
-                from outcomes o {"join suggestions s using (tracker, report)" if live else ""}
-                where o.tracker = ?1 and task = ?2 and iif(?3 is null, not shadow, model = ?3)
-                and {LIVE if live else 1}""",
+                from {LIVE_OUTCOMES if live else "outcomes"} where tracker = ?1 and task = ?2
+                and {"shadow in (0, 1) and model = ?3" if model else "shadow = 0 and ?3 is null"}""",
             *(self.tracker, task, model),
         )[0]
         counts = map(int, (shown, accepted, missed))
@@ -79,20 +79,20 @@ class Figures:
     def models(self, task: Task) -> list[str]:
         """Those that ranked the latest report, the one that was heard first."""
         rows = self.store.rows(
-            """select model from outcomes where tracker = ?1 and task = ?2 and report =
+            """select model from outcomes where tracker = ?1 and +task = ?2 and report =
                (select report from suggestions where tracker = ?1 order by filed_at desc limit 1)
-               order by shadow, rowid""",
+               order by +shadow, rowid""",
             *(self.tracker, task),
         )
         return [row[0] for row in rows]
 
     def comments(self, live: bool = False) -> CommentFigures:
-        where = f"s.tracker = ? and {LIVE if live else 1}"
-        span = self.store.value(f"select max(filed_at) - min(filed_at) from suggestions s where {where}", self.tracker)
+        ends = f"select {{}}(filed_at) from suggestions where tracker = ?1 and {LIVE if live else 1}"
+        span = self.store.value(f"select ({ends.format('max')}) - ({ends.format('min')})", self.tracker)
         count, right, wrong = self.store.rows(
             f"""select count(*), total(hit), total(not hit) from (
-                    select max(hit) as hit from suggestions s join outcomes o using (tracker, report)
-                    where {where} and spoke group by report)""",
+                    select max(hit) as hit from {LIVE_OUTCOMES if live else "outcomes"}
+                    where tracker = ? and spoke group by report)""",
             self.tracker,
         )[0]
         per_week = count / (span / (7 * DAY)) if span and span >= DAY else None

@@ -74,9 +74,9 @@ class History:
 
     def outcomes(self, task: Task, model: str | None) -> Iterator[tuple[Any, ...]]:
         """Of one model, or of whichever was heard: filed_at, reciprocal_rank, confidence, probability, hit, spoke."""
-        sql = """select filed_at, reciprocal_rank, confidence, probability, hit, spoke from outcomes
-                 where tracker = ?1 and task = ?2
-                 and iif(?3 is null, not shadow, model = ?3 and reciprocal_rank not null)"""
+        which = "shadow in (0, 1) and model = ?3 and reciprocal_rank not null" if model else "shadow = 0 and ?3 is null"
+        sql = f"""select filed_at, reciprocal_rank, confidence, probability, hit, spoke from outcomes
+                 where tracker = ?1 and task = ?2 and {which}"""
         return map(tuple, self.store.rows(sql, self.tracker, task, model))
 
     def by_component(self, task: Task, since: float) -> list[tuple[str, int, float | None, int, int]]:

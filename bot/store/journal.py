@@ -83,8 +83,8 @@ class Journal:
     def lapse(self, now: float) -> None:
         """Count as misses the duplicates that were picked for reports which then stayed unmarked."""
         self.store.write(
-            """update outcomes set hit = 0 where tracker = ? and task = 'duplicates' and hit is null
-               and confidence is not null and filed_at <= ?""",
+            """update outcomes set hit = 0 where tracker = ? and task = 'duplicates' and shadow = 0
+               and hit is null and confidence is not null and filed_at <= ?""",
             self.tracker,
             now - UNMARKED,
         )

@@ -92,7 +92,7 @@ class Mirror:
         """
         order = """select seq from events where seq > ? and seq <= ? and tracker = ?
                    order by kind != 'hidden', at, kind != 'filed', seq"""
-        numbers = [row[0] for row in self.store.db.execute(order, (after, through, self.tracker))]
+        numbers = [row[0] for row in self.store.connection.execute(order, (after, through, self.tracker))]
         for start in range(0, len(numbers), CHUNK):
             rows = self.store.rows(
                 """select e.*, r.id, r.created_at, r.filed, r.body from json_each(?) wanted

@@ -3,9 +3,11 @@
 Columns for report ids have no type, so that SQLite keeps 812 and "812" apart. Times are seconds since the epoch.
 """
 
-from sqlite_utils import Database, Migrations
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-migrations = Migrations("triagist")
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 FIRST_SCHEMA = """
 create table trackers (
@@ -38,6 +40,7 @@ create table suggestions (
 );
 create index suggestions_by_filing on suggestions (tracker, filed_at);
 create index suggestions_undecided on suggestions (tracker) where fate is null;
+create index suggestions_live on suggestions (tracker, filed_at) where fate not in ('replay', 'backlog');
 create table rankings (
     tracker text not null, report not null, task text not null, model text not null, version integer not null,
     shadow integer not null, confidence real, silence text, picks text not null, candidates text not null,
@@ -49,6 +52,8 @@ create table outcomes (
     judged integer not null default 0, reciprocal_rank real, hit integer, provisional integer, owner text,
     primary key (tracker, report, task, model)
 );
+create index outcomes_by_model on outcomes (tracker, task, shadow, model, reciprocal_rank, provisional, spoke, hit);
+create index outcomes_spoken on outcomes (tracker, report, hit, spoke) where spoke;
 create index outcomes_unjudged on outcomes (tracker) where not judged;
 create table outbox (
     tracker text not null, report not null, state text not null, revision integer not null default 0,
@@ -68,8 +73,22 @@ create table retrains (
 )
 """
 
+MIGRATIONS = {"first_schema": FIRST_SCHEMA}
+"""In order. Statements are separated by semicolons."""
 
-@migrations()
-def first_schema(db: Database) -> None:
-    for statement in FIRST_SCHEMA.split(";"):
-        db.execute(statement)
+
+def migrate(db: "Database") -> None:
+    from sqlite_utils import Migrations
+
+    migrations = Migrations("triagist")
+    for name, script in MIGRATIONS.items():
+        migrations(name=name)(_runner(script))
+    migrations.apply(db)
+
+
+def _runner(script: str) -> Callable[["Database"], None]:
+    def run(db: "Database") -> None:
+        for statement in script.split(";"):
+            db.execute(statement)
+
+    return run

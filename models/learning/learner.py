@@ -12,12 +12,12 @@ from models.learning import network
 from models.learning.examples import Examples
 from models.learning.features import Features
 from models.learning.network import Cases, Prior
-from models.outcomes import truth
 from models.ranker import Learner, Weights
 from models.rankings import Example, Key, Task
 from models.reports import ReportId
 from models.settings import Parameters
 from models.text.corpus import Corpus
+from models.truths import truth
 
 
 class ShortlistLearner(Learner):

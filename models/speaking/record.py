@@ -7,9 +7,9 @@ import numpy as np
 
 from models.arrays import NONE, Array, Column
 from models.ledger import Ledger
-from models.outcomes import truth
 from models.rankings import Key, Ranking, Task
 from models.reports import ReportId
+from models.truths import truth
 
 MEMORY = 10_000
 ROW = np.dtype(

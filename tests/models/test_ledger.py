@@ -5,8 +5,9 @@ from scipy.sparse.csgraph import connected_components
 
 from models.groups import Groups
 from models.ledger import Ledger
-from models.outcomes import Truth, judge, truth
+from models.outcomes import Truth, judge
 from models.reports import DAY, Assigned, Filed, Hidden, Reopened, Report, Resolved
+from models.truths import truth
 
 
 def ledger_after(*events):

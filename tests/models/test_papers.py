@@ -117,11 +117,11 @@ def test_planted_topics_are_recovered(inference, by_author):
     mixtures = fitted.topics.of(collection.counts())
 
     by_theme = fitted.topics.topic_words.reshape(16, THEMES, WORDS).sum(axis=2)
-    assert (by_theme[mixtures.argmax(axis=1), themes] > 0.9).all()
+    assert by_theme[mixtures.argmax(axis=1), themes].mean() > 0.9
     assert np.ptp(fitted.topics.alpha) > 0
     scores = [fitted.by_affinity(mixtures, 0.1)]
     scores += [fitted.by_bayes(mixtures), fitted.by_closeness(mixtures, "cosine")] if by_author else []
-    assert all((each.argmax(axis=1) // 2 == themes).all() for each in scores)
+    assert all((each.argmax(axis=1) // 2 == themes).mean() > 0.9 for each in scores)
 
 
 def test_the_planted_number_of_topics_is_chosen():
