@@ -1,6 +1,7 @@
 """What the columns of a table mean: Bugzilla's buglist, Jira's export, or any whose columns the user names."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -88,6 +89,8 @@ class Columns:
             label for text in self.values("labels", cells) for label in re.split(r"\s*,\s*", text) if label
         ]
         fields["id"], fields["duplicate_of"] = (_read_id(fields[key]) for key in ("id", "duplicate_of"))
+        if isinstance(fields["id"], int) and isinstance(fields["duplicate_of"], str):
+            raise Unreadable(f"duplicate_of: {fields['duplicate_of'][:40]!r} is not one report's number")
         if fields["assignee"] and is_placeholder(Person("", fields["assignee"])):
             fields["assignee"] = None
         fields |= self._outcome(fields)
@@ -117,6 +120,7 @@ class Columns:
 
 def _read_id(text: str | None) -> int | str | None:
     """Spreadsheets and data frames add decimals, thousands separators and quotes to numbers."""
+    text = text and unicodedata.normalize("NFKC", text)
     if text and (
         match := re.fullmatch(r"['#]?([1-9]\d{0,17}|[1-9]\d{0,2}(?:[,. '\xa0\u202f]\d{3}){1,5})(?:[.,]0{1,2})?", text)
     ):

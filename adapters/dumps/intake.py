@@ -48,6 +48,10 @@ class Intake:
         elif re.match(r"\s*<", self.lines.head):
             for line, bug in read_bugs(self.lines, self.times):
                 self._take(line, self._take_bug, bug)
+        elif not self.lines.head.strip():
+            raise NotADump(f"{self.lines.path} is empty.")
+        elif re.match(r'.*\n\s*\[?\s*\{\s*"', self.lines.head):
+            raise self.lines.error("this line is not JSON, though the next is. Remove it", 1)
         else:
             table = Table(self.lines, self.options.columns)
             self.times = Times(self.options.zone, self.options.day_first, table.all_dates)
