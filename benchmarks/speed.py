@@ -41,10 +41,10 @@ def replay(history: Path, write: bool = False) -> None:
     assert encoder
 
     def embed(start: int) -> float:
-        started = time.perf_counter()
+        started = time.process_time()
         for text in texts[start :: 2 * EVERY]:
             encoder(text)
-        return (time.perf_counter() - started) * EVERY
+        return (time.process_time() - started) * EVERY
 
     before, (seconds, memory), after = embed(0), run(*COMMAND, "replay", history), embed(EVERY)
     measured, beside = f"{seconds:.0f} s, {memory:.1f} GiB", f"embedding alone: {before + after:.0f} s"
@@ -54,16 +54,15 @@ def replay(history: Path, write: bool = False) -> None:
 
 @app.command()
 def growth(histories: list[Path], write: bool = False) -> None:
-    """A replay of 100,000 resampled reports, between two of 10,000."""
+    """A replay of 100,000 resampled reports, after one of 10,000."""
     with tempfile.TemporaryDirectory() as folder:
         small, large = (write_resampled(histories, size, Path(folder) / f"{size}.jsonl") for size in (10_000, 100_000))
-        (before, _), (seconds, memory), (after, _) = (run(*COMMAND, "replay", path) for path in (small, large, small))
-    mean = (before + after) / 2
+        (before, _), (seconds, memory) = (run(*COMMAND, "replay", path) for path in (small, large))
     row = [
         "Replay of 100,000",
         f"{seconds:.0f} s, {memory:.1f} GiB",
-        f"of 10,000: {mean:.0f} s",
-        f"{seconds / mean:.1f}",
+        f"of 10,000: {before:.0f} s",
+        f"{seconds / before:.1f}",
     ]
     publish("growth", table(HEADER, [row]), write)
 
@@ -106,13 +105,12 @@ def startup(database: Path, write: bool = False) -> None:
 
 
 def run(*command: object) -> tuple[float, float]:
-    """Seconds, and peak memory in GiB."""
-    started = time.perf_counter()
+    """Seconds of processor time in all its threads, which other jobs disturb less than the clock; and peak GiB."""
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
 
 
 if __name__ == "__main__":
