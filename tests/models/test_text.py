@@ -43,11 +43,11 @@ def test_a_report_filed_many_times_does_not_become_a_form(world):
     assert copies[-1].heard("duplicates").shown[0].reasons[0].kind == "copy"
 
 
-def test_a_stack_frame_outweighs_a_shared_word_and_is_the_reason(world):
+def test_a_stack_frame_tells_two_like_reports_apart_and_is_the_reason(world):
     trace = "  at ledgerly.grid.CellCache.evictOldest(CellCache.java:{})\n  at ledgerly.grid.Viewport.scrollBy()"
     original = world.file("Window vanished", trace.format(10))
-    world.file("Exit menu is greyed out", "While idle.")
-    match = first(world.file("Sudden exit", trace.format(99)))
+    world.file("Window vanished", "  at ledgerly.net.Socket.connect(Socket.java:10)")
+    match = first(world.file("Window disappears", trace.format(99)))
     assert match.key == original.id
     assert (match.reasons[0].kind, match.reasons[0].words) == ("frame", ("ledgerly.grid.CellCache.evictOldest",))
 
