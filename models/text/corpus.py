@@ -139,12 +139,15 @@ class Query:
     @cached_property
     def original(self) -> int | None:
         """The position of the first open report of which this one is a verbatim copy, or nearly."""
-        found, cosines = self.similar
-        found = found[(cosines >= VERBATIM) & (self.corpus.ledger.state.values[found] == State.OPEN)]
-        if self.reading.substance < REAL_CONTENT or not len(found):
+        if self.reading.substance < REAL_CONTENT:
             return None
-        found = found[self.cosines_with("grams", found) >= VERBATIM]
-        return int(found.min()) if len(found) else None
+        found, cosines = self.similar
+        close = found[(cosines >= VERBATIM / 2) & (self.corpus.ledger.state.values[found] == State.OPEN)]
+        return next((position for position in sorted(close.tolist()) if self._is_copy_of(position)), None)
+
+    def _is_copy_of(self, position: int) -> bool:
+        indexes, bags = self.corpus.indexes, self.reading.bags
+        return all(indexes[field].exact_cosine(bags[field], position) >= VERBATIM for field in ("text", "grams"))
 
 
 def blank_query() -> Query:

@@ -104,6 +104,12 @@ class TermIndex:
         cosines: Array = np.minimum(np.bincount(rows, products, len(positions)) / self._norms.values[positions], 1)
         return cosines.astype(np.float32)
 
+    def exact_cosine(self, query: Bag, position: int) -> float:
+        """The others use the report's stored norm, which runs high once its rare words have become commoner."""
+        theirs = self.bag(position)
+        _, here, there = np.intersect1d(query.terms, theirs.terms, assume_unique=True, return_indices=True)
+        return float(self._unit(query)[here] @ self._unit(theirs)[there])
+
     def compare(self, query: Bag, positions: Array) -> Match:
         rows, slots, theirs = self._shared(query, positions)
         unit, idf = self._unit(query)[slots], self.idf(query.terms)[slots]

@@ -43,6 +43,16 @@ def test_a_report_filed_many_times_does_not_become_a_form(world):
     assert copies[-1].heard("duplicates").shown[0].reasons[0].kind == "copy"
 
 
+def test_a_copy_is_named_though_the_originals_words_have_become_commoner(world):
+    text = "Quota gauge overflows", "The gauge wraps to zero after a rebalance of cold archive shards."
+    for number in range(100):
+        world.file(f"Filler number{number}")
+    original = world.file(*text)
+    for _ in range(3):
+        world.close(world.file(*text).id)
+    assert [each.key for each in world.file(*text).heard("duplicates").shown] == [original.id]
+
+
 def test_a_stack_frame_tells_two_like_reports_apart_and_is_the_reason(world):
     trace = "  at ledgerly.grid.CellCache.evictOldest(CellCache.java:{})\n  at ledgerly.grid.Viewport.scrollBy()"
     original = world.file("Window vanished", trace.format(10))
