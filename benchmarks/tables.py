@@ -20,4 +20,4 @@ def publish(name: str, text: str, write: bool) -> None:
     print(f"\n{text}", flush=True)
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for page in DOCS.glob("*.md") if write else ():
-        page.write_text(block.sub(lambda _: f"{text}\n", page.read_text(encoding="utf-8")), encoding="utf-8")
+        page.write_text(block.sub(lambda _: f"{text}\n", page.read_text(encoding="utf-8"), 1), encoding="utf-8")
