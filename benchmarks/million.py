@@ -42,22 +42,13 @@ def main(histories: list[Path], size: int = 1_000_000, write: bool = False) -> N
         ]
         for start in range(0, size, 1000):
             worker.desk.save(list(islice(reports, min(1000, size - start))))
-        first_start = seconds(worker.poll)
+        worker.poll()
         fresh = [record.report for record in reports]
         worker.embed_backlog(seconds=0.1)
         worker.triage.consult(fresh[0])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         waiting = worker.desk.cache.file.value("select count(*) from unembedded") if worker.desk.cache else 0
-        rows = [
-            [
-                "First start, to the first suggestion",
-                f"{first_start / 60:.0f} min",
-                f"with {waiting:,} still to embed",
-                "",
-            ],
-            ["Peak memory", f"{peak:.1f} GiB", "", ""],
-        ]
-        print(rows, flush=True)
+        rows = [["Peak memory", f"{peak:.1f} GiB", f"suggesting, with {waiting:,} still to embed", ""]]
         rows += [suggesting(worker, histories, size, fresh[:QUERIES]), adding(worker, histories, fresh)]
     publish("million", table([f"The daemon at {size:,} reports", "Measured", "Beside", "Ratio"], rows), write)
 
