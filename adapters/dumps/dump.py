@@ -27,7 +27,6 @@ class Dump:
     def __init__(self, paths: Sequence[Path], options: Options | None = None) -> None:
         self.name = paths[0].resolve().name
         self.findings = Findings()
-        self.markup: Markup = "plain"
         self._staging, self._defaults = Staging(), Defaults()
         for path, named in list_files(paths):
             try:
@@ -43,7 +42,7 @@ class Dump:
         if first is None:
             left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
             raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.")
-        self.markup = "markdown" if first[1] == "github" else "plain"
+        self.markup: Markup = "markdown" if first[1] == "github" else "plain"
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         records = self.records()

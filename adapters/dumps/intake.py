@@ -91,7 +91,7 @@ class Intake:
             return self._take_bug
         if keys & {"issue_url", "event"}:
             return lambda item: self.findings.skipped.update(["GitHub comments and events"])
-        if keys >= {"id", "created_at"} or keys == keys & Row.model_fields.keys() != set():
+        if keys >= {"id", "created_at"} or (keys and keys <= Row.model_fields.keys()):
             return self._take_line
         return self._take_object if len(Columns([*item], {}).places) > 1 else None
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
+from adapters.dumps.staging import SAME_FILING
 from adapters.tracker import Record, Source
 from bot.daemon.link import Link
 from bot.errors import UserError
@@ -49,10 +50,9 @@ def _as_public(record: Record, public: Collection[ReportId]) -> Record:
     """Without links to what is hidden. What the dump does not date is put at the last time that it gives."""
     last = max([record.report.created_at, *(each.at for each in record.changes if each.at < math.inf)])
     changes = [replace(each, at=min(each.at, last)) for each in record.changes]
-    hidden = [isinstance(each, Resolved) and each.duplicate_of not in public for each in changes]
     unlinked = (
-        replace(each, duplicate_of=None) if gone and isinstance(each, Resolved) else each
-        for each, gone in zip(changes, hidden, strict=True)
+        replace(each, duplicate_of=None) if isinstance(each, Resolved) and each.duplicate_of not in public else each
+        for each in changes
     )
     return replace(record, changes=tuple(unlinked))
 
@@ -61,6 +61,6 @@ def _check_origin(link: Link, record: Record) -> bool:
     """Numbers alone would let another tracker's dump pass for this one's."""
     id = record.report.id
     live = link.run(partial(link.tracker.fetch, [id])).get(id)
-    if live and abs(live.report.created_at - record.report.created_at) > 1.1 * DAY:
+    if live and abs(live.report.created_at - record.report.created_at) > SAME_FILING:
         raise UserError(f"Report {id} of {link.desk.name} was filed on another day. Is this another tracker's dump?")
     return live is not None

@@ -31,7 +31,7 @@ class Reasons:
         groups = sorted((group for group in self._by_group if contributions[group] > 0), key=contributions.__getitem__)
         reasons = [reason for group in reversed(groups) if (reason := self._by_group[group](person))]
         reasons.sort(key=lambda reason: (reason.count == 1 and reason.total > 3, reason.kind == "all"))
-        if not reasons and (latest := self.work.cite("latest", person, 1 / (1 + self.work.days))):
+        if not reasons and (latest := self.work.last_taken(person)):
             return (latest,)
         return tuple(reasons[:MOST_REASONS])
 

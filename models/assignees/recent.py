@@ -22,7 +22,7 @@ class Recent(Ranker):
             reason = None
             if explain and place < EXPLAINED:
                 reason = work.tally("component", person, fixes)
-                reason = reason or work.cite("latest", person, 1 / (1 + work.days))
+                reason = reason or work.last_taken(person)
             reasons = (reason,) if reason else ()
             candidates.append(Candidate(self.ledger.people.names[person], float(scores[person]), reasons))
         return Ranked(candidates)

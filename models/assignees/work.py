@@ -64,6 +64,9 @@ class Work:
         theirs = positions[self.ledger.owners(positions) == person]
         return Reason(kind, len(theirs), len(positions), self.ledger.ids[theirs[0]], words) if len(theirs) else None
 
+    def last_taken(self, person: int) -> Reason | None:
+        return self.cite("latest", person, 1 / (1 + self.days))
+
     def cite(self, kind: str, person: int, merit: Array) -> Reason | None:
         """The person's row of the highest merit, if any has some."""
         merit = merit * (self.owners == person)
