@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, rewind, split_keywords
 from adapters.bugzilla.people import is_placeholder, is_same_login, read_person
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.tracker import Record
-from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolution, Resolved
+from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolved
 
 MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 """What these functions raise for JSON that is not a bug."""
 
 _LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
 _UNSET = {"", "--", "---", "unspecified"}
-_RESOLUTIONS: dict[str, Resolution] = {"FIXED": "fixed", "DUPLICATE": "duplicate"}
+_USUAL = Resolutions()
 _TAKEN = {"ASSIGNED", "IN_PROGRESS"}
 
 
@@ -38,6 +39,7 @@ def build_record(
     *,
     accounts: Mapping[str, Person] | None = None,
     defaults: Defaults | None = None,
+    resolutions: Resolutions = _USUAL,
     root: str = "",
 ) -> Record:
     """The record of a bug. Whether it and its `dupe_of` may be shown is for the caller to decide.
@@ -50,14 +52,14 @@ def build_record(
     defaults = defaults or Defaults()
     cast = _Cast(bug, accounts or {}, defaults)
     first, now = timeline.first, timeline.now
-    resolutions = list(_read_resolutions(bug, timeline, cast))
+    closings = list(_read_resolutions(bug, timeline, cast, resolutions))
     assignments = list(_read_assignments(id, timeline, cast, defaults))
     assignee = cast.find_assignee(first["assigned_to"])
     default_assignee = None
     if defaults.is_default(first, timeline.created_at):
         assignee, default_assignee = None, assignee
     elif history is None and assignee:
-        assignments = [Assigned(resolutions[-1].at if resolutions else UNDATED, id, assignee)]
+        assignments = [Assigned(closings[-1].at if closings else UNDATED, id, assignee)]
         assignee = None
     report = Report(
         id=id,
@@ -71,7 +73,7 @@ def build_record(
         assignee=assignee,
         default_assignee=default_assignee,
     )
-    changes: list[Change] = [*assignments, *resolutions]
+    changes: list[Change] = [*assignments, *closings]
     return Record(
         report=report,
         changes=tuple(sorted(changes, key=lambda change: change.at)),
@@ -83,10 +85,10 @@ def build_record(
     )
 
 
-def list_logins(timeline: Timeline) -> set[str]:
+def list_logins(timeline: Timeline, resolutions: Resolutions = _USUAL) -> set[str]:
     """The logins in a history that `build_record` will look up in `accounts`."""
     assignees = {step.before["assigned_to"] for step in timeline.steps if "assigned_to" in step.changed}
-    return (assignees | {step.who for step in timeline.steps if _is_fix(step)}) - {""}
+    return (assignees | {step.who for step in timeline.steps if _is_fix(step, resolutions)}) - {""}
 
 
 class _Cast:
@@ -154,11 +156,13 @@ def _is_taking(step: Step) -> bool:
     return started and is_same_login(step.who, step.after["assigned_to"])
 
 
-def _is_fix(step: Step) -> bool:
-    return step.after["resolution"] == "FIXED" and step.before["resolution"] != "FIXED"
+def _is_fix(step: Step, resolutions: Resolutions) -> bool:
+    return resolutions.read(step.after["resolution"]) == "fixed" != resolutions.read(step.before["resolution"])
 
 
-def _read_resolutions(bug: Json, timeline: Timeline, cast: _Cast) -> Iterator[Resolved | Reopened]:
+def _read_resolutions(
+    bug: Json, timeline: Timeline, cast: _Cast, resolutions: Resolutions
+) -> Iterator[Resolved | Reopened]:
     """Each closing and reopening. History does not name an original, so only the last closing can have one."""
     id, original = bug["id"], bug.get("dupe_of")
     steps = [step for step in timeline.steps if step.before["resolution"] != step.after["resolution"]]
@@ -170,7 +174,7 @@ def _read_resolutions(bug: Json, timeline: Timeline, cast: _Cast) -> Iterator[Re
         if step.after["resolution"] in _UNSET:
             yield Reopened(step.at, id)
             continue
-        resolution = _RESOLUTIONS.get(step.after["resolution"], "other")
-        fixer = cast.find_owner(step.who) if _is_fix(step) else None
+        resolution = resolutions.read(step.after["resolution"])
+        fixer = cast.find_owner(step.who) if _is_fix(step, resolutions) else None
         linked = resolution == "duplicate" and step is steps[-1]
         yield Resolved(step.at, id, resolution, fixer, original if linked else None)

@@ -1,6 +1,5 @@
 """What a comment says: the shown candidates that still hold, as the mirror has them now."""
 
-import html
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from adapters.tracker import Record
 from bot.store.mirror import Mirror
 from models.rankings import Candidate, Key, Reason, Suggestion, Task
 from models.reports import DAY, Person, ReportId, Resolved
+from models.text.reading import unescape
 
 LIKELY = 0.5
 
@@ -111,7 +111,7 @@ def state_of(record: Record) -> str:
 
 
 def _text(record: Record) -> str:
-    return _fold(html.unescape(f"{record.title}\n{record.report.body}"))
+    return _fold(unescape(f"{record.title}\n{record.report.body}"))
 
 
 def _fold(text: str) -> str:

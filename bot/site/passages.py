@@ -1,6 +1,5 @@
 """Marking what two reports have in common."""
 
-import html
 import math
 import re
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from adapters.tracker import Record
 from bot.comments.drafting import NamedReport
 from bot.store.mirror import Mirror
 from models.text.forms import Forms, line_key
-from models.text.reading import lines_of
+from models.text.reading import lines_of, unescape
 from models.text.words import STOP_WORDS, UNSPACED, term
 
 LONGEST = 2500
@@ -26,7 +25,7 @@ _PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
 
 
 def excerpt(record: Record) -> str:
-    text = html.unescape(re.sub("</?pre>", "", record.report.body[: 2 * LONGEST])).strip()
+    text = unescape(re.sub("</?pre>", "", record.report.body[: 2 * LONGEST])).strip()
     text = re.sub(r"(?:\r?\n){3,}", "\n\n", text)
     return text if len(text) <= LONGEST else f"{text[:LONGEST]}…"
 

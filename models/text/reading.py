@@ -27,6 +27,7 @@ LOG_WEIGHT = 0.3
 
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
+_ENTITY = re.compile(r"&(?:#\d{1,20}(?!\d);?|#[xX][0-9a-fA-F]+;?|[^\t\n\f <&#;]{1,32};?)")
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.!?]?(?!\S)|[^\x00-\u02ff]")
 _AREA = re.compile(r"\s*(?:\[([^\]]{1,40})\]|([^\s:]{1,40}(?:,? [^\s:]{1,30}){0,2}):\s)")
@@ -107,9 +108,14 @@ def read(report: Report, forms: Forms) -> Reading:
 def lines_of(body: str) -> list[str]:
     if len(body) > 40_000:
         body = f"{body[:30_000]}\n{body[-10_000:]}"
-    text = _URL.sub(" ", html.unescape(_TAG.sub("", _COMMENT.sub("", body))))
+    text = _URL.sub(" ", unescape(_TAG.sub("", _COMMENT.sub("", body))))
     lines = list(dict.fromkeys(line[:LONGEST_LINE] for line in text.splitlines() if line.strip()))
     return lines if len(lines) <= MOST_LINES else lines[: MOST_LINES - 50] + lines[-50:]
+
+
+def unescape(text: str) -> str:
+    """With character references resolved. `html.unescape` alone raises on a number of thousands of digits."""
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
 
 
 def _is_prose(line: str) -> bool:
