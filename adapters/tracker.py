@@ -4,7 +4,8 @@ Everything an adapter returns is visible to the tracker's least privileged reade
 credential, in its message or in an exception chained to it.
 """
 
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -50,6 +51,8 @@ class Page:
     """Reports that the scan found to be hidden."""
     progress: float | None = None
     """How much of the scan is done, from 0 to 1, where the tracker allows an estimate."""
+    unreadable: tuple[ReportId, ...] = ()
+    """Reports that the scan skipped because their data could not be read. They may well be public."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,10 @@ class Refused(TrackerError):
     """The address, credentials or permissions are wrong. Nothing was written, and only a person can mend it."""
 
 
+class BadKey(Refused):
+    """The credentials themselves are refused. Trackers block an address that keeps sending such."""
+
+
 class Rejected(TrackerError):
     """This report does not take this comment, and trying again will not help. Nothing was written."""
 
@@ -76,12 +83,41 @@ class Unavailable(TrackerError):
     """A timeout, disconnect, server error or unreadable reply. A write may or may not have landed."""
 
 
+class Malformed(Unavailable):
+    """The tracker works, but its data for these reports cannot be read. Nothing was written."""
+
+    def __init__(self, message: str, ids: Collection[ReportId]) -> None:
+        super().__init__(message)
+        self.ids = tuple(ids)
+
+
 class RateLimited(TrackerError):
-    """The tracker asks for a pause. Nothing was written. Adapters never sleep: the caller waits."""
+    """The tracker asks for a pause. Nothing was written. Adapters never wait one out: the caller does."""
 
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+class Clock:
+    """A tracker's time, carried forward from the last reading while that is recent."""
+
+    TRUSTED = 60
+
+    def __init__(self) -> None:
+        self._reading: tuple[float, float] | None = None
+
+    def set(self, reading: float) -> float:
+        self._reading = reading, time.time()
+        return reading
+
+    def read(self, ask: Callable[[], float]) -> float:
+        """A jump of this machine's clock, either way, makes it ask again."""
+        if self._reading:
+            reading, taken_at = self._reading
+            if 0 <= (elapsed := time.time() - taken_at) < self.TRUSTED:
+                return reading + elapsed
+        return self.set(ask())
 
 
 class Source(Protocol):
@@ -96,7 +132,11 @@ class Source(Protocol):
 
 
 class Tracker(Source, Protocol):
-    """A live tracker. Constructing one sends no request; `connect` comes before anything else."""
+    """A live tracker. Constructing one sends no request; `connect` comes before anything else.
+
+    To stay under a limit, a call may sleep for about two seconds before each anonymous request that the tracker
+    counts. All times are the tracker's own.
+    """
 
     markup: Markup
 
@@ -106,14 +146,20 @@ class Tracker(Source, Protocol):
     def check_posting(self) -> None:
         """Raise `Refused` if it can be told, without writing, that this account cannot comment."""
 
+    def now(self) -> float:
+        """The tracker's clock, which stamps its reports. Within a minute of a scan it costs no request."""
+
     def cursor_at(self, time: float) -> str:
         """The cursor of a scan that read everything as it stood at that time."""
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
-        """Read these reports afresh. One that is left out is confirmed hidden, deleted or transferred away."""
+        """Read these reports afresh. One that is left out is confirmed hidden, deleted or transferred away.
+
+        Raises `Malformed`, naming them, if some cannot be read.
+        """
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
-        """Which of these `fetch` would return, at a cost that suits a sweep over the whole mirror."""
+        """Which of these are public, cheaply for few or many. One may be left out wrongly: `fetch` confirms."""
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         """The keys of those who can be given a report today."""

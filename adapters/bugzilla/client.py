@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import requests
 from bugzilla import Bugzilla
@@ -12,7 +12,7 @@ from bugzilla import Bugzilla
 from adapters.bugzilla.errors import translate
 from adapters.bugzilla.history import Json, parse_time
 from adapters.bugzilla.site import Site
-from adapters.tracker import TrackerError
+from adapters.tracker import Clock, TrackerError
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -50,6 +50,7 @@ class Client:
 
     def __init__(self, site: Site, key: str | None = None, *, in_header: bool = False) -> None:
         self.site = site
+        self.clock = Clock()
         self._key = key
         self._in_header = in_header
 
@@ -69,7 +70,8 @@ class Client:
 
     def read_clock(self) -> float:
         """The database's time, which is what stamps changes."""
-        return self._call("reading the time", lambda api: parse_time(api._backend._get("/time")["db_time"]))
+        reading = self._call("reading the time", lambda api: parse_time(api._backend._get("/time")["db_time"]))
+        return self.clock.set(reading)
 
     def read_products(self, names: Sequence[str]) -> list[Json]:
         """Those of the products that exist and that we may see, with their components."""
@@ -137,10 +139,21 @@ class Client:
 
     def _call(self, action: str, call: Callable[[Bugzilla], T]) -> T:
         try:
-            return call(self._api)
+            return cast(T, _make_storable(call(self._api)))
         except Exception as error:
             failure = translate(error, f"Bugzilla at {self.site.root}, {action}", self._key)
         raise failure  # outside the handler, so that the library's error, which holds the key, is not chained
+
+
+def _make_storable(value: Any) -> Any:
+    """JSON allows half a surrogate pair, which neither a database nor a later request can hold."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode("utf-8", "replace").decode("utf-8")
+    if isinstance(value, list):
+        return [_make_storable(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _make_storable(item) for name, item in value.items()}
+    return value
 
 
 def split(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

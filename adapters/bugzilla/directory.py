@@ -10,6 +10,7 @@ from adapters.bugzilla.people import is_placeholder, is_same_login, read_person,
 from models.reports import Person
 
 BATCH = 50
+LONGEST_LOGIN = 255
 
 
 class Directory:
@@ -27,7 +28,8 @@ class Directory:
 
     def look_up(self, logins: Collection[str]) -> None:
         """Add these to `accounts`, asking for each at most once. A login given up since is not found."""
-        wanted = sorted(login for login in logins if login not in self.accounts and login not in self._unknown)
+        new = (login for login in logins if login not in self.accounts and login not in self._unknown)
+        wanted = sorted(login for login in new if len(login) <= LONGEST_LOGIN and login.isprintable())
         while wanted:
             # Filtered replies have no domains, so namesakes go in separate requests.
             distinct = list({strip_domain(login).lower(): login for login in wanted}.values())

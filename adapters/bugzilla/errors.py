@@ -6,7 +6,7 @@ from time import time
 import requests
 from bugzilla import BugzillaError
 
-from adapters.tracker import RateLimited, Refused, Rejected, TrackerError, Unavailable
+from adapters.tracker import BadKey, RateLimited, Refused, Rejected, TrackerError, Unavailable
 
 PAUSE = 60.0
 """Seconds to wait when a rate limit names no time, as Mozilla's does not."""
@@ -47,9 +47,9 @@ _CODES: dict[int, tuple[type[TrackerError], str]] = {
     113: _NO_ACCESS,
     114: (Rejected, "Shorten the comment template."),
     115: _NO_ACCESS,
-    301: (Refused, "Ask an administrator to enable the bot's account."),
+    301: (BadKey, "Ask an administrator to enable the bot's account."),
     304: _NO_USER,
-    306: (Refused, "Make a new key under Preferences, API Keys."),
+    306: (BadKey, "Make a new key under Preferences, API Keys."),
     410: _NEEDS_LOGIN,
     505: _NEEDS_LOGIN,
     32614: (Refused, "Check the url, and that the site runs Bugzilla 5.0 or later."),

@@ -61,7 +61,7 @@ def rewind(bug: Json, history: Sequence[Json]) -> Timeline:
     """Undo the history from the present backwards, so that the last step always ends in the bug as it is."""
     created_at = parse_time(bug["creation_time"])
     entries = sorted(((parse_time(entry["when"]), entry) for entry in history), key=lambda pair: pair[0])
-    edits = [(at, entry.get("who") or "", _read_changes(entry)) for at, entry in entries]
+    edits = [(at, _read_field(entry.get("who")), _read_changes(entry)) for at, entry in entries]
     now = {name: added for _, _, changes in edits for name, _, added in changes}  # for fields a dump leaves out
     now = {name: _read_field(bug[name]) if name in bug else now.get(name, "") for name in TRACKED}
     steps = []

@@ -11,9 +11,10 @@ from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.directory import Directory
 from adapters.bugzilla.errors import Absent
 from adapters.bugzilla.history import TRACKED, Json, rewind
-from adapters.bugzilla.records import MALFORMED, build_record, is_public, list_logins, read_description
+from adapters.bugzilla.records import build_record, is_public, list_logins, read_description
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.visibility import Visibility
-from adapters.tracker import Record, Refused
+from adapters.tracker import Record, Refused, TrackerError
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +44,9 @@ class Batch:
 class Reader:
     """Reads the configured products as one account. Raises `Refused` if one of them is not there."""
 
-    def __init__(self, client: Client, products: Sequence[str]) -> None:
+    def __init__(self, client: Client, products: Sequence[str], resolutions: Resolutions) -> None:
         self.client = client
+        self.resolutions = resolutions
         self.directory = Directory(client)
         self.visibility = Visibility(client)
         found = client.read_products(products)
@@ -92,7 +94,7 @@ class Reader:
         self.defaults.remember(timeline)
         if consecutive:
             self.defaults.infer(timeline, bug.get("creator") or "")
-        return list_logins(timeline)
+        return list_logins(timeline, self.resolutions)
 
     def _build(self, bug: Json, comments: Sequence[Json], history: Sequence[Json]) -> Record:
         record = build_record(
@@ -101,6 +103,7 @@ class Reader:
             history,
             accounts=self.directory.accounts,
             defaults=self.defaults,
+            resolutions=self.resolutions,
             root=self.client.site.root,
         )
         return replace(record, locked=bug["product"] not in self.products)
@@ -117,6 +120,8 @@ def _read_each(read: Callable[[Sequence[int]], dict[int, Any]], ids: Sequence[in
 def _skip_if_malformed(id: int, batch: Batch) -> Iterator[None]:
     try:
         yield
-    except MALFORMED:
-        log.warning("Skipped bug %s: Bugzilla's data for it is malformed", id)
+    except TrackerError:
+        raise
+    except Exception as error:  # its message may quote the bug
+        log.warning("Skipped bug %s: Bugzilla's data for it is malformed (%s)", id, type(error).__name__)
         batch.malformed.append(id)

@@ -9,7 +9,7 @@ from adapters.bugzilla.resolutions import Resolutions
 from adapters.tracker import Record
 from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolved
 
-MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
+MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """What these functions raise for JSON that is not a bug."""
 
 _LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
@@ -85,7 +85,7 @@ def build_record(
     )
 
 
-def list_logins(timeline: Timeline, resolutions: Resolutions = _USUAL) -> set[str]:
+def list_logins(timeline: Timeline, resolutions: Resolutions) -> set[str]:
     """The logins in a history that `build_record` will look up in `accounts`."""
     assignees = {step.before["assigned_to"] for step in timeline.steps if "assigned_to" in step.changed}
     return (assignees | {step.who for step in timeline.steps if _is_fix(step, resolutions)}) - {""}
@@ -160,12 +160,18 @@ def _is_fix(step: Step, resolutions: Resolutions) -> bool:
     return resolutions.read(step.after["resolution"]) == "fixed" != resolutions.read(step.before["resolution"])
 
 
+def _changes_outcome(step: Step, resolutions: Resolutions) -> bool:
+    """Going from one fixed resolution to another, as when a fix ships, leaves the fix with whoever made it."""
+    before, after = step.before["resolution"], step.after["resolution"]
+    return before != after and not resolutions.read(before) == resolutions.read(after) == "fixed"
+
+
 def _read_resolutions(
     bug: Json, timeline: Timeline, cast: _Cast, resolutions: Resolutions
 ) -> Iterator[Resolved | Reopened]:
     """Each closing and reopening. History does not name an original, so only the last closing can have one."""
     id, original = bug["id"], bug.get("dupe_of")
-    steps = [step for step in timeline.steps if step.before["resolution"] != step.after["resolution"]]
+    steps = [step for step in timeline.steps if _changes_outcome(step, resolutions)]
     if not steps and timeline.now["resolution"] not in _UNSET:
         closed = bug.get("cf_last_resolved") or bug.get("last_change_time")  # imported, or filed as resolved
         at = max(parse_time(closed), timeline.created_at) if closed else UNDATED

@@ -44,7 +44,7 @@ def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
         else:
             cursor = replace(cursor, after=bugs[-1]["id"], seen={**known, **seen}, defaults=reader.defaults.save())
         done = progress.estimate(bugs, last) if first_sync else None
-        yield Page(tuple(batch.records), cursor.dump(), tuple(batch.hidden), done)
+        yield Page(tuple(batch.records), cursor.dump(), tuple(batch.hidden), done, tuple(batch.malformed))
 
 
 def _search_batches(reader: Reader, cursor: Cursor) -> Iterator[tuple[Sequence[Json], bool]]:

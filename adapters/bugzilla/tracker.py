@@ -1,6 +1,6 @@
 """A live Bugzilla as a `Tracker`."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from adapters.bugzilla.client import split
 from adapters.bugzilla.cursor import Cursor, load_cursor
@@ -9,11 +9,14 @@ from adapters.bugzilla.login import log_in
 from adapters.bugzilla.people import is_same_login
 from adapters.bugzilla.reader import BATCH, FIELDS, Reader
 from adapters.bugzilla.records import MALFORMED
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.scan import scan
 from adapters.bugzilla.site import Site, find_root
 from adapters.bugzilla.visibility import find_bugs
-from adapters.tracker import MARKER, Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
-from models.reports import Person, ReportId
+from adapters.tracker import MARKER, Malformed, Markup, Page, Record, Refused, Rejected, Thumbs
+from models.reports import Person, ReportId, Resolution
+
+_LONGEST_ID = 10
 
 
 class BugzillaTracker:
@@ -29,6 +32,7 @@ class BugzillaTracker:
         login: str | None,
         token: str | None,
         *,
+        resolutions: Mapping[str, Resolution] | None = None,
         ca_file: str | None = None,
         timeout: float = 30,
     ) -> None:
@@ -36,6 +40,7 @@ class BugzillaTracker:
         self._products = tuple(products)
         self._login = login
         self._token = (token or "").strip() or None
+        self._resolutions = Resolutions(resolutions)
         self._ca_file = ca_file
         self._timeout = timeout
 
@@ -43,7 +48,7 @@ class BugzillaTracker:
         site = Site(find_root(self._url), self._ca_file, self._timeout)
         if not self._products:
             raise Refused(f"No product is configured for {site.root}. List at least one under products.")
-        self._reader = Reader(log_in(site, self._login, self._token), self._products)
+        self._reader = Reader(log_in(site, self._login, self._token), self._products, self._resolutions)
 
     def check_posting(self) -> None:
         """Bugzilla lets any account comment unless a product forbids it, which only an attempt reveals."""
@@ -53,6 +58,10 @@ class BugzillaTracker:
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._reader, load_cursor(cursor, self._reader.products), lookback)
 
+    def now(self) -> float:
+        client = self._reader.client
+        return client.clock.read(client.read_clock)
+
     def cursor_at(self, time: float) -> str:
         return Cursor(self._reader.products, since=time).dump()
 
@@ -60,18 +69,19 @@ class BugzillaTracker:
         numbers = _number(ids)
         bugs = find_bugs(self._reader.client, self._reader.visibility.select(numbers), FIELDS)
         records: dict[ReportId, Record] = {}
+        malformed: list[ReportId] = []
         for part in split(bugs, BATCH):
             batch = self._reader.read(part)
-            if batch.malformed:  # leaving it out would declare it hidden
-                raise Unavailable(
-                    f"Bugzilla at {self._root} sent malformed data for bug {batch.malformed[0]}. Try later."
-                )
+            malformed += [numbers[number] for number in batch.malformed]
             records |= {numbers[int(record.report.id)]: record for record in batch.records}
+        if malformed:  # leaving one out would declare it hidden
+            message = f"Bugzilla at {self._root} sent malformed data for bug {malformed[0]}. Try later."
+            raise Malformed(message, malformed)
         return records
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
         numbers = _number(ids)
-        return {numbers[number] for number in self._reader.visibility.select(numbers)}
+        return {numbers[number] for number in self._reader.visibility.select(numbers, confirm=False)}
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         return self._reader.directory.find_assignable(people)
@@ -85,7 +95,8 @@ class BugzillaTracker:
         try:
             return next((str(comment["id"]) for comment in comments[number] if _is_ours(comment, self._login)), None)
         except MALFORMED:
-            raise Unavailable(f"Bugzilla at {self._root} sent malformed comments for bug {id}. Try later.") from None
+            message = f"Bugzilla at {self._root} sent malformed comments for bug {id}. Try later."
+            raise Malformed(message, [id]) from None
 
     def post(self, id: ReportId, text: str) -> str:
         self.check_posting()
@@ -100,14 +111,14 @@ class BugzillaTracker:
         return find_root(self._url)
 
     def _require_number(self, id: ReportId) -> int:
-        if not str(id).isdecimal():
+        if not _number([id]):
             raise Rejected(f"{id!r} is not a bug number on {self._root}. Give the number alone.")
         return int(id)
 
 
 def _number(ids: Collection[ReportId]) -> dict[int, ReportId]:
     """The ids by bug number. One that is no number names no bug."""
-    return {int(id): id for id in ids if str(id).isdecimal()}
+    return {int(id): id for id in ids if str(id).isdecimal() and len(str(id)) <= _LONGEST_ID}
 
 
 def _is_ours(comment: Json, login: str) -> bool:

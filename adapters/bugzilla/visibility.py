@@ -10,6 +10,7 @@ from adapters.bugzilla.records import is_public
 
 BATCH = 300
 """Ids in one request: about 3 KB of address, where servers commonly allow 8."""
+LARGEST_ID = 2**31 - 1
 
 
 class Visibility:
@@ -33,7 +34,7 @@ class Visibility:
 def find_bugs(client: Client, ids: Collection[int], fields: Sequence[str], *, confirm: bool = True) -> list[Json]:
     """Those of the bugs that the client can read, whatever the search cap. `confirm` checks each absence singly."""
     bugs: list[Json] = []
-    for batch in split(sorted(ids), BATCH):
+    for batch in split(sorted(id for id in ids if 0 < id <= LARGEST_ID), BATCH):
         missing = set(batch)
         while missing:
             found = [bug for bug in client.search(fields, id=sorted(missing), limit=BATCH) if bug["id"] in missing]

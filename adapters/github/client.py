@@ -14,7 +14,7 @@ from requests.exceptions import RequestException, SSLError, Timeout
 from requests.utils import parse_header_links
 
 from adapters.github.fields import Json, dig
-from adapters.tracker import RateLimited, Refused, TrackerError, Unavailable
+from adapters.tracker import BadKey, Clock, RateLimited, Refused, TrackerError, Unavailable
 
 PAGE_SIZE = 100
 DEFAULT_PAUSE = 60.0
@@ -60,6 +60,7 @@ class Client:
 
     def __init__(self, root: str, auth: Auth.Auth | None, ca_file: str | None, timeout: float) -> None:
         self.root = root
+        self.clock = Clock()
         self._secret = auth.token if isinstance(auth, Auth.Token) else None
         self._lock = threading.Lock()  # the requester keeps the request in flight on a shared object
         self._requester = Github(
@@ -80,9 +81,14 @@ class Client:
         reply = self._exchange(verb, url, query, body)
         if isinstance(reply, TrackerError):
             raise reply  # outside any handler: the library's exceptions hold the request, token and all
+        self.clock.set(reply.sent_at)
         if _is_rate_limit(reply) or not (200 <= reply.status < 300 or reply.status in expect):
             raise self.explain(reply, url)
         return reply
+
+    def read_clock(self) -> float:
+        """Any reply tells the time, and this request counts toward no quota."""
+        return self.send("GET", "/rate_limit", expect=(404,)).sent_at
 
     def read_pages(self, url: str, query: Json | None = None, expect: Collection[int] = ()) -> Iterator[Reply]:
         """Each page of a list, by its `Link` headers. Yields nothing if the first has an expected failure."""
@@ -116,7 +122,7 @@ class Client:
         if reply.status >= 500 or reply.status in (408, 409):
             return Unavailable(f"{said} Try again later.")
         if reply.status == 401:
-            return Refused(f"{said} The token or key is wrong, expired or revoked; put a valid one in `token_env`.")
+            return BadKey(f"{said} The token or key is wrong, expired or revoked; put a valid one in `token_env`.")
         if reply.status == 403:
             return Refused(f"{said} Give the token access to the repository, with write permission for issues.")
         return Refused(f"{said} Check `url` and `repository`, and that the token can read the repository.")
@@ -171,5 +177,5 @@ def _is_rate_limit(reply: Reply) -> bool:
 def _parse(text: str) -> Any:
     try:
         return json.loads(text)
-    except ValueError:
+    except (RecursionError, ValueError):
         return None

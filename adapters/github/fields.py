@@ -10,6 +10,7 @@ from models.reports import Person
 Json = Mapping[str, Any]
 
 BOT_SUFFIX = "[bot]"
+LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int
 _DELETED_ACCOUNTS = {"ghost", "app/"}
 _ISSUE_URL = re.compile(r"/([^/]+/[^/]+)/issues/\d+$")
 

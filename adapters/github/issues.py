@@ -42,7 +42,7 @@ def read_issue(issue: Json, history: Json | None = None, *, repository: str = ""
         return _build_record(issue, history, repository or read_repository(issue), archived)
     except MalformedIssue:
         raise
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except Exception as error:
         problem = type(error).__name__
     raise MalformedIssue(f"a field has an unexpected form ({problem})")
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any
 
 from adapters.github.changes import NEAR_CLOSE
@@ -10,7 +11,7 @@ from adapters.github.client import PAGE_SIZE, Client, Reply
 from adapters.github.fields import Json, dig, is_pull_request, is_same_name, list_nodes, read_repository, read_time
 from adapters.github.graph import Found, Graph
 from adapters.github.issues import read_issue
-from adapters.tracker import Record, Refused
+from adapters.tracker import Record, Refused, TrackerError
 
 log = logging.getLogger(__name__)
 
@@ -83,16 +84,29 @@ class Repository:
         """Those that `read_issue` would return."""
         if self.graph:
             return self.graph.find_present(self.name, numbers)
-        pages = self.client.read_pages(f"{self.path}/issues", LISTING)
-        listed = {issue["number"] for page in pages for issue in select_issues(page.data)}
+        listed = self._find_listed(set(numbers))
         return {number for number in numbers if number in listed or self.read_issue(number)}
+
+    def _find_listed(self, wanted: set[int]) -> set[int]:
+        """Page back from the newest issue while that may take fewer requests than reading the rest one by one."""
+        listed: set[int] = set()
+        if len(wanted) > 1:
+            for page in self.client.read_pages(f"{self.path}/issues", {**LISTING, "direction": "desc"}):
+                listed.update(issue["number"] for issue in select_issues(page.data))
+                reached = median(list_numbers(page.data) or [0])  # an issue transferred in is out of order
+                ahead = sorted((number for number in wanted - listed if number < reached), reverse=True)
+                if not any(reached - number < count * PAGE_SIZE for count, number in enumerate(ahead, 1)):
+                    break
+        return listed
 
     def _read_record(self, issue: Json, history: dict[str, Any] | None) -> Record | None:
         try:
             if history is not None and _lacks_comments_near_close(issue, history):
                 history["comments"] = list(self.read_comments(issue["number"]))
             return read_issue(issue, history, repository=self.name, archived=self.archived)
-        except ValueError:
+        except TrackerError:
+            raise
+        except Exception:
             return None
 
     def _adopt(self, description: Reply) -> None:
@@ -119,3 +133,8 @@ def _lacks_comments_near_close(issue: Json, history: Json) -> bool:
     if closed_at is None or not comments or not isinstance(total, int) or total <= len(comments):
         return False
     return (read_time(comments[0], "createdAt") or 0) >= closed_at - NEAR_CLOSE
+
+
+def list_numbers(page: Sequence[Any]) -> list[int]:
+    """Those of a page's issues and pull requests."""
+    return [item["number"] for item in page if isinstance(dig(item, "number"), int)]

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 from adapters.github.client import PAGE_SIZE, Reply
 from adapters.github.fields import Json, dig, write_time
-from adapters.github.repository import LISTING, Repository, select_issues
+from adapters.github.repository import LISTING, Repository, list_numbers, select_issues
 from adapters.tracker import Page
 
 OVERLAP = 300
@@ -40,7 +40,7 @@ def scan(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Pa
     """The next scan starts from when this one did, so it sees whatever was edited meanwhile."""
     newest = None
     for reply in _list_pages(repository, cursor, lookback):
-        numbers = [item["number"] for item in reply.data if isinstance(dig(item, "number"), int)]
+        numbers = list_numbers(reply.data)
         issues = select_issues(reply.data)
         if not all(repository.holds(issue) for issue in issues):
             repository.refresh()  # it has been renamed
@@ -57,7 +57,7 @@ def scan(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Pa
             if cursor.since is None:
                 newest = newest or _read_newest_number(repository)
                 progress = min(last / newest, 1.0)
-        yield Page(tuple(reading.records), cursor.write(), tuple(reading.hidden), progress)
+        yield Page(tuple(reading.records), cursor.write(), tuple(reading.hidden), progress, tuple(reading.unreadable))
 
 
 def _list_pages(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Reply]:

@@ -9,13 +9,12 @@ from adapters.github.access import sign_in
 from adapters.github.address import list_api_roots
 from adapters.github.claims import has_marker
 from adapters.github.client import PAGE_SIZE, Client
-from adapters.github.fields import dig, is_same_name, read_human, read_text
+from adapters.github.fields import LARGEST_NUMBER, dig, is_same_name, read_human, read_text
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
-from adapters.tracker import Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
+from adapters.tracker import Malformed, Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
 from models.reports import Person, ReportId
 
-_LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int
 _FEW_PEOPLE = 10
 _MARKING_PHRASE = re.compile(r"(duplicate\s+of\s+)(?=(?:[\w.-]+/[\w.-]+)?#\d|gh-\d|https?://)", re.IGNORECASE)
 _CLOSED_TO_COMMENTS = re.compile(r"\b(?:locked|archived|commenting is disabled)\b", re.IGNORECASE)
@@ -58,6 +57,10 @@ class GitHubTracker:
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._repository, read_cursor(cursor), lookback)
 
+    def now(self) -> float:
+        client = self._repository.client
+        return client.clock.read(client.read_clock)
+
     def cursor_at(self, time: float) -> str:
         return Cursor(since=time).write()
 
@@ -68,8 +71,8 @@ class GitHubTracker:
         self._repository.refresh()
         issues = [issue for number in numbers if (issue := self._repository.read_issue(number))]
         reading = self._repository.read_records(issues)
-        if reading.unreadable:  # leaving it out would have it purged as hidden
-            raise Unavailable(f"Issue {reading.unreadable[0]} of {self._repository.name} is unreadable. Try later.")
+        if unreadable := [numbers[number] for number in reading.unreadable]:  # left out, they would count as hidden
+            raise Malformed(f"Issue {unreadable[0]} of {self._repository.name} is unreadable. Try later.", unreadable)
         return {numbers[int(record.report.id)]: record for record in reading.records}
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
@@ -140,4 +143,4 @@ class GitHubTracker:
 
 def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
     """Ids that cannot be issue numbers name no issue."""
-    return {int(id): id for id in ids if str(id).isdecimal() and 0 < int(id) <= _LARGEST_NUMBER}
+    return {int(id): id for id in ids if re.fullmatch(r"\d{1,10}", str(id)) and 0 < int(id) <= LARGEST_NUMBER}

@@ -47,6 +47,9 @@ class SyntheticTracker:
         ]
         yield Page(tuple(self.fetch(changed).values()), repr(now), progress=1)
 
+    def now(self) -> float:
+        return time.time()
+
     def cursor_at(self, time: float) -> str:
         return repr(time)
 

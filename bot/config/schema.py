@@ -17,6 +17,7 @@ from pydantic import (
 
 from models.catalogue import BASELINES, DEFAULTS, check_name
 from models.rankings import Task
+from models.reports import Resolution
 from models.settings import File, Parameters, Settings, Window
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
@@ -46,6 +47,7 @@ class TrackerSettings(Settings):
     kind: Annotated[Literal["bugzilla", "github"], BeforeValidator(_lower)]
     url: str | None = None
     products: Names = ()
+    resolutions: dict[str, Annotated[Resolution, BeforeValidator(_lower)]] = Field(default_factory=dict)
     repository: str | None = None
     login: str | None = None
     token_env: Variable | None = None
@@ -72,7 +74,7 @@ class TrackerSettings(Settings):
         for key in needed if self.kind == "bugzilla" else ("repository",):
             if not getattr(self, key):
                 raise ValueError(f"a {self.kind} tracker needs the key {key}")
-        for key in foreign if self.kind == "bugzilla" else ("products",):
+        for key in foreign if self.kind == "bugzilla" else ("products", "resolutions"):
             if getattr(self, key):
                 raise ValueError(f"a {self.kind} tracker has no key {key}")
         if self.repository and not re.fullmatch(r"[\w.-]+/[\w.-]+", self.repository):

@@ -73,7 +73,7 @@ def test_a_failed_check_declares_nothing_hidden(site):
     tracker = connect(site)
     site.fault = lambda request: Fault("error") if request.path.endswith("/bug/99") else None
     with pytest.raises(Unavailable):
-        tracker.visible([1, 99])
+        tracker.fetch([1, 99])
 
 
 def test_a_site_that_turns_login_only_keeps_its_bugs(site):

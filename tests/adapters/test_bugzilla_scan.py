@@ -181,7 +181,8 @@ def test_a_malformed_bug_is_logged_and_skipped_but_never_called_hidden(site, cap
     tracker = connect(site)
     [page] = tracker.scan(None)
     assert ([record.report.id for record in page.records], page.hidden) == ([1, 3], ())
-    assert caplog.messages == ["Skipped bug 2: Bugzilla's data for it is malformed"]
+    assert page.unreadable == (2,)
+    assert "Skipped bug 2: Bugzilla's data for it is malformed" in caplog.text
     with pytest.raises(Unavailable, match="bug 2"):
         tracker.fetch([2])
 

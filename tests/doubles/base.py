@@ -23,6 +23,9 @@ class QuietHandler(WSGIRequestHandler):
     def log(self, *_):
         pass
 
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(time.time() + self.server.double.skew)
+
 
 class Double(ABC):
     """A stateful tracker on loopback; a context manager. People are given by their login in a history file."""
@@ -32,8 +35,10 @@ class Double(ABC):
     def __init__(self):
         self.requests = []  # (method, path with query)
         self.fault = lambda request: None  # tests replace this with a function that returns a Fault
+        self.skew = 0  # seconds by which the server's clock is ahead
         self.lock = threading.RLock()
         self._server = make_server("127.0.0.1", 0, self._serve, threaded=True, request_handler=QuietHandler)
+        self._server.double = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
@@ -123,6 +128,10 @@ class Double(ABC):
     @abstractmethod
     def disable(self, login):
         """Make someone unassignable."""
+
+    @abstractmethod
+    def revoke(self, revoked=True):
+        """Refuse the bot's key from now on, or with False take it again."""
 
     @abstractmethod
     def bot_comments(self, id):

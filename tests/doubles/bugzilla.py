@@ -48,7 +48,7 @@ class BugzillaDouble(Double):
         self.insider = insider  # the bot sees restricted bugs and private comments
         self.path = path  # where the site is mounted, such as "/bugs"
         self.url += path
-        self.skew = 0  # seconds by which the server's clock is ahead
+        self.revoked = False
         self.read_only = set()  # products where the bot may not comment
         self.bugs = {}
         self.ids = []  # sorted
@@ -147,6 +147,9 @@ class BugzillaDouble(Double):
 
     def disable(self, login):
         self.user(login).enabled = False
+
+    def revoke(self, revoked=True):
+        self.revoked = revoked
 
     @locked
     def bot_comments(self, id):

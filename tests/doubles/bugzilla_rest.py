@@ -96,7 +96,7 @@ class Call:
     def log_in(self):
         header = self.request.headers.get("X-Bugzilla-API-Key") if self.site.mozilla else None
         key = self.args.get("Bugzilla_api_key") or header
-        if key and key != self.site.token:
+        if key and (key != self.site.token or self.site.revoked):
             raise RestError(306, "That API key is not valid.")
         if key and not self.site.bot.enabled:
             raise RestError(301, "This account\nis disabled.")

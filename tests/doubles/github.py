@@ -45,7 +45,7 @@ class GitHubDouble(Double):
         self.former_names = set()
         self.app_key = None
         # Switches that tests set directly.
-        self.clock = time.time
+        self.clock = lambda: time.time() + self.skew  # stamps changes
         self.private = False
         self.archived = False
         self.has_issues = True
@@ -254,6 +254,10 @@ class GitHubDouble(Double):
         self.app_key, self.login = key.public_key(), f"{slug}[bot]"
         form = serialization.PrivateFormat.TraditionalOpenSSL
         return key.private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
+
+    @verb
+    def revoke(self, revoked=True):
+        self.tokens[self.token] = 0 if revoked else math.inf
 
     @verb
     def bot_comments(self, id):

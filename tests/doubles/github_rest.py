@@ -47,7 +47,7 @@ class Exchange:
         path = path.removeprefix(double.prefix)
         if path.endswith(("/installation", "/access_tokens")):
             return self.answer_app(path)
-        if self.credential and double.tokens.get(self.credential, 0) < time.time():
+        if self.credential and double.tokens.get(self.credential, 0) < time.time() + double.skew:
             return refuse(401, "Bad credentials")
         if not self.credential and (is_graphql or path == "/user" or self.request.method == "POST"):
             return refuse(401, "Requires authentication")
@@ -97,7 +97,7 @@ class Exchange:
             return reply(write_installation(double))
         if path != "/app/installations/77/access_tokens":
             return refuse(404, "Not Found")
-        token, expiry = f"ghs_installation{len(double.tokens)}", time.time() + double.token_lifetime
+        token, expiry = f"ghs_installation{len(double.tokens)}", time.time() + double.skew + double.token_lifetime
         double.tokens[token] = expiry
         return reply({"token": token, "expires_at": stamp(expiry)}, 201)
 
