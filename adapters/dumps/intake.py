@@ -19,6 +19,7 @@ from adapters.dumps.table import Table
 from adapters.dumps.times import Times
 from adapters.github.fields import is_pull_request, read_time
 from adapters.github.issues import MalformedIssue, read_issue
+from models.reports import Resolution
 
 TABLE_MERIT = -1
 """A table says less of a report than any other copy."""
@@ -30,6 +31,8 @@ class Options:
     columns: Mapping[str, str] = field(default_factory=dict)
     zone: tzinfo | None = None
     day_first: bool | None = None
+    resolutions: Mapping[str, Resolution] = field(default_factory=dict)
+    """What the site's own words for an outcome mean."""
 
 
 class Intake:

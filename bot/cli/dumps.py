@@ -3,7 +3,7 @@
 import gzip
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -12,11 +12,16 @@ from bot.errors import UserError
 
 if TYPE_CHECKING:
     from adapters.dumps.dump import Dump
+    from bot.config.schema import Config, TrackerSettings
+    from models.reports import Resolution
 
 Dumps = Annotated[list[Path], typer.Argument(help="Files or folders, plain or gzipped")]
 ColumnNames = Annotated[list[str] | None, typer.Option("--column", help="FIELD=HEADING, for a table's own headings")]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read dates like 01/02/2024")]
 Zone = Annotated[str | None, typer.Option("--timezone", help="Of times that name none [default: UTC]")]
+ResolutionNames = Annotated[
+    list[str] | None, typer.Option("--resolution", help="NAME=fixed|duplicate|other, for a site's own resolutions")
+]
 
 
 def convert(
@@ -25,13 +30,14 @@ def convert(
     column: ColumnNames = None,
     day_first: DayFirst = None,
     zone: Zone = None,
+    resolution: ResolutionNames = None,
 ) -> None:
     """Write any readable dump as a history file."""
     from adapters.dumps.history import to_fields
     from bot.scratch import protect, replacing
 
     protect(dumps, {"--out": out})
-    dump = open_dump(dumps, column, day_first, zone)
+    dump = open_dump(dumps, column, day_first, zone, resolution)
     with (
         replacing(out) as scratch,
         (gzip.open if out.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
@@ -47,6 +53,7 @@ def seed(
     column: ColumnNames = None,
     day_first: DayFirst = None,
     zone: Zone = None,
+    resolution: ResolutionNames = None,
 ) -> None:
     """Fill the mirror from a complete dump, to spare the first sync. The tracker is asked which reports are public."""
     from bot.connecting import make_tracker
@@ -58,13 +65,25 @@ def seed(
     with exclusively(whole.database):
         link = Daemon(whole, [(settings, make_tracker(settings))]).workers[0].link
         link.connect()
-        dump = open_dump(dumps, column, day_first, zone)
+        dump = open_dump(dumps, column, day_first, zone, resolution, settings)
         kept = seed_mirror(link, dump, settings.products)
     tell_findings(dump)
     typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
 
 
-def open_dump(paths: list[Path], columns: list[str] | None, day_first: bool | None, zone: str | None) -> "Dump":
+def tracker_of(config: "Config", name: str | None) -> "TrackerSettings | None":
+    """The tracker that a dump is taken to come from: the one named, or the only one."""
+    return choose_tracker(config, name) if len(config.trackers) == 1 or (name and config.trackers) else None
+
+
+def open_dump(
+    paths: list[Path],
+    columns: list[str] | None,
+    day_first: bool | None,
+    zone: str | None,
+    resolutions: list[str] | None,
+    tracker: "TrackerSettings | None" = None,
+) -> "Dump":
     from dateutil.tz import gettz
 
     from adapters.dumps.columns import NAMES
@@ -76,7 +95,18 @@ def open_dump(paths: list[Path], columns: list[str] | None, day_first: bool | No
         raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
     if zone and not gettz(zone):
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
-    return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first))
+    own = _read_resolutions(resolutions or [])
+    return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first, own))
+
+
+def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":
+    from models.reports import Resolution
+
+    meanings = {meaning: meaning for meaning in get_args(Resolution)}
+    pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]
+    if not all(name and meaning in meanings for name, meaning in pairs):
+        raise UserError("--resolution takes NAME=fixed, NAME=duplicate or NAME=other.")
+    return {name.upper(): meanings[meaning] for name, meaning in pairs}
 
 
 def tell_findings(dump: "Dump") -> list[str]:

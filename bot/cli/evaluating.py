@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.dumps import ColumnNames, DayFirst, Dumps, Zone, open_dump, tell_findings
-from bot.cli.options import ConfigFile
+from bot.cli.dumps import ColumnNames, DayFirst, Dumps, ResolutionNames, Zone, open_dump, tell_findings, tracker_of
+from bot.cli.options import ConfigFile, TrackerName
 from bot.errors import UserError
 
 if TYPE_CHECKING:
@@ -24,9 +24,11 @@ def evaluate(
     csv: Annotated[Path | None, typer.Option(help="Write the figures here")] = None,
     html: Annotated[Path | None, typer.Option(help="Write a page with plots here")] = None,
     config: ConfigFile = None,
+    tracker: TrackerName = None,
     column: ColumnNames = None,
     day_first: DayFirst = None,
     zone: Zone = None,
+    resolution: ResolutionNames = None,
 ) -> None:
     """Run the two papers' experiments on your own history, beside the default models."""
     from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
@@ -40,7 +42,7 @@ def evaluate(
     protect([*dumps, config or DEFAULT_PATH, settings.database], {"--csv": csv, "--html": html})
     with ExitStack() as stack:
         figures, page = (path and stack.enter_context(replacing(path)) for path in (csv, html))
-        dump = open_dump(dumps, column, day_first, zone)
+        dump = open_dump(dumps, column, day_first, zone, resolution, tracker_of(settings, tracker))
         desk = stack.enter_context(replay_desk(dump.name))
         fill_desk(desk, dump.markup, dump)
         caveats = tell_findings(dump)

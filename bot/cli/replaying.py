@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.dumps import ColumnNames, DayFirst, Zone, open_dump, tell_findings
+from bot.cli.dumps import ColumnNames, DayFirst, ResolutionNames, Zone, open_dump, tell_findings, tracker_of
 from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, show
 from bot.errors import UserError
 
@@ -29,6 +29,7 @@ def replay(
     column: ColumnNames = None,
     day_first: DayFirst = None,
     zone: Zone = None,
+    resolution: ResolutionNames = None,
 ) -> None:
     """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
     from bot import replay as replaying
@@ -46,7 +47,7 @@ def replay(
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
         page = stack.enter_context(replacing(report)) if report else None
-        dump = open_dump(dumps, column, day_first, zone) if dumps else None
+        dump = open_dump(dumps, column, day_first, zone, resolution, tracker_of(settings, tracker)) if dumps else None
         name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
         desk = stack.enter_context(replay_desk(name, db))
         replaying.fill_desk(desk, markup, source)
