@@ -47,7 +47,7 @@ def main(histories: list[Path], size: int = 1_000_000, write: bool = False) -> N
         worker.embed_backlog(seconds=0.1)
         worker.triage.consult(fresh[0])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        waiting = worker.desk.cache.file.value("select count(*) from unembedded") if worker.desk.cache else 0
+        waiting = worker.desk.cache.file.value("select count(*) from deferred") if worker.desk.cache else 0
         rows = [["Peak memory", f"{peak:.1f} GiB", f"suggesting, with {waiting:,} still to embed", ""]]
         rows += [suggesting(worker, histories, size, fresh[:QUERIES]), adding(worker, histories, fresh)]
     publish("million", table([f"The daemon at {size:,} reports", "Measured", "Beside", "Ratio"], rows), write)

@@ -23,6 +23,8 @@ class Case:
     renderer: Renderer
     record: Record
     suggestion: Suggestion
+    withheld: frozenset[ReportId] = frozenset()
+    """Reports that are not to be shown, since they could not be seen to be public."""
 
     @property
     def id(self) -> ReportId:
@@ -68,7 +70,7 @@ class Case:
 
     @cached_property
     def results(self) -> dict[Task, Result]:
-        return History(self.desk.store, self.desk.name).results(self.id)
+        return History(self.desk.store, self.desk.key).results(self.id)
 
     @property
     def reporter(self) -> Person | None:
@@ -92,7 +94,7 @@ class Case:
 
     @cached_property
     def _drafter(self) -> Drafter:
-        return Drafter(self.desk.mirror, self.record, current=self._unsent)
+        return Drafter(self.desk.mirror, self.record, self._unsent, self.withheld)
 
 
 def logged_case(desk: Desk, renderer: Renderer, id: ReportId) -> Case | None:

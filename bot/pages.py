@@ -1,12 +1,25 @@
 """The Jinja environment of every HTML page. Everything is escaped."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from bot.comments.drafting import state_of
 from bot.comments.rendering import plain_filters
+from bot.store.codec import storable
+from bot.store.desk import Desk
+from models.reports import ReportId
+
+
+def isolated(desk: Desk, id: ReportId, caller: Callable[[], str], row: bool = False) -> str:
+    """For a `call` block around one report's part of a page: if that fails, a notice takes its place."""
+    with desk.problems.isolating(id, "shown"):
+        return caller()
+    notice = Markup('<p class="notice bad">Report {} cannot be shown. The log says why.</p>').format(id)
+    return Markup('<tr><td colspan="4">{}</td></tr>').format(notice) if row else notice
 
 
 @cache
@@ -14,6 +27,7 @@ def page_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("templates", "."),
         autoescape=True,
+        finalize=_encodable,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -29,3 +43,8 @@ def page_environment() -> Environment:
     }
     environment.tests["address"] = lambda url: url.startswith(("https://", "http://"))
     return environment
+
+
+def _encodable(value: object) -> object:
+    """Half a surrogate pair, which JSON can spell, would make the whole page fail as it is sent."""
+    return type(value)(storable(value)) if isinstance(value, str) and not value.isascii() else value

@@ -34,7 +34,7 @@ class Scores:
 
 
 def fill_desk(desk: Desk, markup: Markup, source: Source) -> None:
-    Trackers(desk.store).register(desk.name, "dump", markup, REPLAY, scope="")
+    Trackers(desk.store).add(desk.name, "dump", markup, REPLAY, desk.key)
     for page in source.scan(None):
         desk.save(page.records)
     if not len(desk.mirror):
@@ -47,17 +47,14 @@ def replay(desk: Desk, config: Config, *listeners: Callable[[Suggestion], object
     ledger = triage.engine.ledger
 
     def announce(report: Report, suggestion: Suggestion | None) -> None:
-        if suggestion:
-            for listener in listeners:
-                listener(suggestion)
+        for listener in listeners:
+            listener(suggestion or Suggestion(report.id, ()))
         update(len(ledger) + 1, (len(ledger) + 1) / total)
 
     triage.on_report = announce
     triage.memos_since = desk.mirror.filing_time(RECORD_KEPT) or -math.inf
     with nullcontext(lambda *_: None) if quiet else progress("Replaying") as update:
         triage.catch_up(EVERYTHING, retrain=True)
-    if triage.failures:
-        raise UserError(f"{triage.failures} reports could not be ranked. This is a bug in Triagist; please report it.")
     with desk.store.transaction():
         desk.journal.lapse(ledger.now)
         for id in ledger.ids:
@@ -78,7 +75,16 @@ def score_replay(desk: Desk, config: Config, ledger: Ledger) -> Scores:
 
 def line_writer(desk: Desk, config: Config, out: TextIO) -> Callable[[Suggestion], None]:
     renderer = Renderer(desk.state.markup, config.comments)
-    return lambda suggestion: print(json.dumps(_line(desk, renderer, suggestion)), file=out)
+
+    def write(suggestion: Suggestion) -> None:
+        """A report that was passed over still has its line."""
+        line: dict[str, Any] = {"id": suggestion.id, "assignees": [], "duplicates": [], "comment": None}
+        if suggestion.rankings:
+            with desk.problems.isolating(suggestion.id, "drafted"):
+                line = _line(desk, renderer, suggestion)
+        print(json.dumps(line), file=out)
+
+    return write
 
 
 def _line(desk: Desk, renderer: Renderer, suggestion: Suggestion) -> dict[str, Any]:

@@ -44,4 +44,4 @@ def replay_desk(name: str, keep: Path | None = None) -> Iterator[Desk]:
             cache = stack.enter_context(closing(CacheFile(stack.enter_context(replacing(cache_path(keep))))))
         else:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="triagist-"))) / "replay.db"
-        yield Desk(stack.enter_context(closing(Store(path, create=True))), name, cache)
+        yield Desk(stack.enter_context(closing(Store(path, create=True))), "1", cache, name)

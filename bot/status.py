@@ -8,10 +8,28 @@ from typing import Any
 from bot.store.desk import Desk
 from bot.store.figures import Figures, Online
 from models.rankings import TASKS, Task
+from models.reports import DAY
+
+RESTORED = (
+    "This database is a backup, and cannot know what was decided since. Comments on reports filed before it was "
+    "restored wait for review. Repeat any later `triagist pause` or `triagist forget`."
+)
+RESTORE_NOTICE = 4 * DAY
+LISTED = 20
+
+
+def notices_of(desk: Desk) -> dict[str, Any]:
+    """What someone should know of, or mend."""
+    failures = desk.problems.failures()
+    return {
+        "error": " ".join(problem.message for problem in desk.problems.all()) or None,
+        "restored": RESTORED if desk.state.was_restored_after(desk.now() - RESTORE_NOTICE) else None,
+        "failures": {"count": len(failures), "latest": [asdict(each) for each in failures[:LISTED]]},
+    }
 
 
 def status_of(desk: Desk) -> dict[str, Any]:
-    state, figures = desk.state, Figures(desk.store, desk.name)
+    state, figures = desk.state, Figures(desk.store, desk.key)
     standing = json.loads(state.standing or "{}")
     up, down = figures.thumbs()
     return {
@@ -20,7 +38,7 @@ def status_of(desk: Desk) -> dict[str, Any]:
         "mode": state.mode,
         "paused": bool(state.paused),
         "held": state.held,
-        "error": state.error,
+        **notices_of(desk),
         "reports": len(desk.mirror),
         "synced_at": _time(state.synced_at),
         "swept_at": _time(state.swept_at),

@@ -28,7 +28,7 @@ class Topic:
 
 def list_topics(desk: Desk, words: int) -> dict[str, list[Topic]]:
     """By model, the commonest topic first."""
-    cache, figures, found = CacheFile(cache_path(desk.store.path)).of(desk.name), Figures(desk.store, desk.name), {}
+    cache, figures, found = CacheFile(cache_path(desk.store.path)).of(desk.key), Figures(desk.store, desk.key), {}
     for task in TASKS:
         for model in figures.models(task):
             saved = cache.model(f"{task}/{model}")

@@ -1,11 +1,10 @@
 """The triage loop. The daemon and a replay both run it; they differ in where the mirror's events come from."""
 
 import json
-import logging
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 
 from bot.config.schema import Config
@@ -19,8 +18,6 @@ from models.engine import memos_of
 from models.rankings import Suggestion
 from models.reports import Event, Filed, Hidden, Report, ReportId
 from models.truths import truth
-
-log = logging.getLogger(__name__)
 
 BATCH = 200
 """Suggestions are committed this many at a time."""
@@ -54,7 +51,7 @@ class Triage:
         """Called for each filing, with its suggestion if one was just made."""
         self.memos_since = -math.inf
         """What the models remember is cached only for reports filed from then on."""
-        self.failures = 0
+        self._unreadable: set[ReportId] = set()
         self._seen = 0
         self._remembered: set[ReportId] = set()
         self._unsaved: list[tuple[Report, Suggestion]] = []
@@ -94,6 +91,7 @@ class Triage:
         touched: set[ReportId] = set()
         for number, event in self._read_ahead(self.desk.mirror.events(self._seen, last)):
             if isinstance(event, Filed):
+                event = self._readable(event)
                 self.on_report(event.report, self._triage(event.report, horizon, retrain))
             elif isinstance(event, Hidden) and self.desk.cache and horizon is not NOTHING:
                 self.desk.cache.remove(event.id)  # again, in case it was purged while it was being read
@@ -107,12 +105,31 @@ class Triage:
         """Announce each filing some way ahead, so that another thread embeds it while earlier ones are ranked."""
         ahead: deque[tuple[int, Event]] = deque()
         for number, stored in events:
-            ahead.append((number, event := self.roster.translate(stored)))
-            if isinstance(event, Filed):
-                self.engine.corpus.expect(event.report)
+            ahead.append(
+                (number, self._announce(stored) if isinstance(stored, Filed) else self.roster.translate(stored))
+            )
             if len(ahead) > AHEAD:
                 yield ahead.popleft()
         yield from ahead
+
+    def _announce(self, stored: Filed) -> Filed:
+        self._unreadable.discard(stored.id)
+        with self.desk.problems.isolating(stored.id, "read"):
+            event = replace(stored, report=self.roster.translate_report(stored.report))
+            self.engine.corpus.expect(event.report)
+            return event
+        return self._blank(stored)
+
+    def _readable(self, event: Filed) -> Filed:
+        with self.desk.problems.isolating(event.id, "read"):
+            self.engine.prepare(event.report)
+            return event
+        return self._blank(event)
+
+    def _blank(self, event: Filed) -> Filed:
+        """A report whose text cannot be read keeps its place, so that its outcome and its links still count."""
+        self._unreadable.add(event.id)
+        return replace(event, report=Report(event.id, event.report.created_at, ""))
 
     def _triage(self, report: Report, horizon: Horizon, retrain: bool) -> Suggestion | None:
         """Recall what the models made of a report, or have them rank it."""
@@ -124,15 +141,16 @@ class Triage:
                 self._remembered.add(report.id)
                 self.engine.remember(memos)
                 return None
+        if report.id in self._unreadable:
+            return None
         if report.created_at < (horizon.record if handled else min(horizon.record, horizon.new)):
             return None
         if retrain:
             self.retrainer.keep_schedule(report.created_at)
-        try:
+        suggestion = None
+        with self.desk.problems.isolating(report.id, "ranked"):
             suggestion = self.engine.suggest(report)
-        except Exception:
-            log.exception("%s: report %s could not be ranked and is passed over", self.desk.name, report.id)
-            self.failures += 1
+        if suggestion is None:
             return None
         self._remembered.add(report.id)
         self.engine.remember(memos_of(suggestion))
@@ -148,7 +166,10 @@ class Triage:
                     if report.created_at >= self.memos_since:
                         cache.save_memos(report.id, report.created_at, memos_of(suggestion))
         with self.desk.store.transaction():
+            failed = {failure.report for failure in self.desk.problems.failures()}
             for report, suggestion in self._unsaved:
+                if report.id in failed:
+                    self.desk.problems.absolve(report.id, ("read", "ranked"))
                 self.desk.journal.log(suggestion, report.created_at)
         self._unsaved.clear()
 

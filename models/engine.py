@@ -76,6 +76,12 @@ class Engine:
     def uses_embeddings(self) -> bool:
         return any(lane.ranker.uses_embeddings for lane in self.lanes)
 
+    def prepare(self, report: Report) -> None:
+        """Do all the reading that observing the report takes. If its text makes anything raise, it is here."""
+        self.corpus.query(report).vector()
+        for lane in self.lanes:
+            lane.ranker.read(report)
+
     def observe(self, event: Event) -> set[ReportId]:
         """Returns the reports whose outcome may have changed."""
         touched = self.ledger.observe(event)

@@ -36,6 +36,10 @@ class Ranker(ABC):
         self.corpus = corpus
         self.ledger = corpus.ledger
 
+    def read(self, report: Report) -> object:
+        """What a ranker with a reader of its own makes of a text. It changes nothing."""
+        return None
+
     def observe(self, report: Report) -> None:  # noqa: B027 - most rankers need only the ledger and corpus
         """Take in the report that the ledger has just given its last position."""
 

@@ -27,7 +27,7 @@ def score(task: Task, ledger: Ledger, rankings: Iterable[tuple[ReportId, Ranking
         figures["calibration_error"] = calibration_error(samples["stated"], samples["observed"])
         names = ["mrr", "top1", "top3", "handed_over_mrr", "precision", "caught"]
     else:
-        names = ["mrr", "recall1", "recall5", "recall10", "share", "precision", "caught"]
+        names = ["mrr", "recall1", "recall3", "recall5", "recall10", "share", "precision", "caught"]
     return figures | {name: _mean(samples[name]) for name in names}
 
 
@@ -77,7 +77,7 @@ def _measure_duplicates(ledger: Ledger, id: ReportId, ranking: Ranking) -> Itera
     if ledger.repeats.values[ledger.positions[id]]:
         reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), group)
         yield from (("mrr", reciprocal), ("caught", named))
-        yield from ((f"recall{places}", reciprocal >= 1 / places) for places in (1, 5, 10))
+        yield from ((f"recall{places}", reciprocal >= 1 / places) for places in (1, 3, 5, 10))
 
 
 def _mean(values: list[float]) -> float | None:

@@ -10,13 +10,17 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
+from typer.testing import CliRunner
+
 from adapters.synthetic.stories import stories
+from bot.cli import app
+from bot.cli.options import open_desks
 from bot.config.loading import load_config
 from bot.connecting import make_tracker
-from bot.daemon.daemon import Daemon
+from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon
+from bot.site.server import serving
+from bot.site.view import View
 from bot.status import status_of
-from bot.store.database import Store
-from bot.store.desk import Desk
 
 COMMAND = [sys.executable, "-m", "bot"]
 QUICK = {
@@ -107,12 +111,13 @@ class Bot:
         self.path = folder / "triagist.toml"
         self.configure(**tables)
 
-    def configure(self, mode="post", tracker=None, **tables):
+    def configure(self, mode="post", tracker=None, each=None, **tables):
+        """`tracker` has keys for every [[trackers]] table, and `each` for one each."""
         entries = []
-        for number, each in enumerate(self.trackers):
-            os.environ[f"TRIAGIST_TEST_KEY_{number}"] = each.token
+        for number, double in enumerate(self.trackers):
+            os.environ[f"TRIAGIST_TEST_KEY_{number}"] = double.token
             own = {"token_env": f"TRIAGIST_TEST_KEY_{number}", "mode": mode, "poll_seconds": 0.2}
-            entries.append(each.settings() | own | (tracker or {}))
+            entries.append(double.settings() | own | (tracker or {}) | (each[number] if each else {}))
         merged = {name: self.base.get(name, {}) | tables.get(name, {}) for name in {**self.base, **tables}}
         self.path.write_text(toml(merged, entries), encoding="utf-8")
 
@@ -122,13 +127,29 @@ class Bot:
 
     @property
     def desk(self):
-        return Desk(Store(self.config.database), self.config.trackers[0].title)
+        return open_desks(self.config)[0]
 
     def daemon(self):
-        return Daemon(self.config, [(each, make_tracker(each)) for each in self.config.trackers])
+        return Daemon(
+            self.config, [(each, make_tracker(each)) for each in self.config.trackers], patience=ONCE_WAITS_SECONDS
+        )
 
     def once(self):
         return self.daemon().run_once()
+
+    def serving(self, daemon):
+        return serving(View.of_daemon(daemon))
+
+    def let_waits_pass(self):
+        self.desk.store.write("update holds set since = since - seconds")
+
+    def restart_waits(self):
+        """So that no wait ends because the test is slow."""
+        self.desk.store.write("update holds set since = ?", time.time())
+
+    def invoke(self, *arguments):
+        """The exit code of a command, run in this process."""
+        return CliRunner().invoke(app, [*map(str, arguments), "-c", str(self.path)], catch_exceptions=False).exit_code
 
     def status(self):
         return status_of(self.desk)

@@ -52,7 +52,7 @@ class Commentary:
 
     def __init__(self, worker: Worker) -> None:
         self.desk, self.renderer = worker.desk, worker.renderer
-        self.figures = Figures(self.desk.store, self.desk.name)
+        self.figures = Figures(self.desk.store, self.desk.key)
         self._shown: set[ReportId] = set()
         self._judged: set[tuple[ReportId, Task]] = set()
 

@@ -1,6 +1,5 @@
 """The commands that act on a bot, whether or not it is running."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -19,10 +18,14 @@ def pause(config: ConfigFile = None, tracker: TrackerName = None) -> None:
 
 
 def resume(config: ConfigFile = None, tracker: TrackerName = None) -> None:
-    """Post again after a pause, or after the bot fell back to review."""
+    """Post again after a pause or a fall back to review, and try a tracker that refused the bot again."""
+    from bot.daemon.backoff import AFTER_REFUSAL
+    from bot.store.holds import Holds
+
     for desk in open_desks(configured(config), tracker):
         state = desk.state
-        desk.update(paused=False, held=None, trusted_at=time.time() if state.held else state.trusted_at)
+        Holds(desk.store).shorten(AFTER_REFUSAL)
+        desk.update(paused=False, held=None, trusted_at=desk.now() if state.held else state.trusted_at)
         typer.echo(f"{desk.name}: in {state.mode} mode.")
 
 
@@ -33,12 +36,17 @@ def forget(
     undo: Annotated[bool, typer.Option("--undo", help="Let the report be read again when it next changes")] = False,
 ) -> None:
     """Purge a report at once, and keep it out even if the tracker shows it."""
-    desk, ids = open_desk(configured(config), tracker), spellings(id)
+    from bot.store.cache import CacheFile, cache_path
+    from bot.store.desk import Desk
+
+    found, ids = open_desk(configured(config), tracker), spellings(id)
+    desk = Desk(found.store, found.key, CacheFile(cache_path(found.store.path)))
     for each in ids:
         desk.mirror.set_forgotten(each, not undo)
     if undo:
         typer.echo(f"Report {id} will be read again when it next changes.")
-    elif desk.purge(ids, time.time()):
+    elif desk.purge(ids):
+        desk.rewrite(at_once=True)
         typer.echo(f"Report {id} is purged and will stay out.")
     else:
         typer.echo(f"Report {id} was not stored, and will stay out. Check the number if you expected it.")

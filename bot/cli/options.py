@@ -42,15 +42,20 @@ def configured_or_database(path: Path | None, database: Path | None) -> "Config"
 
 def open_desks(config: "Config", name: str | None = None) -> "list[Desk]":
     """The database's trackers that are still configured, or all where none is."""
+    from bot.identity import is_certain, is_likely, pair_up
     from bot.store.database import Store
     from bot.store.desk import Desk
     from bot.store.trackers import Trackers
 
-    store, wanted = Store(config.database), [tracker.title for tracker in config.trackers]
-    names = [state.name for state in Trackers(store).all() if state.name in wanted or not wanted]
+    store = Store(config.database)
+    stored = Trackers(store).all()
+    found = pair_up(config.trackers, stored, is_certain, is_likely)
+    if not config.trackers:
+        found = {state.name: state for state in stored}
+    names = [each.title for each in config.trackers if each.title in found] or list(found)
     if not names:
         raise UserError(f"{config.database} knows nothing of this tracker yet. Run `triagist run` first.")
-    return [Desk(store, each) for each in (names if name is None else [choose(names, name)])]
+    return [Desk(store, found[each].key, name=each) for each in (names if name is None else [choose(names, name)])]
 
 
 def open_desk(config: "Config", name: str | None) -> "Desk":

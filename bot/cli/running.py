@@ -22,10 +22,11 @@ def run(
     settings = configured(config)
     trackers = [(tracker, make_tracker(tracker)) for tracker in settings.trackers]
 
-    from bot.daemon.daemon import Daemon, exclusively
+    from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon, exclusively
+    from bot.daemon.link import FOREVER
 
     with exclusively(settings.database):
-        daemon = Daemon(settings, trackers)
+        daemon = Daemon(settings, trackers, patience=ONCE_WAITS_SECONDS if once else FOREVER)
         daemon.stop_on_signals(exit_code=int(once))
         if not once:
             from bot.site.server import serving

@@ -1,6 +1,7 @@
 """Finding or making the suggestion for one report."""
 
 from contextlib import suppress
+from functools import partial
 
 from bot.cases import Case, logged_case
 from bot.cli.options import choose, choose_tracker, open_desks
@@ -34,11 +35,10 @@ def _fresh(config: Config, settings: TrackerSettings, id: ReportId) -> Case | No
     from bot.daemon.daemon import Busy, Daemon, exclusively
 
     tracker = make_tracker(settings)
-    tracker.connect()
-    record = tracker.fetch([id]).get(id) if isinstance(id, int) else None
+    worker = Daemon(config, [(settings, tracker)], register=False).workers[0]
+    record = worker.link.read(partial(tracker.fetch, [id])).get(id) if isinstance(id, int) else None
     if record is None:
         return None
-    worker = Daemon(config, [(settings, tracker)], register=False).workers[0]
     with suppress(Busy), exclusively(config.database):
         worker.catch_up()
     if case := _logged(worker.desk, config, [id]):

@@ -1,14 +1,15 @@
 """What a comment says: the shown candidates that still hold, as the mirror has them now."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache, partial
 
 from adapters.tracker import Record
+from bot.store.journal import still_quoted
 from bot.store.mirror import Mirror
+from bot.store.redaction import quotable
 from models.rankings import Candidate, Key, Reason, Suggestion, Task
 from models.reports import DAY, Person, ReportId, Resolved
-from models.text.reading import unescape
 
 LIKELY = 0.5
 
@@ -56,7 +57,12 @@ class Draft:
 class Drafter:
     """Drafts for one report. With `current`, states are as they are now, not as they were when it was ranked."""
 
-    def __init__(self, mirror: Mirror, record: Record, current: bool = False) -> None:
+    def __init__(
+        self, mirror: Mirror, record: Record, current: bool = False, withheld: Collection[ReportId] = ()
+    ) -> None:
+        """Reports that are `withheld` count as hidden."""
+        self.withheld = withheld
+        self._text = cache(partial(quotable, record.title, record.report.body))
         self.mirror = mirror
         self.record = record
         self.current = current
@@ -75,7 +81,7 @@ class Drafter:
         return NamedPerson(self.mirror.person(str(candidate.key)), candidate, self._grounds(candidate, both=False))
 
     def name_report(self, candidate: Candidate) -> NamedReport | None:
-        record = self.mirror.record(candidate.key)
+        record = self._look_up(candidate.key)
         if record is None:
             return None
         state = state_of(record) if self.current else candidate.state or "open"
@@ -86,16 +92,28 @@ class Drafter:
         """Quoted words must be in the new report as it reads now; for `both`, in the earlier one too."""
         grounds = []
         for reason in candidate.reasons:
-            cited = None if reason.report is None else self.mirror.record(reason.report)
+            cited = None if reason.report is None else self._look_up(reason.report)
             if reason.report is not None and cited is None:
                 if rest := reason.without_report():
                     grounds.append(Ground(rest, None))
                 continue
-            texts = [_text(record) for record in (self.record, cited if both else None) if record and reason.words]
-            words = tuple(word for word in reason.words if all(_fold(word) in text for text in texts))
-            if words or not reason.words:
-                grounds.append(Ground(Reason(reason.kind, reason.count, reason.total, reason.report, words), cited))
+            texts = [
+                self._text,
+                *([cache(partial(quotable, cited.title, cited.report.body))] if both and cited else []),
+            ]
+            if held := still_quoted(reason, *texts):
+                grounds.append(Ground(held, cited))
         return tuple(grounds)
+
+    def _look_up(self, id: ReportId) -> Record | None:
+        return None if id in self.withheld else self.mirror.record(id)
+
+
+def mentioned_by(suggestion: Suggestion) -> set[ReportId]:
+    """Every report that the rankings which are heard list or rest a reason on."""
+    listed = [candidate for ranking in suggestion.rankings if not ranking.shadow for candidate in ranking.candidates]
+    rested_on = {reason.report for candidate in listed for reason in candidate.reasons if reason.report is not None}
+    return rested_on | {candidate.key for candidate in suggestion.heard("duplicates").candidates}
 
 
 def cited_by(suggestion: Suggestion) -> set[ReportId]:
@@ -108,11 +126,3 @@ def cited_by(suggestion: Suggestion) -> set[ReportId]:
 def state_of(record: Record) -> str:
     resolutions = [change.resolution for change in record.changes if isinstance(change, Resolved)]
     return "open" if record.is_open else resolutions[-1]
-
-
-def _text(record: Record) -> str:
-    return _fold(unescape(f"{record.title}\n{record.report.body}"))
-
-
-def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,38 +1,48 @@
 """Which suggestions become comments: only those on new reports, as the mode allows."""
 
 import logging
-import time
 
 from adapters.tracker import Record
 from bot.comments.drafting import Drafter
 from bot.comments.rendering import Renderer
-from bot.config.schema import Skip
+from bot.config.schema import Config, Skip
 from bot.roster import matches
 from bot.store.desk import Desk
 from bot.store.journal import Fate
-from models.reports import ReportId
+from models.reports import HOUR, ReportId
 
 log = logging.getLogger(__name__)
 
 
-def admit(desk: Desk, skip: Skip, renderer: Renderer) -> None:
+def admit(desk: Desk, config: Config, renderer: Renderer, now: float) -> None:
     """Give each fresh suggestion its fate, once and for all: a later change of mode releases nothing."""
     state = desk.state
     with desk.store.transaction():
         for id, filed_at, speaks in desk.journal.undecided():
-            fate = "backlog" if filed_at < state.new_since else _fate(desk, id, speaks, skip)
-            desk.journal.set_fate(id, fate)
-            if fate == "queued":
-                desk.outbox.add(id, "ready" if state.posts_unreviewed else "waiting", time.time())
-            if fate != "backlog":
-                _announce(desk, id, fate, renderer)
+            desk.journal.set_fate(id, "failed")
+            with desk.problems.isolating(id, "drafted"):
+                fate = "backlog" if filed_at < state.new_since else _fate(desk, config, id, speaks, now)
+                if fate == "queued":
+                    note = "restored" if state.was_restored_after(filed_at) else None
+                    desk.outbox.add(id, "ready" if state.posts_unreviewed_on(filed_at) else "waiting", now, note)
+                if fate != "backlog":
+                    _announce(desk, id, fate, renderer)
+                desk.journal.set_fate(id, fate)
 
 
-def withdraw_closed(desk: Desk) -> None:
-    """Spare reviewers the comments on reports that were closed while they waited."""
-    for letter in desk.outbox.letters("waiting"):
-        if (record := desk.mirror.record(letter.report)) and not record.is_open:
-            desk.outbox.change(letter, state="withdrawn", note="closed")
+def is_stale(config: Config, filed_at: float, now: float) -> bool:
+    return filed_at < now - config.comments.expire_hours * HOUR
+
+
+def tidy(desk: Desk, config: Config, now: float) -> None:
+    """Spare reviewers the comments on reports that have grown old, or were closed while they waited."""
+    for letter in desk.outbox.letters("waiting") + desk.outbox.letters("ready"):
+        if record := desk.mirror.record(letter.report):
+            if is_stale(config, record.report.created_at, now):
+                desk.outbox.change(letter, state="expired", note=None)
+                log.info("%s: the comment on report %s expired unsent", desk.name, letter.report)
+            elif letter.state == "waiting" and not record.is_open:
+                desk.outbox.change(letter, state="withdrawn", note="closed")
 
 
 def is_skipped(desk: Desk, record: Record, skip: Skip) -> bool:
@@ -45,11 +55,15 @@ def is_skipped(desk: Desk, record: Record, skip: Skip) -> bool:
     )
 
 
-def _fate(desk: Desk, id: ReportId, speaks: bool, skip: Skip) -> Fate:
+def _fate(desk: Desk, config: Config, id: ReportId, speaks: bool, now: float) -> Fate:
     record = desk.mirror.record(id)
+    if record and desk.state.is_backlog(record.report.product, record.report.created_at):
+        return "backlog"
     if record is None or not record.is_open or record.locked:
         return "closed"
-    if is_skipped(desk, record, skip):
+    if is_stale(config, record.report.created_at, now):
+        return "late"
+    if is_skipped(desk, record, config.skip):
         return "skipped"
     if not speaks:
         return "silent"
@@ -63,5 +77,5 @@ def _announce(desk: Desk, id: ReportId, fate: Fate, renderer: Renderer) -> None:
         log.info("%s: dry run; the comment on report %s would be:\n%s", desk.name, id, text)
     elif fate != "queued":
         log.info("%s: no comment on report %s (%s)", desk.name, id, "nothing to say" if fate == "silent" else fate)
-    elif not desk.state.posts_unreviewed:
+    elif (letter := desk.outbox.get(id)) and letter.state == "waiting":
         log.info("%s: the comment on report %s is waiting for review", desk.name, id)

@@ -9,18 +9,23 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from adapters.tracker import RateLimited, Refused, Rejected, Unavailable
+from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
 from bot.comments.rendering import Renderer, signed
 from bot.config.schema import Config
+from bot.daemon.backoff import Held
 from bot.daemon.link import Link
 from bot.daemon.recheck import Inapt, recheck
-from bot.errors import Stopped, UserError
+from bot.daemon.sync import MALFORMED
+from bot.errors import Stopped
 from bot.store.outbox import Letter
+from bot.store.problems import NO_REPORTS_FAULT
 from models.reports import HOUR, ReportId
 
 log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF = HOUR
+FRESH = 50
+"""A comment goes out within this many seconds of the look at the reports that it names, or is checked again."""
 SLOW_WRITE = 10
 """A request that failed after some seconds may go on at the server for this many times as long."""
 
@@ -35,41 +40,49 @@ class Courier:
 
     def deliver(self) -> bool:
         """Settle the sends whose result is unknown, then send what is ready. Returns whether nothing failed."""
-        self._tidy()
         settled = [self._attempt(self._settle, letter) for letter in self.outbox.letters("sending")]
+        self._call_back()
         sent = [self._attempt(self._send, letter) for letter in self.outbox.letters("ready") if self._may_post()]
         return all(settled + sent)
 
+    def look_for_posted(self) -> None:
+        """After a restore, spare reviewers the comments that went out since the backup."""
+        for letter in self.outbox.letters("waiting"):
+            self._attempt(self._find, letter)
+
     def _may_post(self) -> bool:
         state = self.desk.state
-        capped = self.outbox.sent_since(time.time() - HOUR) >= self.settings.hourly_cap
-        return state.mode != "dry-run" and not state.paused and not capped
+        if state.mode == "dry-run" or state.paused:
+            return False
+        return self.outbox.sent_around(self.link.now(), HOUR) < self.settings.hourly_cap
 
-    def _tidy(self) -> None:
-        """Let stale letters expire, and call back those that went unreviewed if review is now required."""
-        stale, unreviewed = time.time() - self.settings.expire_hours * HOUR, self.desk.state.posts_unreviewed
-        for letter in self.outbox.letters("waiting") + self.outbox.letters("ready"):
-            if letter.queued_at < stale:
-                self.outbox.change(letter, state="expired")
-                log.info("%s: the comment on report %s expired unsent", self.desk.name, letter.report)
-            elif letter.state == "ready" and letter.approver is None and (letter.edited or not unreviewed):
+    def _call_back(self) -> None:
+        """Letters that went unreviewed return to review, if that is now required."""
+        state = self.desk.state
+        for letter in self.outbox.letters("ready"):
+            unreviewed = state.posts_unreviewed_on(self.desk.journal.filed_at(letter.report) or 0)
+            if letter.approver is None and (letter.edited or not unreviewed):
                 self.outbox.change(letter, state="waiting")
 
-    def _attempt(self, step: Callable[[ReportId], None], letter: Letter) -> bool:
+    def _attempt(self, step: Callable[[ReportId], object], letter: Letter) -> bool:
         """One report's trouble holds up no other."""
-        if letter.not_before > time.time():
+        if letter.not_before > self.link.now():
             return True
         try:
-            self.link.run(partial(step, letter.report))
+            step(letter.report)
         except Rejected:  # its comments cannot be read any longer, so a second send could never be ruled out
             if current := self.outbox.get(letter.report):
                 self.outbox.change(current, state="withdrawn", note="hidden")
-        except (Refused, Stopped, UserError):
-            raise
         except Exception as error:
-            log.warning(
-                "%s: report %s: %s", self.desk.name, letter.report, error, exc_info=not isinstance(error, Unavailable)
-            )
+            if not isinstance(error, NO_REPORTS_FAULT):
+                log.exception("%s: the comment on report %s could not be drafted", self.desk.name, letter.report)
+                self.desk.problems.fail(letter.report, "drafted", type(error).__name__)
+            elif isinstance(error, Held) and error.hold.kind == "unavailable" and not error.hold.writing:
+                log.warning("%s: report %s: %s", self.desk.name, letter.report, error.hold.message)
+            elif isinstance(error, Malformed):
+                self.desk.problems.fail(letter.report, "fetched", MALFORMED)
+            else:
+                raise
             if current := self.outbox.get(letter.report):
                 self._put_off(current, self.settings.settle_seconds)
             return False
@@ -84,10 +97,11 @@ class Courier:
         letter = self.outbox.get(id)
         if letter is None or letter.state != "ready" or not self._may_post():
             return
+        self.link.await_turn(writing=True, patience=self.link.patience)
         try:
-            checked = recheck(self.link, self.config, letter)
+            checked = self.link.read(partial(recheck, self.link, self.config, letter))
         except Inapt as inapt:
-            if self.outbox.change(letter, state="withdrawn", note=inapt.why):
+            if self.outbox.change(letter, state="expired" if inapt.why == "late" else "withdrawn", note=inapt.why):
                 log.info("%s: the comment on report %s is withdrawn (%s)", self.desk.name, id, inapt.why)
             return
         if self._find(id):
@@ -96,7 +110,9 @@ class Courier:
             self.outbox.change(letter, state="waiting", approver=None, dropped=checked.dropped, note="outdated")
             return
         text = signed(letter.text) if letter.edited and letter.text else self.renderer.render(checked.draft)
-        now = time.time()
+        now = self.link.now()
+        if abs(now - checked.at) > FRESH:
+            return
         intent = {
             "text": text,
             "dropped": checked.dropped,
@@ -107,31 +123,32 @@ class Courier:
             self._post(sending, text)
 
     def _post(self, letter: Letter, text: str) -> None:
-        started = time.time()
+        started = time.monotonic()
         try:
-            comment = self.tracker.post(letter.report, text)
+            comment = self.link.write(partial(self.tracker.post, letter.report, text))
         except Rejected as error:
             self.outbox.change(letter, state="withdrawn", note="refused", sent_at=None)
             log.warning("%s: report %s: %s", self.desk.name, letter.report, error)
-        except (RateLimited, Refused):
+        except (Held, RateLimited, Refused, Stopped):
             self.outbox.change(letter, state="ready", sent_at=None, not_before=0)
-            raise
+            self.link.check_stop()
+            self._send(letter.report)  # waits its turn, or says why not
         except Unavailable as error:
             log.warning("%s: report %s: %s Its comments will be checked first.", self.desk.name, letter.report, error)
-            self._put_off(letter, max(self.settings.settle_seconds, SLOW_WRITE * (time.time() - started)))
+            self._put_off(letter, max(self.settings.settle_seconds, SLOW_WRITE * (time.monotonic() - started)))
             self._find(letter.report)
         else:
-            self.outbox.mark_posted(letter.report, comment, time.time())
+            self.outbox.mark_posted(letter.report, comment, self.desk.now())
             log.info("%s: commented on report %s", self.desk.name, letter.report)
 
     def _find(self, id: ReportId) -> bool:
         """Whether our comment is on the tracker, in which case the letter is marked as posted."""
-        comment = self.tracker.find_comment(id)
+        comment = self.link.read(partial(self.tracker.find_comment, id))
         if comment is not None:
-            self.outbox.mark_posted(id, comment, time.time())
+            self.outbox.mark_posted(id, comment, self.desk.now())
             log.info("%s: report %s already has our comment", self.desk.name, id)
         return comment is not None
 
     def _put_off(self, letter: Letter, seconds: float) -> None:
-        until = time.time() + max(seconds, min(self.settings.settle_seconds * 2**letter.attempts, LONGEST_BACKOFF))
+        until = self.desk.now() + max(seconds, min(self.settings.settle_seconds * 2**letter.attempts, LONGEST_BACKOFF))
         self.outbox.change(letter, not_before=max(until, letter.not_before), attempts=min(letter.attempts + 1, 20))

@@ -4,25 +4,28 @@ import logging
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial, update_wrapper
 from pathlib import Path
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import FileLock, Timeout
 
-from adapters.tracker import Refused, Tracker, Unavailable
+from adapters.tracker import Tracker
 from bot.config.schema import Config, TrackerSettings
+from bot.daemon.backoff import Held
+from bot.daemon.enrolment import enrol
 from bot.daemon.fitting import Fitter
+from bot.daemon.link import FOREVER, Link
 from bot.daemon.worker import Worker
 from bot.errors import UserError
 from bot.store.cache import CacheFile, cache_path
 from bot.store.database import Store
 from bot.store.desk import Desk
-from bot.store.trackers import REPLAY, Trackers
+from bot.store.problems import Problem
 from models.reports import HOUR
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,8 @@ GRACE_SECONDS = 3
 """After a signal, work in hand gets this long. Stopping at any point is safe."""
 ONCE_EMBEDS_SECONDS = 120
 """A single run spends this long at most on embedding old reports."""
+ONCE_WAITS_SECONDS = 120
+"""A single run leaves a longer wait for the tracker to the next run."""
 LONGEST_SETTLE = 60
 """A single run waits this long at most to settle a send whose result is unknown."""
 
@@ -56,24 +61,23 @@ def exclusively(database: Path) -> Iterator[None]:
 
 class Daemon:
     def __init__(
-        self, config: Config, trackers: Sequence[tuple[TrackerSettings, Tracker]], register: bool = True
+        self,
+        config: Config,
+        trackers: Sequence[tuple[TrackerSettings, Tracker]],
+        register: bool = True,
+        patience: float = FOREVER,
     ) -> None:
         """Without `register`, a tracker keeps the mode and scope that a running daemon may be using."""
         self.config = config
         self.stop = threading.Event()
         self.store = Store(config.database, create=True)
-        known = {state.name: state.mode for state in Trackers(self.store).all()}
-        if REPLAY in known.values():
-            raise UserError(f"{config.database} holds a replay. Give the bot a database of its own.")
         cache, self.fitter = CacheFile(cache_path(config.database)), Fitter(self.stop)
         self.workers = []
-        for settings, tracker in trackers:
-            if register or settings.title not in known:
-                Trackers(self.store).register(
-                    settings.title, settings.kind, tracker.markup, settings.mode, settings.scope
-                )
-            desk = Desk(self.store, settings.title, cache)
-            self.workers.append(Worker(desk, tracker, config, settings, self.fitter))
+        for key, (settings, tracker) in zip(enrol(self.store, config, trackers, register), trackers, strict=True):
+            link = Link(Desk(self.store, key, cache, settings.title), tracker, settings, self.stop, patience)
+            self.workers.append(Worker(link, config, settings, self.fitter))
+        for file in (self.store, cache):
+            file.scrub()  # in case the last run was killed before it could
 
     def run_once(self) -> bool:
         """Sync, train if due, triage and post for each tracker. Returns whether everything went well."""
@@ -120,13 +124,14 @@ class Daemon:
     def _once(self, worker: Worker) -> bool:
         results = [worker.guard(worker.poll)]
         results += [worker.guard(job) for job in (worker.sweep_if_due, worker.deliver)]
-        unsettled = [letter.not_before - time.time() for letter in worker.desk.outbox.letters("sending")]
+        unsettled = [letter.not_before - worker.desk.now() for letter in worker.desk.outbox.letters("sending")]
         if worker.warm and (waits := [wait for wait in unsettled if wait <= LONGEST_SETTLE]):
             log.info("%s: waiting %.0f s to see whether a comment landed", worker.desk.name, max(*waits, 0))
             self.stop.wait(max(*waits, 0))
             results.append(worker.guard(worker.deliver))
         results.append(worker.guard(worker.retrain))
-        results.append(worker.guard(lambda: worker.embed_backlog(ONCE_EMBEDS_SECONDS)))
+        embed = update_wrapper(partial(worker.embed_backlog, ONCE_EMBEDS_SECONDS), worker.embed_backlog)
+        results.append(worker.guard(embed))
         return all(results) and not worker.desk.outbox.letters("sending")
 
     def refuse_hopeless_start(self) -> None:
@@ -134,11 +139,11 @@ class Daemon:
         refusals = []
         for worker in self.workers:
             try:
-                worker.link.connect()
-            except Refused as error:
-                refusals.append(f"{worker.desk.name}: {error}")
-            except Unavailable:
-                return
-            else:
-                return
+                worker.link.connect(patience=0)
+            except Held as error:
+                if error.hold.kind in ("key", "refused"):
+                    worker.desk.problems.set("poll", Problem(error.hold.kind, str(error)))
+                    refusals.append(f"{worker.desk.name}: {error}")
+                    continue
+            return
         raise UserError(" ".join(refusals))

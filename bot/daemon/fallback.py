@@ -22,7 +22,7 @@ def fall_back_if_wrong(desk: Desk, config: Config) -> None:
     state = desk.state
     for task in TASKS if state.posts_unreviewed else ():
         target = config.task(task).precision
-        verdicts = Figures(desk.store, desk.name).recent_verdicts(task, state.trusted_at, max(SPANS))
+        verdicts = Figures(desk.store, desk.key).recent_verdicts(task, state.trusted_at, max(SPANS))
         for latest in (verdicts[:span] for span in SPANS):
             right, count = sum(latest), len(latest)
             if right < WELL_BELOW * target * count and bdtr(right, count, target) < CHANCE:

@@ -1,70 +1,136 @@
-"""The daemon's one line to a tracker: a request at a time, patient with rate limits, quick to stop."""
+"""The one line to a tracker: a request at a time, by the backoff policy, and quick to stop."""
 
 import logging
+import os
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 
-from adapters.tracker import RateLimited, Tracker, Unavailable
+from adapters.tracker import Malformed, RateLimited, Refused, Tracker, Unavailable
+from bot.config.schema import TrackerSettings
+from bot.daemon.backoff import Backoff, Held, Scopes
 from bot.errors import Stopped
 from bot.store.desk import Desk
+from bot.store.holds import Holds
+from bot.store.problems import Problem
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
-RETRY_PAUSES = (0.5, 2, 5)
+PASSING = 4
+"""A read that met a passing fault is tried again while the wait is no longer than this."""
+SKEW_TOLERANCE = 3
+"""Trackers tell the time in whole seconds, and a reply takes some."""
+FOREVER = threading.TIMEOUT_MAX
+
+_locks = defaultdict[str, threading.RLock](threading.RLock)
+"""Trackers that share a site's limits take turns, so that each hears of the other's failure."""
 
 
 class Link:
-    def __init__(self, desk: Desk, tracker: Tracker, stop: threading.Event) -> None:
+    def __init__(
+        self, desk: Desk, tracker: Tracker, settings: TrackerSettings, stop: threading.Event, patience: float = FOREVER
+    ) -> None:
+        """A wait of more than `patience` seconds raises `Held`, and so does any that follows a refusal."""
         self.desk = desk
         self.tracker = tracker
         self.stop = stop
-        self.connected = False
-        self.alive_at = time.time()
+        self.patience = patience
+        self.backoff = Backoff(Holds(desk.store), Scopes.of(settings, os.environ.get(settings.token_env or "", "")))
+        self.alive_at = time.monotonic()
         """When polling last made progress, or until when the tracker asked it to wait."""
-        self._lock = threading.RLock()
+        self.scanning = threading.Lock()
+        """Held by the scan that moves the cursor."""
+        self._connected = False
+        self._lock = _locks[self.backoff.scopes.limits]
 
-    def connect(self) -> None:
-        if not self.connected:
-            self.run(self.tracker.connect)
-            self.connected = True
+    def connect(self, patience: float | None = None) -> None:
+        if not self._connected:
+            self._attempt(lambda: None, self.patience if patience is None else patience, proves=False)
 
-    def run(self, step: Callable[[], Result], pauses: tuple[float, ...] = RETRY_PAUSES) -> Result:
-        """Run a step that is safe to repeat. Rate limits are waited out; passing faults get a few more tries."""
-        remaining = list(pauses)
+    def read(self, step: Callable[[], Result], patience: float | None = None) -> Result:
+        """Run a step that is safe to repeat."""
+        return self._attempt(step, self.patience if patience is None else patience)
+
+    def write(self, step: Callable[[], Result]) -> Result:
+        """Run a step once, at once. `Held` means that it was not run; its own errors come as they are."""
         with self._lock:
-            while True:
+            self.check_stop()
+            if due := self.backoff.due(writing=True):
+                raise Held(due[1])
+            try:
+                result = step()
+            except (RateLimited, Refused, Unavailable) as error:
+                self.backoff.failed(error, writing=True)
+                raise
+            self.backoff.succeeded(writing=True)
+            return result
+
+    def now(self) -> float:
+        """The tracker's time. How far it is from this machine's is stored, for whatever cannot ask."""
+        now = self._attempt(self.tracker.now, self.patience, proves=False)
+        if abs(now - self.desk.now()) > SKEW_TOLERANCE:
+            self.desk.update(skew=now - time.time())
+        return self.desk.now()
+
+    def await_turn(self, writing: bool, patience: float) -> None:
+        """Return once nothing stands in the way of such a request."""
+        shown = None
+        try:
+            while due := self.backoff.due(writing):
+                seconds, hold = due
+                if seconds > patience or hold.kind in ("key", "refused"):
+                    raise Held(hold)
+                if hold != shown and (hold.kind == "limited" or seconds > PASSING):
+                    log.warning("%s: %s", self.desk.name, Held(shown := hold))
+                    self.desk.problems.set("waiting", Problem(hold.kind, str(Held(hold))))
+                if hold.kind == "limited":
+                    self.alive_at = time.monotonic() + seconds
+                self.stop.wait(min(seconds, 5))
                 self.check_stop()
-                alive_at = self.alive_at
-                try:
-                    return step()
-                except RateLimited as limit:
-                    self._wait_out(limit)
-                except Unavailable as error:
-                    remaining = list(pauses) if self.alive_at > alive_at else remaining
-                    if not remaining:
-                        raise
-                    log.debug("%s: %s Trying again.", self.desk.name, error)
-                    self.stop.wait(remaining.pop(0))
+        finally:
+            if shown:
+                self.desk.problems.clear("waiting")
 
     def beat(self) -> None:
         """Note progress, and stop here if the daemon is stopping."""
-        self.alive_at = time.time()
+        self.alive_at = time.monotonic()
         self.check_stop()
 
     def check_stop(self) -> None:
         if self.stop.is_set():
             raise Stopped
 
-    def _wait_out(self, limit: RateLimited) -> None:
-        self.alive_at = time.time() + limit.seconds
-        notice = (
-            f"Rate limited; waiting {limit.seconds:.0f} s, until {time.strftime('%X', time.localtime(self.alive_at))}."
-        )
-        log.warning("%s: %s", self.desk.name, notice)
-        self.desk.update(error=notice)
-        self.stop.wait(limit.seconds)
-        self.desk.update(error=None)
+    def _attempt(self, step: Callable[[], Result], patience: float, proves: bool = True) -> Result:
+        """`proves` says that the step makes a request, so that its success ends a run of failures.
+
+        After a refusal the link connects anew, since a step that needs no key would prove nothing of the key.
+        """
+        while True:
+            self.check_stop()
+            self.await_turn(False, patience)
+            if not self._lock.acquire(timeout=patience):
+                raise Unavailable(f"{self.desk.name} is busy with another request. Try again.")
+            try:
+                if self.backoff.due(writing=False):
+                    continue
+                if not self._connected:
+                    self.tracker.connect()
+                    self._connected = True
+                result = step()
+                if proves:
+                    self.backoff.succeeded(writing=False)
+                return result
+            except Malformed:
+                raise
+            except (RateLimited, Refused, Unavailable) as error:
+                self._connected &= not isinstance(error, Refused)
+                hold = self.backoff.failed(error, writing=False)
+                if hold.kind != "limited" and hold.seconds > PASSING:
+                    raise Held(hold) from None
+                log.debug("%s: %s Trying again.", self.desk.name, error)
+            finally:
+                self._lock.release()

@@ -1,13 +1,13 @@
 """The last look at the tracker before a comment goes out."""
 
-import time
 from dataclasses import dataclass
 
 from adapters.tracker import Record
 from bot.comments.drafting import Draft, Drafter, cited_by
 from bot.config.schema import Config
-from bot.daemon.admission import is_skipped
+from bot.daemon.admission import is_skipped, is_stale
 from bot.daemon.link import Link
+from bot.daemon.sync import fetch_readable
 from bot.roster import Roster
 from bot.store.outbox import Letter
 from models.rankings import Key, Task
@@ -26,6 +26,8 @@ class Checked:
     draft: Draft
     dropped: tuple[tuple[Task, Key], ...]
     """Those of the letter, then any that the check adds."""
+    at: float
+    """When the look began, by the tracker's clock."""
 
 
 def recheck(link: Link, config: Config, letter: Letter) -> Checked:
@@ -33,21 +35,26 @@ def recheck(link: Link, config: Config, letter: Letter) -> Checked:
     desk = link.desk
     suggestion = desk.journal.suggestion(letter.report)
     ids = {letter.report, *(cited_by(suggestion) if suggestion else ())}
-    fresh = link.tracker.fetch(ids)
-    desk.purge(ids - fresh.keys(), time.time())
+    now = link.tracker.now()
+    fresh, unreadable = fetch_readable(link, ids)
+    desk.purge(ids - fresh.keys() - unreadable)
     desk.save(fresh.values())
     record = desk.mirror.record(letter.report)
     if record is None or suggestion is None:
         raise Inapt("hidden")
+    if letter.report in unreadable:
+        raise Inapt("unreadable")
     if not record.is_open or record.locked:
         raise Inapt("locked" if record.is_open else "closed")
+    if is_stale(config, record.report.created_at, now):
+        raise Inapt("late")
     if is_skipped(desk, record, config.skip):
         raise Inapt("skipped")
-    drafter = Drafter(desk.mirror, record, current=True)
+    drafter = Drafter(desk.mirror, record, current=True, withheld=unreadable)
     dropped = (*letter.dropped, *_inapt(link, config, drafter.draft(suggestion, letter.dropped)))
     if not (draft := drafter.draft(suggestion, dropped)):
         raise Inapt("overtaken")
-    return Checked(draft, dropped)
+    return Checked(draft, dropped, now)
 
 
 def _inapt(link: Link, config: Config, draft: Draft) -> list[tuple[Task, Key]]:

@@ -1,7 +1,6 @@
 """Filling the mirror from a dump. A dump is no proof that a report is public, so the tracker is asked."""
 
 import math
-import time
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -27,7 +26,7 @@ def seed_mirror(link: Link, dump: Source, products: Collection[str]) -> int:
         for page in dump.scan(None):
             ours = [each for each in page.records if not wanted or each.report.product.casefold() in {"", *wanted}]
             ids = {each.report.id for each in ours} | {id for each in ours for id in _originals(each)}
-            public = link.run(partial(link.tracker.visible, ids))
+            public = link.read(partial(link.tracker.visible, ids))
             records = [_as_public(each, public) for each in ours if each.report.id in public]
             if records and not checked:
                 checked = _check_origin(link, records[0])
@@ -36,7 +35,7 @@ def seed_mirror(link: Link, dump: Source, products: Collection[str]) -> int:
             latest = max(latest, *times, *(each.report.created_at for each in records), -math.inf)
             update(kept := kept + len(records), None)
     if kept:
-        desk.update(cursor=link.tracker.cursor_at(min(latest, time.time()) - OVERLAP))
+        desk.update(cursor=link.tracker.cursor_at(min(latest, link.now()) - OVERLAP))
     return kept
 
 
@@ -60,7 +59,7 @@ def _as_public(record: Record, public: Collection[ReportId]) -> Record:
 def _check_origin(link: Link, record: Record) -> bool:
     """Numbers alone would let another tracker's dump pass for this one's."""
     id = record.report.id
-    live = link.run(partial(link.tracker.fetch, [id])).get(id)
+    live = link.read(partial(link.tracker.fetch, [id])).get(id)
     if live and abs(live.report.created_at - record.report.created_at) > SAME_FILING:
         raise UserError(f"Report {id} of {link.desk.name} was filed on another day. Is this another tracker's dump?")
     return live is not None

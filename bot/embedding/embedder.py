@@ -8,9 +8,11 @@ from zlib import crc32
 
 from bot.embedding.encoder import Encoder
 from bot.store.cache import Cache
+from bot.store.desk import Desk
 from models.arrays import Array
 from models.reports import Report, ReportId
 from models.text.corpus import Corpus, Pending
+from models.text.reading import read
 
 BATCH = 100
 MOST_UNSAVED = 1000
@@ -27,14 +29,14 @@ class Embedder:
         self.read_only = False
         """Whether reports that the cache lacks go without, since it is another process that fills it."""
         self._thread = ThreadPoolExecutor(1, "embedder")
-        self._unsaved: list[tuple[ReportId, int, Future[Array] | str]] = []
+        self._unsaved: list[tuple[ReportId, int, Future[Array] | None]] = []
 
     def __call__(self, report: Report, gist: str, joining: bool) -> Pending:
         if self.encoder is None:
             return lambda: None
         if self.cache is None or not joining:
             return self._thread.submit(self.encoder, gist).result
-        digest = crc32(f"{self.encoder.identity}\n{report.title}\n{report.body}".encode(errors="replace"))
+        digest = _digest(self.encoder, report)
         if (vector := self.cache.vector(report.id, digest)) is not None or self.read_only:
             return lambda: vector
         if len(self._unsaved) >= MOST_UNSAVED:
@@ -42,34 +44,39 @@ class Embedder:
         if report.created_at >= self.defer_before:
             self._unsaved.append((report.id, digest, future := self._thread.submit(self.encoder, gist)))
             return future.result
-        if not self.cache.is_deferred(report.id, digest):
-            self._unsaved.append((report.id, digest, gist))
+        self._unsaved.append((report.id, digest, None))
         return lambda: None
 
     def save(self, count: int = MOST_UNSAVED) -> None:
         """Cache the oldest of what is new."""
-        done = [
-            (id, digest, each if isinstance(each, str) else each.result()) for id, digest, each in self._unsaved[:count]
-        ]
+        done = [(id, digest, each) for id, digest, each in self._unsaved[:count] if not (each and each.exception())]
         del self._unsaved[:count]
         if self.cache and done:
             with self.cache.file.transaction():
                 for id, digest, each in done:
-                    if isinstance(each, str):
-                        self.cache.defer(id, digest, each)
+                    if each is None:
+                        self.cache.defer(id)
                     else:
-                        self.cache.save_vector(id, digest, each)
+                        self.cache.save_vector(id, digest, each.result())
 
-    def work_off(self, corpus: Corpus, engine_lock: AbstractContextManager[Any]) -> bool:
+    def work_off(self, desk: Desk, corpus: Corpus, engine_lock: AbstractContextManager[Any]) -> bool:
         """Embed a batch of the deferred reports, the newest first. Returns whether there were any."""
         if self.cache is None or self.encoder is None:
             return False
-        batch = [(id, digest, self.encoder(gist)) for id, digest, gist in self.cache.deferred(BATCH)]
-        if batch:
-            with engine_lock, self.cache.file.transaction():
-                for id, digest, vector in batch:
-                    if self.cache.is_deferred(id, digest):
-                        self.cache.save_vector(id, digest, vector)
+        batch = self.cache.deferred(BATCH)
+        for id in batch:
+            self.cache.remove_vector(id)
+            with desk.problems.isolating(id, "read"):
+                if record := desk.mirror.record(id):
+                    with engine_lock:
+                        gist = read(record.report, corpus.forms).gist
+                    vector = self.encoder(gist)
+                    with engine_lock:
                         if id in corpus.ledger.positions:
+                            self.cache.save_vector(id, _digest(self.encoder, record.report), vector)
                             corpus.vectors.put(corpus.ledger.positions[id], vector)
         return bool(batch)
+
+
+def _digest(encoder: Encoder, report: Report) -> int:
+    return crc32(f"{encoder.identity}\n{report.title}\n{report.body}".encode(errors="replace"))

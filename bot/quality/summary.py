@@ -60,7 +60,7 @@ def quality_of(desk: Desk) -> Quality:
 
 
 def _task_quality(desk: Desk, task: Task, status: dict[str, Any], since: float) -> TaskQuality:
-    history = History(desk.store, desk.name)
+    history = History(desk.store, desk.key)
     heard = Outcomes.of(history.outcomes(task, None))
     target = (status["record"] or {}).get("precision", TARGETS[task][1])
     curve, calibration = heard.precision_by_coverage(since), heard.calibration(since)
@@ -88,14 +88,14 @@ def _task_quality(desk: Desk, task: Task, status: dict[str, Any], since: float) 
 
 
 def _over_time(desk: Desk, task: Task, status: dict[str, Any], heard: Outcomes) -> Chart | None:
-    edges, history = heard.stretches(), History(desk.store, desk.name)
+    edges, history = heard.stretches(), History(desk.store, desk.key)
     models = {status["model"]: heard} | {name: Outcomes.of(history.outcomes(task, name)) for name in status["shadows"]}
     series = [Series(name, outcomes.mrr_over_time(edges)) for name, outcomes in models.items()]
     if not series[0].points:
         return None
     retrains = [
         each.at
-        for each in Figures(desk.store, desk.name).retrains()
+        for each in Figures(desk.store, desk.key).retrains()
         if (each.task, each.model, each.result) == (task, status["model"], "adopted")
     ]
     across = Axis.of_time("Filed", heard.filed_at[0], heard.filed_at[-1])
@@ -103,7 +103,7 @@ def _over_time(desk: Desk, task: Task, status: dict[str, Any], heard: Outcomes) 
 
 
 def _loads(desk: Desk, since: float) -> list[Load]:
-    pairs = [(first, owner) for first, owner in History(desk.store, desk.name).named_and_owners(since) if owner]
+    pairs = [(first, owner) for first, owner in History(desk.store, desk.key).named_and_owners(since) if owner]
     named, owned = Counter(first for first, _ in pairs), Counter(owner for _, owner in pairs)
     right = Counter(first for first, owner in pairs if first == owner)
     return [

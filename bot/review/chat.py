@@ -1,7 +1,6 @@
 """Telling a chat that comments are waiting. No report's text is sent."""
 
 import logging
-import time
 
 import requests
 
@@ -22,9 +21,9 @@ class Chat:
 
     def tell_of_waiting(self, desk: Desk) -> None:
         """Only if one has come since the last message, and that was a while ago. A failure is tried again."""
-        told_at, now = desk.state.notified_at, time.time()
+        told_at, now = desk.state.notified_at, desk.now()
         waiting = desk.outbox.letters("waiting")
-        if now - told_at < QUIET_SECONDS or all(letter.queued_at <= told_at for letter in waiting):
+        if abs(now - told_at) < QUIET_SECONDS or all(letter.queued_at <= told_at for letter in waiting):
             return
         count = "1 comment is" if len(waiting) == 1 else f"{len(waiting)} comments are"
         text = f"Triagist: {count} waiting for review on {desk.name}. {self._site or ''}".strip()

@@ -75,9 +75,9 @@ class OwnAdviser:
         try:
             config, desk = self.config, self.desk
             for task in TASKS if desk.state.mode == REPLAY else ():
-                heard, *shadows = Figures(desk.store, desk.name).models(task)
+                heard, *shadows = Figures(desk.store, desk.key).models(task)
                 config = config.with_task(task, model=heard, shadow=tuple(shadows))
-            triage = Triage(Desk(desk.store, desk.name, CacheFile(cache_path(desk.store.path))), config)
+            triage = Triage(Desk(desk.store, desk.key, CacheFile(cache_path(desk.store.path)), desk.name), config)
             triage.recall()
             self._triage.set_result(triage)
         except Exception as error:

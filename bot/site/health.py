@@ -12,10 +12,16 @@ from models.rankings import TASKS
 
 pages = Blueprint("health", __name__)
 
+MENDS = {
+    "key": "the tracker refuses the bot's API key or token: give the bot a valid one, or enable its account",
+    "refused": "the tracker refuses the bot: check its address and permissions, as `triagist status` says",
+}
 GAUGES = {
     "reports": "Reports in the mirror",
     "last_sync_timestamp_seconds": "When a poll last ran to its end",
     "stalled": "1 if polling has stalled",
+    "refused": "1 if the tracker refuses the bot",
+    "failed_reports": "Reports that were passed over since something in them made the bot fail",
     "paused": "1 if posting is paused",
     "fallen_back": "1 if the bot has fallen back to review",
     "outbox": "Comments by state",
@@ -32,8 +38,11 @@ GAUGES = {
 @pages.get("/healthz")
 def healthz() -> Response:
     """Open to anyone, so it names no tracker."""
-    stalled = any(each.worker and each.worker.stalled for each in view().sections.values())
-    return Response("polling has stalled\n" if stalled else "ok\n", 503 if stalled else 200, mimetype="text/plain")
+    sections = view().sections.values()
+    troubles = {MENDS[each.kind] for here in sections for each in here.desk.problems.all() if each.kind in MENDS}
+    if any(here.worker and here.worker.stalled for here in sections):
+        troubles.add("polling has stalled")
+    return Response("\n".join([*(sorted(troubles) or ["ok"]), ""]), 503 if troubles else 200, mimetype="text/plain")
 
 
 @pages.get("/metrics")
@@ -54,6 +63,8 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
     yield "reports", {}, status["reports"]
     yield "last_sync_timestamp_seconds", {}, section.desk.state.synced_at
     yield "stalled", {}, section.worker and section.worker.stalled
+    yield "refused", {}, any(each.kind in MENDS for each in section.desk.problems.all())
+    yield "failed_reports", {}, status["failures"]["count"]
     yield "paused", {}, status["paused"]
     yield "fallen_back", {}, status["held"] is not None
     yield from (("outbox", {"state": state}, count) for state, count in status["outbox"].items())

@@ -13,6 +13,7 @@ from bot.cases import Case
 from bot.site.passages import excerpt
 from bot.site.rendering import render
 from bot.site.view import Section, section
+from bot.store.codec import storable
 from bot.store.history import Filters, History
 from models.reports import ReportId, spellings
 
@@ -31,7 +32,7 @@ COLUMNS = (
 @pages.get("/history")
 def show() -> str:
     here, filters, page = section(), _filters(), min(max(request.args.get("page", 1, int), 1), LAST_PAGE)
-    ids = History(here.desk.store, here.desk.name).find(filters, PAGE + 1, PAGE * (page - 1))
+    ids = History(here.desk.store, here.desk.key).find(filters, PAGE + 1, PAGE * (page - 1))
     return render("history", cases=here.cases(ids[:PAGE]), filters=asdict(filters), page=page, more=len(ids) > PAGE)
 
 
@@ -46,7 +47,7 @@ def report() -> str:
 @pages.get("/history.csv")
 def export() -> Response:
     here = section()
-    lines = _lines(here, History(here.desk.store, here.desk.name).find(_filters()))
+    lines = _lines(here, History(here.desk.store, here.desk.key).find(_filters()))
     return Response(lines, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=triagist.csv"})
 
 
@@ -59,9 +60,10 @@ def _lines(here: Section, ids: list[ReportId]) -> Iterator[str]:
     yield f"\ufeff{','.join(COLUMNS)}\r\n"
     for start in range(0, len(ids), PAGE):
         buffer = io.StringIO()
-        rows = (map(_inert, _row(case)) for case in here.cases(ids[start : start + PAGE]))
-        csv.writer(buffer, quoting=csv.QUOTE_ALL).writerows(rows)
-        yield buffer.getvalue()
+        for case in here.cases(ids[start : start + PAGE]):
+            with here.desk.problems.isolating(case.id, "shown"):
+                csv.writer(buffer, quoting=csv.QUOTE_ALL).writerow([_inert(value) for value in _row(case)])
+        yield storable(buffer.getvalue())
 
 
 def _row(case: Case) -> Iterator[object]:

@@ -33,7 +33,7 @@ def show(problems: tuple[str, ...] = (), unsaved: tuple[str, str] | None = None)
     """A replay has no queue, so it shows the last comments that the bot would have made."""
     here = section()
     if here.desk.state.mode == REPLAY:
-        ids = History(here.desk.store, here.desk.name).find(Filters(said="spoke"), PAGE)
+        ids = History(here.desk.store, here.desk.key).find(Filters(said="spoke"), PAGE)
     else:
         ids = [letter.report for letter in here.desk.outbox.letters("waiting", PAGE)]
     done, count = DONE.get(request.args.get("did", "")), request.args.get("count", 1, int)

@@ -1,11 +1,13 @@
 """A page with what its frame needs."""
 
+from functools import partial
 from typing import Any
 
 from flask import g, request, url_for
 
-from bot.pages import page_environment
+from bot.pages import isolated, page_environment
 from bot.site.view import section, view
+from bot.status import notices_of
 
 
 def address(endpoint: str, **values: Any) -> str:
@@ -25,6 +27,8 @@ def render(page: str, /, **values: Any) -> str:
         "trackers": list(view().sections),
         "tracker": here.desk.state,
         "outbox": here.desk.outbox.counts(),
+        "notices": notices_of(here.desk),
+        "isolated": partial(isolated, here.desk),
         "alone": here.worker is None,
     }
     return page_environment().get_template(f"pages/{page}.html").render(frame | values)

@@ -1,6 +1,5 @@
 """Suggestions for a text that is not a report yet: as a page, and as JSON for a filing form."""
 
-import time
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
@@ -9,7 +8,9 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from adapters.tracker import Record
 from bot.cases import Case
+from bot.comments.drafting import mentioned_by
 from bot.comments.rendering import plain_environment
+from bot.site.publicity import Unchecked
 from bot.site.rendering import render
 from bot.site.view import section
 from bot.store.trackers import REPLAY
@@ -19,6 +20,7 @@ from models.reports import Report
 pages = Blueprint("trying", __name__)
 
 NOT_READY = "The bot is still reading the tracker's history. Try again in a minute."
+UNCHECKED = "The tracker cannot be asked just now whether the matching reports are still public. Try again later."
 
 
 class Text(BaseModel):
@@ -33,8 +35,10 @@ def show() -> str:
     here, text = section(), _read(request.form.to_dict())
     here.adviser.prepare()
     asked = bool((text.title + text.body).strip())
-    case = _advise(text) if asked else None
-    problem = NOT_READY if asked and not case else None
+    try:
+        case, problem = _advise(text) if asked else None, None
+    except ServiceUnavailable as error:
+        case, problem = None, error.description
     components = sorted({component for _, component in here.desk.mirror.recent_places() if component})
     return render("try", text=text, case=case, problem=problem, components=components)
 
@@ -44,8 +48,7 @@ def suggest() -> Response:
     text = _read(request.get_json() if request.method == "POST" else request.args.to_dict())
     if not (text.title + text.body).strip():
         abort(400, "Give a title or a body.")
-    if (case := _advise(text)) is None:
-        raise ServiceUnavailable(NOT_READY, retry_after=30)
+    case = _advise(text)
     wording: Any = plain_environment().get_template("reasons.txt").module
     people = [
         {"login": named.person.login, **_weigh(named.candidate, case.assignees.shown)}
@@ -70,17 +73,22 @@ def _read(fields: Any) -> Text:
         abort(400, f"{''.join(map(str, problem['loc'])) or 'The request'}: {problem['msg']}.")
 
 
-def _advise(text: Text) -> Case | None:
+def _advise(text: Text) -> Case:
     """A replay is asked as of its last report. The product, if not given, is the component's latest."""
     here = section()
     mirror = here.desk.mirror
-    now = (mirror.filing_time(1) or 0) + 1 if here.desk.state.mode == REPLAY else time.time()
+    now = max((mirror.filing_time(1) or 0) + 1, 0 if here.desk.state.mode == REPLAY else here.desk.now())
     places = [place for place in mirror.recent_places() if text.component.casefold() in ("", place[1].casefold())]
     product = text.product or (places[0][0] if places and (text.component or len({p for p, _ in places}) == 1) else "")
     component = places[0][1] if places and text.component else text.component
     report = Report("", now, text.title, text.body, product, component)
-    suggestion = here.adviser.advise(report)
-    return Case(here.desk, here.renderer, Record(report, title=text.title), suggestion) if suggestion else None
+    if (suggestion := here.adviser.advise(report)) is None:
+        raise ServiceUnavailable(NOT_READY, retry_after=30)
+    try:
+        withheld = here.publicity.withheld(mentioned_by(suggestion)) if here.publicity else frozenset()
+    except Unchecked as error:
+        raise ServiceUnavailable(str(error) or UNCHECKED, retry_after=30) from None
+    return Case(here.desk, here.renderer, Record(report, title=text.title), suggestion, withheld)
 
 
 def _weigh(candidate: Candidate, shown: tuple[Candidate, ...]) -> dict[str, Any]:

@@ -1,7 +1,11 @@
 """What the site has to show, and which tracker a request is about."""
 
+import os
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from flask import abort, current_app, request
@@ -9,9 +13,15 @@ from flask import abort, current_app, request
 from bot.cases import Case, logged_case
 from bot.comments.rendering import Renderer
 from bot.config.schema import Config
+from bot.connecting import make_tracker
+from bot.daemon.link import Link
+from bot.errors import UserError
 from bot.quality.summary import Quality, quality_of
 from bot.site.advisers import Adviser, DaemonAdviser, OwnAdviser
+from bot.site.publicity import Publicity
+from bot.store.cache import CacheFile, cache_path
 from bot.store.desk import Desk
+from bot.store.trackers import REPLAY
 from models.reports import ReportId
 
 if TYPE_CHECKING:
@@ -26,6 +36,8 @@ class Section:
     desk: Desk
     renderer: Renderer
     adviser: Adviser
+    publicity: Publicity | None
+    """None for a replay, which has no tracker to ask."""
     worker: "Worker | None" = None
     """None where the site runs without the daemon."""
     _quality: tuple[object, Quality] | None = field(default=None, init=False)
@@ -49,15 +61,35 @@ class View:
 
     @classmethod
     def of_daemon(cls, daemon: "Daemon") -> "View":
-        sections = (Section(each.desk, each.renderer, DaemonAdviser(each), each) for each in daemon.workers)
+        sections = (
+            Section(each.desk, each.renderer, DaemonAdviser(each), Publicity(partial(attrgetter("link"), each)), each)
+            for each in daemon.workers
+        )
         return cls(daemon.config, {section.desk.name: section for section in sections})
 
     @classmethod
     def of_desks(cls, config: Config, desks: Sequence[Desk]) -> "View":
         sections = (
-            Section(each, Renderer(each.state.markup, config.comments), OwnAdviser(each, config)) for each in desks
+            Section(
+                each,
+                Renderer(each.state.markup, config.comments),
+                OwnAdviser(each, config),
+                None if each.state.mode == REPLAY else Publicity(partial(_own_link, config, each)),
+            )
+            for each in desks
         )
         return cls(config, {section.desk.name: section for section in sections})
+
+
+def _own_link(config: Config, desk: Desk) -> Link:
+    """For a site without the daemon. A public tracker can be asked without the key."""
+    settings = next((each for each in config.trackers if each.title == desk.name), None)
+    if settings is None:
+        raise UserError("With --db alone there is no tracker to ask. Start the site with --config.")
+    if not os.environ.get(settings.token_env or ""):
+        settings = settings.model_copy(update={"token_env": None, "app_id": None})
+    purging = Desk(desk.store, desk.key, CacheFile(cache_path(desk.store.path)), desk.name)
+    return Link(purging, make_tracker(settings), settings, threading.Event(), patience=0)
 
 
 def view() -> View:

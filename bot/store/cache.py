@@ -32,7 +32,8 @@ create table if not exists memos (
     tracker text, report, filed_at real, guesses text, features blob, primary key (tracker, report)
 );
 create table if not exists vectors (tracker text, report, digest integer, vector blob, primary key (tracker, report));
-create table if not exists unembedded (tracker text, report, digest integer, gist text, primary key (tracker, report));
+create table if not exists deferred (tracker text, report, primary key (tracker, report));
+drop table if exists unembedded;
 """
 UNREADABLE = (BadZipFile, EOFError, KeyError, OSError, ValueError, zlib.error)
 
@@ -117,26 +118,26 @@ class Cache:
 
     def save_vector(self, id: ReportId, digest: int, vector: Array) -> None:
         self.file.write("replace into vectors values (?, ?, ?, ?)", self.tracker, id, digest, vector.tobytes())
-        self.file.write("delete from unembedded where tracker = ? and report = ?", self.tracker, id)
+        self.file.write("delete from deferred where tracker = ? and report = ?", self.tracker, id)
 
-    def defer(self, id: ReportId, digest: int, gist: str) -> None:
-        """Keep a report's gist until there is time to embed it."""
-        self.file.write("replace into unembedded values (?, ?, ?, ?)", self.tracker, id, digest, codec.storable(gist))
+    def defer(self, id: ReportId) -> None:
+        """Note a report that is to be embedded when there is time."""
+        self.file.write("insert or ignore into deferred values (?, ?)", self.tracker, id)
 
-    def deferred(self, count: int) -> list[tuple[ReportId, int, str]]:
+    def deferred(self, count: int) -> list[ReportId]:
         """The last to be deferred, first."""
-        sql = "select report, digest, gist from unembedded where +tracker = ? order by rowid desc limit ?"
-        return [(id, digest, gist) for id, digest, gist in self.file.rows(sql, self.tracker, count)]
-
-    def is_deferred(self, id: ReportId, digest: int) -> bool:
-        sql = "select 1 from unembedded where tracker = ? and report = ? and digest = ?"
-        return bool(self.file.value(sql, self.tracker, id, digest))
+        sql = "select report from deferred where +tracker = ? order by rowid desc limit ?"
+        return [row[0] for row in self.file.rows(sql, self.tracker, count)]
 
     def prune(self, before: float) -> None:
         self.file.write("delete from memos where tracker = ? and filed_at < ?", self.tracker, before)
 
     def remove(self, id: ReportId) -> None:
-        for table in ("memos", "vectors", "unembedded"):
+        self.file.write("delete from memos where tracker = ? and report = ?", self.tracker, id)
+        self.remove_vector(id)
+
+    def remove_vector(self, id: ReportId) -> None:
+        for table in ("vectors", "deferred"):
             self.file.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
 
 

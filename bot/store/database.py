@@ -1,5 +1,6 @@
 """Opening an SQLite file: WAL, a connection for each thread, and transactions that take the write lock first."""
 
+import math
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ class File:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
+        self._unscrubbed = False
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -65,10 +67,15 @@ class File:
         connection.execute("begin immediate")
         with connection:
             yield
+        if self._unscrubbed or self._local.__dict__.pop("scrub_wanted", False):
+            self.scrub()
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds what was just deleted."""
-        self.rows("pragma wal_checkpoint(truncate)")
+        """Empty the write-ahead log, which still holds what was just deleted; in a transaction, once that ends."""
+        if self.connection.in_transaction:
+            self._local.scrub_wanted = True
+        else:
+            self._unscrubbed = bool(self.value("pragma wal_checkpoint(truncate)"))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy, even while others write, and without anything that was deleted."""
@@ -104,8 +111,10 @@ class Store(File):
             raise UserError(f"{self.path} is some other program's database. Name another file.")
         if applied - MIGRATIONS.keys():
             raise UserError(f"{self.path} was written by a newer Triagist. Upgrade to open it.")
-        if self.value("pragma journal_mode") != "wal":
-            self.db.enable_wal()
+        is_wal = self.value("pragma journal_mode") == "wal"
         if MIGRATIONS.keys() - applied:
             with self.transaction():
                 migrate(self.db)
+        if not is_wal:  # a bot's own file always is, and a backup never
+            self.write("update trackers set review_until = ? where mode != 'replay'", math.inf)
+            self.db.enable_wal()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bot.store import codec
 from bot.store.database import Store
+from bot.store.redaction import without
 from models.reports import ReportId
 
 
@@ -28,6 +29,11 @@ class Decisions:
     def on(self, id: ReportId) -> list[Decision]:
         sql = "select at, who, action, note from decisions where tracker = ? and report = ? order by rowid"
         return [Decision(*row) for row in self.store.rows(sql, self.tracker, id)]
+
+    def redact_notes(self, id: ReportId, words: set[str]) -> None:
+        sql = "select rowid, note from decisions where tracker = ? and report = ? and note not null"
+        for row, note in self.store.rows(sql, self.tracker, id):
+            self.store.write("update decisions set note = ? where rowid = ?", without(note, words, "…"), row)
 
     def erase_notes(self, id: ReportId) -> None:
         """A reviewer's words may quote the report."""

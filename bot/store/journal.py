@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Literal
 
 from bot.store import codec
 from bot.store.database import Store
+from bot.store.redaction import fold
 from models.outcomes import UNMARKED, Truth, judge
-from models.rankings import Candidate, Ranking, Suggestion, Task
+from models.rankings import Candidate, Ranking, Reason, Suggestion, Task
 from models.reports import ReportId
 
-Fate = Literal["replay", "backlog", "closed", "skipped", "silent", "dry-run", "queued"]
+Fate = Literal["replay", "backlog", "late", "failed", "closed", "skipped", "silent", "dry-run", "queued"]
 """What the bot did with a suggestion. The first two are back-tests: the report was never new to the bot."""
 
 
@@ -95,6 +97,12 @@ class Journal:
         rows = self.store.rows(sql, self.tracker)
         return sorted(((row[0], row[1], bool(row[2])) for row in rows), key=lambda row: row[1])
 
+    def filed_at(self, id: ReportId) -> float | None:
+        time: float | None = self.store.value(
+            "select filed_at from suggestions where tracker = ? and report = ?", self.tracker, id
+        )
+        return time
+
     def fate(self, id: ReportId) -> Fate | None:
         fate: Fate | None = self.store.value(
             "select fate from suggestions where tracker = ? and report = ?", self.tracker, id
@@ -124,13 +132,31 @@ class Journal:
         for table in ("suggestions", "rankings", "outcomes"):
             self.store.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
         for report, ranking in self.citing(id):
-            rest = _without(ranking, id)
-            self.store.write(
-                """update rankings set picks = ?, candidates = ?
-                   where tracker = ? and report = ? and task = ? and model = ?""",
-                *(codec.dump(rest.picks), codec.dump_candidates(rest.candidates)),
-                *(self.tracker, report, ranking.task, ranking.model),
+            self._rewrite(report, _without(ranking, id))
+
+    def keep_quotes(self, id: ReportId, text: Callable[[], str]) -> None:
+        """Reasons quote the report that was ranked. Keep only the words that are in this folded text."""
+        suggestion, text = self.suggestion(id), cache(text)
+        for ranking in suggestion.rankings if suggestion else ():
+            candidates = tuple(
+                replace(each, reasons=tuple(filter(None, (still_quoted(reason, text) for reason in each.reasons))))
+                for each in ranking.candidates
             )
+            if candidates != ranking.candidates:
+                self._rewrite(id, replace(ranking, candidates=candidates))
+
+    def _rewrite(self, id: ReportId, ranking: Ranking) -> None:
+        self.store.write(
+            "update rankings set picks = ?, candidates = ? where tracker = ? and report = ? and task = ? and model = ?",
+            *(codec.dump(ranking.picks), codec.dump_candidates(ranking.candidates)),
+            *(self.tracker, id, ranking.task, ranking.model),
+        )
+
+
+def still_quoted(reason: Reason, *texts: Callable[[], str]) -> Reason | None:
+    """The reason with those of its words that all these folded texts have; None if it rested on others."""
+    words = tuple(word for word in reason.words if all(fold(word) in text() for text in texts))
+    return replace(reason, words=words) if words or not reason.words else None
 
 
 def _without(ranking: Ranking, id: ReportId) -> Ranking:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from adapters.tracker import Page, Record
 from bot.store import codec
 from bot.store.database import Store
+from bot.store.redaction import without, words_of
 from models.reports import Event, Filed, Hidden, Person, ReportId
 
 CHUNK = 500
@@ -20,11 +21,6 @@ class Mirror:
 
     def __len__(self) -> int:
         return int(self.store.value("select count(*) from reports where tracker = ?", self.tracker))
-
-    def save(self, records: Iterable[Record]) -> list[ReportId]:
-        """Store records and add the events that are news. Returns the known reports whose text was edited."""
-        with self.store.transaction():
-            return [record.report.id for record in records if self._save(record)]
 
     def remove(self, id: ReportId, at: float) -> bool:
         """Leave nothing of a report but the event that says it is hidden. Returns whether it was there."""
@@ -142,19 +138,28 @@ class Mirror:
                 sql = "update people set assignable = ? where tracker = ? and key = ?"
                 self.store.write(sql, key in assignable, self.tracker, key)
 
-    def _save(self, record: Record) -> bool:
+    def save(self, record: Record) -> set[str] | None:
+        """Store a record and add the events that are news. If its text was edited, returns the words that it lost.
+
+        The title as filed is kept for ranking, but once seen it too loses the words that an edit takes out.
+        """
         report = record.report
         if self.store.value("select 1 from forgotten where tracker = ? and report = ?", self.tracker, report.id):
-            return False
+            return None
         title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
-        filed = codec.dump_filing(report)
         old = self.store.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
+        gone = None
+        if old and (old[0]["title"], old[0]["body"]) != (title, body):
+            gone = words_of(old[0]["title"], old[0]["body"]) - words_of(title, body)
+        if old:
+            report = replace(report, title=without(codec.load_report(old[0]).title, gone or set()))
+        filed = codec.dump_filing(report)
         self.store.write(
             """insert into reports values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) on conflict do update set
                created_at = ?3, title = ?4, component = ?5, labels = ?6,
                url = ?7, locked = ?8, filed = ?9, body = ?10""",
             *(self.tracker, report.id, report.created_at, title, component),
-            *(codec.dump(record.labels), record.url, record.locked, filed, body),
+            *(codec.dump(record.labels), codec.storable(record.url), record.locked, filed, body),
         )
         self.save_people(record.people)
         changes = [codec.dump_change(change) for change in record.changes]
@@ -168,7 +173,7 @@ class Mirror:
             self._add_events(report.id, changes[len(known) :])
         else:
             self._replace_events(report.id, [(report.created_at, "filed", "{}"), *changes])
-        return bool(old) and (old[0]["title"], old[0]["body"]) != (title, body)
+        return gone
 
     def _changes(self, id: ReportId) -> list[sqlite3.Row]:
         sql = "select * from events where report = ? and tracker = ? and kind not in ('filed', 'hidden') order by seq"

@@ -41,10 +41,10 @@ class Outbox:
         self.store = store
         self.tracker = tracker
 
-    def add(self, id: ReportId, state: State, now: float) -> None:
+    def add(self, id: ReportId, state: State, now: float, note: str | None = None) -> None:
         """A report that has had a letter never gets another."""
-        sql = "insert or ignore into outbox (tracker, report, state, queued_at) values (?, ?, ?, ?)"
-        self.store.write(sql, self.tracker, id, state, now)
+        sql = "insert or ignore into outbox (tracker, report, state, queued_at, note) values (?, ?, ?, ?, ?)"
+        self.store.write(sql, self.tracker, id, state, now, note)
 
     def get(self, id: ReportId) -> Letter | None:
         rows = self.store.rows("select * from outbox where tracker = ? and report = ?", self.tracker, id)
@@ -59,9 +59,11 @@ class Outbox:
         sql = "select * from outbox where tracker = ? and state = 'posted' and sent_at >= ?"
         return [_load(row) for row in self.store.rows(sql, self.tracker, time)]
 
-    def sent_since(self, time: float) -> int:
-        sql = "select count(*) from outbox where tracker = ? and state in ('sending', 'posted') and sent_at >= ?"
-        return int(self.store.value(sql, self.tracker, time))
+    def sent_around(self, time: float, seconds: float) -> int:
+        """Either side of the time, in case a clock was set back."""
+        sql = """select count(*) from outbox
+                 where tracker = ? and state in ('sending', 'posted') and sent_at between ? and ?"""
+        return int(self.store.value(sql, self.tracker, time - seconds, time + seconds))
 
     def counts(self) -> dict[State, int]:
         rows = self.store.rows("select state, count(*) from outbox where tracker = ? group by state", self.tracker)

@@ -3,8 +3,11 @@
 Columns for report ids have no type, so that SQLite keeps 812 and "812" apart. Times are seconds since the epoch.
 """
 
+import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from bot.store.redaction import fold, quotable
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -73,22 +76,67 @@ create table retrains (
 )
 """
 
-MIGRATIONS = {"first_schema": FIRST_SCHEMA}
-"""In order. Statements are separated by semicolons."""
+IDENTITY_AND_BACKOFF = """
+alter table trackers rename column name to key;
+alter table trackers add column name text not null default '';
+update trackers set name = key;
+alter table trackers add column address text;
+alter table trackers add column skew real not null default 0;
+alter table trackers add column added text not null default '{}';
+alter table trackers add column review_until real;
+alter table trackers add column erased_at real;
+update trackers set erased_at = 1 where mode != 'replay';
+alter table trackers drop column error;
+create table problems (
+    tracker text not null, subject text not null, kind text not null, message text not null,
+    primary key (tracker, subject)
+);
+create table failures (
+    tracker text not null, report not null, stage text not null, error text not null, primary key (tracker, report)
+);
+create table holds (
+    scope text not null, writing integer not null, kind text not null, failures integer not null, since real not null,
+    seconds real not null, message text not null, primary key (scope, writing)
+)
+"""
+
+
+def _script(statements: str) -> Callable[["Database"], None]:
+    def run(db: "Database") -> None:
+        for statement in statements.split(";"):
+            db.execute(statement)
+
+    return run
+
+
+def _drop_stale_quotes(db: "Database") -> None:
+    """Reasons kept the words that they quoted after those were edited out of the report."""
+    rankings = """select k.rowid, candidates, title, body from trackers t join rankings k on k.tracker = t.key
+                  join reports r on r.tracker = k.tracker and r.id = k.report where mode != 'replay' and not shadow"""
+    changed = []
+    for row, stored, title, body in db.execute(rankings):
+        candidates, text = json.loads(stored), quotable(title, body)
+        for candidate in (each for each in candidates if "reasons" in each):
+            kept = [(reason, [word for word in reason[4] if fold(word) in text]) for reason in candidate["reasons"]]
+            candidate["reasons"] = [[*reason[:4], words] for reason, words in kept if words or not reason[4]]
+        if candidates != json.loads(stored):
+            changed.append((json.dumps(candidates, separators=(",", ":")), row))
+    for change in changed:
+        db.execute("update rankings set candidates = ? where rowid = ?", change)
+
+
+MIGRATIONS = {
+    "first_schema": _script(FIRST_SCHEMA),
+    "identity_and_backoff": _script(IDENTITY_AND_BACKOFF),
+    "drop_stale_quotes": _drop_stale_quotes,
+}
+"""In order."""
 
 
 def migrate(db: "Database") -> None:
     from sqlite_utils import Migrations
 
     migrations = Migrations("triagist")
-    for name, script in MIGRATIONS.items():
-        migrations(name=name)(_runner(script))
+    for name, step in MIGRATIONS.items():
+        migrations(name=name)(step)
     migrations.apply(db)
-
-
-def _runner(script: str) -> Callable[["Database"], None]:
-    def run(db: "Database") -> None:
-        for statement in script.split(";"):
-            db.execute(statement)
-
-    return run

@@ -1,6 +1,8 @@
 """Where the bot stands with each tracker."""
 
+import json
 import math
+import secrets
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +17,8 @@ REPLAY = "replay"
 
 @dataclass(frozen=True, slots=True)
 class TrackerState:
-    name: str
+    key: str
+    """What the other tables know it by. It never changes."""
     kind: str
     markup: Markup
     mode: str
@@ -32,11 +35,20 @@ class TrackerState:
     """Why the bot has fallen back to review."""
     trusted_at: float
     """Only comments after this count towards falling back."""
-    error: str | None
     standing: str | None
     """The gates' standing by task, as JSON."""
     notified_at: float
     """When the chat last heard that comments are waiting."""
+    name: str
+    address: str | None
+    skew: float
+    """How many seconds the tracker's clock is ahead of this machine's."""
+    added: str
+    """When each product joined that was not there at the first run, as JSON."""
+    review_until: float | None
+    """After a restore, reports filed until then wait for review. Infinite until the bot has run."""
+    erased_at: float | None
+    """When text was first erased since the file was last rewritten."""
 
     @property
     def posts_unreviewed(self) -> bool:
@@ -47,29 +59,53 @@ class TrackerState:
         """Reports filed before this are backlog."""
         return math.inf if self.first_run_at is None else self.first_run_at - GRACE
 
+    def posts_unreviewed_on(self, filed_at: float) -> bool:
+        return self.posts_unreviewed and not self.was_restored_after(filed_at)
+
+    def was_restored_after(self, time: float) -> bool:
+        return self.review_until is not None and time <= self.review_until
+
+    def is_backlog(self, product: str, filed_at: float) -> bool:
+        added_at: float = json.loads(self.added).get(product.casefold(), -math.inf)
+        return filed_at < max(self.new_since, added_at - GRACE)
+
 
 class Trackers:
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def register(self, name: str, kind: str, markup: Markup, mode: str, scope: str) -> None:
-        """A wider scope starts over with a full scan, and what it brings in is backlog."""
-        with self.store.transaction():
-            self.store.write(
-                """update trackers set cursor = null, synced_at = null, first_run_at = null
-                   where name = ? and scope != ?""",
-                name,
-                scope,
-            )
-            row = {"name": name, "kind": kind, "markup": markup, "mode": mode, "scope": scope}
-            self.store.db.table("trackers").upsert(row, pk="name")
+    def add(self, name: str, kind: str, markup: Markup, mode: str, key: str | None = None) -> str:
+        key = key or secrets.token_hex(3)
+        row = {"key": key, "name": name, "kind": kind, "markup": markup, "mode": mode, "scope": ""}
+        self.store.db.table("trackers").insert(row)
+        return key
+
+    def widen(self, key: str, scope: str) -> bool:
+        """Set the scope, and return whether it has gained anything. The past of an added product is backlog."""
+        state = self.get(key)
+        gained = {*scope.casefold().splitlines()} - {*state.scope.casefold().splitlines()}
+        self.update(key, scope=scope)
+        if gained and state.first_run_at is not None and state.kind == "bugzilla":
+            added = json.loads(state.added) | dict.fromkeys(gained, math.inf)
+            self.update(key, added=json.dumps(added), synced_at=None)
+        return bool(gained)
+
+    def inherit(self, key: str, other: TrackerState) -> None:
+        """Take over what people decided under another table of the same site, from which products may have come."""
+        self.store.write("update trackers set paused = max(paused, ?) where key = ?", other.paused, key)
+        for sql in (
+            "insert or ignore into forgotten select ?, report from forgotten where tracker = ?",
+            """insert or ignore into outbox (tracker, report, state, queued_at)
+               select ?, report, state, queued_at from outbox where tracker = ? and state = 'rejected'""",
+        ):
+            self.store.write(sql, key, other.key)
 
     def all(self) -> list[TrackerState]:
         return [TrackerState(**row) for row in self.store.rows("select * from trackers order by rowid")]
 
-    def get(self, name: str) -> TrackerState:
-        return TrackerState(**self.store.rows("select * from trackers where name = ?", name)[0])
+    def get(self, key: str) -> TrackerState:
+        return TrackerState(**self.store.rows("select * from trackers where key = ?", key)[0])
 
-    def update(self, name: str, **columns: Any) -> None:
+    def update(self, key: str, /, **columns: Any) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
-        self.store.write(f"update trackers set {assignments} where name = ?", *columns.values(), name)
+        self.store.write(f"update trackers set {assignments} where key = ?", *columns.values(), key)

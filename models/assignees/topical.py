@@ -37,8 +37,11 @@ class Topical(Learner):
     def score(self, fitted: Expertise, mixtures: Array) -> Array:
         """Reports by people."""
 
+    def read(self, report: Report) -> list[str]:
+        return paper_words(report)
+
     def observe(self, report: Report) -> None:
-        self.documents.add(paper_words(report))
+        self.documents.add(self.read(report))
 
     def rank(self, query: Query, explain: bool) -> Ranked:
         if (fitted := self.fitted) is None:

@@ -26,6 +26,9 @@ class Titled(Learner):
         self.spaces: dict[str, Space] = {name: resolve_name(SPACES[name])(self.texts, parameters) for name in names}
         self._fitted = {name: space for name, space in self.spaces.items() if isinstance(space, FittedSpace)}
 
+    def read(self, report: Report) -> object:
+        return Texts().add(report)
+
     def observe(self, report: Report) -> None:
         words = self.texts.add(report)
         for space in self.spaces.values():

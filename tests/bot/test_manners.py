@@ -64,11 +64,12 @@ def test_the_hourly_cap_holds_a_burst_and_what_goes_stale_expires(bot, double):
     ids = [double.file(*CRASH) for _ in range(6)][1:]
     assert bot.once()
     assert [bot.state(id) for id in ids] == ["posted"] * 2 + ["ready"] * 3
-    bot.desk.store.write("update outbox set sent_at = sent_at - 3601")
-    bot.desk.store.write("update outbox set queued_at = queued_at - 97 * 3600 where report = ?", ids[2])
+    double.skew = 3700
     assert bot.once()
-    assert [len(double.bot_comments(id)) for id in ids] == [1, 1, 0, 1, 1]
-    assert bot.state(ids[2]) == "expired"
+    double.skew = 97 * 3600
+    assert bot.once()
+    assert [len(double.bot_comments(id)) for id in ids] == [1, 1, 1, 1, 0]
+    assert bot.state(ids[4]) == "expired"
 
 
 def test_reports_are_skipped_by_label_author_or_component(bot, double):

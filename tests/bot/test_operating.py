@@ -2,16 +2,14 @@
 
 import json
 import shutil
-import time
 import tomllib
-from email.utils import formatdate
 
 import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
 from bot.config.loading import load_config
-from tests.doubles.base import Fault, QuietHandler
+from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history, triagist
@@ -145,28 +143,15 @@ def test_a_failing_tracker_stops_no_other(tmp_path):
         assert len(working.bot_comments(copy)) == 1
 
 
-def test_a_report_that_cannot_be_ranked_stops_no_other(bot, double):
-    bad, (_, copy) = double.file("Poison"), file_copy(double)
-    worker = bot.daemon().workers[0]
-    suggest = worker.triage.engine.suggest
-    worker.triage.engine.suggest = lambda report: 1 / 0 if report.id == bad else suggest(report)
-    assert not worker.poll()
-    assert worker.deliver()
-    assert len(double.bot_comments(copy)) == 1
-
-
-def test_nothing_filed_during_a_long_outage_is_missed(double, tmp_path, monkeypatch):
+def test_nothing_filed_during_a_long_outage_is_missed(double, tmp_path):
     rows = synthetic_history(40)
     for row in rows:
         row |= {"title": CRASH[0], "body": CRASH[1], "assignee": None, "assigned_at": None, "fixer": None}
         row |= {"resolution": None, "closed_at": None, "duplicate_of": None}
     double.load(rows[:1])
-    bot, back = Bot(tmp_path, double, duplicates={"share": 1}), 45 * 86400
-    with monkeypatch.context() as past:
-        past.setattr(double, "skew", -back, raising=False)
-        past.setattr(QuietHandler, "date_time_string", lambda _: formatdate(time.time() - back, usegmt=True))
-        assert bot.once()
-    bot.desk.update(first_run_at=time.time() - back)
+    bot, double.skew = Bot(tmp_path, double, duplicates={"share": 1}, comments={"expire_hours": 2000}), -45 * 86400
+    assert bot.once()
+    double.skew = 0
     double.load(rows[10:])
     assert bot.once()
     assert [len(double.bot_comments(row["id"])) for row in rows[10:]] == [1] * 30

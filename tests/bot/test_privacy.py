@@ -1,11 +1,18 @@
 """What is hidden leaves no trace, and no key is written anywhere."""
 
+import re
+import sqlite3
+import time
+from contextlib import closing
+from functools import partial
+
 import pytest
+import requests
 
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, file_copy, synthetic_history
+from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history
 
 SECRET = ("Zanzibar token forgery", "Forge a zanzibar token by replaying the quixotic nonce twice over.")
 
@@ -93,3 +100,80 @@ def test_a_private_tracker_works_and_its_key_is_written_nowhere(kind, tmp_path):
         assert len(double.bot_comments(copy)) == 1
     assert double.token not in result.stderr + result.stdout + bot.command("status").stdout
     assert double.token.encode() not in bot.stored()
+
+
+LEAKY = "Login fails with xyzzyplugh", "Error: could not sign in with the password hunter2quux on the archive server"
+
+
+@pytest.mark.parametrize("how", ["edited", "private"])
+def test_text_that_is_taken_back_leaves_every_file_under_a_running_daemon(double, tmp_path, how):
+    if how == "private" and isinstance(double, GitHubDouble):
+        pytest.skip("GitHub has no private descriptions")
+    double.load(synthetic_history(40))
+    bot = Bot(tmp_path, double, base={"site": {"port": 0}}, mode="review")
+    ids = [double.file(*LEAKY, reporter=who) for who in ("rita", "ruth", "noor")]
+    with bot.running():
+        bot.site()
+        eventually(lambda: bot.state(ids[2]) == "waiting")
+        bot.command("reject", ids[2], "--reason", "It shows hunter2quux")
+        bot.command("approve", ids[1])
+        eventually(lambda: bot.state(ids[1]) == "posted")
+        assert b"hunter2quux" in bot.stored()
+        for id in ids:
+            double.edit(id, title="Login fails")
+            double.edit(id, body="I could not sign in.") if how == "edited" else double.hide_description(id)
+        eventually(lambda: not re.search(b"hunter2|xyzzy", bot.stored(), re.IGNORECASE))
+        assert "It shows …" in requests.get(f"{bot.site()}report?id={ids[2]}").text
+    assert not re.search("hunter2|xyzzy", bot.log())
+
+
+def test_forget_empties_the_cache_with_no_daemon_running(double, tmp_path):
+    double.load(synthetic_history(20))
+    secret, bot = double.file(*SECRET), Bot(tmp_path, double, base={})
+
+    def cached():
+        with closing(sqlite3.connect(tmp_path / "triagist.db.cache")) as cache:
+            tables = [name for (name,) in cache.execute("select name from sqlite_master where sql like '%report,%'")]
+            return sum(
+                len(cache.execute(f"select 1 from {each} where report = ?", [secret]).fetchall()) for each in tables
+            )
+
+    assert bot.once()
+    assert cached()
+    bot.command("forget", secret)
+    assert not cached()
+
+
+@pytest.mark.parametrize("command", ["run", "review"])
+def test_the_api_never_gives_a_report_that_is_hidden(bot, double, command):
+    secret, public = double.file(*SECRET), double.file(*CRASH)
+    assert bot.once()
+    bot.configure(tracker={"poll_seconds": 600})
+
+    def ask(text):
+        return requests.post(f"{bot.site()}api/suggest", json={"title": text[0], "body": text[1]})
+
+    with bot.running(command):
+        eventually(lambda: ask(CRASH).ok)
+        double.hide(secret)
+        answer = ask(SECRET)
+        assert answer.ok
+        assert "anzibar" not in answer.text
+        assert secret not in [each["id"] for each in answer.json()["duplicates"]]
+        eventually(lambda: b"quixotic" not in bot.stored())
+        assert ask(CRASH).json()["duplicates"][0]["id"] == public
+        sent = len(double.requests)
+        assert all(ask(CRASH).ok for _ in range(30))
+        assert len(double.requests) - sent <= 2
+
+
+def test_the_api_checks_again_within_a_minute_and_gives_nothing_unchecked(bot, double, monkeypatch):
+    double.file(*SECRET)
+    daemon, real = bot.daemon(), time.time
+    assert daemon.run_once()
+    with bot.serving(daemon) as site:
+        ask = partial(requests.get, f"{site}api/suggest", {"title": SECRET[0], "body": SECRET[1]})
+        assert SECRET[0] in ask().text
+        double.fault = lambda request: Fault("rate-limit", seconds=600)
+        monkeypatch.setattr(time, "time", lambda: real() + 59)
+        assert (ask().status_code, "anzibar" in ask().text) == (503, False)

@@ -1,0 +1,79 @@
+"""What is going wrong with a tracker: work that fails, and single reports that were passed over."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from sqlite3 import OperationalError
+from typing import Literal, get_args
+
+from adapters.tracker import TrackerError
+from bot.errors import Stopped, UserError
+from bot.store import codec
+from bot.store.database import Store
+from models.reports import ReportId
+
+log = logging.getLogger(__name__)
+
+Kind = Literal["key", "refused", "limited", "unavailable", "other"]
+Stage = Literal["fetched", "stored", "read", "ranked", "drafted", "shown"]
+NO_REPORTS_FAULT = (OperationalError, Stopped, TrackerError, UserError)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    kind: Kind
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    report: ReportId
+    stage: Stage
+    error: str
+    """The kind of exception. Its message could quote the report."""
+
+
+class Problems:
+    def __init__(self, store: Store, tracker: str) -> None:
+        self.store = store
+        self.tracker = tracker
+
+    def all(self) -> list[Problem]:
+        sql = "select kind, message from problems where tracker = ? group by message order by min(rowid)"
+        return [Problem(*row) for row in self.store.rows(sql, self.tracker)]
+
+    def set(self, subject: str, problem: Problem) -> None:
+        row = (self.tracker, subject, problem.kind, codec.storable(problem.message))
+        self.store.write("replace into problems values (?, ?, ?, ?)", *row)
+
+    def clear(self, subject: str) -> None:
+        if self.store.value("select 1 from problems where tracker = ? and subject = ?", self.tracker, subject):
+            self.store.write("delete from problems where tracker = ? and subject = ?", self.tracker, subject)
+
+    def failures(self) -> list[Failure]:
+        """The latest first."""
+        sql = "select report, stage, error from failures where tracker = ? order by rowid desc"
+        return [Failure(*row) for row in self.store.rows(sql, self.tracker)]
+
+    def fail(self, id: ReportId, stage: Stage, error: str) -> bool:
+        """Returns whether that is news."""
+        return bool(
+            self.store.write("insert or ignore into failures values (?, ?, ?, ?)", self.tracker, id, stage, error)
+        )
+
+    def absolve(self, id: ReportId, stages: Sequence[Stage] | None = None) -> None:
+        """The report has changed or gone, or has now got through these stages."""
+        sql = "delete from failures where tracker = ? and report = ? and stage in (select value from json_each(?))"
+        self.store.write(sql, self.tracker, id, codec.dump(stages or get_args(Stage)))
+
+    @contextmanager
+    def isolating(self, id: ReportId, stage: Stage) -> Iterator[None]:
+        """Whatever the report makes raise in here is noted, and costs that report alone."""
+        try:
+            yield
+        except NO_REPORTS_FAULT:
+            raise
+        except Exception as error:
+            if self.fail(id, stage, type(error).__name__):
+                log.exception("Report %s could not be %s and is passed over", id, stage)
