@@ -1,10 +1,13 @@
 """Bugzilla's `show_bug` XML, turned into what its REST API would say."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 from xml.parsers import expat
 
+from adapters.bugzilla.resolutions import Resolutions
+from adapters.dumps.columns import JIRA_EXPORT
 from adapters.dumps.source import Lines, NotADump, Unreadable
 from adapters.dumps.times import Times
 
@@ -25,16 +28,18 @@ _FIELDS = {
 _COMMENT_FIELDS = ("thetext", "bug_when", "comment_count")
 _TIMES = ("creation_time", "last_change_time", "cf_last_resolved")
 _NOISE = re.compile(
-    r"""[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff] | &\#0*(?:[0-8]|1[124-9]|2\d|3[01]);
-      | &\#x0*(?:[0-8bcef]|1[0-9a-f]|fff[ef]); | <\?xml\ [^<>]{,200}\?> | <!DOCTYPE\ [^<>\[]{,500}>""",
+    r"""[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff] | &\#(?P<code>[0-9]++|x[0-9a-f]++);
+      | <\?xml\ [^<>]{,200}\?> | <!DOCTYPE\ [^<>\[]{,500}>""",
     re.VERBOSE | re.IGNORECASE,
 )
 """Control characters, which Bugzilla lets through though XML forbids them, and the headings of joined files."""
 _MARKED = re.compile(r"\*\*\* This bug has been marked as a duplicate of (?:bug )?(\d{1,18}) \*\*\*")
 
 
-def read_bugs(lines: Lines, times: Times) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_bugs(lines: Lines, times: Times, resolutions: Resolutions) -> Iterator[tuple[int, dict[str, Any]]]:
     """With its line, each bug, or error stub. All is parsed within a root of ours, where no entity can be declared."""
+    if re.search(r"<rss\s", lines.head) and "<key id=" in lines.head:
+        raise NotADump(f"{lines.path} is Jira's XML, which Triagist does not read. {JIRA_EXPORT}.")
     if not re.search(r"<bug(?:zilla)?[\s>]|<!ENTITY", lines.head):
         raise NotADump(f"{lines.path} is a web page, or XML that is not Bugzilla's. {EXPORT}.")
     collector, parser = _Collector(lines), expat.ParserCreate()
@@ -43,11 +48,11 @@ def read_bugs(lines: Lines, times: Times) -> Iterator[tuple[int, dict[str, Any]]
     parser.Parse("<dump>")
     try:
         for piece in lines:
-            parser.Parse(_NOISE.sub("", piece))
+            parser.Parse(_NOISE.sub(_keep_allowed, piece))
             while collector.done:
-                line, bug, comments = collector.done.pop(0)
+                line, bug, comments = collector.done.popleft()
                 try:
-                    yield line, bug if "error" in bug else _as_rest(bug, comments, times)
+                    yield line, bug if "error" in bug else _as_rest(bug, comments, times, resolutions)
                 except Unreadable as error:
                     raise lines.error(error, line) from None
         parser.Parse("</dump>", True)
@@ -59,12 +64,20 @@ def read_bugs(lines: Lines, times: Times) -> Iterator[tuple[int, dict[str, Any]]
         ) from None
 
 
+def _keep_allowed(noise: re.Match[str]) -> str:
+    """Only a reference to a character that XML allows."""
+    digits = (noise["code"] or "").lower()
+    code = int(digits.lstrip("x0")[:8] or "0", 16 if digits.startswith("x") else 10)
+    allowed = code in (9, 10, 13) or 0x20 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or 0x10000 <= code < 0x110000
+    return noise[0] if allowed else ""
+
+
 class _Collector:
     """Keeps only the fields that are used, so that attachments pass through without taking memory."""
 
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
-        self.done: list[tuple[int, dict[str, Any], list[dict[str, str]]]] = []
+        self.done: deque[tuple[int, dict[str, Any], list[dict[str, str]]]] = deque()
         self._path: list[str] = []
         self._text: list[str] = []
         self._begin_bug({})
@@ -103,12 +116,14 @@ class _Collector:
         self._comments: list[dict[str, str]] = []
 
 
-def _as_rest(bug: dict[str, Any], comments: list[dict[str, str]], times: Times) -> dict[str, Any]:
+def _as_rest(
+    bug: dict[str, Any], comments: list[dict[str, str]], times: Times, resolutions: Resolutions
+) -> dict[str, Any]:
     """Old versions number no comments, and name a duplicate's original only in one. That also dates the marking."""
     if not bug.get("id", "").isdecimal() or not bug.get("creation_time"):
         raise Unreadable(f"the bug lacks its bug_id or creation_ts. {EXPORT}, without field=")
     marks = [(match[1], each) for each in comments if (match := _MARKED.search(each.get("thetext", "")))]
-    if marks and bug.get("resolution") == "DUPLICATE":
+    if marks and resolutions.read(bug.get("resolution", "")) == "duplicate":
         bug = {"dupe_of": marks[-1][0], "cf_last_resolved": marks[-1][1].get("bug_when")} | bug
     listed = [
         {"count": 0, "text": each.get("thetext", ""), "is_private": each.get("isprivate") == "1"}

@@ -8,8 +8,9 @@ from typing import Any
 from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import rewind
 from adapters.bugzilla.records import build_record
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.dumps.findings import Findings
-from adapters.dumps.history import Row, to_fields, to_record
+from adapters.dumps.history import LISTS, Row, to_fields, to_record
 from adapters.dumps.intake import Intake, Options
 from adapters.dumps.source import DumpError, NotADump, NotUtf8, list_files, open_lines
 from adapters.dumps.staging import Staging
@@ -27,17 +28,20 @@ class Dump:
     def __init__(self, paths: Sequence[Path], options: Options | None = None) -> None:
         self.name = paths[0].resolve().name
         self.findings = Findings()
+        options = options or Options()
+        self._resolutions = Resolutions(options.resolutions)
         self._staging, self._defaults = Staging(), Defaults()
         for path, named in list_files(paths):
             try:
                 with open_lines(path) as lines:
-                    Intake(lines, options or Options(), self._staging, self.findings).read()
+                    Intake(lines, options, self._staging, self.findings).read()
                 self.findings.files += 1
             except (NotADump, NotUtf8) as error:
                 if named or (isinstance(error, NotUtf8) and DUMP_SUFFIXES.intersection(path.suffixes)):
                     raise
                 self.findings.strangers.append(str(path))
         self.findings.skipped["comments or histories of bugs that are not in the dump"] += self._staging.orphans()
+        self.findings.skipped["restricted reports"] += self._staging.restricted()
         first = next(self._staging.reports(), None)
         if first is None:
             left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
@@ -51,18 +55,36 @@ class Dump:
 
     def records(self) -> Iterator[Record]:
         """In the order of filing, without what the dump marks as restricted."""
-        for id, kind, data in self._staging.reports():
-            if self._staging.part(id, "restricted"):
-                self.findings.skipped["restricted reports"] += 1
-                continue
+        return (record for record, _ in self._read())
+
+    def lines(self) -> Iterator[dict[str, Any]]:
+        """The same, as the lines of a history file."""
+        return (to_fields(record) | lists for record, lists in self._read())
+
+    def _read(self) -> Iterator[tuple[Record, dict[str, Any]]]:
+        for _, kind, data in self._staging.reports():
+            lists = {}
             if kind == "bugzilla":
-                record = self._read_bug(data)
+                record, word = self._read_bug(data), data.get("resolution")
+            elif kind == "github":
+                record, word = (
+                    read_issue(data),
+                    data.get("state_reason") or data.get("stateReason") or data.get("state"),
+                )
             else:
-                record = read_issue(data) if kind == "github" else to_record(Row.model_validate(data))
-                self.findings.lacks.update({"github": ["history", "timeline"], "table": ["history"]}.get(kind, []))
-            self._count(record)
-            yield record
+                lists = {key: entries for key in LISTS if (entries := data.pop(key)) is not None}
+                record, word = self._read_row(data), data["word"]
+            self.findings.lacks.update({"github": ["history", "timeline"], "table": ["history"]}.get(kind, []))
+            self.findings.formats[kind] = None
+            self._count(record, " ".join(str(word or "").split())[:40])
+            yield record, lists
         self._staging.close()
+
+    def _read_row(self, fields: dict[str, Any]) -> Record:
+        row = Row.model_validate(fields)
+        if row.duplicate_of is not None and self._staging.part(row.duplicate_of, "restricted"):
+            row.resolution, row.duplicate_of = row.resolution or "duplicate", None
+        return to_record(row)
 
     def _read_bug(self, bug: dict[str, Any]) -> Record:
         description, history = (self._staging.part(bug["id"], name) for name in ("description", "history"))
@@ -73,11 +95,14 @@ class Dump:
             self.findings.lacks["closing time"] += bool(bug.get("resolution")) and not bug.get("cf_last_resolved")
         else:
             self._defaults.infer(rewind(bug, history), bug.get("creator") or "")
-        return build_record(bug, description or "", history, defaults=self._defaults)
+        return build_record(bug, description or "", history, defaults=self._defaults, resolutions=self._resolutions)
 
-    def _count(self, record: Record) -> None:
+    def _count(self, record: Record, word: str) -> None:
         findings, ending = self.findings, to_fields(record)
         findings.reports += 1
+        findings.assigned += bool(ending["assignee"] or ending["fixer"])
+        findings.outcomes.update(filter(None, [ending["resolution"]]))
+        findings.words.update([(word, ending["resolution"] or "open")] if word.strip("-") else [])
         findings.links += ending["duplicate_of"] is not None
         findings.lacks["description"] += not record.report.body
         findings.lacks["original"] += ending["resolution"] == "duplicate" and ending["duplicate_of"] is None

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from adapters.dumps.columns import Columns
+
 
 @dataclass
 class Findings:
@@ -14,8 +16,29 @@ class Findings:
     """Fixed reports that have an owner."""
     owners: set[str] = field(default_factory=set)
     links: int = 0
+    assigned: int = 0
+    """Reports that have an assignee or a fixer, however they ended."""
+    outcomes: Counter[str] = field(default_factory=Counter)
+    """How many reports have each resolution."""
+    words: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """How many reports had each word for their outcome, and were given each resolution or left open."""
+    formats: dict[str, None] = field(default_factory=dict)
+    columns: dict[str, dict[str, None]] = field(default_factory=dict)
+    """The headings that gave each field, in order."""
+    headings: dict[str, None] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     strangers: list[str] = field(default_factory=list)
     """Files in a folder that hold no reports."""
     lacks: Counter[str] = field(default_factory=Counter)
     """How many reports lack each thing."""
+
+    @property
+    def unused(self) -> list[str]:
+        used = {heading for headings in self.columns.values() for heading in headings}
+        return [heading for heading in self.headings if heading and heading not in used]
+
+    def note_columns(self, columns: Columns) -> None:
+        headings = [" ".join(heading.split()) for heading in columns.headings]
+        self.headings |= dict.fromkeys(headings)
+        for name, places in columns.places.items():
+            self.columns.setdefault(name, {}).update(dict.fromkeys(headings[place] for place in places))

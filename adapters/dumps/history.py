@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, StrictInt, StrictStr, ValidationError
 
@@ -12,6 +12,8 @@ from adapters.tracker import Record
 from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolution, Resolved
 
 TIMES = ("created_at", "assigned_at", "closed_at")
+LISTS = ("comments", "changes")
+"""Checked and carried through, but no part of a `Record`."""
 
 
 def _blank_is_null(value: Any) -> Any:
@@ -36,6 +38,20 @@ Name = Annotated[str | None, BeforeValidator(_blank_is_null), BeforeValidator(_t
 Text = Annotated[str | None, BeforeValidator(_text)]
 
 
+class Comment(BaseModel):
+    at: datetime
+    author: Name = None
+    body: Text = None
+
+
+class FieldChange(BaseModel):
+    at: datetime
+    by: Name = None
+    field: Annotated[Literal["product", "component", "assignee", "labels"], BeforeValidator(_lower)]
+    old: Text = None
+    new: Text = None
+
+
 class Row(BaseModel):
     id: Annotated[Id, BeforeValidator(_whole)]
     created_at: datetime
@@ -51,21 +67,39 @@ class Row(BaseModel):
     closed_at: datetime | None = None
     fixer: Name = None
     duplicate_of: Annotated[Id | None, BeforeValidator(_whole)] = None
+    comments: list[Comment] | None = None
+    changes: list[FieldChange] | None = None
 
 
 def read_row(fields: Mapping[str, Any], times: Times) -> Row:
     fields = {key.strip().lower(): value for key, value in fields.items()}
-    for key in TIMES:
-        try:
-            fields[key] = None if _blank_is_null(fields.get(key)) is None else times.read(fields[key])
-        except Unreadable as error:
-            raise Unreadable(f"{key}: {error}") from None
+    fields |= {key: _read_time(fields.get(key), times, key) for key in TIMES}
+    for key in LISTS:
+        if isinstance(entries := fields.get(key), list):
+            fields[key] = [_read_entry(each, times, f"{key}[{place}]") for place, each in enumerate(entries, 1)]
     try:
         return Row.model_validate({key: value for key, value in fields.items() if value is not None or key == "title"})
     except ValidationError as error:
         problem = error.errors()[0]
         cause = "is missing" if problem["type"] == "missing" else problem["msg"].replace("Input should", "should")
-        raise Unreadable(f"{problem['loc'][0]} {cause}") from None
+        name, *inner = problem["loc"]
+        parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in inner if name in LISTS)
+        raise Unreadable(f"{name}{''.join(parts)} {cause}") from None
+
+
+def _read_entry(entry: Any, times: Times, where: str) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise Unreadable(f"{where} should be an object")
+    if (at := _read_time(entry.get("at"), times, f"{where}.at")) is None:
+        raise Unreadable(f"{where}.at is missing")
+    return entry | {"at": at}
+
+
+def _read_time(value: Any, times: Times, where: str) -> datetime | None:
+    try:
+        return None if _blank_is_null(value) is None else times.read(value)
+    except Unreadable as error:
+        raise Unreadable(f"{where}: {error}") from None
 
 
 def to_record(row: Row) -> Record:

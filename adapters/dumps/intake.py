@@ -3,17 +3,21 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import UTC, tzinfo
+from functools import lru_cache, partial
 from typing import Any
 
 from adapters.bugzilla.history import parse_time
 from adapters.bugzilla.records import MALFORMED, build_record, read_description
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.dumps.bugzilla_xml import read_bugs
-from adapters.dumps.columns import Columns
+from adapters.dumps.columns import JIRA_EXPORT, Columns
 from adapters.dumps.findings import Findings
 from adapters.dumps.history import Row, check_record, read_row
 from adapters.dumps.json_items import read_items
-from adapters.dumps.source import Lines, NotADump, Unreadable
+from adapters.dumps.objects import flatten, recognise
+from adapters.dumps.rows import RowReader
+from adapters.dumps.source import DumpError, Lines, NotADump, Unreadable
 from adapters.dumps.staging import Staging
 from adapters.dumps.table import Table
 from adapters.dumps.times import Times
@@ -44,93 +48,103 @@ class Intake:
         self.staging = staging
         self.findings = findings
         self.times = Times(options.zone, options.day_first)
+        self.rows = RowReader(self.times, options.resolutions, findings)
+        self._columns_of = lru_cache(256)(partial(Columns, chosen=options.columns))
+        self._absent: set[str] | None = None
+        """The chosen keys that no object has had yet."""
 
     def read(self) -> None:
         if re.match(r"\s*(?:\{|\[\s*[{\[\]])", self.lines.head):
             self._read_json()
         elif re.match(r"\s*<", self.lines.head):
-            for line, bug in read_bugs(self.lines, self.times):
+            for line, bug in read_bugs(self.lines, self.times, Resolutions(self.options.resolutions)):
                 self._take(line, self._take_bug, bug)
         elif not self.lines.head.strip():
             raise NotADump(f"{self.lines.path} is empty.")
-        elif re.match(r'.*\n\s*\[?\s*\{\s*"', self.lines.head):
+        elif re.match(r'.*+\n\s*+\[?\s*+\{\s*+"', self.lines.head):
             raise self.lines.error("this line is not JSON, though the next is. Remove it", 1)
         else:
-            table = Table(self.lines, self.options.columns)
-            self.times = Times(self.options.zone, self.options.day_first, table.all_dates)
-            for line, cells in table.rows():
-                self._take(line, self._take_cells, table.columns, cells)
+            self._read_table()
         self.findings.lacks["zone"] += self.times.assumed_utc
 
-    def _take(self, line: int, take: Any, *arguments: Any) -> None:
+    def _take(self, line: int, take: Any, *arguments: Any) -> Any:
         try:
-            take(*arguments)
+            return take(*arguments)
         except (Unreadable, MalformedIssue) as error:
             raise self.lines.error(error, line) from None
         except (*MALFORMED, OverflowError) as error:
             raise self.lines.error(f"a field has an unexpected form ({type(error).__name__})", line) from None
 
+    def _read_table(self) -> None:
+        table = Table(self.lines, self.options.columns)
+        zone = UTC if table.columns.says_utc else self.options.zone
+        self.times = self.rows.times = Times(zone, self.options.day_first, table.all_dates)
+        for line, cells in table.rows():
+            self._take(line, self._take_cells, table.columns, cells)
+        self.findings.note_columns(table.columns)
+
     def _read_json(self) -> None:
         for place, (line, item) in enumerate(read_items(self.lines)):
             if isinstance(item, dict) and "message" in item and item.keys() & {"error", "documentation_url"}:
                 raise self.lines.error(f"the tracker answered {str(item['message'])[:200]!r}. Export it again", line)
-            take = self._recognise(item) if isinstance(item, dict) else None
-            if take is None:
+            if not (isinstance(item, dict) and self._take(line, self._take_object, item)):
                 error = self.lines.error("this is not a report in any format that Triagist knows", line)
                 raise error if place else NotADump(str(error))
-            self._take(line, take, item)
+        if self._absent:
+            raise DumpError(f"{self.lines.path}: no report has the key {min(self._absent)!r}.")
 
-    def _recognise(self, item: dict[str, Any]) -> Any:
-        keys = {key.strip().lower() for key in item}
-        if self.options.columns:
-            return self._take_object
-        if "number" in item:
-            return self._take_issue
-        if (
-            "id" in item
-            and "created_at" not in keys
-            and keys & {"creation_time", "comments", "history", "last_change_time"}
-        ):
-            return self._take_bug
-        if keys & {"issue_url", "event"}:
-            return lambda item: self.findings.skipped.update(["GitHub comments and events"])
-        if keys >= {"id", "created_at"} or (keys and keys <= Row.model_fields.keys()):
-            return self._take_line
-        return self._take_object if len(Columns([*item], {}).places) > 1 else None
-
-    def _take_line(self, item: dict[str, Any]) -> None:
-        self._stage_row(read_row(item, self.times), "history", 0)
-
-    def _take_object(self, item: dict[str, Any]) -> None:
-        columns = Columns([*item], self.options.columns)
-        columns.check()
-        self._take_cells(
-            columns, [", ".join(map(str, each)) if isinstance(each, list) else each for each in item.values()]
-        )
+    def _take_object(self, item: dict[str, Any]) -> bool:
+        """Returns whether it is of a known shape."""
+        flat = flatten(item, self.options.columns)
+        columns, cells = self._columns_of(tuple(flat)), [*flat.values()]
+        match recognise(item, columns, self.rows.outcomes):
+            case None:
+                return False
+            case "jira":
+                raise Unreadable(f"this is Jira's own JSON, which Triagist does not read. {JIRA_EXPORT}")
+            case "merged":
+                self.findings.skipped["merged changes"] += 1
+            case "event":
+                self.findings.skipped["GitHub comments and events"] += 1
+            case "bugzilla":
+                self._take_bug(item, columns.is_restricted(cells))
+            case "github":
+                self._take_issue(item, columns.is_restricted(cells))
+            case "history":
+                self._stage_row(read_row(item, self.times), "history", "", columns.is_restricted(cells))
+            case "table":
+                columns.check(sparse=True)
+                self._absent = columns.absent() if self._absent is None else self._absent & columns.absent()
+                self.findings.note_columns(columns)
+                self._take_cells(columns, cells)
+        return True
 
     def _take_cells(self, columns: Columns, cells: list[Any]) -> None:
-        if row := columns.read(cells, self.times, self.findings):
-            self._stage_row(row, "table", TABLE_MERIT)
-        else:
-            self.findings.skipped["restricted reports"] += 1
+        if columns.is_pull_request(cells):
+            self.findings.skipped["pull requests"] += 1
+            return
+        row, word = self.rows.read(columns, cells)
+        self._stage_row(row, "table", word, columns.is_restricted(cells))
 
-    def _take_issue(self, issue: dict[str, Any]) -> None:
+    def _take_issue(self, issue: dict[str, Any], restricted: bool) -> None:
         if is_pull_request(issue):
             self.findings.skipped["pull requests"] += 1
             return
         if not issue.keys() & {"created_at", "createdAt"}:
             raise Unreadable("the issue has no filing date. Add createdAt to the fields of `gh issue list --json`")
         report = check_record(read_issue(issue)).report
+        if restricted:
+            self.staging.add_part(report.id, "restricted", True)
         self._stage(report.id, report.created_at, "github", issue, read_time(issue, "updated_at", "updatedAt") or 0)
 
-    def _take_bug(self, bug: dict[str, Any]) -> None:
+    def _take_bug(self, bug: dict[str, Any], restricted: bool = False) -> None:
         if "error" in bug:
             self.findings.skipped["bugs that the export could not read"] += 1
             return
         id = int(bug["id"])
         if not isinstance(bug.get("creator") or "", str):
             raise Unreadable("creator should be a login")
-        if bug.get("groups"):
+        if restricted or bug.get("groups"):
             self.staging.add_part(id, "restricted", True)
         if isinstance(comments := bug.get("comments"), list):
             counted = [{"count": place, **each} for place, each in enumerate(comments)]
@@ -146,8 +160,11 @@ class Intake:
             changed = parse_time(bug["last_change_time"]) if bug.get("last_change_time") else 0
             self._stage(id, check_record(build_record(fields)).report.created_at, "bugzilla", fields, changed)
 
-    def _stage_row(self, row: Row, kind: str, merit: float) -> None:
-        self._stage(row.id, row.created_at.timestamp(), kind, row.model_dump(mode="json"), merit)
+    def _stage_row(self, row: Row, kind: str, word: str, restricted: bool) -> None:
+        if restricted:
+            self.staging.add_part(row.id, "restricted", True)
+        fields = row.model_dump(mode="json") | {"word": word}
+        self._stage(row.id, row.created_at.timestamp(), kind, fields, TABLE_MERIT if kind == "table" else 0)
 
     def _stage(self, *report: Any) -> None:
         if not self.staging.add(*report):

@@ -1,5 +1,6 @@
 """The objects in a JSON dump, one at a time, however they are wrapped."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,12 @@ import ijson
 from adapters.dumps.source import Lines
 
 WRAPPERS = ("bugs", "items", "issues")
+LIST_WRAPPERS = (*WRAPPERS, "tickets", "workItems", "value", "data", "results", "records", "rows", "nodes")
+_OWN_KEYS = ("id", "number", "title", "summary")
+"""An object that has one of these is a report, whatever else it holds."""
+_ODD = re.compile(
+    r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(?P<half>\\u[dD][89a-fA-F]\w\w)|(?P<control>[\x00-\x08\x0b\x0c\x0e-\x1f])"
+)
 
 
 @dataclass(slots=True)
@@ -24,7 +31,7 @@ class _Open:
 
 
 def read_items(lines: Lines) -> Iterator[tuple[int, Any]]:
-    """With its line, each value on its own, in arrays back to back, or under one of `WRAPPERS`.
+    """With its line, each value on its own, in arrays back to back, or under one of `LIST_WRAPPERS`.
 
     Bugzilla gives comments as an object by bug id; each of those gets its `id`.
     """
@@ -50,7 +57,8 @@ def read_items(lines: Lines) -> Iterator[tuple[int, Any]]:
 def _begin(stack: list[_Open], is_array: bool, line: int) -> _Open:
     parent = stack[-1] if stack else None
     outermost = len(stack) == 1 or (len(stack) > 1 and stack[-2].passes and isinstance(stack[-2].value, list))
-    if parent and outermost and not parent.passes and parent.key in WRAPPERS and "id" not in parent.value:
+    wrapped = parent and outermost and parent.key in (LIST_WRAPPERS if is_array else WRAPPERS)
+    if parent and wrapped and not parent.passes and not any(key in parent.value for key in _OWN_KEYS):
         parent.wraps = True
         return _Open([] if is_array else {}, line, passes=True)
     return _Open([] if is_array else {}, line, passes=is_array and (parent is None or parent.passes))
@@ -63,12 +71,17 @@ def _attach(parent: _Open, value: Any) -> None:
         parent.value[parent.key] = value
 
 
+def _mend(match: re.Match[str]) -> str:
+    """Half a surrogate pair cannot be stored, and a bare control character is not JSON."""
+    return "\ufffd" if match["half"] else f"\\u{ord(match[0]):04x}" if match["control"] else match[0]
+
+
 def _events(lines: Lines) -> Iterator[tuple[str, Any]]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
     try:
         for text in lines:
-            parser.send(text.encode())
+            parser.send(_ODD.sub(_mend, text).encode())
             yield from events
             events.clear()
         parser.close()

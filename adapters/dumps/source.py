@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -65,10 +65,10 @@ class Lines:
 
     def __init__(self, path: Path, file: TextIO) -> None:
         self.path = path
-        self.head = file.read(HEAD)
-        """The start of the file, to tell its format by."""
+        self.head = file.read(HEAD) + file.readline(CHUNK)
+        """The start of the file, to tell its format by. It ends with a whole line, unless that is enormous."""
         self.number = 0
-        self._pieces = chain(io.StringIO(self.head + file.readline(CHUNK), ""), iter(partial(file.readline, CHUNK), ""))
+        self._pieces = _recut(chain(io.StringIO(self.head, ""), iter(partial(file.readline, CHUNK), "")))
         self._size = 0
         self._ended = True
 
@@ -90,3 +90,15 @@ class Lines:
 
     def error(self, cause: object, number: int | None = None) -> DumpError:
         return DumpError(f"{self.path}, line {number or self.number}: {cause}.")
+
+
+def _recut(pieces: Iterable[str]) -> Iterator[str]:
+    """Ends each piece of a long line where no escape or character reference is cut in two."""
+    rest = ""
+    for piece in pieces:
+        piece, rest = rest + piece, ""
+        if not piece.endswith(("\n", "\r")) and (end := max(piece.rfind(mark, -HEAD) for mark in ",>") + 1):
+            piece, rest = piece[:end], piece[end:]
+        yield piece
+    if rest:
+        yield rest

@@ -25,7 +25,8 @@ class Staging:
         old = self._db.execute("select filed, merit from reports where id = ?", [id]).fetchone()
         if old and abs(old[0] - filed) > SAME_FILING:
             raise Unreadable(
-                f"another report, filed on another day, has the id {id}. Give one tracker's dumps at a time"
+                f"another report, filed on another day, has the id {id}. Give one tracker's dumps at a time, "
+                "or name a column that tells reports apart with --column id=HEADING"
             )
         if not old or merit >= old[1]:
             self._db.execute("replace into reports values (?, ?, ?, ?, ?)", (id, filed, merit, kind, json.dumps(data)))
@@ -44,9 +45,17 @@ class Staging:
         sql = "select count(distinct id) from parts where name != 'restricted' and id not in (select id from reports)"
         return int(self._db.execute(sql).fetchone()[0])
 
+    def restricted(self) -> int:
+        return int(self._db.execute("select count(*) from parts where name = 'restricted'").fetchone()[0])
+
     def reports(self) -> Iterator[tuple[ReportId, str, Any]]:
+        """All but the restricted."""
         self._db.execute("create index if not exists by_filing on reports (filed)")
-        for id, kind, data in self._db.execute("select id, kind, data from reports order by filed, rowid"):
+        for id, kind, data in self._db.execute(
+            """select id, kind, data from reports
+               where not exists (select 1 from parts where parts.id = reports.id and name = 'restricted')
+               order by filed, rowid"""
+        ):
             yield id, kind, json.loads(data)
 
     def close(self) -> None:

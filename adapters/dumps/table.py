@@ -33,10 +33,6 @@ class Table:
         self.columns, self._separator, self._header_row, self._header = max(
             headers, key=lambda header: (len(header[0].places), -header[2], len(header[3]))
         )
-        try:
-            self.columns.check()
-        except Unreadable as error:
-            raise lines.error(error, self._header_row + 1) from None
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """With the line that each starts on. Empty rows, and the header where files were joined, are left out."""
@@ -44,7 +40,9 @@ class Table:
         try:
             for place, cells in enumerate(reader):
                 self.lines.end_report()
-                if place > self._header_row and any(map(str.strip, cells)) and cells != self._header:
+                if place == self._header_row:
+                    self._take_header(cells, start)
+                elif place > self._header_row and any(map(str.strip, cells)) and cells != self._header:
                     if any(map(str.strip, cells[len(self._header) :])):
                         raise self.lines.error("the row has more cells than the header. Put quotes around text", start)
                     yield start, cells
@@ -58,6 +56,15 @@ class Table:
             with open_lines(self.lines.path) as again:
                 for _, cells in Table(again, self.chosen).rows():
                     yield from (value for field in DATED for value in self.columns.values(field, cells))
+
+    def _take_header(self, cells: list[str], line: int) -> None:
+        """The file's head may have held only its start."""
+        if cells != self._header:
+            self.columns, self._header = Columns(cells, self.chosen), cells
+        try:
+            self.columns.check()
+        except Unreadable as error:
+            raise self.lines.error(error, line) from None
 
     def _whole_lines(self) -> Iterator[str]:
         pieces: list[str] = []

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
+from adapters.dumps.months import Months
 from adapters.dumps.source import Unreadable
 
 _HOURS = {
@@ -37,7 +38,9 @@ _HOURS = {
     "NZDT": 13,
 }
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d\d|\d{4})(?!\d)")
-_NUMBER = re.compile(r"(\d{5}|\d{9,10}|\d{12,13})([.,]\d+)?")
+_NUMBER = re.compile(r"(\d{5}|\d{9,10}|\d{12,13}|\d{15,16})([.,]\d+)?")
+_ZONE_REMARK = re.compile(r"([+-]\d{4}) (?:\(.*|[A-Z]{3,5}|[+-]\d{2,4})$")
+"""JavaScript and Go name the zone after its offset."""
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
 _YEARS = range(1970, 2200)
@@ -52,6 +55,7 @@ class Times:
         self.zone = zone
         self.day_first = day_first
         self._all_dates = all_dates
+        self._months = Months(all_dates)
         self.assumed_utc = False
 
     def read(self, value: object) -> datetime:
@@ -75,10 +79,18 @@ class Times:
             number = float(text.replace(",", "."))
             if number < 1e5:
                 return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
-            return datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
+            return datetime.fromtimestamp(number / (1e6 if number > 1e14 else 1e3 if number > 1e11 else 1), UTC)
         with suppress(ValueError):
             return datetime.fromisoformat(text)
         text = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", text)  # dateutil reads GMT+2 as POSIX does, two hours west
+        text = _ZONE_REMARK.sub(r"\1", text)
+        try:
+            return self._parse_words(text)
+        except parser.ParserError:
+            english = self._months.translate(text)
+            return self._parse_words(english) if english else None
+
+    def _parse_words(self, text: str) -> datetime | None:
         day_first = self._is_day_first(text)
         first, second = (
             parser.parse(text, default=each, dayfirst=day_first, tzinfos=self._named_zone) for each in _FILLERS

@@ -33,7 +33,6 @@ def convert(
     resolution: ResolutionNames = None,
 ) -> None:
     """Write any readable dump as a history file."""
-    from adapters.dumps.history import to_fields
     from bot.scratch import protect, replacing
 
     protect(dumps, {"--out": out})
@@ -42,7 +41,7 @@ def convert(
         replacing(out) as scratch,
         (gzip.open if out.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
     ):
-        file.writelines(f"{json.dumps(to_fields(record))}\n" for record in dump.records())
+        file.writelines(f"{json.dumps(line)}\n" for line in dump.lines())
     tell_findings(dump)
 
 
@@ -86,16 +85,17 @@ def open_dump(
 ) -> "Dump":
     from dateutil.tz import gettz
 
-    from adapters.dumps.columns import NAMES
     from adapters.dumps.dump import Dump
+    from adapters.dumps.headings import NAMES
     from adapters.dumps.intake import Options
 
     chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns or ())}
-    if not (chosen.keys() <= NAMES.keys() and all(chosen.values())):
+    if not (chosen.keys() <= NAMES.keys() and all("=" in each for each in columns or ())):
         raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
     if zone and not gettz(zone):
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
-    own = _read_resolutions(resolutions or [])
+    configured_ones = {name.upper(): meaning for name, meaning in (tracker.resolutions if tracker else {}).items()}
+    own = configured_ones | _read_resolutions(resolutions or [])
     return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first, own))
 
 

@@ -79,8 +79,9 @@ def test_what_is_missing_is_named(name, expected):
         read(sample(name))
 
 
-def test_a_real_history_comes_back_as_it_went_in():
-    rows, expected = read(shared("histories/qooxdoo.jsonl.gz"))[0], history("qooxdoo")
+@pytest.mark.parametrize("name", ["cython", "golang", "qooxdoo", "xamarin"])
+def test_a_real_history_comes_back_as_it_went_in(name):
+    rows, expected = read(shared(f"histories/{name}.jsonl.gz"))[0], history(name)
     assert list(rows) == [row["id"] for row in expected]
     for row in expected:
         assert rows[row["id"]] | {"assigned_at": None, "closed_at": None} == row | {

@@ -1,6 +1,6 @@
 """`triagist convert` and `triagist seed`."""
 
-from tests.harness import CRASH, Bot, read_lines, synthetic_history, triagist, write_history
+from tests.harness import CRASH, Bot, read_lines, synthetic_history, toml, triagist, write_history
 
 
 def test_convert_writes_every_key_and_says_what_it_found(tmp_path):
@@ -14,6 +14,30 @@ def test_convert_writes_every_key_and_says_what_it_found(tmp_path):
     assert "Read 1 report from 1 file: 1 fixed by 1 owner, and 0 duplicate links." in result.stderr
     assert "flattering" in result.stderr
     assert "would overwrite" in triagist("convert", ".", "--out", "bugs.csv", cwd=tmp_path).stderr
+
+
+def test_convert_says_how_it_read_each_column_and_resolution(tmp_path):
+    (tmp_path / "bugs.csv").write_text(
+        "Nr,Subject,Handler,Resolution,Filed,Mood\n1,A,ann,MENDED,2024-01-02,\n2,B,,WONTFIX,2024-01-03,\n"
+    )
+    said = " ".join(triagist("convert", "bugs.csv", "--out", "h.jsonl", cwd=tmp_path).stderr.split())
+    assert "id Nr created_at Filed title Subject assignee Handler resolution Resolution Columns not used: Mood." in said
+    assert "With an assignee or fixer: 1. With a resolution: 2. With a duplicate link: 0." in said
+    assert "other 2: MENDED (1), WONTFIX (1)" in said
+    assert "No closed report reads as fixed, so the bot learns no owners. None of their resolutions" in said
+
+    said = triagist("convert", "bugs.csv", "--out", "h.jsonl", "--resolution", "mended=fixed", cwd=tmp_path).stderr
+    assert [row["resolution"] for row in read_lines(tmp_path / "h.jsonl")] == ["fixed", "other"]
+    assert "No closed report" not in said
+    assert "NAME=fixed" in triagist("convert", "bugs.csv", "--out", "h", "--resolution", "A=b", cwd=tmp_path).stderr
+
+
+def test_a_dump_is_read_with_the_only_trackers_resolutions_unless_overruled(tmp_path):
+    (tmp_path / "bugs.csv").write_text("id,title,owner,resolution,created\n1,A,ann,MENDED,2024-01-02\n")
+    tracker = {"kind": "bugzilla", "url": "http://127.0.0.1:1", "products": ["A"], "resolutions": {"Mended": "fixed"}}
+    (tmp_path / "triagist.toml").write_text(toml({}, [tracker]))
+    assert "1 fixed by 1 owner" in triagist("evaluate", "bugs.csv", cwd=tmp_path).stderr
+    assert "0 fixed by" in triagist("evaluate", "bugs.csv", "--resolution", "mended=other", cwd=tmp_path).stderr
 
 
 def test_a_seed_spares_the_first_sync_but_proves_nothing_public(double, tmp_path):

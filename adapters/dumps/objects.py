@@ -1,0 +1,102 @@
+"""Telling what a JSON object is. One that no tracker's own reader would read in full is a row of a table."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+from adapters.dumps.columns import Columns
+from adapters.dumps.history import Row
+from adapters.dumps.outcomes import Outcomes
+from models.reports import Resolution
+
+Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged"]
+
+_MERGED = {"merged_at", "author", "title", "body"}
+_GITHUB = {
+    *("number", "title", "body", "user", "author", "assignee", "assignees", "labels", "repository", "state", "closed"),
+    *("created_at", "createdAt", "closed_at", "closedAt", "updated_at", "updatedAt", "state_reason", "stateReason"),
+}
+_PEOPLE = ("user", "author", "assignee", "assignees")
+
+
+def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
+    """With the fields that Azure DevOps, YouTrack and Redmine nest, and those chosen by a path like `user.login`."""
+    flat = dict(item)
+    if isinstance(fields := item.get("fields"), dict):
+        flat |= {key: value for key, value in fields.items() if key not in flat}
+    for key in ("fields", "customFields", "custom_fields"):
+        for each in listed if isinstance(listed := item.get(key), list) else ():
+            if isinstance(each, dict) and isinstance(each.get("name"), str):
+                flat.setdefault(each["name"], each.get("value"))
+    for path in chosen.values():
+        first, *rest = path.split(".")
+        if rest and first in item and path not in flat:
+            flat[path] = _follow(item[first], rest)
+    return flat
+
+
+def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> Shape | None:
+    """`columns` are those of the flattened object."""
+    keys = {key.strip().lower() for key in item}
+    if "merged_at" in keys and keys <= _MERGED:
+        return "merged"
+    if "key" in item and isinstance(item.get("fields"), dict):
+        return "jira"
+    if columns.chosen:
+        return "table"
+    if keys & {"issue_url", "event"} and "title" not in columns.places:
+        return "event"
+    if "number" in item and _is_github(item, columns):
+        return "github"
+    if "id" in item and _is_bugzilla(keys, columns):
+        return "bugzilla"
+    if _is_history({key.strip().lower(): value for key, value in item.items()}, columns, outcomes):
+        return "history"
+    return "table" if len(columns.places) > 1 else None
+
+
+def _is_github(item: Mapping[str, Any], columns: Columns) -> bool:
+    people = [each for key in _PEOPLE for each in _as_list(item.get(key))]
+    nested = all(isinstance(each, dict) and (not each or each.keys() & {"login", "nodes"}) for each in people)
+    dated = isinstance(item.get("created_at", item.get("createdAt", "")), str)
+    stated = "state" in item or not item.keys() & {"closed_at", "closedAt"}
+    numbered = isinstance(item["number"], int)
+    return nested and dated and stated and numbered and ("node_id" in item or _read_headings(columns) <= _GITHUB)
+
+
+def _is_bugzilla(keys: set[str], columns: Columns) -> bool:
+    if keys & {"creation_time", "last_change_time"} and "created_at" not in keys:
+        return "summary" in keys or "title" not in columns.places
+    return bool(keys & {"comments", "history"}) and "created_at" not in columns.places
+
+
+def _is_history(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> bool:
+    if not item or not (item.keys() >= {"id", "created_at"} or item.keys() <= Row.model_fields.keys()):
+        return False
+    if "resolution" not in item and (item.get("closed_at") or isinstance(item.get("comments"), int)):
+        return False
+    word = str(item.get("resolution") or "").strip().lower()
+    if word not in get_args(Resolution) and outcomes.of_status(word):
+        return False
+    statuses = (outcomes.of_status(str(item.get(key))) for key in ("status", "state"))
+    settled = word or ("resolution" in item and all(each in (None, "open") for each in statuses))
+    needless = ("status", "changed_at") if settled else ()
+    named = [item.get(key) for key in ("reporter", "assignee", "fixer", "product", "component")]
+    nested = any(isinstance(each, dict | list) for each in [*named, *_as_list(item.get("labels"))])
+    headings = {heading.strip().lower() for heading in _read_headings(columns, *needless)}
+    return not nested and not isinstance(item.get("labels"), str) and headings <= Row.model_fields.keys()
+
+
+def _read_headings(columns: Columns, *but: str) -> set[str]:
+    """Privacy is looked for in every shape, so it tells none from another."""
+    fields = columns.places.keys() - {"restricted", *but}
+    return {columns.headings[place] for field in fields for place in columns.places[field]}
+
+
+def _as_list(value: Any) -> list[Any]:
+    return [each for each in (value if isinstance(value, list) else [value]) if each is not None]
+
+
+def _follow(value: Any, path: list[str]) -> Any:
+    if path and isinstance(value, list):
+        return [_follow(each, path) for each in value]
+    return value if not path else _follow(value.get(path[0]), path[1:]) if isinstance(value, dict) else None
