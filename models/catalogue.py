@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from models.rankings import Task
 from models.settings import Parameters
+from models.topics.libraries import check_can_fit
 
 if TYPE_CHECKING:
     from models.ranker import Ranker
@@ -36,10 +37,10 @@ BASELINES: dict[Task, str] = {"assignees": "recent", "duplicates": "fulltext"}
 
 
 def check_name(task: Task, name: str) -> str:
-    """Return the name, or raise a ValueError that lists the choices."""
+    """Return the name, or raise a ValueError that lists the choices or says what the model needs."""
     parts = name.split("+")
     if name in RANKERS[task] or (task == "duplicates" and len(SPACES.keys() & parts) == len(parts)):
-        return name
+        return "+".join(map(check_can_fit, parts))
     choices = ", ".join(RANKERS[task]) + (
         f", or any of {', '.join(SPACES)} joined by +" if task == "duplicates" else ""
     )

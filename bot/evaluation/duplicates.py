@@ -17,6 +17,7 @@ from models.settings import Parameters
 from models.titles.amalgamation import DEPTH, amalgamate
 from models.titles.spaces import FittedSpace, Space
 from models.titles.texts import Texts
+from models.topics.libraries import can_fit
 
 AMALGAMATIONS = ("tfidf+lda", "tfidf+glove", "tfidf+word2vec", "tfidf+word2vec+lda", "tfidf+glove+lda")
 UNFILTERED = ", unfiltered"
@@ -49,7 +50,9 @@ def first_place(hits: Iterable[bool]) -> float:
 def try_title_models(study: Study, parameters: Parameters) -> dict[str, Found]:
     """Reports are added one by one, so that word weights come from earlier ones alone."""
     ledger, texts, repeats = study.ledger, Texts(), set(study.repeats.tolist())
-    spaces: dict[str, Space] = {name: resolve_name(path)(texts, parameters) for name, path in SPACES.items()}
+    spaces: dict[str, Space] = {
+        name: resolve_name(path)(texts, parameters) for name, path in SPACES.items() if can_fit(name)
+    }
     measures = defaultdict(list)
     for position, report in enumerate(study.reports):
         if position == study.first_tested:
@@ -83,7 +86,8 @@ def _fit(spaces: Iterable[Space], positions: Array) -> None:
 
 
 def _score(cosines: dict[str, Array], alike: Array) -> dict[str, Array]:
-    joined = {name: amalgamate([cosines[part] for part in name.split("+")]) for name in AMALGAMATIONS}
+    names = (name for name in AMALGAMATIONS if cosines.keys() >= {*name.split("+")})
+    joined = {name: amalgamate([cosines[part] for part in name.split("+")]) for name in names}
     return (
         cosines
         | {name: each * alike for name, each in joined.items()}

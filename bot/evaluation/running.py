@@ -1,5 +1,6 @@
 """Spreading an evaluation's fits over the processor's cores."""
 
+import logging
 import multiprocessing
 import os
 from collections import defaultdict
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.config.schema import Config
+from bot.errors import UserError
 from bot.evaluation import duplicates, people
 from bot.evaluation.duplicates import Found
 from bot.evaluation.people import Variant
@@ -19,8 +21,12 @@ from bot.progress import progress
 from bot.replay import replay
 from bot.store.desk import Desk
 from models.arrays import Array
+from models.catalogue import SPACES
 from models.rankings import Task
 from models.settings import Inference, TopicSettings
+from models.topics.libraries import GET_GENSIM, can_fit
+
+log = logging.getLogger(__name__)
 
 MOST_WORKERS = 8
 
@@ -43,7 +49,8 @@ class Results:
 
 def run_plan(desk: Desk, config: Config, plan: Plan) -> Results:
     """The replay is the longest job, so it starts first; then the runs with the most to train on."""
-    source = desk.store.path, desk.name, config.people.model_dump_json()
+    _tell_what_is_left_out(plan)
+    source = desk.store.path, desk.key, config.people.model_dump_json()
     study = load_study(*source)
     runs = [
         run
@@ -78,12 +85,22 @@ def run_plan(desk: Desk, config: Config, plan: Plan) -> Results:
     return Results(dict(ranks), ours | (titles[0].result() if titles else {}))
 
 
+def _tell_what_is_left_out(plan: Plan) -> None:
+    inferences = plan.inferences if "assignees" in plan.tasks else ()
+    if inferences and not any(map(can_fit, inferences)):
+        raise UserError(f"That inference needs gensim, which this Python does not have. Choose gibbs, or {GET_GENSIM}.")
+    methods = [*inferences, *(SPACES if "duplicates" in plan.tasks else ())]
+    if lacking := ", ".join(each for each in methods if not can_fit(each)):
+        log.warning("Left out, since this Python has no gensim: %s. For all the models, %s.", lacking, GET_GENSIM)
+
+
 def _topic_models(config: Config, plan: Plan) -> list[tuple[TopicSettings, bool]]:
     """The settings of each fit, and whether it is an author-topic model."""
     families = ((config.parameters.dretom, False), (config.parameters.dratom, True))
     return [
         (settings.model_copy(update={"topics": topics, "inference": inference}), by_author)
         for (settings, by_author), inference, topics in product(families, plan.inferences, plan.topics)
+        if can_fit(inference)
     ]
 
 

@@ -104,7 +104,7 @@ def _claims_on_people(ranks: Mapping[Variant, Array], plan: Plan) -> Iterator[tu
     if not ranks:
         return
     inferences, fewest, most = (
-        [each for each in INFERENCES if each in plan.inferences],
+        [each for each in INFERENCES if any(variant.inference == each for variant in ranks)],
         min(plan.topics),
         max(plan.topics),
     )
@@ -121,7 +121,7 @@ def _claims_on_people(ranks: Mapping[Variant, Array], plan: Plan) -> Iterator[tu
 
 
 def _claims_on_duplicates(found: Mapping[str, Found]) -> Iterator[tuple[str, tuple[Array, Array]]]:
-    for name in (each + suffix for each in AMALGAMATIONS[-2:] for suffix in ("", UNFILTERED) if found):
+    for name in (each + suffix for each in AMALGAMATIONS[-2:] for suffix in ("", UNFILTERED) if each in found):
         parts = name.removesuffix(UNFILTERED).split("+")
         single = max(parts, key=lambda part: found[part].reciprocal_ranks.mean())
         yield f"{name} over its best part", (found[name].reciprocal_ranks, found[single].reciprocal_ranks)

@@ -1,11 +1,17 @@
 """Splitting text into terms. A term is known by its hash, so no index holds a report's words."""
 
 import re
+import sys
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
 from zlib import crc32
 
-import Stemmer
+if sys.version_info < (3, 15):
+    from Stemmer import Stemmer
+
+    stemmer = partial(Stemmer, maxCacheSize=0)
+else:  # PyStemmer has no wheel; this is the same stemmer in pure Python
+    from snowballstemmer import stemmer
 
 BUCKETS = 1 << 22
 
@@ -27,6 +33,8 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"[{UNSPACED}]+|(?:[^\W{UNSPACED}]+|[{_MARKS}])+")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_PILE = re.compile(r"(?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){30}")
+"""Covers all that may combine with the letter before. Normalising sorts a run of those, in quadratic time."""
 _LONGEST_TOKEN = 60
 
 
@@ -37,7 +45,7 @@ def term(text: str) -> int:
 
 def tokens(text: str) -> list[str]:
     """Words and identifiers as written."""
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+    return _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", _PILE.sub(r"\g<0> ", text)))
 
 
 def terms(text: str) -> list[int]:
@@ -45,17 +53,19 @@ def terms(text: str) -> list[int]:
     return [each for token in tokens(text) for each in token_terms(token)]
 
 
-@lru_cache(1 << 16)
 def token_terms(token: str) -> tuple[int, ...]:
     """A word's stem; an identifier whole and in its parts; overlapping pairs of characters where spaces are rare."""
-    if _IS_UNSPACED.match(token):
+    if not token.isascii() and _IS_UNSPACED.match(token):
         return tuple(term(token[start : start + 2]) for start in range(max(len(token) - 1, 1)))
-    if len(token) > _LONGEST_TOKEN:
-        return ()
+    return _word_terms(token) if len(token) <= _LONGEST_TOKEN else ()
+
+
+@lru_cache(1 << 16)
+def _word_terms(token: str) -> tuple[int, ...]:
     parts = _PART.findall(token) if token.isascii() else []
     words = [token, *(part for part in parts if not part.isdigit())] if len(parts) > 1 else [token]
     kept = [word for word in map(str.casefold, words) if len(word) > 1 and word not in STOP_WORDS]
-    return tuple(map(term, Stemmer.Stemmer("english", 0).stemWords(kept)))
+    return tuple(map(term, stemmer("english").stemWords(kept)))
 
 
 def spellings(text: str) -> dict[int, str]:

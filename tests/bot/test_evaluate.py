@@ -2,20 +2,22 @@
 
 import csv
 
+import pytest
+
 from adapters.dumps.dump import Dump
 from bot.config.schema import People
 from bot.evaluation.study import Study
 from bot.replay import fill_desk
 from bot.scratch import replay_desk
 from tests.harness import synthetic_history, toml, triagist, write_history
+from tests.libraries import NEEDS_GENSIM, without_gensim
+
+QUICK = {"embeddings": {"enabled": False}, "parameters": {name: {"iterations": 30} for name in ("dretom", "dratom")}}
 
 
+@NEEDS_GENSIM
 def test_evaluate_writes_the_same_figures_three_ways(tmp_path):
-    quick = {
-        "embeddings": {"enabled": False},
-        "parameters": {name: {"iterations": 30} for name in ("dretom", "dratom")},
-    }
-    (tmp_path / "triagist.toml").write_text(toml(quick))
+    (tmp_path / "triagist.toml").write_text(toml(QUICK))
     dump = write_history(tmp_path / "h.jsonl", synthetic_history(450))
     options = "--topics 4,8 --theta 0,1 --inference online,gibbs --csv e.csv --html e.html"
     result = triagist("evaluate", dump, *options.split(), cwd=tmp_path)
@@ -37,6 +39,26 @@ def test_evaluate_writes_the_same_figures_three_ways(tmp_path):
     assert page.count("<svg") == 5
     assert mrr[1:] in page
     assert mrr[1:] in result.stdout
+
+
+def test_without_gensim_the_other_models_are_evaluated(tmp_path):
+    (tmp_path / "triagist.toml").write_text(toml(QUICK))
+    dump, lacking = write_history(tmp_path / "h.jsonl", synthetic_history(450)), without_gensim(tmp_path)
+    result = triagist("evaluate", dump, "--topics", "4", "--csv", "e.csv", "--html", "e.html", cwd=tmp_path, **lacking)
+    assert result.returncode == 0, result.stderr
+    assert "no gensim: online, batch, word2vec." in result.stderr
+    figures = (tmp_path / "e.csv").read_text(encoding="utf-8-sig")
+    assert "dretom gibbs K=4" in figures and "tfidf+glove+lda over its best part" in figures
+    assert "word2vec" not in figures and "online" not in figures
+
+
+@pytest.mark.parametrize("command", ["evaluate --inference online", "replay --duplicate-model tfidf+word2vec"])
+def test_without_gensim_a_model_that_needs_it_is_refused_in_one_line(command, tmp_path):
+    dump = write_history(tmp_path / "h.jsonl", synthetic_history(3))
+    result = triagist(*command.split(), dump, cwd=tmp_path, **without_gensim(tmp_path))
+    assert result.returncode == 1
+    assert "needs gensim" in (line := result.stderr.splitlines()[-1]) and "Python 3.13" in line
+    assert "Traceback" not in result.stderr
 
 
 def test_a_run_trains_only_on_what_was_known_before_its_first_test_report(tmp_path):

@@ -17,6 +17,7 @@ from models.titles.glove import cooccurrences, fit_glove, read_vectors, weightin
 from models.titles.texts import title_words
 from models.topics.counting import arun, cao, fit_best_count
 from models.topics.documents import Collection, Documents, paper_words
+from tests.libraries import needing_gensim
 from tests.models.world import World, keys
 
 COUNTS = np.array([[3.0, 1.0], [1.0, 0.0]])
@@ -109,7 +110,7 @@ def test_preprocessing():
 
 
 @pytest.mark.parametrize("by_author", [False, True], ids=["lda", "author-topic"])
-@pytest.mark.parametrize("inference", ["online", "batch", "gibbs"])
+@pytest.mark.parametrize("inference", [*needing_gensim("online", "batch"), "gibbs"])
 def test_planted_topics_are_recovered(inference, by_author):
     collection, themes, owners = planted()
     settings = TopicSettings(topics=16, inference=inference, passes=15, iterations=200)
@@ -159,7 +160,7 @@ def test_a_topic_model_keeps_to_the_target_and_names_a_topic(name):
         assert all(word in f"{story.title} {story.body}".lower() for word in named[0].reasons[0].words)
 
 
-@pytest.mark.parametrize("name", ["tfidf", "word2vec", "glove", "lda", "tfidf+word2vec+lda"])
+@pytest.mark.parametrize("name", ["tfidf", "glove", "lda", *needing_gensim("word2vec", "tfidf+word2vec+lda")])
 def test_a_title_model_finds_duplicates(name):
     told = World("recent", name, lda={"topics": 20}, word2vec={"epochs": 20}).live(260)[130:]
     assert (
