@@ -8,7 +8,7 @@ from adapters.tracker import MARKER
 
 _UNSPOKEN = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|~~[^\n]*?~~|(`+)[^`\n]+\1", re.DOTALL)
 _QUOTED = re.compile(r'^(?: *>| {4}|\t).*|"[^"\n]*"|“[^”“\n]*”', re.MULTILINE)
-_LINK = re.compile(r"\[[^\][\n]*\]\((https?://[^\s)]+)\)")
+_LINK = re.compile(r"\[[^\][\n]*\]\((https?://(?:(?!\]\()[^\s)])++)\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 _CLAIM = re.compile(
     r"""\b(?:dup(?:e|licate)?\.?\ +of|duplicates|duplicated\ by)[\ :]+(?:(?:issue|bug)\ +)?<?

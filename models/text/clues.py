@@ -9,11 +9,11 @@ MOST_NAMES = 80
 _FRAME = re.compile(
     r"""^\s*(?:
         (?:\[[\w-]+\]\s*)?at\s+(?:\([\w -]+\)\s+|async\s+|new\s+)?(?P<managed>[\w$<>`/+]+(?:[.:]+[\w$<>`/+]+)+)  # Java
-      | File\ "[^"]*?(?P<module>[^"/\\]+)",\ line\ \d+,\ in\ (?P<python>[\w<>]+)
+      | File\ "[^"]*[^"/\\]",\ line\ \d+,\ in\ (?P<python>[\w<>]+)
       | \#\d+\s+(?:0x[0-9a-f]+\s+in\s+)?(?P<gdb>[A-Za-z_][\w:~.]+)\s*\(
       | \d+\s+\S+\s+0x[0-9a-f]+\s+(?P<apple>[-+]\[[^\]]+\]|[A-Za-z_][\w:~.]+)
       | \d+:\s+(?:0x[0-9a-f]+\ -\ )?(?P<rust>\w+(?:::[\w<>{}]+)+)
-      | (?P<go>[\w./-]+\.(?:\(\*?\w+\)\.)?[\w.·]+)\((?:0x[0-9a-f]+[^)]*|\.\.\.|\{0x.*)?\)\s*$
+      | (?P<go>(?:[\w./-]+\.\(\*?\w+\)\.|(?>[\w./-]+\.(?=[\w.·])))[\w.·]+)\((?:0x[0-9a-f][^)]*|\.\.\.|\{0x.*)?\)\s*$
     )""",
     re.VERBOSE,
 )
@@ -24,12 +24,12 @@ _ERROR = re.compile(
 _NAME = re.compile(
     r"""(?<![\w.])(?:
         [A-Z]{1,6}-?\d{3,6}\b | 0x[8cC][0-9a-fA-F]{7}\b | SIG[A-Z]{3,6}\b      # error codes
-      | [A-Za-z_][\w-]+(?:(?:\.|::)[A-Za-z_]\w*)+                                # dotted names and files
+      | [A-Za-z_][\w-]{1,200}+(?:(?:\.|::)[A-Za-z_]\w*)+                         # dotted names and files
       | [A-Za-z][a-z0-9]*[a-z][A-Z]\w+ | [A-Z]{2,}[a-z]{2}\w+ | [A-Za-z]+_\w+  # identifiers
     )""",
     re.VERBOSE,
 )
-_VARIABLE = re.compile(r"0x[0-9a-fA-F]+|\d+|\S*[/\\]\S*")
+_VARIABLE = re.compile(r"(?<!\S)\S*[/\\]\S*|0x[0-9a-fA-F]+|\d+")
 
 
 @dataclass(frozen=True, slots=True)
