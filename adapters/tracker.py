@@ -5,11 +5,11 @@ credential, in its message or in an exception chained to it.
 """
 
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from models.reports import Change, Person, Reopened, Report, ReportId, Resolved
+from models.reports import Change, Person, Reopened, Report, ReportId, Resolution, Resolved
 
 MARKER = "Automatic suggestion by Triagist"
 """Every comment of ours has a line that starts with this. A comment is ours if it also has our author."""
@@ -61,6 +61,34 @@ class Thumbs:
 
     up: int
     down: int
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """Names of one kind. Only a complete listing shows that a name does not exist."""
+
+    names: frozenset[str] = frozenset()
+    complete: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """What a tracker has, to check settings against. The defaults say that nothing is known."""
+
+    labels: Listing = Listing()
+    components: Listing = Listing()
+    logins: frozenset[str] = frozenset()
+    """Some of its people, among them any that resemble those asked about."""
+    checked_logins: frozenset[str] = frozenset()
+    """Of the logins and patterns asked about, those whose matches, if any, are in `logins` or `strangers`."""
+    strangers: frozenset[str] = frozenset()
+    """Accounts that exist on a host of many projects, but cannot be assigned in this one."""
+    resolutions: Mapping[str, Resolution] | None = None
+    """How each of the site's own is read, where it has such and lists them."""
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
 
 
 class TrackerError(Exception):
@@ -134,8 +162,8 @@ class Source(Protocol):
 class Tracker(Source, Protocol):
     """A live tracker. Constructing one sends no request; `connect` comes before anything else.
 
-    To stay under a limit, a call may sleep for about two seconds before each anonymous request that the tracker
-    counts. All times are the tracker's own.
+    To stay under a limit, a call may sleep before each anonymous request that the tracker counts: about two
+    seconds for each thread that uses the site. All times are the tracker's own.
     """
 
     markup: Markup
@@ -163,6 +191,9 @@ class Tracker(Source, Protocol):
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         """The keys of those who can be given a report today."""
+
+    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
+        """`logins` may hold patterns. Those in `former` also count if only history still has them."""
 
     def find_comment(self, id: ReportId) -> str | None:
         """The id of our comment on the report, if there is one."""

@@ -19,11 +19,13 @@ VARIABLES = [f"TRIAGIST_TEST_BUGZILLA_{name}" for name in ("URL", "ADMIN_KEY", "
 class Relay(BugzillaDouble):
     """A loopback proxy to the real site, with the double's request log and faults."""
 
-    def __init__(self, target):
-        super().__init__()
+    def __init__(self, target, *, rewrite=True):
+        super().__init__(rewrite=rewrite)
         self.target = target
 
     def answer(self, request):
+        if not self.rewrite and request.path.startswith("/rest/"):
+            return super().answer(request)
         headers = {"Content-Type": "application/json"}
         url = self.target.rstrip("/") + request.full_path
         reply = requests.request(request.method, url, data=request.get_data(), headers=headers, timeout=60)
@@ -85,6 +87,18 @@ class RealBugzilla:
 
     def fix(self, id, login):
         self.change(id, login, status="RESOLVED", resolution="FIXED")
+
+    def resolve(self, id, resolution, login=None):
+        """Skips the test if the site lacks the resolution, which REST cannot add."""
+        if resolution not in (
+            each["name"] for each in self._call("GET", "field/bug/resolution")["fields"][0]["values"]
+        ):
+            pytest.skip(f"the real Bugzilla has no resolution {resolution}")
+        self.change(id, login, status="RESOLVED", resolution=resolution)
+
+    def rename(self, login, new_login):
+        self._call("PUT", f"user/{self.user(login)}", email=f"{new_login}@{self.product}.example")
+        self._users.add(new_login)
 
     def fix_all(self, ids, login):
         self.change(ids[0], login, ids=ids, status="RESOLVED", resolution="FIXED")

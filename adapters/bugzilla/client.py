@@ -4,18 +4,22 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import requests
 from bugzilla import Bugzilla
 
-from adapters.bugzilla.errors import translate
+from adapters.bugzilla.errors import Declined, Denied, NoMethod, translate
 from adapters.bugzilla.history import Json, parse_time
+from adapters.bugzilla.pacing import wait_for_turn
 from adapters.bugzilla.site import Site
 from adapters.tracker import Clock, TrackerError
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+Carrier = Literal["header", "bearer", "query"]
+"""The part of a request that holds the key."""
 
 _KEY_IN_URL = re.compile(r"(Bugzilla_api_key=)[^&\s\"']+")
 
@@ -48,18 +52,18 @@ class _Session(requests.Session):
 class Client:
     """One identity on a site: anonymous without a key. The first call also opens the connection."""
 
-    def __init__(self, site: Site, key: str | None = None, *, in_header: bool = False) -> None:
+    def __init__(self, site: Site, key: str | None = None, carrier: Carrier = "query") -> None:
         self.site = site
         self.clock = Clock()
         self._key = key
-        self._in_header = in_header
+        self._carrier = carrier
 
     @property
     def is_anonymous(self) -> bool:
         return self._key is None
 
     def connect(self) -> None:
-        """Ask for the version, which succeeds even with a bad key."""
+        """Ask for the version."""
         self._call("connecting", lambda api: None)
 
     def is_login(self, login: str) -> bool:
@@ -73,9 +77,9 @@ class Client:
         reading = self._call("reading the time", lambda api: parse_time(api._backend._get("/time")["db_time"]))
         return self.clock.set(reading)
 
-    def read_products(self, names: Sequence[str]) -> list[Json]:
+    def read_products(self, names: Sequence[str], *, with_versions: bool = False) -> list[Json]:
         """Those of the products that exist and that we may see, with their components."""
-        unused = ["versions", "milestones", "components.flag_types"]
+        unused = ["milestones", "components.flag_types", *([] if with_versions else ["versions"])]
         return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
 
     def list_products(self) -> list[str]:
@@ -89,6 +93,23 @@ class Client:
         """Accounts by "names" or by "ids". One unknown name fails them all."""
         return self._call("reading accounts", lambda api: list(api._backend.user_get({by: values})["users"]))
 
+    def search_users(self, part: str, limit: int) -> list[Json]:
+        """Accounts, disabled ones too, whose login or name holds this text."""
+        query = {"match": part, "include_disabled": 1, "limit": limit}
+        return self._call("searching accounts", lambda api: list(api._backend.user_get(query)["users"]))
+
+    def read_values(self, field: str) -> list[str] | None:
+        """The legal values of a field, by its column name; None if the site does not tell."""
+
+        def read(api: Bugzilla) -> list[str] | None:
+            values = api._backend._get(f"/field/bug/{field}")["fields"][0].get("values")
+            return None if values is None else [value["name"] for value in values if value["name"]]
+
+        try:
+            return self._call(f"reading the field {field}", read)
+        except (Declined, Denied, NoMethod):
+            return None
+
     def search(self, fields: Sequence[str], **terms: object) -> list[Json]:
         """Matching bugs, silently cut off at the site's cap."""
         query = {"include_fields": list(fields), **terms}
@@ -97,6 +118,7 @@ class Client:
     def read_bug(self, id: int, fields: Sequence[str]) -> Json:
         """One bug, read past the search index. Raises `Absent` if it is hidden or gone."""
         query = {"include_fields": list(fields)}
+        self._pace("bug")
         return self._call(f"reading bug {id}", lambda api: dict(api._backend.bug_get([id], [], query)["bugs"][0]))
 
     def read_comments(self, ids: Sequence[int]) -> dict[int, Any]:
@@ -106,6 +128,7 @@ class Client:
             bugs = api._backend._get(f"/bug/{ids[0]}/comment", {"ids": ids[1:]})["bugs"]
             return {int(id): bug.get("comments") for id, bug in bugs.items()}
 
+        self._pace("comments")
         return self._call("reading comments", read)
 
     def read_histories(self, ids: Sequence[int]) -> dict[int, Any]:
@@ -127,15 +150,21 @@ class Client:
     @cached_property
     def _api(self) -> Bugzilla:
         session = _Session(self.site)
-        if self._key and self._in_header:
+        if self._key and self._carrier == "header":
             session.headers["X-BUGZILLA-API-KEY"] = self._key
+        if self._key and self._carrier == "bearer":
+            session.headers["Authorization"] = f"Bearer {self._key}"
         return Bugzilla(
-            f"{self.site.root}/rest/",
-            api_key=None if self._in_header else self._key,
+            f"{self.site.root}/{self.site.api}/",
+            api_key=self._key if self._carrier == "query" else None,
             force_rest=True,
             use_creds=False,
             requests_session=session,
         )
+
+    def _pace(self, kind: str) -> None:
+        if self.is_anonymous:
+            wait_for_turn(self.site.host, kind)
 
     def _call(self, action: str, call: Callable[[Bugzilla], T]) -> T:
         try:

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 
 from adapters.bugzilla.defaults import Term
+from adapters.bugzilla.resolutions import STOCK
+from models.reports import Resolution
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +26,8 @@ class Cursor:
     seen: Mapping[str, str] = field(default_factory=dict)
     """A fingerprint, by id, of each bug that was read and that the overlap will bring up again."""
     defaults: tuple[Term, ...] = ()
+    meanings: Mapping[str, Resolution] = field(default_factory=STOCK.copy)
+    """How resolutions were read. A cursor that does not say is from a release that knew only the stock ones."""
 
     def dump(self) -> str:
         return json.dumps({item.name: getattr(self, item.name) for item in fields(self)}, separators=(",", ":"))

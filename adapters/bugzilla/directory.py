@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from adapters.bugzilla.client import Client, read_around, split
-from adapters.bugzilla.errors import UnknownUser
+from adapters.bugzilla.errors import Unclassified, UnknownUser
 from adapters.bugzilla.history import Json
 from adapters.bugzilla.people import is_placeholder, is_same_login, read_person, strip_domain
 from models.reports import Person
@@ -18,6 +18,7 @@ class Directory:
         self.accounts: dict[str, Person] = {}
         """By login, under every spelling that has been asked for."""
         self._unknown: set[str] = set()
+        self._closed = False
         self._client = client
 
     def note(self, bug: Json) -> None:
@@ -30,10 +31,10 @@ class Directory:
         """Add these to `accounts`, asking for each at most once. A login given up since is not found."""
         new = (login for login in logins if login not in self.accounts and login not in self._unknown)
         wanted = sorted(login for login in new if len(login) <= LONGEST_LOGIN and login.isprintable())
-        while wanted:
+        while wanted and not self._closed:
             # Filtered replies have no domains, so namesakes go in separate requests.
             distinct = list({strip_domain(login).lower(): login for login in wanted}.values())
-            for person in map(read_person, self._read_users("names", distinct)):
+            for person in map(read_person, self._read_if_open(distinct)):
                 self.accounts.update((login, person) for login in distinct if is_same_login(login, person.login))
             self._unknown.update(login for login in distinct if login not in self.accounts)
             wanted = [login for login in wanted if login not in distinct]
@@ -48,6 +49,16 @@ class Directory:
         users += self._read_users("ids", sorted(renamed))
         enabled = (read_person(user) for user in users if user.get("can_login", True))
         return logins.keys() & {name for person in enabled for name in (person.key, person.login)}
+
+    def _read_if_open(self, logins: Sequence[str]) -> list[Json]:
+        """Red Hat's site shows accounts only to accounts. People are then known from the bugs alone."""
+        try:
+            return self._read_users("names", logins)
+        except Unclassified:
+            if not self._client.is_anonymous:
+                raise
+            self._closed = True
+            return []
 
     def _read_users(self, by: str, values: Sequence[str]) -> list[Json]:
         read = partial(self._client.read_users, by)

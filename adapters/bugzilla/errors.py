@@ -1,19 +1,27 @@
 """Failures of python-bugzilla and requests, as tracker errors that hold no key."""
 
 from email.utils import mktime_tz, parsedate_tz
-from time import time
 
 import requests
 from bugzilla import BugzillaError
 
 from adapters.tracker import BadKey, RateLimited, Refused, Rejected, TrackerError, Unavailable
+from models.reports import DAY, HOUR
 
-PAUSE = 60.0
-"""Seconds to wait when a rate limit names no time, as Mozilla's does not."""
+BLOCK = HOUR + 300
+"""The wait when a rate limit names no time. Mozilla's lasts an hour, and any request starts that hour again."""
 
 
 class LoginRequired(Refused):
     """The site took the request as anonymous, and answers it only for accounts."""
+
+
+class Denied(Refused):
+    """The web server or a proxy turned the request away."""
+
+
+class NoMethod(Refused):
+    """The site does not have this part of the API."""
 
 
 class Absent(Rejected):
@@ -26,6 +34,10 @@ class Declined(Unavailable):
 
 class UnknownUser(Declined):
     """An account in the request does not exist or is hidden from the caller."""
+
+
+class Unclassified(Declined):
+    """Code 32000, which Bugzilla gives to errors that have none, such as those that a site has added."""
 
 
 class Unreadable(Unavailable):
@@ -52,7 +64,8 @@ _CODES: dict[int, tuple[type[TrackerError], str]] = {
     306: (BadKey, "Make a new key under Preferences, API Keys."),
     410: _NEEDS_LOGIN,
     505: _NEEDS_LOGIN,
-    32614: (Refused, "Check the url, and that the site runs Bugzilla 5.0 or later."),
+    32000: (Unclassified, "Try again later."),
+    32614: (NoMethod, "Check the url, and that the site runs Bugzilla 5.0 or later."),
 }
 
 
@@ -74,23 +87,25 @@ def translate(error: Exception, where: str, key: str | None) -> TrackerError:
 
 
 def _translate_code(code: int, message: str, where: str) -> TrackerError:
-    if "rate limit" in message.lower():
-        return _ask_for_pause(where, PAUSE)
     kind, advice = _CODES.get(code, (Declined, "Try again later."))
+    if kind in (Declined, Unclassified) and "rate limit" in message.lower():  # the others may quote what we sent
+        return _ask_for_pause(where, BLOCK)
     return kind(f"{where}: {message}. {advice}")
 
 
 def _translate_status(response: requests.Response, where: str, key: str | None) -> TrackerError:
     status = response.status_code
     if status == 429:
-        return _ask_for_pause(where, _read_pause(response.headers.get("Retry-After", "")))
+        return _ask_for_pause(where, _read_pause(response))
     if response.is_redirect:
         target = _clean(response.headers["Location"].partition("?")[0], key)
         return Refused(f"{where}: redirected to {target}. Set url to the site's present address.")
     if status in (401, 403, 407):
-        return Refused(f"{where}: HTTP {status}, access denied. Ask an administrator to let the bot reach /rest.")
+        return Denied(f"{where}: HTTP {status}, access denied. Ask an administrator to let the bot reach /rest.")
     if status in (404, 405, 410):
-        return Refused(f"{where}: HTTP {status}, no REST API here. Set url to the front page of Bugzilla 5.0 or later.")
+        return NoMethod(
+            f"{where}: HTTP {status}, no REST API here. Set url to the front page of Bugzilla 5.0 or later."
+        )
     return Unavailable(f"{where}: HTTP {status}. The site may be down for maintenance; try again later.")
 
 
@@ -98,11 +113,12 @@ def _ask_for_pause(where: str, seconds: float) -> RateLimited:
     return RateLimited(f"{where}: too many requests. Wait {seconds:.0f} seconds, and poll less often.", seconds)
 
 
-def _read_pause(retry_after: str) -> float:
+def _read_pause(response: requests.Response) -> float:
+    retry_after = response.headers.get("Retry-After", "")
     if retry_after.isdecimal():
-        return float(retry_after)
-    date = parsedate_tz(retry_after)
-    return max(0.0, mktime_tz(date) - time()) if date else PAUSE
+        return min(float(retry_after), DAY)
+    until, sent = parsedate_tz(retry_after), parsedate_tz(response.headers.get("Date", ""))
+    return min(max(0.0, mktime_tz(until) - mktime_tz(sent)), DAY) if until and sent else BLOCK
 
 
 def _clean(text: str, key: str | None) -> str:

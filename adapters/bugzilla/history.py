@@ -23,7 +23,7 @@ TRACKED = (
     "resolution",
     "assigned_to",
 )
-_COLUMN_NAMES = {
+COLUMN_NAMES = {
     "short_desc": "summary",
     "rep_platform": "platform",
     "bug_severity": "severity",
@@ -93,7 +93,7 @@ def _read_field(value: object) -> str:
 def _read_changes(entry: Json) -> list[tuple[str, str, str]]:
     changes = []
     for change in entry.get("changes") or ():
-        name = _COLUMN_NAMES.get(change.get("field_name"), change.get("field_name"))
+        name = COLUMN_NAMES.get(change.get("field_name"), change.get("field_name"))
         if name in TRACKED:
             changes.append((name, _read_field(change.get("removed")), _read_field(change.get("added"))))
     return changes

@@ -1,45 +1,64 @@
-"""Finding how a site takes an API key, and confirming whose key it is."""
+"""Finding where a site's API is and how it takes a key, and confirming whose key it is."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from adapters.bugzilla.client import Client
-from adapters.bugzilla.errors import Declined, LoginRequired, UnknownUser, Unreadable
+from adapters.bugzilla.client import Carrier, Client
+from adapters.bugzilla.errors import Declined, Denied, LoginRequired, UnknownUser, Unreadable
 from adapters.bugzilla.site import Site
 from adapters.tracker import Refused
 
 
-def log_in(site: Site, login: str | None, key: str | None) -> Client:
-    """A client for the account, or an anonymous one without a key.
+def reach(site: Site) -> Client:
+    """An anonymous client. /rest is an optional rewrite of /rest.cgi, and some sites lack it."""
+    failures = []
+    for api in ("rest", "rest.cgi"):
+        client = Client(replace(site, api=api))
+        try:
+            client.connect()
+        except LoginRequired:
+            return client
+        except Unreadable:
+            failures.append(Refused(f"{site.root} does not answer as Bugzilla does. Set url to its front page."))
+        except Refused as error:
+            failures.append(error)
+        else:
+            return client
+    raise failures[0]
 
-    The header comes first, since it stays out of access logs. Stock Bugzilla ignores it and needs the query.
-    """
+
+def log_in(site: Site, login: str | None, key: str | None) -> Client:
+    """A client for the account, or an anonymous one without a key. The first refusal of the key ends it."""
     if site.ca_file and not Path(site.ca_file).exists():
         raise Refused(f"The ca_file {site.ca_file} for {site.root} does not exist. Correct the path.")
     if key is None:
-        return _reach(Client(site))
+        return reach(site)
     if not (key.isascii() and key.isprintable()):
         raise Refused(f"The API key for {site.root} holds characters that no key has. Copy it again.")
-    for in_header in (True, False):
+    site = reach(site).site
+    failure: Declined | Refused
+    for carrier in _list_carriers(site):
+        client = Client(site, key, carrier)
+        failure = Refused(f"Bugzilla at {site.root} ignores the API key. Check that no proxy strips it from requests.")
         try:
-            client = _reach(Client(site, key, in_header=in_header))
             if login and client.is_login(login):
                 return client
             if not _is_logged_in(client):
                 continue
         except LoginRequired:
             continue
+        except (Declined, Denied) as error:  # the site, or a proxy before it, may object to this way alone
+            failure = error
+            continue
         if login:
             raise Refused(f"The API key for {site.root} is not {login}'s. Set login to its account, in the same case.")
         return client
-    raise Refused(f"Bugzilla at {site.root} ignores the API key. Check that no proxy strips it from requests.")
+    raise failure
 
 
-def _reach(client: Client) -> Client:
-    try:
-        client.connect()
-    except Unreadable:
-        raise Refused(f"{client.site.root} does not answer as Bugzilla does. Set url to its front page.") from None
-    return client
+def _list_carriers(site: Site) -> tuple[Carrier, ...]:
+    """Mozilla's header, Red Hat's, then the query that stock Bugzilla needs and that access logs record."""
+    return ("bearer", "header", "query") if site.host.endswith(".redhat.com") else ("header", "bearer", "query")
 
 
 def _is_logged_in(client: Client) -> bool:

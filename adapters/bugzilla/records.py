@@ -12,7 +12,9 @@ from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, 
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """What these functions raise for JSON that is not a bug."""
 
-_LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
+LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
+"""The fields that become labels, by their prefix."""
+
 _UNSET = {"", "--", "---", "unspecified"}
 _USUAL = Resolutions()
 _TAKEN = {"ASSIGNED", "IN_PROGRESS"}
@@ -130,9 +132,13 @@ class _Cast:
         return self.named.setdefault(person.key, person).key if person else None
 
 
+def write_label(prefix: str, value: str) -> str | None:
+    return None if value.lower() in _UNSET else f"{prefix}:{value}"
+
+
 def _read_labels(fields: Fields) -> tuple[str, ...]:
-    values = (f"{label}:{fields[name]}" for label, name in _LABELS.items() if fields[name].lower() not in _UNSET)
-    return (*sorted(split_keywords(fields["keywords"])), *values)
+    values = (write_label(prefix, fields[name]) for prefix, name in LABELS.items())
+    return (*sorted(split_keywords(fields["keywords"])), *filter(None, values))
 
 
 def _read_assignments(id: int, timeline: Timeline, cast: _Cast, defaults: Defaults) -> Iterator[Assigned]:

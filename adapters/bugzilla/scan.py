@@ -1,6 +1,7 @@
 """Finding every bug that changed, in order of id, so that neither a cap nor an edit during the scan can lose one."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,6 +15,8 @@ from adapters.bugzilla.reader import BATCH, FIELDS, Reader
 from adapters.bugzilla.records import MALFORMED
 from adapters.tracker import Page, Unavailable
 
+log = logging.getLogger(__name__)
+
 SEARCH_LIMIT = 500
 OVERLAP = 300
 """Seconds by which scans overlap: a change is stamped before it commits, and a search index may lag."""
@@ -21,6 +24,7 @@ OVERLAP = 300
 
 def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
     """See `Source.scan`. A bug edited behind the scan is stamped after its start, so the next scan finds it."""
+    cursor = _adopt_meanings(reader, cursor)
     reader.defaults.restore(cursor.defaults)
     started = reader.client.read_clock() if cursor.started is None else cursor.started
     cursor = replace(cursor, started=started)
@@ -40,11 +44,23 @@ def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
         batch = reader.read(changed, consecutive=first_sync)
         seen |= {str(bug["id"]): _fingerprint(bug) for bug in bugs if _changed_since(bug, started - OVERLAP)}
         if last:
-            cursor = Cursor(cursor.products, started - OVERLAP, seen=seen, defaults=reader.defaults.save())
+            cursor = replace(cursor, since=started - OVERLAP, started=None, after=0, lookback=0, seen=seen)
         else:
-            cursor = replace(cursor, after=bugs[-1]["id"], seen={**known, **seen}, defaults=reader.defaults.save())
+            cursor = replace(cursor, after=bugs[-1]["id"], seen={**known, **seen})
+        cursor = replace(cursor, defaults=reader.defaults.save())
         done = progress.estimate(bugs, last) if first_sync else None
         yield Page(tuple(batch.records), cursor.dump(), tuple(batch.hidden), done, tuple(batch.malformed))
+
+
+def _adopt_meanings(reader: Reader, cursor: Cursor) -> Cursor:
+    """Go back to the start if what has been read may hold a resolution that now means something else."""
+    changed = reader.resolutions.list_changed(cursor.meanings)
+    if changed and (cursor.since is not None or cursor.after):
+        offered = reader.client.read_values("resolution")
+        if offered is None or changed.intersection(name.strip().upper() for name in offered):
+            log.info("Resolutions at %s are now read differently; reading every bug again", reader.client.site.root)
+            cursor = Cursor(cursor.products, defaults=cursor.defaults)
+    return replace(cursor, meanings=reader.resolutions.meanings)
 
 
 def _search_batches(reader: Reader, cursor: Cursor) -> Iterator[tuple[Sequence[Json], bool]]:

@@ -15,6 +15,12 @@ class Site:
     """The address of the front page, without a trailing slash."""
     ca_file: str | None
     timeout: float
+    api: str = "rest"
+    """Where under the root the REST API answers."""
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.root).netloc.lower()
 
 
 def find_root(url: str) -> str:

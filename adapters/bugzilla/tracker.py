@@ -6,6 +6,7 @@ from adapters.bugzilla.client import split
 from adapters.bugzilla.cursor import Cursor, load_cursor
 from adapters.bugzilla.history import Json
 from adapters.bugzilla.login import log_in
+from adapters.bugzilla.names import list_names
 from adapters.bugzilla.people import is_same_login
 from adapters.bugzilla.reader import BATCH, FIELDS, Reader
 from adapters.bugzilla.records import MALFORMED
@@ -13,7 +14,7 @@ from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.scan import scan
 from adapters.bugzilla.site import Site, find_root
 from adapters.bugzilla.visibility import find_bugs
-from adapters.tracker import MARKER, Malformed, Markup, Page, Record, Refused, Rejected, Thumbs
+from adapters.tracker import MARKER, Malformed, Markup, Names, Page, Record, Refused, Rejected, Thumbs
 from models.reports import Person, ReportId, Resolution
 
 _LONGEST_ID = 10
@@ -63,7 +64,7 @@ class BugzillaTracker:
         return client.clock.read(client.read_clock)
 
     def cursor_at(self, time: float) -> str:
-        return Cursor(self._reader.products, since=time).dump()
+        return Cursor(self._reader.products, since=time, meanings=self._resolutions.meanings).dump()
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
         numbers = _number(ids)
@@ -85,6 +86,9 @@ class BugzillaTracker:
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         return self._reader.directory.find_assignable(people)
+
+    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
+        return list_names(self._reader, logins, former)
 
     def find_comment(self, id: ReportId) -> str | None:
         """Raises `Rejected` for a bug that we can no longer read, where None would invite a second comment."""

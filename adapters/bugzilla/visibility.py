@@ -25,10 +25,21 @@ class Visibility:
     def select(self, ids: Collection[int], *, confirm: bool = True) -> set[int]:
         """The visible ones. Without `confirm`, a bug may also be left out because the search index lags."""
         try:
-            bugs = find_bugs(self._public, ids, ("id", "groups"), confirm=confirm)
+            return self._select_publicly(ids, confirm)
         except LoginRequired:
-            bugs = find_bugs(self._account, ids, ("id", "groups"), confirm=confirm)
-        return {bug["id"] for bug in bugs if is_public(bug)}
+            return _select_ungrouped(self._account, ids, confirm)
+
+    def _select_publicly(self, ids: Collection[int], confirm: bool) -> set[int]:
+        """Anonymous single reads are rationed, so they are spent only where the account sees no restriction."""
+        if self._account.is_anonymous or not confirm:
+            return _select_ungrouped(self._public, ids, confirm)
+        listed = _select_ungrouped(self._public, ids, confirm=False)
+        doubtful = _select_ungrouped(self._account, set(ids) - listed, confirm=True)
+        return listed | _select_ungrouped(self._public, doubtful, confirm=True)
+
+
+def _select_ungrouped(client: Client, ids: Collection[int], confirm: bool) -> set[int]:
+    return {bug["id"] for bug in find_bugs(client, ids, ("id", "groups"), confirm=confirm) if is_public(bug)}
 
 
 def find_bugs(client: Client, ids: Collection[int], fields: Sequence[str], *, confirm: bool = True) -> list[Json]:

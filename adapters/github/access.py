@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from github import Auth
 
 from adapters.github import queries
+from adapters.github.app import App, InstallationAuth
 from adapters.github.client import Client, Reply
 from adapters.github.fields import BOT_SUFFIX, dig, is_same_name
 from adapters.tracker import Refused
@@ -33,7 +34,7 @@ def sign_in(
     """Raises `Refused` for a configured login that is not the credentials' own."""
     token = (token or "").strip()
     if app_id is not None:
-        access = _sign_in_as_app(dial, roots, repository, _read_app_key(app_id, token))
+        access = _sign_in_as_app(dial, roots, repository, App(app_id, token, dial(roots[0], None)))
     elif token:
         access = _sign_in_with_token(dial, roots, repository, login, token)
     else:
@@ -74,23 +75,13 @@ def _find_missing_scope(repository: Reply, token: str) -> str | None:
     return None
 
 
-def _read_app_key(app_id: int, key: str) -> Auth.AppAuth:
-    try:
-        auth = Auth.AppAuth(app_id, key.replace("\\n", "\n"))  # environment files often hold a key on one line
-        auth.create_jwt()
-    except Exception:  # the signing libraries raise many kinds, and any may quote the key
-        pass
-    else:
-        return auth
-    raise Refused(f"The key of GitHub App {app_id} is unreadable. Put its whole PEM file in `token_env`'s variable.")
-
-
-def _sign_in_as_app(dial: Dial, roots: tuple[str, ...], repository: str, auth: Auth.AppAuth) -> Access:
+def _sign_in_as_app(dial: Dial, roots: tuple[str, ...], repository: str, app: App) -> Access:
+    auth = app.auth
     found = _find_root(dial, roots, f"/repos/{repository}/installation", auth)
     if found is None:
         raise Refused(f"GitHub App {auth.app_id} is not installed on {repository} at {roots[0]}. Install it there.")
     installation = found[1].data
-    client, reply = _find_repository(dial, (found[0].root,), repository, auth.get_installation_auth(installation["id"]))
+    client, reply = _find_repository(dial, (found[0].root,), repository, InstallationAuth(app, installation["id"]))
     may_write = dig(installation, "permissions", "issues") == "write"
     obstacle = f"GitHub App {auth.app_id} may not comment. Give it read and write permission for issues."
     return Access(client, reply, f"{installation.get('app_slug')}{BOT_SUFFIX}", None if may_write else obstacle)

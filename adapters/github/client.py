@@ -13,8 +13,9 @@ from github import Auth, Github, GithubException
 from requests.exceptions import RequestException, SSLError, Timeout
 from requests.utils import parse_header_links
 
-from adapters.github.fields import Json, dig
+from adapters.github.fields import Json, dig, list_nodes
 from adapters.tracker import BadKey, Clock, RateLimited, Refused, TrackerError, Unavailable
+from models.reports import DAY
 
 PAGE_SIZE = 100
 DEFAULT_PAUSE = 60.0
@@ -34,6 +35,13 @@ class Reply:
         return str(dig(self.data, "message") or "")
 
     @property
+    def speaks_of_limit(self) -> bool:
+        """Only GitHub's own messages count. The rest of a reply may hold a report's text."""
+        errors = list_nodes(dig(self.data, "errors"))
+        messages = [self.message, *(error if isinstance(error, str) else dig(error, "message") for error in errors)]
+        return any(words in str(message).lower() for message in messages for words in _RATE_LIMIT_WORDS)
+
+    @property
     def sent_at(self) -> float:
         """The server's clock, or ours if it does not tell."""
         date = parsedate_tz(self.headers.get("date", ""))
@@ -49,9 +57,9 @@ class Reply:
         """How long a rate limit asks us to wait."""
         retry_after, reset = self.headers.get("retry-after", ""), self.headers.get("x-ratelimit-reset", "")
         if retry_after.replace(".", "", 1).isdecimal():
-            return float(retry_after)
+            return min(float(retry_after), DAY)
         if reset.isdecimal() and self.headers.get("x-ratelimit-remaining", "0") == "0":
-            return max(int(reset) - self.sent_at, 1)
+            return min(max(float(reset) - self.sent_at, 1), DAY)
         return DEFAULT_PAUSE
 
 
@@ -86,9 +94,9 @@ class Client:
             raise self.explain(reply, url)
         return reply
 
-    def read_clock(self) -> float:
+    def read_clock(self, expect: Collection[int] = (404,)) -> float:
         """Any reply tells the time, and this request counts toward no quota."""
-        return self.send("GET", "/rate_limit", expect=(404,)).sent_at
+        return self.send("GET", "/rate_limit", expect=expect).sent_at
 
     def read_pages(self, url: str, query: Json | None = None, expect: Collection[int] = ()) -> Iterator[Reply]:
         """Each page of a list, by its `Link` headers. Yields nothing if the first has an expected failure."""
@@ -108,8 +116,8 @@ class Client:
         reply = self.send("POST", self._requester.graphql_url, body={"query": query, "variables": variables})
         if not isinstance(reply.data, dict):
             raise self.report_unreadable()
-        errors = reply.data.get("errors") or []
-        if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in errors):
+        errors: list[Json] = [error for error in list_nodes(reply.data.get("errors")) if isinstance(error, dict)]
+        if reply.speaks_of_limit or any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in errors):
             raise self._report_rate_limit(reply)
         return reply.data.get("data") or {}, errors
 
@@ -169,7 +177,7 @@ class Client:
 def _is_rate_limit(reply: Reply) -> bool:
     if reply.status not in (403, 422):
         return reply.status == 429
-    if any(words in str(reply.data).lower() for words in _RATE_LIMIT_WORDS):
+    if reply.speaks_of_limit:
         return True
     return reply.status == 403 and ("retry-after" in reply.headers or reply.headers.get("x-ratelimit-remaining") == "0")
 

@@ -77,6 +77,11 @@ def read_repository(issue: Json) -> str:
     return str(dig(issue, "repository", "nameWithOwner") or "")
 
 
+def read_number(value: Any) -> int | None:
+    """None for what cannot be an issue's number."""
+    return value if isinstance(value, int) and 0 < value <= LARGEST_NUMBER else None
+
+
 def is_pull_request(issue: Json) -> bool:
     return issue.get("pull_request") is not None or bool(re.search(r"/pull/\d+$", str(pick(issue, "html_url", "url"))))
 

@@ -8,7 +8,16 @@ from typing import Any
 
 from adapters.github.changes import NEAR_CLOSE
 from adapters.github.client import PAGE_SIZE, Client, Reply
-from adapters.github.fields import Json, dig, is_pull_request, is_same_name, list_nodes, read_repository, read_time
+from adapters.github.fields import (
+    Json,
+    dig,
+    is_pull_request,
+    is_same_name,
+    list_nodes,
+    read_number,
+    read_repository,
+    read_time,
+)
 from adapters.github.graph import Found, Graph
 from adapters.github.issues import read_issue
 from adapters.tracker import Record, Refused, TrackerError
@@ -120,7 +129,7 @@ class Repository:
 
 def select_issues(items: list[Any]) -> list[Json]:
     """A listed page without its pull requests, and without items that have no number."""
-    numbered = [item for item in items if isinstance(dig(item, "number"), int)]
+    numbered = [item for item in items if read_number(dig(item, "number"))]
     if len(numbered) < len(items):
         log.warning("Skipped %d listed issues that have no number.", len(items) - len(numbered))
     return [item for item in numbered if not is_pull_request(item)]
@@ -137,4 +146,4 @@ def _lacks_comments_near_close(issue: Json, history: Json) -> bool:
 
 def list_numbers(page: Sequence[Any]) -> list[int]:
     """Those of a page's issues and pull requests."""
-    return [item["number"] for item in page if isinstance(dig(item, "number"), int)]
+    return [item["number"] for item in page if read_number(dig(item, "number"))]

@@ -12,6 +12,7 @@ from adapters.github.fields import (
     list_nodes,
     pick,
     read_human,
+    read_number,
     read_person,
     read_text,
     read_time,
@@ -72,7 +73,7 @@ def read_steps(issue: Json, history: Json, repository: str) -> list[Step]:
 def read_original(target: Any, repository: str) -> int | None:
     """The number of a GraphQL issue, only if it is in this repository: another may be private."""
     home = dig(target, "repository", "nameWithOwner")
-    return target.get("number") if home and is_same_name(home, repository) else None
+    return read_number(target.get("number")) if home and is_same_name(home, repository) else None
 
 
 def _read_event(event: Json, number: int, repository: str) -> Step | None:
@@ -106,7 +107,9 @@ def _read_claim(comment: Json, repository: str) -> Step | None:
         return None
     role = pick(comment, "authorAssociation", "author_association")
     author = _read_login(pick(comment, "author", "user"))
-    return Step("claimed", at, author, original=claim.original, by_maintainer=role is None or role in _MAINTAINERS)
+    return Step(
+        "claimed", at, author, original=read_number(claim.original), by_maintainer=role is None or role in _MAINTAINERS
+    )
 
 
 def _read_login(account: Any) -> str | None:

@@ -9,10 +9,11 @@ from adapters.github.access import sign_in
 from adapters.github.address import list_api_roots
 from adapters.github.claims import has_marker
 from adapters.github.client import PAGE_SIZE, Client
-from adapters.github.fields import LARGEST_NUMBER, dig, is_same_name, read_human, read_text
+from adapters.github.fields import dig, is_same_name, read_human, read_number, read_text
+from adapters.github.names import list_names
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
-from adapters.tracker import Malformed, Markup, Page, Record, Refused, Rejected, Thumbs, Unavailable
+from adapters.tracker import Malformed, Markup, Names, Page, Record, Refused, Rejected, Thumbs, Unavailable
 from models.reports import Person, ReportId
 
 _FEW_PEOPLE = 10
@@ -96,6 +97,10 @@ class GitHubTracker:
                 break
         return {person.key for person in people} - {person.key for person in unseen}
 
+    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
+        """GitHub's history follows a change of login, so it holds no former ones."""
+        return list_names(self._repository, logins)
+
     def find_comment(self, id: ReportId) -> str | None:
         for comment in self._repository.read_comments(int(id)):
             author = dig(comment, "user", "login")
@@ -143,4 +148,4 @@ class GitHubTracker:
 
 def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
     """Ids that cannot be issue numbers name no issue."""
-    return {int(id): id for id in ids if re.fullmatch(r"\d{1,10}", str(id)) and 0 < int(id) <= LARGEST_NUMBER}
+    return {int(id): id for id in ids if re.fullmatch(r"\d{1,10}", str(id)) and read_number(int(id))}

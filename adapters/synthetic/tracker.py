@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from adapters.synthetic.stories import Story, stories
-from adapters.tracker import Markup, Page, Record, Thumbs
+from adapters.tracker import Markup, Names, Page, Record, Thumbs
 from models.reports import DAY, HOUR, Assigned, Change, Person, Report, ReportId, Resolved
 
 PAST_GAP = 12 * HOUR
@@ -67,6 +67,9 @@ class SyntheticTracker:
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         return {person.key for person in people}
+
+    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
+        return Names()
 
     def find_comment(self, id: ReportId) -> str | None:
         return str(id) if id in self.comments else None

@@ -31,12 +31,12 @@ def init(
 
 
 def check(config: ConfigFile = None) -> None:
-    """Test the configuration, credentials and permissions, and say how to mend each. Writes nothing to a tracker."""
+    """Test the configuration, its names, credentials and permissions. Writes nothing to a tracker."""
     from bot.setup.checks import run_checks
 
     failed = False
-    for passed, line in run_checks(configured(config)):
-        typer.echo(redact(f"{'ok  ' if passed else 'FAIL'} {line}"))
-        failed |= not passed
+    for finding in run_checks(configured(config)):
+        typer.echo(redact(f"{finding.verdict:4} {finding.text}"))
+        failed |= finding.verdict == "FAIL"
     if failed:
         raise typer.Exit(1)

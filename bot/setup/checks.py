@@ -2,27 +2,33 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 
-from adapters.tracker import TrackerError
+from adapters.tracker import Names, TrackerError
 from bot.comments.rendering import Renderer
 from bot.config.schema import Config, TrackerSettings
 from bot.connecting import make_tracker, read_secret
 from bot.embedding.encoder import load_encoder
 from bot.errors import UserError
+from bot.identity import is_certain, is_likely, pair_up
+from bot.setup.findings import Finding
+from bot.setup.names import Evidence, check_names, list_settings
+from bot.setup.resolutions import check_resolutions
 from bot.store.database import Store
+from bot.store.mirror import Mirror
+from bot.store.trackers import Trackers
 
 
-def run_checks(config: Config) -> Iterator[tuple[bool, str]]:
-    """For each check, whether it passed, and a line that says what was found or what to do."""
-    checks: list[Callable[[], str]] = [partial(_database, config), partial(_template, config)]
-    checks += [partial(_tracker, settings) for settings in config.trackers]
-    checks += [partial(_site, config), partial(_embeddings, config)]
-    for check in checks:
-        try:
-            yield True, check()
-        except UserError as error:
-            yield False, str(error)
+def run_checks(config: Config) -> Iterator[Finding]:
+    yield from (_attempt(check, config) for check in (_database, _template))
+    yield from _trackers(config)
+    yield from (_attempt(check, config) for check in (_site, _embeddings))
+
+
+def _attempt(check: Callable[[Config], str], config: Config) -> Finding:
+    try:
+        return Finding("ok", check(config))
+    except UserError as error:
+        return Finding("FAIL", str(error))
 
 
 def _database(config: Config) -> str:
@@ -39,15 +45,45 @@ def _template(config: Config) -> str:
     return "The configuration and the comment template are valid."
 
 
-def _tracker(settings: TrackerSettings) -> str:
-    tracker, posts = make_tracker(settings), settings.mode != "dry-run"
+def _trackers(config: Config) -> Iterator[Finding]:
+    told: dict[str, Names] = {}
+    for settings in config.trackers:
+        title = settings.title
+        try:
+            told[title] = _ask_tracker(settings, config)
+        except (TrackerError, UserError) as error:
+            yield Finding("FAIL", str(error) if isinstance(error, UserError) else f"{title}: {error}")
+            continue
+        posting = "" if settings.mode == "dry-run" else ", and nothing shows that the bot may not comment"
+        yield Finding("ok", f"{title} can be read{posting}.")
+        if settings.kind == "bugzilla":
+            yield from check_resolutions(settings, told[title].resolutions)
+    mirrors = _open_mirrors(config)
+    evidence = [Evidence(told.get(each.title, Names()), *mirrors.get(each.title, ())) for each in config.trackers]
+    yield from check_names(list_settings(config), evidence)
+
+
+def _ask_tracker(settings: TrackerSettings, config: Config) -> Names:
+    """Every request that the checks send to one tracker."""
+    tracker = make_tracker(settings)
+    tracker.connect()
+    if settings.mode != "dry-run":
+        tracker.check_posting()
+    wanted = list_settings(config)
+    if not wanted and settings.kind != "bugzilla":
+        return Names()
+    logins = {each.login for each in wanted if each.kind == "account" and each.login}
+    return tracker.list_names(sorted(logins), former=list(config.people.aliases))
+
+
+def _open_mirrors(config: Config) -> dict[str, tuple[Mirror, bool]]:
+    """By title, each with whether its first sync is complete. A database that is missing or unusable has none."""
     try:
-        tracker.connect()
-        if posts:
-            tracker.check_posting()
-    except TrackerError as error:
-        raise UserError(f"{settings.title}: {error}") from None
-    return f"{settings.title} can be read{', and nothing shows that the bot may not comment' if posts else ''}."
+        store = Store(config.database)
+    except UserError:
+        return {}
+    found = pair_up(config.trackers, Trackers(store).all(), is_certain, is_likely)
+    return {title: (Mirror(store, state.key), state.synced_at is not None) for title, state in found.items()}
 
 
 def _site(config: Config) -> str:

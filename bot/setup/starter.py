@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from adapters.bugzilla.client import Client
 from adapters.bugzilla.errors import LoginRequired
+from adapters.bugzilla.login import reach
 from adapters.bugzilla.site import Site, find_root
 from adapters.tracker import TrackerError
 from bot.comments.rendering import text_environment
@@ -46,7 +46,7 @@ def _identify(url: str, site: Site, products: list[str]) -> dict[str, Any]:
     products = products or parse_qs(parts.query).get("product", [])
     bugzilla = {"kind": "bugzilla", "url": site.root, "products": products or ["Your product"]}
     try:
-        offered = Client(site).list_products()
+        offered = reach(site).list_products()
     except TrackerError as error:
         if repository and not products and ".cgi" not in parts.path and not isinstance(error, LoginRequired):
             return {"kind": "github", "repository": repository[1], "url": f"{parts.scheme}://{parts.netloc}"}

@@ -155,7 +155,7 @@ def test_a_closed_port_is_unavailable(site):
             connect(site, url=f"http://127.0.0.1:{unused.getsockname()[1]}")
 
 
-@pytest.mark.parametrize(("mozilla", "seconds"), [(False, 17), (True, 60)])
+@pytest.mark.parametrize(("mozilla", "seconds"), [(False, 17), (True, 3900)])
 def test_a_rate_limit_says_how_long_to_wait(site, mozilla, seconds):
     site.mozilla = mozilla
     tracker = connect(site)

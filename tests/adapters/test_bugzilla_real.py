@@ -5,7 +5,7 @@ import time
 import pytest
 
 from adapters.bugzilla.records import build_record
-from adapters.tracker import MARKER, Refused, Rejected, Unavailable
+from adapters.tracker import MARKER, Listing, Refused, Rejected, Unavailable
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla_helpers import connect, name, story, sync
 from tests.real_bugzilla import RealBugzilla, Relay
@@ -129,3 +129,36 @@ def test_a_capped_search_loses_nothing():
     tracker = connect(site)
     assert list(sync(tracker)[0]) == ids
     assert tracker.fetch(ids).keys() == set(ids)
+
+
+def test_resolutions_are_read_over_rest_cgi_and_again_when_one_is_named():
+    site = RealBugzilla()
+    shipped, released = site.file("Shipped"), site.file("Released")
+    site.resolve(shipped, "SHIPPED", "alice")
+    site.resolve(released, "CODE_FIX", "bob")
+    site.resolve(released, "ERRATA", "carol")
+    with Relay(site.url, rewrite=False) as relay:
+        records, cursor = sync(connect(site, url=relay.url))
+        assert [story(records[id]) for id in (shipped, released)] == [[("other", None)], [("fixed", "bob")]]
+        tracker = connect(site, url=relay.url, resolutions={"SHIPPED": "fixed"})
+        records, cursor = sync(tracker, cursor)
+        assert story(records[shipped]) == [("fixed", "alice")]
+        assert sync(tracker, cursor)[0] == {}
+        assert tracker.now() == pytest.approx(records[shipped].report.created_at, abs=600)
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+def test_names_are_listed_with_and_without_a_key(anonymous):
+    site = RealBugzilla()
+    id = site.file("Crash", component="Charts")
+    for login in ("olga", "alice"):
+        site.assign(id, login)
+    old, idle = site.user("olga"), site.user("ida")
+    site.rename("olga", "olivia")
+    asked = [idle.upper(), "ida", "no-one@example.org", f"*@{site.product}.example"]
+    names = connect(site, **({"token": None} if anonymous else {})).list_names(asked, former=[old, "x@example.org"])
+    assert names.checked_logins == set(asked[:3] if anonymous else asked)
+    assert {old, idle, site.user("alice")} <= names.logins and "x@example.org" not in names.logins
+    assert names.components == Listing(frozenset({"Charts"}), complete=True)
+    assert names.labels.complete and {"os:Linux", "platform:All", "severity:blocker"} <= names.labels.names
+    assert (names.resolutions["FIXED"], names.resolutions["WONTFIX"]) == ("fixed", "other")

@@ -74,7 +74,7 @@ def test_the_cursor_forgets_bugs_that_leave_the_overlap(site):
     _, full = sync(tracker, empty)
     site.skew = 3600
     _, later = sync(tracker, full)
-    assert len(later) < len(full) / 4
+    assert len(later) < len(full) / 3
 
 
 def test_a_second_edit_with_the_same_change_time_is_seen(site):

@@ -84,6 +84,8 @@ def exchanges():
         tracker.assignable([Person("1", "member99"), Person("2", "stranger")])
         tracker.thumbs(tracker.post(1, OURS))
         tracker.find_comment(1)
+        double.outsiders.add("olga")
+        tracker.list_names(["olga", "no-one"])
         with suppress(TrackerError):
             tracker.post(1, "x" * 70_000)
         connect(double, token=double.install_app(), app_id=double.app_id)
@@ -92,7 +94,8 @@ def exchanges():
 
 
 def find_operation(description, request):
-    paths = [path for path in description["paths"] if re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), request.path)]
+    asked = request.path.replace("/repositories/1/", "/repos/acme/widget/")  # as links to later pages spell it
+    paths = [path for path in description["paths"] if re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), asked)]
     path = min(paths, key=lambda path: path.count("{"))
     return path, description["paths"][path][request.method.lower()]
 
@@ -121,7 +124,7 @@ def test_rest_requests_and_replies_follow_the_description(description, exchanges
         documented = resolve(description, operation["responses"][str(response.status_code)])
         if "content" in documented:
             check(description, documented["content"]["application/json"]["schema"], response.get_json())
-    assert len(seen) == 11
+    assert len(seen) == 14
 
 
 def test_the_checks_can_fail(description, schema):

@@ -15,6 +15,7 @@ PRODUCT = "Widget"
 COMPONENT = "General"
 LABEL_FIELDS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
 RESOLUTIONS = {"fixed": "FIXED", "duplicate": "DUPLICATE", "other": "WONTFIX"}
+MOZILLA_LIMITS = {"key": 5, "bug": 75, "comments": 75}  # in a minute: bad keys, and anonymous reads
 
 
 def locked(method):
@@ -39,16 +40,33 @@ class BugzillaDouble(Double):
 
     login = "bot@example.org"
 
-    def __init__(self, *, cap=10_000, requirelogin=False, mozilla=False, email_filter=False, insider=False, path=""):
+    def __init__(
+        self,
+        *,
+        cap=10_000,
+        requirelogin=False,
+        mozilla=False,
+        redhat=False,
+        rewrite=True,
+        email_filter=False,
+        insider=False,
+        path="",
+    ):
         super().__init__()
         self.cap = cap  # max_search_results
         self.requirelogin = requirelogin
-        self.mozilla = mozilla  # takes the key in a header too, renders Markdown, and sends no Retry-After
+        self.mozilla = mozilla  # takes the key in a header too, renders Markdown, blocks, and sends no Retry-After
+        self.redhat = redhat  # takes only a Bearer key, hides accounts from visitors, and caps searches lower
+        self.rewrite = rewrite  # serves /rest besides /rest.cgi
+        self.resolutions = ["FIXED", "INVALID", "WONTFIX", "DUPLICATE", "WORKSFORME"]
+        self.keywords = []  # besides those that bugs have
         self.email_filter = email_filter  # anonymous replies lose domains, except in history
         self.insider = insider  # the bot sees restricted bugs and private comments
         self.path = path  # where the site is mounted, such as "/bugs"
         self.url += path
         self.revoked = False
+        self.counted = {kind: [] for kind in MOZILLA_LIMITS}  # when each request came that Mozilla would count
+        self._blocked_until = 0
         self.read_only = set()  # products where the bot may not comment
         self.bugs = {}
         self.ids = []  # sorted
@@ -60,7 +78,25 @@ class BugzillaDouble(Double):
         self.bot = self.user(self.login)
 
     def answer(self, request):
+        if self.blocked:
+            self.block()
+            return self.rate_limit(3600)
         return answer(self, request)
+
+    @property
+    def blocked(self):
+        """Whether Mozilla's block is in force. It goes by the server's clock, so `skew` can make the hour pass."""
+        return self.now() < self._blocked_until
+
+    def block(self):
+        self._blocked_until = self.now() + 3600
+
+    def count(self, kind):
+        """Note a request, and return whether it starts a block."""
+        self.counted[kind].append(self.now())
+        if self.mozilla and sum(at >= self.now() - 60 for at in self.counted[kind]) >= MOZILLA_LIMITS[kind]:
+            self.block()
+        return self.blocked
 
     def rate_limit(self, seconds):
         headers = {} if self.mozilla else {"Retry-After": str(int(seconds))}
@@ -127,6 +163,12 @@ class BugzillaDouble(Double):
 
     def fix(self, id, login):
         self._resolve(id, "FIXED", login)
+
+    def resolve(self, id, resolution, login="triager"):
+        """Close the bug with any resolution, which the site gains if need be."""
+        if resolution not in self.resolutions:
+            self.resolutions.append(resolution)
+        self._resolve(id, resolution, login)
 
     def mark_duplicate(self, id, original):
         self._resolve(id, "DUPLICATE", "triager", original=original)

@@ -51,10 +51,11 @@ class RestError(Exception):
 
 
 def answer(site, request):
-    if not request.path.startswith(f"{site.path}/rest/"):
+    api = r"rest(?:\.cgi)?" if site.rewrite else r"rest\.cgi"
+    if not (match := re.fullmatch(f"{site.path}/{api}(/.*)", request.path)):
         return Response("<html>Not Found</html>", 404, content_type="text/html")
     try:
-        body, status = Call(site, request).run(), 201 if request.method == "POST" else 200
+        body, status = Call(site, request).run(match[1]), 201 if request.method == "POST" else 200
     except RestError as error:
         body = {"error": True, "code": error.code, "message": error.message, "documentation": f"{site.url}/docs"}
         status = STATUSES.get(error.code, 400)
@@ -65,6 +66,12 @@ def to_text(seconds):
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
+def list_assignees(bug, side):
+    return [
+        change[side] for _, _, changes in bug.history for change in changes if change["field_name"] == "assigned_to"
+    ]
+
+
 class Call:
     """One request. Unknown parameters are ignored, as they are by Bugzilla."""
 
@@ -73,14 +80,17 @@ class Call:
         self.wanted = set(self.list("include_fields"))
         self.logged_in = False
 
-    def run(self):
-        route = f"{self.request.method} {self.request.path.removeprefix(f'{self.site.path}/rest')}"
+    def run(self, path):
+        route = f"{self.request.method} {path}"
         if route == "GET /version":
+            if self.site.mozilla:
+                self.check_key()
             return {"version": "5.2+"}
         for pattern, handle in (
             ("GET /time", self.time),
             ("GET /valid_login", self.valid_login),
             ("GET /product(?:/get)?", self.products),
+            ("GET /field/bug/([^/]+)", self.field),
             ("GET /user", self.users),
             ("GET /bug", self.search),
             ("GET /bug/([^/]+)", self.bug),
@@ -93,14 +103,29 @@ class Call:
                 return handle(*match.groups())
         raise RestError(32614, f"No such resource: {route}")
 
-    def log_in(self):
-        header = self.request.headers.get("X-Bugzilla-API-Key") if self.site.mozilla else None
-        key = self.args.get("Bugzilla_api_key") or header
+    def read_key(self):
+        headers, in_query = self.request.headers, self.args.get("Bugzilla_api_key")
+        if self.site.redhat and in_query:
+            raise RestError(32000, "Keys go in the Authorization header.")
+        if self.site.redhat:
+            return headers.get("Authorization", "").removeprefix("Bearer ")
+        return in_query or (headers.get("X-Bugzilla-API-Key") if self.site.mozilla else None)
+
+    def check_key(self):
+        key = self.read_key()
         if key and (key != self.site.token or self.site.revoked):
+            self.count("key")
             raise RestError(306, "That API key is not valid.")
         if key and not self.site.bot.enabled:
             raise RestError(301, "This account\nis disabled.")
         self.logged_in = bool(key)
+
+    def count(self, kind):
+        if not self.logged_in and self.site.count(kind):
+            raise RestError(32000, "You have exceeded the rate limit.")
+
+    def log_in(self):
+        self.check_key()
         if self.site.requirelogin:
             self.require_login()
 
@@ -155,6 +180,7 @@ class Call:
                     "id": number,
                     "name": product,
                     "is_active": True,
+                    "versions": [{"name": name, "is_active": True} for name in self.list_used("version", product)],
                     "components": [
                         {"id": place, "name": name, "is_active": True, "default_assigned_to": self.address(user)}
                         for place, (name, user) in enumerate(components.items(), 1000 * number)
@@ -165,14 +191,37 @@ class Call:
             ]
         }
 
+    def list_used(self, name, product=None):
+        bugs = (bug for bug in self.site.bugs.values() if product in (None, bug.fields["product"]))
+        return sorted({bug.fields[name] for bug in bugs})
+
+    def field(self, name):
+        used = {"op_sys": "op_sys", "rep_platform": "platform", "bug_severity": "severity"}
+        if name in used:
+            values = self.list_used(used[name])
+        elif name == "keywords":
+            values = sorted({*self.site.keywords}.union(*(bug.fields[name] for bug in self.site.bugs.values())))
+        elif name == "resolution" and self.site.resolutions is not None:
+            values = ["", *self.site.resolutions]
+        else:
+            raise RestError(51, f"There is no field {name}.")
+        return {"fields": [{"name": name, "values": [{"name": value} for value in values]}]}
+
     def users(self):
-        names, ids = self.args.getlist("names"), self.args.getlist("ids")
+        if self.site.redhat and not self.logged_in:
+            raise RestError(32000, "Only accounts may call User.get.")
+        names, ids = [name.lower() for name in self.args.getlist("names")], self.args.getlist("ids")
+        part = self.args.get("match", "").lower()
         for name in names:
-            if name not in self.site.users:
+            if name not in map(str.lower, self.site.users):
                 raise RestError(51, f"Nobody is called {name}.")
-        if ids and not self.logged_in:
+        if (ids or part) and not self.logged_in:
             raise RestError(505, "Log in to look people up by id.")
-        users = [user for user in self.site.users.values() if user.login in names or str(user.id) in ids]
+        users = [
+            user
+            for user in self.site.users.values()
+            if user.login.lower() in names or str(user.id) in ids or (part and part in user.login.lower())
+        ]
         if self.logged_in:
             return {"users": [{**self.detail(user), "can_login": user.enabled, "groups": []} for user in users]}
         return {"users": [{"id": user.id, "name": self.address(user), "real_name": user.name} for user in users]}
@@ -185,6 +234,11 @@ class Call:
         ids = sorted(self.site.bugs.keys() & map(int, self.list("id"))) if "id" in self.args else self.site.ids
         if (self.args.get("f1"), self.args.get("o1")) == ("bug_id", "greaterthan"):
             ids = ids[bisect_right(ids, int(self.args["v1"])) :]
+        if self.args.get("f1") == "assigned_to":
+            side = {"changedto": "added", "changedfrom": "removed"}[self.args["o1"]]
+            ids = [id for id in ids if self.args["v1"] in list_assignees(self.site.bugs[id], side)]
+        if self.site.redhat:
+            limit = min(limit or 20, 1000 if self.logged_in else 20)
         if self.args.get("order") == "bug_id DESC":
             ids = ids[::-1]
         products = {name.lower() for name in self.args.getlist("product")}
@@ -201,6 +255,7 @@ class Call:
         return {"bugs": [self.describe(bug) for bug in page]}
 
     def bug(self, id):
+        self.count("bug")
         return {"bugs": [self.describe(bug) for bug in self.check_all(id)], "faults": []}
 
     def describe(self, bug):
@@ -215,11 +270,13 @@ class Call:
             "last_change_time": to_text(bug.changed),
             "is_open": not bug.fields["resolution"],
             "dupe_of": bug.dupe_of,
+            **({name: [bug.fields[name]] for name in ("component", "version")} if self.site.redhat else {}),
             **bug.overrides,
         }
         return self.keep_wanted({name: value for name, value in item.items() if value is not ...})
 
     def comments(self, id):
+        self.count("comments")
         insider = self.logged_in and self.site.insider
         bugs = {
             str(bug.id): {

@@ -57,6 +57,9 @@ class GitHubDouble(Double):
         self.cursor_paging = True
         self.post_redirect = 307
         self.lacking_fields = ()  # as on an older Enterprise server
+        self.labels = set()  # besides those that issues have
+        self.outsiders = set()  # logins of accounts that have no part in the repository
+        self.graphql_reply = None  # (body, headers) sent with status 200 in place of any answer
         self.failing_issues = set()  # GraphQL fails on these
         self.overrides = {}  # number -> fields that replace those of its REST JSON
 

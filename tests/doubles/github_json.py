@@ -1,5 +1,7 @@
 """The double's state as REST objects, each with every field that the published description requires."""
 
+from urllib.parse import quote
+
 from tests.doubles.github_state import stamp
 
 FOUNDED = "2008-01-01T00:00:00Z"
@@ -92,6 +94,19 @@ def write_issue(double, issue, repository):
         **link(url, "comments events labels"),
         **pull,
         **double.overrides.get(issue.number, {}),
+    }
+
+
+def write_label(double, name):
+    url = f"{double.api}/repos/{double.repository}/labels/{quote(name)}"
+    return {
+        "id": 1,
+        "node_id": "L1",
+        "url": url,
+        "name": name,
+        **dict.fromkeys(["description", "archived_at", "archived_by"]),
+        "color": "ededed",
+        "default": False,
     }
 
 

@@ -14,10 +14,11 @@ from tests.doubles.github_json import (
     write_comment,
     write_installation,
     write_issue,
+    write_label,
     write_profile,
     write_repository,
 )
-from tests.doubles.github_state import seconds, stamp
+from tests.doubles.github_state import Account, seconds, stamp
 
 ELSEWHERE = "elsewhere/attic"
 DEEPEST_OFFSET = 1000
@@ -62,6 +63,11 @@ class Exchange:
             if double.login.endswith("[bot]"):
                 return refuse(403, "Resource not accessible by integration")
             return reply(write_profile(double, double.account(double.login)))
+        if path == "/rate_limit":
+            quota = {"limit": 5000, "used": 0, "remaining": 5000, "reset": int(time.time() + double.skew) + 3600}
+            return reply({"resources": {"core": quota, "search": quota}, "rate": quota})
+        if path.startswith("/users/"):
+            return self.answer_account(path.removeprefix("/users/"))
         match = re.fullmatch(r"/(?:repos/([^/]+/[^/]+)|repositories/1)(/.*)?", path)
         if not match or not double.reachable or (double.private and not self.credential):
             return refuse(404, "Not Found")
@@ -72,6 +78,9 @@ class Exchange:
             return refuse(404, "Not Found")
         if not rest:
             return reply(write_repository(double))
+        if rest == "/labels":
+            names = double.labels.union(*(issue.labels for issue in double.issues.values()))
+            return self.page(rest, sorted(names), lambda name: write_label(double, name))
         if rest == "/issues":
             return self.list_issues()
         if match := re.fullmatch(r"/issues/(\d+)(/comments)?", rest):
@@ -90,9 +99,12 @@ class Exchange:
         if double.app_key is None:
             return refuse(404, "Not Found")
         try:
-            jwt.decode(self.credential, double.app_key, ["RS256"], issuer=str(double.app_id))
+            untimed = {"verify_exp": False, "verify_iat": False}
+            claims = jwt.decode(self.credential, double.app_key, ["RS256"], untimed, issuer=str(double.app_id))
         except jwt.PyJWTError:
             return refuse(401, "A JSON web token could not be decoded")
+        if not claims["iat"] <= time.time() + double.skew < claims["exp"]:
+            return refuse(401, "The token's times are not valid")
         if path == f"/repos/{double.repository}/installation":
             return reply(write_installation(double))
         if path != "/app/installations/77/access_tokens":
@@ -101,7 +113,15 @@ class Exchange:
         double.tokens[token] = expiry
         return reply({"token": token, "expires_at": stamp(expiry)}, 201)
 
+    def answer_account(self, login):
+        accounts = [*self.double.accounts.values(), *map(Account, self.double.outsiders)]
+        found = next((account for account in accounts if account.login.lower() == login.lower()), None)
+        return reply(write_profile(self.double, found)) if found else refuse(404, "Not Found")
+
     def answer_graphql(self):
+        if self.double.graphql_reply:
+            body, headers = self.double.graphql_reply
+            return reply(body, headers=headers)
         body = self.request.get_json()
         return reply(github_graphql.answer(self.double, body["query"], body.get("variables") or {}))
 
