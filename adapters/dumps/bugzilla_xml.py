@@ -47,8 +47,8 @@ def read_bugs(lines: Lines, times: Times, resolutions: Resolutions) -> Iterator[
     parser.CharacterDataHandler, parser.buffer_text = collector.text, True
     parser.Parse("<dump>")
     try:
-        for piece in lines:
-            parser.Parse(_NOISE.sub(_keep_allowed, piece))
+        for piece in _batches(lines, parser):
+            parser.Parse(piece)
             while collector.done:
                 line, bug, comments = collector.done.popleft()
                 try:
@@ -62,6 +62,18 @@ def read_bugs(lines: Lines, times: Times, resolutions: Resolutions) -> Iterator[
         raise lines.error(
             f"not valid XML ({expat.ErrorString(error.code)}). If it was cut short, export it again"
         ) from None
+
+
+def _batches(lines: Lines, parser: expat.XMLParserType) -> Iterator[bytes]:
+    """Line by line, but twice as much each time within a long comment or tag, which expat reads from its start."""
+    batch, fed = bytearray(), 0
+    for piece in lines:
+        batch += _NOISE.sub(_keep_allowed, piece).encode()
+        if len(batch) + 1000 >= fed - parser.CurrentByteIndex:
+            yield bytes(batch)
+            fed += len(batch)
+            batch.clear()
+    yield bytes(batch)
 
 
 def _keep_allowed(noise: re.Match[str]) -> str:

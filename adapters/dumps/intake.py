@@ -11,6 +11,7 @@ from adapters.bugzilla.history import parse_time
 from adapters.bugzilla.records import MALFORMED, build_record, read_description
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.dumps.bugzilla_xml import read_bugs
+from adapters.dumps.cells import read_id
 from adapters.dumps.columns import JIRA_EXPORT, Columns
 from adapters.dumps.findings import Findings
 from adapters.dumps.history import Row, check_record, read_row
@@ -141,7 +142,7 @@ class Intake:
         if "error" in bug:
             self.findings.skipped["bugs that the export could not read"] += 1
             return
-        id = int(bug["id"])
+        id = _read_number(bug, "id")
         if not isinstance(bug.get("creator") or "", str):
             raise Unreadable("creator should be a login")
         if restricted or bug.get("groups"):
@@ -156,7 +157,7 @@ class Intake:
             if "creation_time" not in bug:
                 raise Unreadable("the bug has no filing date. Add creation_time to include_fields")
             fields = {key: value for key, value in bug.items() if _BUG_FIELDS.match(key)}
-            fields |= {"id": id, "dupe_of": int(bug["dupe_of"]) if bug.get("dupe_of") else None}
+            fields |= {"id": id, "dupe_of": _read_number(bug, "dupe_of") if bug.get("dupe_of") else None}
             changed = parse_time(bug["last_change_time"]) if bug.get("last_change_time") else 0
             self._stage(id, check_record(build_record(fields)).report.created_at, "bugzilla", fields, changed)
 
@@ -169,3 +170,9 @@ class Intake:
     def _stage(self, *report: Any) -> None:
         if not self.staging.add(*report):
             self.findings.skipped["repeats of a report"] += 1
+
+
+def _read_number(bug: dict[str, Any], key: str) -> int:
+    if not isinstance(number := read_id(str(bug[key])), int):
+        raise Unreadable(f"{key}: {str(bug[key])[:40]!r} is not a bug's number")
+    return number

@@ -20,6 +20,7 @@ from models.reports import Person, Resolution
 _PLAIN = ("id", "created_at", "title", "body", "product", "component", "reporter", "resolution")
 _NOBODY = {"somebody", "no one", "not assigned", "no assignee", "no user", "anonymous", "ghost"}
 _NEVER = ("0000-", "0001-")
+_SPOILT = re.compile(r"\d[.,]\d+[eE]\+\d+|#[A-Z/0]+[!?]")
 _REDMINE_LINK = re.compile(r"\b(?:is duplicate of|duplicates) #(\d+)", re.IGNORECASE)
 
 
@@ -38,6 +39,8 @@ class RowReader:
         fields |= {field: _read_owner(columns, field, cells) for field in ("assignee", "fixer")}
         fields["labels"] = [label for text in columns.values("labels", cells) for label in split(text)]
         fields["id"] = read_id(fields["id"])
+        if _SPOILT.fullmatch(str(fields["id"])):
+            raise Unreadable(f"id: a spreadsheet has turned it into {fields['id'][:40]!r}. Format the column as text")
         fields["duplicate_of"] = _read_original(columns, cells, fields["id"])
         word, fields["resolution"] = self._read_outcome(columns, fields, _read_statuses(columns, cells))
         if fields["resolution"] != "duplicate":

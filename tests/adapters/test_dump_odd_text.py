@@ -58,6 +58,11 @@ def test_what_json_and_xml_forbid_costs_no_report(tmp_path):
     assert titles(tmp_path, as_xml(f"a&#xD83D;&#56832;&#0;&#{'9' * 5000};&#x1F600;&#0098;")) == ["a😀b"]
 
 
+def test_xml_goes_on_after_a_comment_of_many_lines(tmp_path):
+    remark = "<!--" + "a\n" * 20_000 + "-->"
+    assert titles(tmp_path, as_xml(f"a{remark}b") + "\n" + as_xml("c").replace(">7<", ">8<")) == ["ab", "c"]
+
+
 def test_no_escape_is_cut_where_a_long_line_is(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "HEAD", 200)
     monkeypatch.setattr(source, "CHUNK", 101)
