@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
+from models.topics.libraries import check_can_fit
+
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or "") / path.expanduser()
@@ -40,7 +42,7 @@ class Window(Settings):
 
 
 class Fitting(Settings):
-    inference: Inference = "gibbs"
+    inference: Annotated[Inference, AfterValidator(check_can_fit)] = "gibbs"
     iterations: int = Field(default=300, ge=1)
     """Of Gibbs sampling."""
     passes: int = Field(default=5, ge=1)

@@ -10,6 +10,8 @@ Fields = Mapping[str, str]
 _Edit = tuple[float, str, list[tuple[str, str, str]]]
 """When, who, and each field's name with what was removed and added."""
 
+MOST_AT_ONCE = 50
+"""Edits within one second whose order is worked out."""
 TRACKED = (
     "summary",
     "product",
@@ -101,7 +103,7 @@ def _read_changes(entry: Json) -> list[tuple[str, str, str]]:
 
 def _find_last(edits: Sequence[_Edit], fields: Fields) -> int:
     """Which edit left the fields like this. Bugzilla lists different people's edits within a second in any order."""
-    for index in reversed(range(len(edits))):
+    for index in reversed(range(len(edits))[-MOST_AT_ONCE:]):
         at, _, changes = edits[index]
         if at != edits[-1][0]:
             break

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,12 @@ class Encoder:
 def load_encoder(settings: Embeddings) -> Encoder | None:
     """None, with a warning, if the hub's model cannot be had. A folder that the user names must work."""
     if not settings.enabled:
+        return None
+    if not find_spec("onnxruntime"):
+        log.warning(
+            "The embedding model cannot be had, since this Python has no onnxruntime. Going on without it, "
+            "which finds fewer duplicates; install Triagist on Python 3.13 to use it."
+        )
         return None
     try:
         model, tokenizer = (_locate(settings, name) for name in (settings.file, TOKENIZER))

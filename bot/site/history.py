@@ -21,7 +21,7 @@ pages = Blueprint("history", __name__)
 
 PAGE = 50
 LAST_PAGE = 10**6
-_FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]*[=+\-@＝＋－＠])|^(?=[\t\r])""")
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]{0,100}+[\s"=+\-@＝＋－＠])|^(?=[\t\r])""")
 COLUMNS = (
     *("report", "filed", "title", "component", "url", "handling", "decided_by", "comment"),
     *("people", "people_silent_since", "people_verdict", "people_reciprocal_rank", "owner"),

@@ -28,7 +28,7 @@ class File:
     @property
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            self._local.connection = sqlite3.connect(self.path, BUSY_SECONDS)
+            self._local.connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS)
             self._local.connection.row_factory = sqlite3.Row
             self._local.connection.execute("pragma secure_delete = on")
         connection: sqlite3.Connection = self._local.connection

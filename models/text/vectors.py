@@ -1,7 +1,6 @@
 """Sentence embeddings of every report, kept as int8 so that their products are exact on any machine."""
 
 import numpy as np
-import simsimd
 
 from models.arrays import Array, Column
 
@@ -31,6 +30,8 @@ class VectorIndex:
         """The vector's similarity to every report."""
         if vector is None or self._vectors is None:
             return np.zeros(len(self._scales), np.float32)
+        import simsimd  # installed wherever there are embeddings
+
         products = np.asarray(simsimd.cdist(vector[None], self._vectors.values, "dot"))[0].astype(np.float32)
         cosines: Array = products * self._scales.values * _scale(vector)
         return cosines

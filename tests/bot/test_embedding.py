@@ -49,6 +49,7 @@ def test_without_the_model_it_says_so_and_runs_on_the_rest(tmp_path):
 
 
 def test_a_folder_without_a_model_is_an_error(tmp_path):
+    pytest.importorskip("onnxruntime", reason="onnxruntime has no wheel for this Python")
     (tmp_path / "triagist.toml").write_text(toml({"embeddings": {"folder": "."}}))
     result = triagist("replay", write_history(tmp_path / "h.jsonl", synthetic_history(2)), cwd=tmp_path)
     assert result.returncode == 1
