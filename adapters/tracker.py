@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from models.reports import Change, Person, Reopened, Report, ReportId, Resolution, Resolved
+from models.domain.events import Change, Merged, Reopened, Resolved
+from models.domain.reports import Person, Report, ReportId, Resolution
 
 MARKER = "Automatic suggestion by Triagist"
 """Every comment of ours has a line that starts with this. A comment is ours if it also has our author."""
@@ -53,6 +54,9 @@ class Page:
     """How much of the scan is done, from 0 to 1, where the tracker allows an estimate."""
     unreadable: tuple[ReportId, ...] = ()
     """Reports that the scan skipped because their data could not be read. They may well be public."""
+    merged: tuple[Merged, ...] = ()
+    people: tuple[Person, ...] = ()
+    """The authors of `merged`."""
 
 
 @dataclass(frozen=True, slots=True)

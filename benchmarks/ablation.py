@@ -6,18 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.catalogue import DEFAULTS, build
+from models.domain.events import Event, Filed
+from models.domain.rankings import Example, Task
+from models.domain.reports import ReportId
+from models.domain.settings import Parameters, Window
 from models.learning import network
 from models.learning.learner import ShortlistLearner
-from models.ledger import Ledger
-from models.outcomes import reciprocal_rank
-from models.ranker import Weights
-from models.rankings import Example, Task
-from models.reports import Event, Filed, ReportId
-from models.settings import Parameters, Window
+from models.learning.ranker import Weights
+from models.learning.training import select
+from models.metrics.outcomes import reciprocal_rank
+from models.metrics.truths import truth
+from models.state.ledger import Ledger
+from models.tasks.catalogue import DEFAULTS, build
 from models.text.corpus import Corpus
-from models.training import select
-from models.truths import truth
 
 FITS = 4
 EVERYTHING = ""
@@ -35,7 +36,7 @@ def ablate(
     ranks = defaultdict(list)
     for event in events:
         if isinstance(event, Filed) and len(ledger) in scored[:: len(scored) // FITS + 1]:
-            cases = learner.cases(select(Window(), ledger, learner.teachers())[0])
+            cases = learner.cases(select(Window(), ledger, learner.training_set())[0])
             for group, mask in masks.items():
                 fitted[group] = network.fit(learner.prior, replace(cases, features=cases.features * ~mask))
         if isinstance(event, Filed) and (example := examples.get(event.id)):

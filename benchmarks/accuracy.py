@@ -12,14 +12,14 @@ import typer
 from adapters.dumps.dump import Dump
 from benchmarks.ablation import ablate
 from benchmarks.tables import figure, publish, table
+from bot.common.logs import start_logging
+from bot.common.scratch import replay_store
 from bot.config.schema import Config
-from bot.logs import start_logging
-from bot.replay import fill_desk, line_writer, replay
-from bot.scratch import replay_desk
-from models.catalogue import BASELINES, DEFAULTS
-from models.rankings import TASKS, Example, Suggestion, Task
-from models.reports import ReportId
-from models.scoring import SCORED, Samples, calibration_error, sample
+from bot.reporting.replay import fill_store, line_writer, replay
+from models.domain.rankings import TASKS, Example, Suggestion, Task
+from models.domain.reports import ReportId
+from models.metrics.scoring import SCORED, Samples, calibration_error, sample
+from models.tasks.catalogue import BASELINES, DEFAULTS
 
 TUNING = (0.4, 0.7)
 RESAMPLES = 2000
@@ -72,21 +72,21 @@ def measure(
 
     def collect(suggestion: Suggestion) -> None:
         for task in tasks:
-            if example := suggestion.heard(task).example:
+            if example := suggestion.primary(task).example:
                 examples[task][suggestion.id] = example
 
-    with replay_desk(path.name, keep and keep.with_suffix(".db")) as desk, ExitStack() as stack:
-        fill_desk(desk, "plain", Dump([path]))
+    with replay_store(path.name, keep and keep.with_suffix(".db")) as store, ExitStack() as stack:
+        fill_store(store, "plain", Dump([path]))
         files = [stack.enter_context(keep.with_suffix(".jsonl").open("w", encoding="utf-8"))] if keep else []
-        ledger = replay(desk, config, collect, *(line_writer(desk, config, file) for file in files))
+        ledger = replay(store, config, collect, *(line_writer(store, config, file) for file in files))
         scored = range(int(len(ledger) * part[0]), int(len(ledger) * part[1]))
         for task in tasks:
             ids = ledger.ids[scored.start : scored.stop]
             ours, baseline = (
-                sample(task, ledger, desk.journal.rankings(task, names[task], ids)) for names in (DEFAULTS, BASELINES)
+                sample(task, ledger, store.journal.rankings(task, names[task], ids)) for names in (DEFAULTS, BASELINES)
             )
             yield task, accuracy(task, ours, baseline)
-            events = (event for _, event in desk.mirror.events(0, desk.mirror.last_event()))
+            events = (event for _, event in store.mirror.events(0, store.mirror.last_event()))
             changes = ablate(task, events, examples[task], ledger, scored)
             yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
 

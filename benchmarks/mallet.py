@@ -11,16 +11,16 @@ import typer
 
 from adapters.dumps.dump import Dump
 from benchmarks.tables import figure, publish, table
+from bot.common.scratch import replay_store
 from bot.config.schema import People
-from bot.evaluation.study import SLICES, Study
-from bot.replay import fill_desk
-from bot.scratch import replay_desk
-from models.arrays import Array
-from models.assignees.expertise import affinity, reciprocal_ranks, tally
-from models.assignees.topical import LARGEST_SHARE, LEAST_COUNT
-from models.settings import Fitting
-from models.topics.inference import ETA, OPTIMISE_EVERY, fit_topics
-from models.topics.topics import Topics
+from bot.reporting.evaluation.study import SLICES, Study
+from bot.reporting.replay import fill_store
+from models.domain.settings import Fitting
+from models.papers.topics.expertise import affinity, reciprocal_ranks, tally
+from models.papers.topics.inference import ETA, OPTIMISE_EVERY, fit_topics
+from models.papers.topics.topics import Topics
+from models.state.arrays import Array
+from models.tasks.assignees.topical import LARGEST_SHARE, LEAST_COUNT
 
 TOPICS, ITERATIONS, THETA = 60, 1000, 0.1
 RUNS = range(SLICES - 3, SLICES)
@@ -63,9 +63,9 @@ class Mallet:
 
 
 def main(history: Path, write: bool = False) -> None:
-    with replay_desk(history.name) as desk, tempfile.TemporaryDirectory() as folder:
-        fill_desk(desk, "plain", Dump([history]))
-        study = Study(desk, People())
+    with replay_store(history.name) as store, tempfile.TemporaryDirectory() as folder:
+        fill_store(store, "plain", Dump([history]))
+        study = Study(store, People())
         runs = [compare(study, run, Mallet(Path(folder))) for run in RUNS]
     rows = [
         [

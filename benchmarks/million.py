@@ -15,14 +15,15 @@ from adapters.dumps.history import Row, to_record
 from adapters.synthetic.tracker import SyntheticTracker
 from benchmarks.resampling import resample
 from benchmarks.tables import publish, table
+from bot.common.logs import start_logging
 from bot.config.schema import Config, TrackerSettings
 from bot.daemon.daemon import Daemon
-from bot.daemon.worker import Worker
-from bot.engines import build_engine
-from bot.logs import start_logging
-from models.arrays import Array
-from models.engine import Engine
-from models.reports import Filed, Report
+from bot.daemon.jobs import Worker
+from bot.triage.checkpoints import build_engine
+from models.domain.events import Filed
+from models.domain.reports import Report
+from models.state.arrays import Array
+from models.tasks.engine import Engine
 
 SMALL = 10_000
 QUERIES = 200
@@ -41,13 +42,13 @@ def main(histories: list[Path], size: int = 1_000_000, write: bool = False) -> N
             0
         ]
         for start in range(0, size, 1000):
-            worker.desk.save(list(islice(reports, min(1000, size - start))))
+            worker.store.save(list(islice(reports, min(1000, size - start))))
         worker.poll()
         fresh = [record.report for record in reports]
         worker.embed_backlog(seconds=0.1)
         worker.triage.consult(fresh[0])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        waiting = worker.desk.cache.file.value("select count(*) from deferred") if worker.desk.cache else 0
+        waiting = worker.store.cache.file.value("select count(*) from deferred") if worker.store.cache else 0
         rows = [["Peak memory", f"{peak:.1f} GiB", f"suggesting, with {waiting:,} still to embed", ""]]
         rows += [suggesting(worker, histories, size, fresh[:QUERIES]), adding(worker, histories, fresh)]
     publish("million", table([f"The daemon at {size:,} reports", "Measured", "Beside", "Ratio"], rows), write)

@@ -16,14 +16,14 @@ from adapters.dumps.dump import Dump
 from benchmarks.mallet import Mallet
 from benchmarks.resampling import write_resampled
 from benchmarks.tables import publish, table
+from bot.common.scratch import replay_store
 from bot.config.schema import Config
-from bot.embedding.encoder import load_encoder
-from bot.evaluation.study import Study
-from bot.replay import fill_desk
-from bot.scratch import replay_desk
-from bot.triage import Horizon, Triage
-from models.assignees.topical import LARGEST_SHARE, LEAST_COUNT
-from models.training import select
+from bot.reporting.evaluation.study import Study
+from bot.reporting.replay import fill_store
+from bot.triage.encoder import load_encoder
+from bot.triage.loop import Horizon, Triage
+from models.learning.training import select
+from models.tasks.assignees.topical import LARGEST_SHARE, LEAST_COUNT
 
 COMMAND = [sys.executable, "-m", "bot"]
 HEADER = ["Work", "Measured", "Beside", "Ratio"]
@@ -71,14 +71,14 @@ def growth(histories: list[Path], write: bool = False) -> None:
 def retrain(history: Path, write: bool = False) -> None:
     """Both default models on the history's last window, beside MALLET on the fixed reports of that window."""
     config = Config().model_copy(update={"embeddings": Config().embeddings.model_copy(update={"enabled": False})})
-    with replay_desk(history.name) as desk, tempfile.TemporaryDirectory() as folder:
-        fill_desk(desk, "plain", Dump([history]))
-        triage, start = Triage(desk, config), desk.mirror.filing_time(10_000) or -math.inf
+    with replay_store(history.name) as store, tempfile.TemporaryDirectory() as folder:
+        fill_store(store, "plain", Dump([history]))
+        triage, start = Triage(store, config), store.mirror.filing_time(10_000) or -math.inf
         triage.catch_up(Horizon(start, start), retrain=False)
         started = time.perf_counter()
         triage.retrainer.retrain()
         seconds = time.perf_counter() - started
-        study = Study(desk, config.people)
+        study = Study(store, config.people)
         window, _ = select(config.training, study.ledger, study.ledger.fixed())
         theirs, _ = Mallet(Path(folder)).fit(study.documents.collect(window, LEAST_COUNT, LARGEST_SHARE).texts())
     row = [

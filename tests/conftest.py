@@ -30,8 +30,8 @@ def bot(double, tmp_path):
 
 @pytest.fixture
 def held(bot, double):
-    """A worker that has queued, but not yet sent, a comment with a duplicate and people; and the two reports."""
+    """Jobs that have queued, but not yet sent, a comment with a duplicate and people; and the two reports."""
     original, copy = file_copy(double)
-    worker = bot.daemon().workers[0]
-    assert worker.poll()
-    return worker, original, copy
+    jobs = bot.daemon().jobs[0]
+    assert jobs.poll()
+    return jobs, original, copy

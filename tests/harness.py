@@ -13,14 +13,12 @@ from itertools import islice
 from typer.testing import CliRunner
 
 from adapters.synthetic.stories import stories
+from bot.app import App
 from bot.cli import app
-from bot.cli.options import open_desks
+from bot.cli.running import site_of
 from bot.config.loading import load_config
-from bot.connecting import make_tracker
 from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon
-from bot.site.server import serving
-from bot.site.view import View
-from bot.status import status_of
+from bot.reporting.status import status_of
 
 COMMAND = [sys.executable, "-m", "bot"]
 QUICK = {
@@ -126,37 +124,35 @@ class Bot:
         return load_config(self.path)
 
     @property
-    def desk(self):
-        return open_desks(self.config)[0]
+    def store(self):
+        return App(self.config).stored()[0].store
 
     def daemon(self):
-        return Daemon(
-            self.config, [(each, make_tracker(each)) for each in self.config.trackers], patience=ONCE_WAITS_SECONDS
-        )
+        return Daemon(App(self.config, patience=ONCE_WAITS_SECONDS), self.config.trackers)
 
     def once(self):
         return self.daemon().run_once()
 
     def serving(self, daemon):
-        return serving(View.of_daemon(daemon))
+        return site_of(daemon)
 
     def let_waits_pass(self):
-        self.desk.store.write("update holds set since = since - seconds")
+        self.store.database.write("update holds set since = since - seconds")
 
     def restart_waits(self):
         """So that no wait ends because the test is slow."""
-        self.desk.store.write("update holds set since = ?", time.time())
+        self.store.database.write("update holds set since = ?", time.time())
 
     def invoke(self, *arguments):
         """The exit code of a command, run in this process."""
         return CliRunner().invoke(app, [*map(str, arguments), "-c", str(self.path)], catch_exceptions=False).exit_code
 
     def status(self):
-        return status_of(self.desk)
+        return status_of(self.store)
 
     def state(self, id):
-        letter = self.desk.outbox.get(id)
-        return letter and letter.state
+        action = self.store.actions.comment_on(id)
+        return action and action.state
 
     def command(self, *arguments, **environment):
         return triagist(*arguments, cwd=self.folder, **environment)

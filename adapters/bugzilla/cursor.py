@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 
 from adapters.bugzilla.defaults import Term
 from adapters.bugzilla.resolutions import STOCK
-from models.reports import Resolution
+from models.domain.reports import Resolution
 
 log = logging.getLogger(__name__)
 

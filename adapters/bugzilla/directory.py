@@ -7,7 +7,7 @@ from adapters.bugzilla.client import Client, read_around, split
 from adapters.bugzilla.errors import Unclassified, UnknownUser
 from adapters.bugzilla.history import Json
 from adapters.bugzilla.people import is_placeholder, is_same_login, read_person, strip_domain
-from models.reports import Person
+from models.domain.reports import Person
 
 BATCH = 50
 LONGEST_LOGIN = 255

@@ -6,7 +6,7 @@ import requests
 from bugzilla import BugzillaError
 
 from adapters.tracker import BadKey, RateLimited, Refused, Rejected, TrackerError, Unavailable
-from models.reports import DAY, HOUR
+from models.domain.reports import DAY, HOUR
 
 BLOCK = HOUR + 300
 """The wait when a rate limit names no time. Mozilla's lasts an hour, and any request starts that hour again."""

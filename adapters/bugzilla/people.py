@@ -3,7 +3,7 @@
 import re
 
 from adapters.bugzilla.history import Json
-from models.reports import Person
+from models.domain.reports import Person
 
 _PLACEHOLDER = re.compile(
     r"""

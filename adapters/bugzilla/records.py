@@ -7,7 +7,8 @@ from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, 
 from adapters.bugzilla.people import is_placeholder, is_same_login, read_person
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.tracker import Record
-from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolved
+from models.domain.events import Assigned, Change, Reopened, Resolved
+from models.domain.reports import UNDATED, Person, Report
 
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """What these functions raise for JSON that is not a bug."""

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from adapters.tracker import Refused
 
-_PAGE = re.compile(r"/(rest|[^/]+\.cgi)(/.*)?$")
+PAGE = re.compile(r"/(rest|[^/]+\.cgi)(/.*)?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,4 +37,4 @@ def find_root(url: str) -> str:
         )
     if "@" in parts.netloc:
         raise Refused("The Bugzilla url holds a user name or password. Remove it, and use login and an API key.")
-    return f"{parts.scheme}://{parts.netloc}{_PAGE.sub('', parts.path).rstrip('/')}"
+    return f"{parts.scheme}://{parts.netloc}{PAGE.sub('', parts.path).rstrip('/')}"

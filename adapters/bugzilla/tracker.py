@@ -15,7 +15,7 @@ from adapters.bugzilla.scan import scan
 from adapters.bugzilla.site import Site, find_root
 from adapters.bugzilla.visibility import find_bugs
 from adapters.tracker import MARKER, Malformed, Markup, Names, Page, Record, Refused, Rejected, Thumbs
-from models.reports import Person, ReportId, Resolution
+from models.domain.reports import Person, ReportId, Resolution
 
 _LONGEST_ID = 10
 

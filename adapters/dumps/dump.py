@@ -16,7 +16,8 @@ from adapters.dumps.source import DumpError, NotADump, NotUtf8, list_files, open
 from adapters.dumps.staging import Staging
 from adapters.github.issues import read_issue
 from adapters.tracker import Markup, Page, Record
-from models.reports import UNDATED, Resolved
+from models.domain.events import Resolved
+from models.domain.reports import UNDATED
 
 PAGE = 1000
 DUMP_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"}

@@ -9,7 +9,8 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictInt, StrictStr, Va
 from adapters.dumps.source import Unreadable
 from adapters.dumps.times import Times
 from adapters.tracker import Record
-from models.reports import UNDATED, Assigned, Change, Person, Reopened, Report, Resolution, Resolved
+from models.domain.events import Assigned, Change, Reopened, Resolved
+from models.domain.reports import UNDATED, Person, Report, Resolution
 
 TIMES = ("created_at", "assigned_at", "closed_at")
 LISTS = ("comments", "changes")
@@ -128,7 +129,7 @@ def to_fields(record: Record) -> dict[str, Any]:
     for change in record.changes:
         if isinstance(change, Assigned):
             taken = change
-        else:
+        elif isinstance(change, Resolved | Reopened):
             closed = None if isinstance(change, Reopened) else change
     assigned_at = taken.at if taken.assignee else UNDATED
     if assigned_at == report.created_at and taken in record.changes:  # in the filing second, but not with the filing

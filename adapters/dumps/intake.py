@@ -24,7 +24,7 @@ from adapters.dumps.table import Table
 from adapters.dumps.times import Times
 from adapters.github.fields import is_pull_request, read_time
 from adapters.github.issues import MalformedIssue, read_issue
-from models.reports import Resolution
+from models.domain.reports import Resolution
 
 TABLE_MERIT = -1
 """A table says less of a report than any other copy."""

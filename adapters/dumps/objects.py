@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 from adapters.dumps.columns import Columns
 from adapters.dumps.history import Row
 from adapters.dumps.outcomes import Outcomes
-from models.reports import Resolution
+from models.domain.reports import Resolution
 
 Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged"]
 

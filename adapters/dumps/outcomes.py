@@ -6,7 +6,7 @@ from typing import Literal
 
 from adapters.bugzilla.resolutions import KNOWN
 from adapters.dumps.headings import squeeze
-from models.reports import Resolution
+from models.domain.reports import Resolution
 
 Meaning = Resolution | Literal["open", "closed"]
 """A report may be closed without a word of why."""

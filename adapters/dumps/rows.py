@@ -15,7 +15,7 @@ from adapters.dumps.outcomes import Outcomes
 from adapters.dumps.source import Unreadable
 from adapters.dumps.times import Times
 from adapters.github.fields import BOT_SUFFIX
-from models.reports import Person, Resolution
+from models.domain.reports import Person, Resolution
 
 _PLAIN = ("id", "created_at", "title", "body", "product", "component", "reporter", "resolution")
 _NOBODY = {"somebody", "no one", "not assigned", "no assignee", "no user", "anonymous", "ghost"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from adapters.dumps.source import Unreadable
-from models.reports import DAY, ReportId
+from models.domain.reports import DAY, ReportId
 
 SAME_FILING = 1.1 * DAY
 """Two copies of a report may differ this much in their filing time, if one does not name its zone."""

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from adapters.github.timeline import Step
-from models.reports import HOUR, Assigned, Change, Reopened, Resolved
+from models.domain.events import Assigned, Change, Reopened, Resolved
+from models.domain.reports import HOUR
 
 NEAR_CLOSE = HOUR
 """How long before or after a close a comment can explain it."""

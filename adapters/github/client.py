@@ -15,7 +15,7 @@ from requests.utils import parse_header_links
 
 from adapters.github.fields import Json, dig, list_nodes
 from adapters.tracker import BadKey, Clock, RateLimited, Refused, TrackerError, Unavailable
-from models.reports import DAY
+from models.domain.reports import DAY
 
 PAGE_SIZE = 100
 DEFAULT_PAUSE = 60.0

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from models.reports import Person
+from models.domain.reports import Person
 
 Json = Mapping[str, Any]
 

@@ -17,7 +17,8 @@ from adapters.github.fields import (
 )
 from adapters.github.timeline import Step, read_original, read_steps
 from adapters.tracker import Record
-from models.reports import UNDATED, Assigned, Change, Person, Report, Resolved
+from models.domain.events import Assigned, Change, Resolved
+from models.domain.reports import UNDATED, Person, Report
 
 FILING_SECONDS = 10
 """How long GitHub may take to stamp the labels and assignees that the reporter filed an issue with."""

@@ -17,7 +17,7 @@ from adapters.github.fields import (
     read_text,
     read_time,
 )
-from models.reports import UNDATED, Person
+from models.domain.reports import UNDATED, Person
 
 Kind = Literal[
     "assigned", "unassigned", "labeled", "unlabeled", "renamed", "closed", "reopened", "marked", "unmarked", "claimed"

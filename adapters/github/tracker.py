@@ -14,7 +14,7 @@ from adapters.github.names import list_names
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
 from adapters.tracker import Malformed, Markup, Names, Page, Record, Refused, Rejected, Thumbs, Unavailable
-from models.reports import Person, ReportId
+from models.domain.reports import Person, ReportId
 
 _FEW_PEOPLE = 10
 _MARKING_PHRASE = re.compile(r"(duplicate\s+of\s+)(?=(?:[\w.-]+/[\w.-]+)?#\d|gh-\d|https?://)", re.IGNORECASE)

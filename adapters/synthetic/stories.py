@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from adapters.synthetic.phrases import FEATURES, FORM, PRODUCT, REMARKS, SYMPTOMS, SYSTEMS, TRIGGERS
-from models.reports import Resolution
+from models.domain.reports import Resolution
 
 ENDINGS: tuple[Resolution | None, ...] = ("fixed", "other", None)
 DEVELOPERS = 12

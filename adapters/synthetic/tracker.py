@@ -7,7 +7,8 @@ from itertools import islice
 
 from adapters.synthetic.stories import Story, stories
 from adapters.tracker import Markup, Names, Page, Record, Thumbs
-from models.reports import DAY, HOUR, Assigned, Change, Person, Report, ReportId, Resolved
+from models.domain.events import Assigned, Change, Resolved
+from models.domain.reports import DAY, HOUR, Person, Report, ReportId
 
 PAST_GAP = 12 * HOUR
 PAST_DELAY = 2 * DAY

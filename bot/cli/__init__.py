@@ -9,8 +9,8 @@ import typer
 
 from adapters.tracker import TrackerError
 from bot.cli import dumps, evaluating, inspecting, operating, replaying, reviewing, running, setting_up
-from bot.errors import Stopped, UserError
-from bot.logs import redact, start_logging
+from bot.common.errors import Stopped, UserError
+from bot.common.logs import redact, start_logging
 
 app = typer.Typer(
     help="Suggests assignees and possible duplicates on new Bugzilla and GitHub reports.",

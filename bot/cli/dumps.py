@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, wording
-from bot.errors import UserError
+from bot.common.errors import UserError
 
 if TYPE_CHECKING:
     from adapters.dumps.dump import Dump
-    from bot.config.schema import Config, TrackerSettings
-    from models.reports import Resolution
+    from adapters.settings import TrackerSettings
+    from bot.config.schema import Config
+    from models.domain.reports import Resolution
 
 Dumps = Annotated[list[Path], typer.Argument(help="Files or folders, plain or gzipped")]
 ColumnNames = Annotated[list[str] | None, typer.Option("--column", help="FIELD=HEADING, for a table's own headings")]
@@ -33,7 +34,7 @@ def convert(
     resolution: ResolutionNames = None,
 ) -> None:
     """Write any readable dump as a history file."""
-    from bot.scratch import protect, replacing
+    from bot.common.scratch import protect, replacing
 
     protect(dumps, {"--out": out})
     dump = open_dump(dumps, column, day_first, zone, resolution)
@@ -55,17 +56,17 @@ def seed(
     resolution: ResolutionNames = None,
 ) -> None:
     """Fill the mirror from a complete dump, to spare the first sync. The tracker is asked which reports are public."""
-    from bot.connecting import make_tracker
-    from bot.daemon.daemon import Daemon, exclusively
-    from bot.daemon.seeding import seed_mirror
+    from bot.app import App
+    from bot.daemon.daemon import exclusively
+    from bot.sync.seeding import seed_mirror
 
     whole = configured(config)
     settings = choose_tracker(whole, tracker)
     with exclusively(whole.database):
-        link = Daemon(whole, [(settings, make_tracker(settings))]).workers[0].link
+        link = App(whole).enrolled([settings])[0].link
         link.connect()
         dump = open_dump(dumps, column, day_first, zone, resolution, settings)
-        kept = seed_mirror(link, dump, settings.products)
+        kept = seed_mirror(link, dump, settings.scope)
     tell_findings(dump)
     typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
 
@@ -94,13 +95,13 @@ def open_dump(
         raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
     if zone and not gettz(zone):
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
-    configured_ones = {name.upper(): meaning for name, meaning in (tracker.resolutions if tracker else {}).items()}
+    configured_ones = {name.upper(): meaning for name, meaning in getattr(tracker, "resolutions", {}).items()}
     own = configured_ones | _read_resolutions(resolutions or [])
     return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first, own))
 
 
 def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":
-    from models.reports import Resolution
+    from models.domain.reports import Resolution
 
     meanings = {meaning: meaning for meaning in get_args(Resolution)}
     pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]

@@ -2,16 +2,16 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from bot.cli.dumps import ColumnNames, DayFirst, Dumps, ResolutionNames, Zone, open_dump, tell_findings, tracker_of
 from bot.cli.options import ConfigFile, TrackerName
-from bot.errors import UserError
+from bot.common.errors import UserError
 
 if TYPE_CHECKING:
-    from bot.evaluation.running import Plan
+    from bot.reporting.evaluation.running import Plan
 
 
 def evaluate(
@@ -31,22 +31,23 @@ def evaluate(
     resolution: ResolutionNames = None,
 ) -> None:
     """Run the two papers' experiments on your own history, beside the default models."""
+    from bot.app import App, open_replay
+    from bot.common.scratch import protect, replacing
     from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
-    from bot.evaluation import output
-    from bot.evaluation.running import run_plan
-    from bot.evaluation.tables import tabulate
-    from bot.replay import fill_desk
-    from bot.scratch import protect, replacing, replay_desk
+    from bot.reporting.evaluation import output
+    from bot.reporting.evaluation.running import run_plan
+    from bot.reporting.evaluation.tables import tabulate
+    from bot.reporting.replay import fill_store
 
     plan, settings = _plan(task, topics, theta, inference, least_reports), load_config_or_defaults(config)
     protect([*dumps, config or DEFAULT_PATH, settings.database], {"--csv": csv, "--html": html})
     with ExitStack() as stack:
         figures, page = (path and stack.enter_context(replacing(path)) for path in (csv, html))
         dump = open_dump(dumps, column, day_first, zone, resolution, tracker_of(settings, tracker))
-        desk = stack.enter_context(replay_desk(dump.name))
-        fill_desk(desk, dump.markup, dump)
+        bot = stack.enter_context(App.replaying(settings, dump.name, dump.markup))
+        fill_store(bot.store, dump)
         caveats = tell_findings(dump)
-        results = run_plan(desk, settings, plan)
+        results = run_plan(bot.config, plan, open_replay)
         lacking = {
             "assignees": not results.people and f"no one has {least_reports} earlier fixes (see --least-reports)",
             "duplicates": not results.duplicates and "the last 30% of the reports hold no linked duplicate",
@@ -66,9 +67,8 @@ def evaluate(
 def _plan(task: str, topics: str, theta: str, inference: str, least_reports: int) -> "Plan":
     from pydantic import Field, TypeAdapter, ValidationError
 
-    from bot.evaluation.running import Plan
-    from models.rankings import Task
-    from models.settings import Inference, TopicCount
+    from bot.reporting.evaluation.running import Plan
+    from models.domain.settings import Inference, TopicCount
 
     def listed(option: str, text: str, kind: Any) -> tuple[Any, ...]:
         try:
@@ -81,5 +81,9 @@ def _plan(task: str, topics: str, theta: str, inference: str, least_reports: int
     thetas = sorted(listed("--theta", theta, Annotated[float, Field(ge=0, le=1)]))
     counts = sorted(listed("--topics", topics, TopicCount))
     return Plan(
-        listed("--task", task, Task), (*counts,), (*thetas,), listed("--inference", inference, Inference), least_reports
+        listed("--task", task, Literal["assignees", "duplicates"]),
+        (*counts,),
+        (*thetas,),
+        listed("--inference", inference, Inference),
+        least_reports,
     )

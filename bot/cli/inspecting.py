@@ -5,16 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.options import (
-    ConfigFile,
-    DatabaseFile,
-    Id,
-    TrackerName,
-    configured_or_database,
-    open_desk,
-    open_desks,
-    show,
-)
+from bot.cli.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app, show
 
 
 def status(
@@ -23,9 +14,9 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object")] = False,
 ) -> None:
     """Show the sync, the models, the outbox and the online figures."""
-    from bot.status import status_of
+    from bot.reporting.status import status_of
 
-    trackers = [status_of(desk) for desk in open_desks(configured_or_database(config, db))]
+    trackers = [status_of(bot.store) for bot in open_app(config, db).stored()]
     if as_json:
         typer.echo(json.dumps({"trackers": trackers}, indent=2))
     else:
@@ -36,7 +27,7 @@ def suggest(id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker:
     """Show what the bot would say on one report, and why. Posts nothing."""
     from bot.cli.suggesting import find_case
 
-    show("suggest.txt", case=find_case(configured_or_database(config, db), tracker, id))
+    show("suggest.txt", case=find_case(open_app(config, db), tracker, id))
 
 
 def topics(
@@ -46,6 +37,9 @@ def topics(
     words: Annotated[int, typer.Option(min=1, help="How many words to show for each topic")] = 8,
 ) -> None:
     """List the topics of the fitted topic models, with their top words and people."""
-    from bot.topics import list_topics
+    from bot.reporting.topics import list_topics
 
-    show("topics.txt", models=list_topics(open_desk(configured_or_database(config, db), tracker), words))
+    bot = open_app(config, db).one_stored(tracker)
+    bot.follower.catch_up()
+    loop = bot.follower.loop
+    show("topics.txt", models=list_topics(bot.store, loop.engine if loop else None, words))

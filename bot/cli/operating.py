@@ -1,32 +1,39 @@
 """The commands that act on a bot, whether or not it is running."""
 
+import re
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import ConfigFile, Id, TrackerName, configured, open_desk, open_desks
-from bot.errors import UserError
-from models.reports import spellings
+from bot.cli.options import ConfigFile, Id, TrackerName, configured, open_app
+from bot.common.errors import UserError
+from models.domain.reports import spellings
+
+if TYPE_CHECKING:
+    from bot.app import Bot
+
+DAEMON_SECONDS = 30
 
 
 def pause(config: ConfigFile = None, tracker: TrackerName = None) -> None:
     """Stop posting at once. Polling goes on, and comments wait in the outbox."""
-    for desk in open_desks(configured(config), tracker):
-        desk.update(paused=True)
-        typer.echo(f"{desk.name}: posting is paused. `triagist resume` starts it again.")
+    for store in (bot.store for bot in open_app(config).stored(tracker)):
+        store.update(paused=True)
+        typer.echo(f"{store.name}: posting is paused. `triagist resume` starts it again.")
 
 
 def resume(config: ConfigFile = None, tracker: TrackerName = None) -> None:
     """Post again after a pause or a fall back to review, and try a tracker that refused the bot again."""
-    from bot.daemon.backoff import AFTER_REFUSAL
     from bot.store.holds import Holds
+    from bot.sync.backoff import AFTER_REFUSAL
 
-    for desk in open_desks(configured(config), tracker):
-        state = desk.state
-        Holds(desk.store).shorten(AFTER_REFUSAL)
-        desk.update(paused=False, held=None, trusted_at=desk.now() if state.held else state.trusted_at)
-        typer.echo(f"{desk.name}: in {state.mode} mode.")
+    for store in (bot.store for bot in open_app(config).stored(tracker)):
+        state = store.state
+        Holds(store.database).shorten(AFTER_REFUSAL)
+        store.update(paused=False, held=None, trusted_at=store.now() if state.held else state.trusted_at)
+        typer.echo(f"{store.name}: in {state.mode} mode.")
 
 
 def forget(
@@ -36,33 +43,47 @@ def forget(
     undo: Annotated[bool, typer.Option("--undo", help="Let the report be read again when it next changes")] = False,
 ) -> None:
     """Purge a report at once, and keep it out even if the tracker shows it."""
-    from bot.store.cache import CacheFile, cache_path
-    from bot.store.desk import Desk
-
-    found, ids = open_desk(configured(config), tracker), spellings(id)
-    desk = Desk(found.store, found.key, CacheFile(cache_path(found.store.path)))
+    bot, ids = open_app(config).one_stored(tracker), spellings(id)
+    store = bot.store
     for each in ids:
-        desk.mirror.set_forgotten(each, not undo)
+        store.mirror.set_forgotten(each, not undo)
     if undo:
         typer.echo(f"Report {id} will be read again when it next changes.")
-    elif desk.purge(ids):
-        desk.rewrite(at_once=True)
+    elif store.purge(ids):
+        store.rewrite(at_once=True)
+        _purge_checkpoint(bot)
         typer.echo(f"Report {id} is purged and will stay out.")
     else:
         typer.echo(f"Report {id} was not stored, and will stay out. Check the number if you expected it.")
 
 
+def _purge_checkpoint(bot: "Bot") -> None:
+    """A running daemon does it within seconds, unless it is busy learning."""
+    from bot.daemon.daemon import Busy, exclusively
+
+    try:
+        with exclusively(bot.config.database):
+            bot.triage.catch_up()
+    except Busy:
+        end, position = time.monotonic() + DAEMON_SECONDS, len(bot.store.log)
+        while bot.store.state.saved_through < position:
+            if time.monotonic() > end:
+                typer.echo("The daemon is busy. It takes the report out of its checkpoint when it has caught up.")
+                return
+            time.sleep(0.1)
+
+
 def backup(file: Annotated[Path, typer.Argument(help="Where the copy goes")], config: ConfigFile = None) -> None:
     """Copy the database safely, even while the bot runs."""
-    from bot.scratch import replacing
-    from bot.store.database import Store
+    from bot.common.scratch import replacing
+    from bot.store.database import Database
 
-    database = configured(config).database
-    store, ours = Store(database), [f"{database.resolve()}{end}" for end in ("", "-wal", "-shm", ".cache", ".lock")]
-    if str(file.resolve()) in ours or (file.exists() and not file.is_file()):
+    database = Database(configured(config).database)
+    ours = re.escape(str(database.path.resolve())) + r"(-wal|-shm|\.lock|\.cache.*|\.checkpoint-.*)?"
+    if re.fullmatch(ours, str(file.resolve())) or (file.exists() and not file.is_file()):
         raise UserError(f"{file} is a folder or one of the bot's own files. Name another file.")
     if file.exists() and file.stat().st_size:
-        Store(file).close()  # only an earlier backup is replaced
+        Database(file).close()  # only an earlier backup is replaced
     with replacing(file) as scratch:
-        store.copy_to(scratch)
-    typer.echo(f"{database} is copied to {file}.")
+        database.copy_to(scratch)
+    typer.echo(f"{database.path} is copied to {file}.")

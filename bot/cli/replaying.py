@@ -8,10 +8,10 @@ import typer
 
 from bot.cli.dumps import ColumnNames, DayFirst, ResolutionNames, Zone, open_dump, tell_findings, tracker_of
 from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, show
-from bot.errors import UserError
+from bot.common.errors import UserError
 
 if TYPE_CHECKING:
-    from adapters.tracker import Markup, Source
+    from adapters.tracker import Source
     from bot.config.schema import Config
 
 
@@ -32,10 +32,11 @@ def replay(
     resolution: ResolutionNames = None,
 ) -> None:
     """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
-    from bot import replay as replaying
+    from bot.app import App
+    from bot.common.scratch import protect, replacing
     from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
-    from bot.scratch import protect, replacing, replay_desk
-    from bot.status import status_of
+    from bot.reporting import replay as replaying
+    from bot.reporting.status import status_of
 
     settings = load_config_or_defaults(config) if dumps else configured(config)
     settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
@@ -49,51 +50,46 @@ def replay(
         page = stack.enter_context(replacing(report)) if report else None
         dump = open_dump(dumps, column, day_first, zone, resolution, tracker_of(settings, tracker)) if dumps else None
         name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
-        desk = stack.enter_context(replay_desk(name, db))
-        replaying.fill_desk(desk, markup, source)
+        bot = stack.enter_context(App.replaying(settings, name, markup, db))
+        store = bot.store
+        replaying.fill_store(store, source)
         caveats = tell_findings(dump) if dump else []
-        ledger = replaying.replay(desk, settings, *([replaying.line_writer(desk, settings, lines)] if lines else []))
-        scores, summary = replaying.score_replay(desk, settings, ledger), status_of(desk)
+        engine = replaying.replay(bot.triage, *([replaying.line_writer(store, bot.renderer, lines)] if lines else []))
+        scores, summary = replaying.score_replay(store, engine), status_of(store)
         if page:
-            from bot.quality.report import render_report
+            from bot.reporting.quality.report import render_report
 
-            page.write_text(render_report(desk, settings, scores, caveats), encoding="utf-8")
+            page.write_text(render_report(store, bot.renderer, scores, caveats), encoding="utf-8")
     show("replay.txt", trackers=[summary], scores=scores)
 
 
 def _protect_database(db: Path) -> None:
     """Only an earlier replay's may be replaced."""
-    from bot.store.database import Store
+    from bot.store.database import Database
     from bot.store.trackers import REPLAY, Trackers
 
-    with closing(Store(db)) as store:
-        if {state.mode for state in Trackers(store).all()} - {REPLAY}:
+    with closing(Database(db)) as database:
+        if {state.mode for state in Trackers(database).all()} - {REPLAY}:
             raise UserError(f"{db} is a live bot's database, which a replay would overwrite. Choose another file.")
 
 
 def _with_models(config: "Config", **names: str | None) -> "Config":
-    from models.catalogue import check_name
-    from models.rankings import TASKS
-
     try:
-        for task in TASKS:
-            if name := names[task]:
-                config = config.with_task(task, model=check_name(task, name))
+        for task, name in names.items():
+            config = config.with_task(task, model=name) if name else config
     except ValueError as error:
         raise UserError(f"{error}.") from None
     return config
 
 
-def _mirror(config: "Config", name: str | None) -> "tuple[str, Markup, Source]":
+def _mirror(config: "Config", name: str | None) -> "tuple[str, str, Source]":
     """The configured tracker's mirror, brought up to date unless a running daemon is doing so."""
-    from bot.connecting import make_tracker
-    from bot.daemon.daemon import Busy, Daemon, exclusively
-    from bot.daemon.sync import sync
+    from bot.app import App
+    from bot.daemon.daemon import Busy, exclusively
+    from bot.sync.mirroring import sync
 
     settings = choose_tracker(config, name)
-    tracker = make_tracker(settings)
-    link = Daemon(config, [(settings, tracker)], register=False).workers[0].link
+    [bot] = App(config).enrolled([settings], register=False)
     with suppress(Busy), exclusively(config.database):
-        link.connect()
-        sync(link)
-    return settings.title, tracker.markup, link.desk.mirror
+        sync(bot.link)
+    return settings.title, settings.dialect.markup, bot.store.mirror

@@ -1,12 +1,15 @@
 """The commands that run the daemon."""
 
-from contextlib import nullcontext
-from typing import Annotated
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.options import ConfigFile, Port, configured
-from bot.logs import start_logging
+from bot.common.logs import start_logging
+
+if TYPE_CHECKING:
+    from bot.daemon.daemon import Daemon
 
 
 def run(
@@ -16,27 +19,32 @@ def run(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log retries and retrains too")] = False,
 ) -> None:
     """Poll the configured trackers and comment on new reports."""
-    from bot.connecting import make_tracker
+    from bot.app import App
+    from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon, exclusively
+    from bot.sync.link import FOREVER
 
     start_logging(json_logs, verbose)
     settings = configured(config)
-    trackers = [(tracker, make_tracker(tracker)) for tracker in settings.trackers]
-
-    from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon, exclusively
-    from bot.daemon.link import FOREVER
-
+    app = App(settings, patience=ONCE_WAITS_SECONDS if once else FOREVER)
+    for tracker in settings.trackers:
+        app.connect(tracker)  # a missing key is found before anything is written
     with exclusively(settings.database):
-        daemon = Daemon(settings, trackers, patience=ONCE_WAITS_SECONDS if once else FOREVER)
+        daemon = Daemon(app, settings.trackers)
         daemon.stop_on_signals(exit_code=int(once))
         if not once:
-            from bot.site.server import serving
-            from bot.site.view import View
-
             daemon.refuse_hopeless_start()
-            with serving(View.of_daemon(daemon)) if settings.site.enabled else nullcontext():
+            with site_of(daemon) if settings.site.enabled else nullcontext():
                 daemon.run()
         elif not daemon.run_once():
             raise typer.Exit(1)
+
+
+def site_of(daemon: "Daemon") -> AbstractContextManager[str]:
+    from bot.site.server import serving
+    from bot.site.view import Section, View
+
+    sections = [Section(jobs.bot, jobs.is_stalled) for jobs in daemon.jobs]
+    return serving(View(daemon.jobs[0].bot.config.site, sections))
 
 
 def demo(

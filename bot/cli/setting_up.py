@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from bot.cli.options import ConfigFile, configured
-from bot.errors import UserError
-from bot.logs import redact
+from bot.common.errors import UserError
+from bot.common.logs import redact
 
 
 def init(

@@ -2,13 +2,16 @@
 
 import tomllib
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from adapters.kinds import KINDS
+from bot.common.errors import UserError
 from bot.config.schema import Config
-from bot.errors import UserError
+from models.tasks.registry import TASKS
 
 DEFAULT_PATH = Path("triagist.toml")
 
@@ -18,7 +21,9 @@ def load_config(path: Path | None) -> Config:
     path = path or DEFAULT_PATH
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Config.model_validate(table, context=path.absolute().parent)
+        config = Config.model_validate(
+            {key: table[key] for key in table if key not in TASKS}, context=path.absolute().parent
+        )
     except FileNotFoundError:
         raise UserError(
             f"{path} does not exist. Write it with `triagist init URL`, or name a file with --config."
@@ -29,6 +34,15 @@ def load_config(path: Path | None) -> Config:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise UserError(f"{path}: {_describe(error)}.") from None
+    for task in TASKS.keys() & table:
+        if not isinstance(table[task], dict):
+            raise UserError(f"{path}: {task} should be a table, headed [{task}].")
+        try:
+            config = config.with_task(task, **table[task])
+        except ValueError as error:
+            problem = _describe(error, task) if isinstance(error, ValidationError) else f"{task}: {error}"
+            raise UserError(f"{path}: {problem}.") from None
+    return config
 
 
 def load_config_or_defaults(path: Path | None) -> Config:
@@ -36,13 +50,14 @@ def load_config_or_defaults(path: Path | None) -> Config:
     return load_config(path) if path or DEFAULT_PATH.exists() else Config()
 
 
-def _describe(error: ValidationError) -> str:
+def _describe(error: ValidationError, *within: str) -> str:
     """The first problem, an unknown key before all others since it often causes them. Values are never echoed."""
     problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    location = [part for part in problem["loc"] if not str(part).startswith(("constrained-", "literal[", "function-"))]
+    path = (*within, *problem["loc"])
+    location = [part for part in path if not str(part).startswith(("constrained-", "literal[", "function-"))]
     where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     if problem["type"] == "extra_forbidden":
-        return f"unknown key {where}{_hint(problem['loc'])}"
+        return f"unknown key {where}{_hint(path)}"
     if problem["type"] == "missing":
         return f"the key {where} is missing"
     if where == "trackers":
@@ -53,7 +68,12 @@ def _describe(error: ValidationError) -> str:
 
 def _hint(location: tuple[int | str, ...]) -> str:
     *tables, key = (part for part in location if isinstance(part, str))
-    known = list(_keys(Config, ()))
+    own = [("trackers", kind) for kind in KINDS.values()], [(name, type(task.defaults)) for name, task in TASKS.items()]
+    known = list(
+        dict.fromkeys(
+            [*_keys(Config, ()), *(key for name, table in chain(*own) for key in _with_inner(name, table, ()))]
+        )
+    )
     siblings = [name for *path, name in known if path == tables]
     elsewhere = [".".join(path) for path in known if path[-1] == key]
     if elsewhere:

@@ -1,25 +1,23 @@
 """Everything that can be found wrong before the bot runs."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator
 
+from adapters.bugzilla.settings import BugzillaSettings
+from adapters.settings import TrackerSettings
 from adapters.tracker import Names, TrackerError
-from bot.comments.rendering import Renderer
-from bot.config.schema import Config, TrackerSettings
-from bot.connecting import make_tracker, read_secret
-from bot.daemon.backoff import AFTER_REFUSAL
-from bot.daemon.link import Link
-from bot.embedding.encoder import load_encoder
-from bot.errors import UserError
-from bot.identity import is_certain, is_likely, pair_up
+from bot.actions.comments.rendering import Renderer
+from bot.app import App, Bot
+from bot.common.errors import UserError
+from bot.config.schema import Config
+from bot.config.secrets import read_secret
 from bot.setup.findings import Finding
 from bot.setup.names import Evidence, check_names, list_settings
 from bot.setup.resolutions import check_resolutions
-from bot.store.database import Store
-from bot.store.desk import Desk
+from bot.store.database import Database
 from bot.store.holds import Holds
-from bot.store.trackers import Trackers
+from bot.sync.backoff import AFTER_REFUSAL
+from bot.triage.encoder import load_encoder
 
 
 def run_checks(config: Config) -> Iterator[Finding]:
@@ -40,7 +38,7 @@ def _database(config: Config) -> str:
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise UserError(f"{path} cannot be written. Create its folder and give this user access, or change `database`.")
     if path.exists():
-        Store(path).close()
+        Database(path).close()
     return f"The database {path} can be written."
 
 
@@ -51,37 +49,38 @@ def _template(config: Config) -> str:
 
 def _trackers(config: Config) -> Iterator[Finding]:
     told: dict[str, Names] = {}
-    desks = _open_desks(config)
+    app = App(config, patience=AFTER_REFUSAL)
+    bots = _stored(app)
     for settings in config.trackers:
         title = settings.title
         try:
-            told[title] = _ask_tracker(settings, config, desks.get(title))
+            told[title] = _ask_tracker(settings, app, bots.get(title))
         except (TrackerError, UserError) as error:
             yield Finding("FAIL", str(error) if isinstance(error, UserError) else f"{title}: {error}")
             continue
         posting = "" if settings.mode == "dry-run" else ", and nothing shows that the bot may not comment"
         yield Finding("ok", f"{title} can be read{posting}.")
-        if settings.kind == "bugzilla":
+        if isinstance(settings, BugzillaSettings):
             yield from check_resolutions(settings, told[title].resolutions)
-    mirrors = {title: (desk.mirror, desk.state.synced_at is not None) for title, desk in desks.items()}
+    mirrors = {title: (bot.store.mirror, bot.store.state.synced_at is not None) for title, bot in bots.items()}
     evidence = [Evidence(told.get(each.title, Names()), *mirrors.get(each.title, ())) for each in config.trackers]
     yield from check_names(list_settings(config), evidence)
 
 
-def _ask_tracker(settings: TrackerSettings, config: Config, desk: Desk | None) -> Names:
+def _ask_tracker(settings: TrackerSettings, app: App, bot: Bot | None) -> Names:
     """Every request that the checks send to one tracker. Where the bot has run, they keep to its waits."""
-    tracker = make_tracker(settings)
+    config, tracker = app.config, bot.link.tracker if bot else app.connect(settings)
 
     def ask() -> Names:
         wanted = list_settings(config)
-        if not wanted and settings.kind != "bugzilla":
+        if not wanted and not isinstance(settings, BugzillaSettings):
             return Names()
         logins = {each.login for each in wanted if each.kind == "account" and each.login}
         return tracker.list_names(sorted(logins), former=list(config.people.aliases))
 
-    if desk:
-        Holds(desk.store).shorten(AFTER_REFUSAL)
-        names = Link(desk, tracker, settings, threading.Event(), AFTER_REFUSAL).read(ask)
+    if bot:
+        Holds(app.database).shorten(AFTER_REFUSAL)
+        names = bot.link.read(ask)
     else:
         tracker.connect()
         names = ask()
@@ -90,14 +89,12 @@ def _ask_tracker(settings: TrackerSettings, config: Config, desk: Desk | None) -
     return names
 
 
-def _open_desks(config: Config) -> dict[str, Desk]:
+def _stored(app: App) -> dict[str, Bot]:
     """By title. A database that is missing or unusable has none."""
     try:
-        store = Store(config.database)
+        return {bot.store.name: bot for bot in app.stored()}
     except UserError:
         return {}
-    found = pair_up(config.trackers, Trackers(store).all(), is_certain, is_likely)
-    return {title: Desk(store, state.key, name=title) for title, state in found.items()}
 
 
 def _site(config: Config) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from adapters.tracker import Names, Source, is_pattern
+from adapters.tracker import Names, is_pattern
 from bot.config.schema import Config
-from bot.roster import matches
 from bot.setup.findings import Finding
 from bot.setup.nearest import find_nearest
+from bot.store.mirror import Mirror
+from bot.triage.roster import matches
 
 Kind = Literal["account", "label", "component"]
 
@@ -55,7 +56,7 @@ def list_settings(config: Config) -> list[Setting]:
 class Evidence:
     """What one tracker said, and its mirror if there is one. `synced` says that the mirror has every report."""
 
-    def __init__(self, names: Names, mirror: Source | None = None, synced: bool = False) -> None:
+    def __init__(self, names: Names, mirror: Mirror | None = None, synced: bool = False) -> None:
         self.names = names
         self._mirror = mirror
         self._synced = synced
@@ -66,13 +67,8 @@ class Evidence:
 
     @cached_property
     def mirrored(self) -> dict[Kind, set[str]]:
-        found: dict[Kind, set[str]] = {"account": set(), "label": set(), "component": set()}
-        for page in self._mirror.scan(None) if self._mirror is not None else ():
-            for record in page.records:
-                found["account"].update(person.login for person in record.people)
-                found["label"].update(record.labels)
-                found["component"].update(filter(None, [record.component]))
-        return found
+        logins, labels, components = self._mirror.names() if self._mirror is not None else (set(), set(), set())
+        return {"account": logins, "label": labels, "component": components}
 
     def rules_out(self, setting: Setting) -> bool:
         """Whether a match would have been seen. A pattern is for people who have shown up, and a mirror has them."""

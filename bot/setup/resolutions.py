@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import get_args
 
-from bot.config.schema import TrackerSettings
+from adapters.bugzilla.settings import BugzillaSettings
 from bot.setup.findings import Finding
 from bot.setup.nearest import find_nearest
-from models.reports import Resolution
+from models.domain.reports import Resolution
 
 
-def check_resolutions(settings: TrackerSettings, offered: Mapping[str, Resolution] | None) -> Iterator[Finding]:
+def check_resolutions(settings: BugzillaSettings, offered: Mapping[str, Resolution] | None) -> Iterator[Finding]:
     """`offered` is None if the site does not list them."""
     title = settings.title
     if offered is None:

@@ -10,8 +10,8 @@ from adapters.bugzilla.errors import LoginRequired
 from adapters.bugzilla.login import reach
 from adapters.bugzilla.site import Site, find_root
 from adapters.tracker import TrackerError
-from bot.comments.rendering import text_environment
-from bot.errors import UserError
+from bot.common import wording
+from bot.common.errors import UserError
 
 MOST_PRODUCTS = 10
 """A Bugzilla with no more products than this is followed whole unless some are named."""
@@ -26,7 +26,7 @@ def starter(url: str, products: list[str], login: str | None, ca_file: Path | No
     url = url if "://" in url else f"https://{url}"
     ca = str(ca_file.absolute()) if ca_file else None
     tracker = _identify(url, Site(find_root(url), ca, TIMEOUT), products)
-    environment = text_environment()
+    environment = wording.environment()
     environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False)
     values = {"url": None, "problem": None, "login": login, "ca_file": ca} | tracker
     text, advice = (

@@ -6,8 +6,8 @@ from flask import Flask, jsonify, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
-from bot.errors import UserError
-from bot.pages import page_environment
+from bot.common.errors import UserError
+from bot.reporting.pages import page_environment
 from bot.site import health, history, quality, queue, trying
 from bot.site.guard import API, Guard
 from bot.site.view import View
@@ -19,7 +19,7 @@ def create_app(view: View) -> Flask:
     app = Flask(__name__, static_folder=str(files("templates") / "static"))
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST, MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST)
     app.extensions["triagist"] = view
-    guard = Guard(view.config.site)
+    guard = Guard(view.settings)
     app.before_request(guard.admit)
     app.after_request(guard.seal)
     app.register_error_handler(HTTPException, _explain)

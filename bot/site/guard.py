@@ -10,10 +10,10 @@ from flask import Response, abort, g, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
+from bot.actions.reviewer import local_user
+from bot.common.errors import UserError
 from bot.config.schema import LOOPBACK, Site
-from bot.connecting import read_secret
-from bot.errors import UserError
-from bot.review.reviewer import local_user
+from bot.config.secrets import read_secret
 
 SHORTEST_PASSWORD = 12
 API = "trying.suggest"

@@ -6,9 +6,9 @@ from typing import Any
 from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
+from bot.reporting.status import status_of
 from bot.site.view import Section, view
-from bot.status import status_of
-from models.rankings import TASKS
+from models.tasks.registry import TASKS
 
 pages = Blueprint("health", __name__)
 
@@ -31,16 +31,16 @@ GAUGES = {
     "live_mrr": "Online MRR@10 on reports that were new to the bot",
     "live_precision": "The share of judged suggestions on those reports that were accepted",
     "live_suggestions": "Suggestions on those reports, by verdict",
-    "model_version": "How many times the heard model has been fitted",
+    "model_version": "How many times the primary model has been fitted",
 }
 
 
 @pages.get("/healthz")
 def healthz() -> Response:
     """Open to anyone, so it names no tracker."""
-    sections = view().sections.values()
-    troubles = {MENDS[each.kind] for here in sections for each in here.desk.problems.all() if each.kind in MENDS}
-    if any(here.worker and here.worker.stalled for here in sections):
+    sections = view().sections
+    troubles = {MENDS[each.kind] for here in sections for each in here.store.problems.all() if each.kind in MENDS}
+    if any(here.stalled and here.stalled() for here in sections):
         troubles.add("polling has stalled")
     return Response("\n".join([*(sorted(troubles) or ["ok"]), ""]), 503 if troubles else 200, mimetype="text/plain")
 
@@ -49,21 +49,21 @@ def healthz() -> Response:
 def metrics() -> Response:
     registry, gauges = CollectorRegistry(), dict[str, Gauge]()
     ProcessCollector(registry=registry)
-    for tracker, section in view().sections.items():
+    for section in view().sections:
         for name, labels, value in _samples(section):
             if name not in gauges:
                 gauges[name] = Gauge(name, GAUGES[name], ["tracker", *labels], "triagist", registry=registry)
             if value is not None:
-                gauges[name].labels(tracker=tracker, **labels).set(value)
+                gauges[name].labels(tracker=section.store.name, **labels).set(value)
     return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
 
 
 def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
-    status = status_of(section.desk)
+    status = status_of(section.store)
     yield "reports", {}, status["reports"]
-    yield "last_sync_timestamp_seconds", {}, section.desk.state.synced_at
-    yield "stalled", {}, section.worker and section.worker.stalled
-    yield "refused", {}, any(each.kind in MENDS for each in section.desk.problems.all())
+    yield "last_sync_timestamp_seconds", {}, section.store.state.synced_at
+    yield "stalled", {}, section.stalled and section.stalled()
+    yield "refused", {}, any(each.kind in MENDS for each in section.store.problems.all())
     yield "failed_reports", {}, status["failures"]["count"]
     yield "paused", {}, status["paused"]
     yield "fallen_back", {}, status["held"] is not None

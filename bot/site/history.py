@@ -9,30 +9,27 @@ from datetime import UTC, datetime
 
 from flask import Blueprint, Response, abort, request
 
-from bot.cases import Case
+from bot.reporting.cases import Case
 from bot.site.passages import excerpt
 from bot.site.rendering import render
 from bot.site.view import Section, section
 from bot.store.codec import storable
 from bot.store.history import Filters, History
-from models.reports import ReportId, spellings
+from models.domain.reports import ReportId, spellings
+from models.tasks.registry import TASKS
 
 pages = Blueprint("history", __name__)
 
 PAGE = 50
 LAST_PAGE = 10**6
+COLUMNS = ("report", "filed", "title", "component", "url", "handling", "decided_by", "comment")
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]{0,100}+[\s"=+\-@＝＋－＠])|^(?=[\t\r])""")
-COLUMNS = (
-    *("report", "filed", "title", "component", "url", "handling", "decided_by", "comment"),
-    *("people", "people_silent_since", "people_verdict", "people_reciprocal_rank", "owner"),
-    *("duplicates", "duplicates_silent_since", "duplicates_verdict", "duplicates_reciprocal_rank"),
-)
 
 
 @pages.get("/history")
 def show() -> str:
     here, filters, page = section(), _filters(), min(max(request.args.get("page", 1, int), 1), LAST_PAGE)
-    ids = History(here.desk.store, here.desk.key).find(filters, PAGE + 1, PAGE * (page - 1))
+    ids = History(here.store.database, here.store.key).find(filters, PAGE + 1, PAGE * (page - 1))
     return render("history", cases=here.cases(ids[:PAGE]), filters=asdict(filters), page=page, more=len(ids) > PAGE)
 
 
@@ -47,7 +44,7 @@ def report() -> str:
 @pages.get("/history.csv")
 def export() -> Response:
     here = section()
-    lines = _lines(here, History(here.desk.store, here.desk.key).find(_filters()))
+    lines = _lines(here, History(here.store.database, here.store.key).find(_filters()))
     return Response(lines, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=triagist.csv"})
 
 
@@ -57,24 +54,33 @@ def _filters() -> Filters:
 
 def _lines(here: Section, ids: list[ReportId]) -> Iterator[str]:
     """The byte order mark tells Excel that it is UTF-8."""
-    yield f"\ufeff{','.join(COLUMNS)}\r\n"
+    yield f"\ufeff{','.join(_headings())}\r\n"
     for start in range(0, len(ids), PAGE):
         buffer = io.StringIO()
         for case in here.cases(ids[start : start + PAGE]):
-            with here.desk.problems.isolating(case.id, "shown"):
+            with here.store.problems.isolating(case.id, "shown"):
                 csv.writer(buffer, quoting=csv.QUOTE_ALL).writerow([_inert(value) for value in _row(case)])
         yield storable(buffer.getvalue())
 
 
+def _headings() -> Iterator[str]:
+    yield from COLUMNS
+    for name, task in TASKS.items():
+        yield from ((task.variable or name) + end for end in ("", "_silent_since", "_verdict", "_reciprocal_rank"))
+        yield from ["owner"] if task.subject == "person" else []
+
+
 def _row(case: Case) -> Iterator[object]:
-    record, people, duplicates = case.record, case.results["assignees"], case.results["duplicates"]
+    record = case.record
     yield from (case.id, datetime.fromtimestamp(record.report.created_at, UTC).isoformat(timespec="seconds"))
-    yield from (record.title, record.component, record.url, case.letter.state if case.letter else case.fate)
+    yield from (record.title, record.component, record.url, case.action.state if case.action else case.fate)
     yield from (case.decisions[-1].who if case.decisions else None, case.comment)
-    yield " ".join(named.person.login for named in case.draft.people)
-    yield from (case.assignees.silence, people.verdict, people.reciprocal_rank, case.owner and case.owner.login)
-    yield " ".join(str(named.candidate.key) for named in case.draft.duplicates)
-    yield from (case.duplicates.silence, duplicates.verdict, duplicates.reciprocal_rank)
+    for name, task in TASKS.items():
+        result = case.results.get(name)
+        yield " ".join(str(named.label) for named in case.draft.of(name))
+        yield from (case.rankings[name].silence, result.verdict, result.reciprocal_rank) if result else [None] * 3
+        if task.subject == "person":
+            yield result and result.answer and case.person(result.answer).login
 
 
 def _inert(value: object) -> object:

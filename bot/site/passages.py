@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from adapters.tracker import Record
-from bot.comments.drafting import NamedReport
+from bot.actions.comments.drafting import Named
 from bot.store.mirror import Mirror
 from models.text.forms import Forms, line_key
 from models.text.reading import lines_of, unescape
@@ -33,9 +33,9 @@ def excerpt(record: Record) -> str:
 class Comparison:
     """The new report's title and description, and the earlier one's. Lines of the tracker's form are never marked."""
 
-    def __init__(self, mirror: Mirror, new: Record, named: NamedReport) -> None:
+    def __init__(self, mirror: Mirror, new: Record, named: Named) -> None:
         self._forms = _learn_forms(mirror, mirror.filing_time(1) or -math.inf)
-        texts = [(record.title, excerpt(record)) for record in (new, named.record)]
+        texts = [(record.title, excerpt(record)) for record in (new, named.record or new)]
         ours, theirs = (
             {run for text in pair for line in text.splitlines() for run in self._runs(line)} for pair in texts
         )
@@ -75,5 +75,5 @@ def _words(text: str) -> list[str]:
 def _learn_forms(mirror: Mirror, last_filing: float) -> Forms:
     forms = Forms()
     for record in filter(None, map(mirror.record, mirror.latest(FORM_SAMPLE))):
-        forms.learn(term(record.title.casefold()), map(line_key, lines_of(record.report.body)))
+        forms.learn(record.report.id, term(record.title.casefold()), map(line_key, lines_of(record.report.body)))
     return forms

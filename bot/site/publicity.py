@@ -5,13 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 
 from adapters.tracker import TrackerError
-from bot.daemon.link import Link
-from bot.daemon.sync import purge_if_hidden
-from bot.errors import Stopped, UserError
-from models.reports import ReportId
+from bot.common.errors import Stopped, UserError
+from bot.sync.link import Link
+from bot.sync.mirroring import purge_if_hidden
+from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,9 @@ class Unchecked(Exception):
 
 
 class Publicity:
-    def __init__(self, link: Callable[[], Link]) -> None:
-        self._link = cache(link)
+    def __init__(self, link: Callable[[], Link], clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._link = link
         self._seen: dict[ReportId, tuple[float, bool]] = {}
         self._wanted: set[ReportId] = set()
         self._booked_until = 0.0
@@ -52,7 +53,7 @@ class Publicity:
             self._asking.release()
 
     def _recall(self, ids: Collection[ReportId]) -> frozenset[ReportId] | None:
-        seen, now = self._seen, time.time()
+        seen, now = self._seen, self._clock()
         if all(id in seen and 0 <= now - seen[id][0] < TRUSTED for id in ids):
             return frozenset(id for id in ids if not seen[id][1])
         return None
@@ -60,7 +61,7 @@ class Publicity:
     def _ask(self, ids: Collection[ReportId]) -> None:
         self._booked_until = max(self._booked_until, time.monotonic()) + SPACING
         time.sleep(max(self._booked_until - BURST * SPACING - time.monotonic(), 0))
-        wanted, self._wanted, now = self._wanted.union(ids), set(), time.time()
+        wanted, self._wanted, now = self._wanted.union(ids), set(), self._clock()
         try:
             link = self._link()
             public = link.read(partial(link.tracker.visible, wanted), PATIENCE)

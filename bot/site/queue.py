@@ -8,15 +8,14 @@ from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter, ValidationError
 
 from adapters.dumps.history import Id
-from bot.errors import UserError
-from bot.review.reviewer import Conflict, Reviewer
+from bot.actions.reviewer import Conflict, Reviewer
+from bot.common.errors import UserError
 from bot.site.passages import Comparison, excerpt
 from bot.site.rendering import address, render
 from bot.site.view import section
+from bot.store.actions import COMMENT, Action
 from bot.store.history import Filters, History
-from bot.store.outbox import Letter
 from bot.store.trackers import REPLAY
-from models.rankings import Task
 
 pages = Blueprint("queue", __name__)
 
@@ -24,23 +23,23 @@ PAGE = 20
 DONE = {"approve": "approved", "reject": "rejected", "edit": "saved", "revert": "reverted", "drop": "changed"}
 
 _SEEN = TypeAdapter(tuple[Id, int])
-"""A report, and the revision of its letter that the reviewer saw."""
-_NAMED = TypeAdapter(tuple[Task, Id])
+"""A report, and the revision of its comment that the reviewer saw."""
+_NAMED = TypeAdapter(tuple[str, Id])
 
 
 @pages.get("/")
 def show(problems: tuple[str, ...] = (), unsaved: tuple[str, str] | None = None) -> str:
     """A replay has no queue, so it shows the last comments that the bot would have made."""
     here = section()
-    if here.desk.state.mode == REPLAY:
-        ids = History(here.desk.store, here.desk.key).find(Filters(said="spoke"), PAGE)
+    if here.store.state.mode == REPLAY:
+        ids = History(here.store.database, here.store.key).find(Filters(said="spoke"), PAGE)
     else:
-        ids = [letter.report for letter in here.desk.outbox.letters("waiting", PAGE)]
+        ids = [each.report for each in here.store.actions.in_state("waiting", kind=COMMENT)[:PAGE]]
     done, count = DONE.get(request.args.get("did", "")), request.args.get("count", 1, int)
     return render(
         "queue",
         cases=here.cases(ids),
-        compare=partial(Comparison, here.desk.mirror),
+        compare=partial(Comparison, here.store.mirror),
         excerpt=excerpt,
         pack=lambda *values: json.dumps(values),
         done=done and (done, count),
@@ -52,7 +51,7 @@ def show(problems: tuple[str, ...] = (), unsaved: tuple[str, str] | None = None)
 @pages.post("/")
 def decide() -> ResponseReturnValue:
     """Each comment stands alone: one that a colleague got to first does not hold up the others."""
-    reviewer, chosen = Reviewer(section().desk, g.user), request.form.getlist("letter")
+    reviewer, chosen = Reviewer(section().store, g.user), request.form.getlist("seen")
     action = "drop" if "drop" in request.form else request.form.get("action", "")
     if action not in DONE:
         abort(400, "That is not something that can be done to a comment.")
@@ -71,15 +70,15 @@ def decide() -> ResponseReturnValue:
     return redirect(address("queue.show", did=action, count=len(chosen)), 303)
 
 
-def _act(reviewer: Reviewer, letter: Letter, action: str) -> None:
+def _act(reviewer: Reviewer, comment: Action, action: str) -> None:
     match action:
         case "approve":
-            reviewer.approve(letter)
+            reviewer.approve(comment)
         case "reject":
-            reviewer.reject(letter, request.form.get("reason", ""))
+            reviewer.reject(comment, request.form.get("reason", ""))
         case "edit":
-            reviewer.edit(letter, request.form.get("text", ""))
+            reviewer.edit(comment, request.form.get("text", ""))
         case "revert":
-            reviewer.revert(letter)
+            reviewer.revert(comment)
         case "drop":
-            reviewer.drop(letter, *_NAMED.validate_json(request.form["drop"]))
+            reviewer.drop(comment, *_NAMED.validate_json(request.form["drop"]))

@@ -5,9 +5,9 @@ from typing import Any
 
 from flask import g, request, url_for
 
-from bot.pages import isolated, page_environment
+from bot.reporting.pages import isolated, page_environment
+from bot.reporting.status import notices_of
 from bot.site.view import section, view
-from bot.status import notices_of
 
 
 def address(endpoint: str, **values: Any) -> str:
@@ -24,11 +24,11 @@ def render(page: str, /, **values: Any) -> str:
         "here": request.blueprint,
         "token": g.token,
         "user": g.user,
-        "trackers": list(view().sections),
-        "tracker": here.desk.state,
-        "outbox": here.desk.outbox.counts(),
-        "notices": notices_of(here.desk),
-        "isolated": partial(isolated, here.desk),
-        "alone": here.worker is None,
+        "trackers": [each.store.name for each in view().sections],
+        "tracker": here.store.state,
+        "outbox": here.store.actions.counts(),
+        "notices": notices_of(here.store),
+        "isolated": partial(isolated, here.store),
+        "alone": here.stalled is None,
     }
     return page_environment().get_template(f"pages/{page}.html").render(frame | values)

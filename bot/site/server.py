@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from waitress import wasyncore
 from waitress.server import create_server
 
+from bot.common.errors import UserError
 from bot.config.schema import Site
-from bot.errors import UserError
 from bot.site.app import LARGEST_REQUEST, create_app
 from bot.site.view import View
 
@@ -25,7 +25,7 @@ USUAL_PORT = 8765
 @contextmanager
 def serving(view: View) -> Iterator[str]:
     """Yields the address at which it listens."""
-    settings, app = view.config.site, create_app(view)
+    settings, app = view.settings, create_app(view)
     listener, channels = _listen(settings), dict[int, Any]()
     server: Any = create_server(
         app,

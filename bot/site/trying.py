@@ -1,5 +1,6 @@
 """Suggestions for a text that is not a report yet: as a page, and as JSON for a filing form."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
@@ -7,15 +8,16 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from werkzeug.exceptions import ServiceUnavailable
 
 from adapters.tracker import Record
-from bot.cases import Case
-from bot.comments.drafting import mentioned_by
-from bot.comments.rendering import plain_environment
+from bot.actions.comments.drafting import cited_by
+from bot.common.wording import plain_environment
+from bot.reporting.cases import Case
+from bot.reporting.replay import KEYS
 from bot.site.publicity import Unchecked
 from bot.site.rendering import render
 from bot.site.view import section
 from bot.store.trackers import REPLAY
-from models.rankings import Candidate
-from models.reports import Report
+from models.domain.reports import Report
+from models.tasks.registry import TASKS
 
 pages = Blueprint("trying", __name__)
 
@@ -33,13 +35,13 @@ class Text(BaseModel):
 @pages.route("/try", methods=["GET", "POST"])
 def show() -> str:
     here, text = section(), _read(request.form.to_dict())
-    here.adviser.prepare()
+    here.prepare()
     asked = bool((text.title + text.body).strip())
     try:
         case, problem = _advise(text) if asked else None, None
     except ServiceUnavailable as error:
         case, problem = None, error.description
-    components = sorted({component for _, component in here.desk.mirror.recent_places() if component})
+    components = sorted({component for _, component in here.store.mirror.recent_places() if component})
     return render("try", text=text, case=case, problem=problem, components=components)
 
 
@@ -49,20 +51,22 @@ def suggest() -> Response:
     if not (text.title + text.body).strip():
         abort(400, "Give a title or a body.")
     case = _advise(text)
-    wording: Any = plain_environment().get_template("reasons.txt").module
-    people = [
-        {"login": named.person.login, **_weigh(named.candidate, case.assignees.shown)}
-        | {"reason": wording.for_person(named.grounds[0], case.record) if named.grounds else None}
-        for named in case.people
-        if named.candidate.passed_over in (None, "unlikely")
-    ]
-    reports = [
-        {"id": named.candidate.key, "title": named.record.title, "url": named.record.url, "state": named.state}
-        | _weigh(named.candidate, case.duplicates.shown)
-        | {"reason": wording.for_report(named.grounds[0], named) if named.grounds else None}
-        for named in case.reports
-    ]
-    return jsonify(assignees=people, duplicates=reports, comment=case.comment)
+    lists = {task: list(_describe(case, task)) for task in case.rankings}
+    return jsonify(**lists, comment=case.comment)
+
+
+def _describe(case: Case, task: str) -> Iterator[dict[str, Any]]:
+    wording: Any = plain_environment().globals["wording"]
+    for named in case.candidates(task):
+        candidate, record = named.candidate, named.record
+        if candidate.passed_over in (None, "unlikely"):
+            yield {
+                KEYS[TASKS[task].subject]: named.label,
+                **({"title": record.title, "url": record.url, "state": named.state} if record else {}),
+                "probability": candidate.probability,
+                "shown": candidate in case.rankings[task].shown,
+                "reason": wording(task).reason(named.grounds[0], case.record, named) if named.grounds else None,
+            }
 
 
 def _read(fields: Any) -> Text:
@@ -76,20 +80,16 @@ def _read(fields: Any) -> Text:
 def _advise(text: Text) -> Case:
     """A replay is asked as of its last report. The product, if not given, is the component's latest."""
     here = section()
-    mirror = here.desk.mirror
-    now = max((mirror.filing_time(1) or 0) + 1, 0 if here.desk.state.mode == REPLAY else here.desk.now())
+    mirror = here.store.mirror
+    now = max((mirror.filing_time(1) or 0) + 1, 0 if here.store.state.mode == REPLAY else here.store.now())
     places = [place for place in mirror.recent_places() if text.component.casefold() in ("", place[1].casefold())]
     product = text.product or (places[0][0] if places and (text.component or len({p for p, _ in places}) == 1) else "")
     component = places[0][1] if places and text.component else text.component
     report = Report("", now, text.title, text.body, product, component)
-    if (suggestion := here.adviser.advise(report)) is None:
+    if (suggestion := here.consult(report)) is None:
         raise ServiceUnavailable(NOT_READY, retry_after=30)
     try:
-        withheld = here.publicity.withheld(mentioned_by(suggestion)) if here.publicity else frozenset()
+        withheld = here.publicity.withheld(cited_by(suggestion, shown=False)) if here.publicity else frozenset()
     except Unchecked as error:
         raise ServiceUnavailable(str(error) or UNCHECKED, retry_after=30) from None
-    return Case(here.desk, here.renderer, Record(report, title=text.title), suggestion, withheld)
-
-
-def _weigh(candidate: Candidate, shown: tuple[Candidate, ...]) -> dict[str, Any]:
-    return {"probability": candidate.probability, "shown": candidate in shown}
+    return Case(here.store, here.renderer, Record(report, title=text.title), suggestion, withheld)

@@ -1,95 +1,72 @@
 """What the site has to show, and which tracker a request is about."""
 
-import os
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from operator import attrgetter
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 
 from flask import abort, current_app, request
 
-from bot.cases import Case, logged_case
-from bot.comments.rendering import Renderer
-from bot.config.schema import Config
-from bot.connecting import make_tracker
-from bot.daemon.link import Link
-from bot.errors import UserError
-from bot.quality.summary import Quality, quality_of
-from bot.site.advisers import Adviser, DaemonAdviser, OwnAdviser
+from bot.app import Bot
+from bot.common.errors import Stopped
+from bot.config.schema import Site
+from bot.reporting.cases import Case, logged_case
+from bot.reporting.quality.summary import Quality, quality_of
 from bot.site.publicity import Publicity
-from bot.store.cache import CacheFile, cache_path
-from bot.store.desk import Desk
-from bot.store.trackers import REPLAY
-from models.reports import ReportId
+from models.domain.rankings import Suggestion
+from models.domain.reports import Report, ReportId
 
-if TYPE_CHECKING:
-    from bot.daemon.daemon import Daemon
-    from bot.daemon.worker import Worker
+PATIENCE = 15
+"""Seconds that a request waits for the models."""
 
 
-@dataclass
 class Section:
-    """One tracker's part of the site."""
+    """One tracker's part of the site. `stalled` comes from the daemon; without one, the site has its own models."""
 
-    desk: Desk
-    renderer: Renderer
-    adviser: Adviser
-    publicity: Publicity | None
-    """None for a replay, which has no tracker to ask."""
-    worker: "Worker | None" = None
-    """None where the site runs without the daemon."""
-    _quality: tuple[object, Quality] | None = field(default=None, init=False)
+    def __init__(self, bot: Bot, stalled: Callable[[], bool] | None = None) -> None:
+        self.bot, self.store, self.renderer = bot, bot.store, bot.renderer
+        self.stalled = stalled
+        self.publicity = None if bot.store.state.is_replay else Publicity(lambda: bot.reading_link, bot.store.clock)
+        self._quality: tuple[object, Quality] | None = None
+        self._following: Future[None] | None = None
+        self._lock = threading.Lock()
 
     def cases(self, ids: Sequence[ReportId]) -> list[Case]:
-        return [case for id in ids if (case := logged_case(self.desk, self.renderer, id))]
+        return [case for id in ids if (case := logged_case(self.store, self.renderer, id))]
 
     def quality(self) -> Quality:
         """Worked out again only when an event or a judgement has come."""
-        state = self.desk.state
-        version = self.desk.mirror.last_event(), state.judged_through, state.standing, (state.synced_at or 0) // 600
+        state = self.store.state
+        version = state.log_length, state.judged_through, state.standing, (state.synced_at or 0) // 600
         if self._quality is None or self._quality[0] != version:
-            self._quality = version, quality_of(self.desk)
+            self._quality = version, quality_of(self.store)
         return self._quality[1]
+
+    def prepare(self) -> Future[None] | None:
+        """Start bringing the site's own models up to date, if it has any, without waiting."""
+        with self._lock:
+            if self.stalled is None and (self._following is None or self._following.done()):
+                self._following = ThreadPoolExecutor(1).submit(lambda: self.bot.follower.catch_up(self._check_stop))
+            return self._following
+
+    def consult(self, report: Report) -> Suggestion | None:
+        """None while the models are not ready. Nothing is stored."""
+        if (following := self.prepare()) is None:
+            return self.bot.triage.consult(report)
+        if not wait([following], PATIENCE).done:
+            return None
+        following.result()
+        return self.bot.follower.consult(report)
+
+    def _check_stop(self) -> None:
+        if self.bot.app.stop.is_set():
+            raise Stopped
 
 
 @dataclass(frozen=True)
 class View:
-    config: Config
-    sections: dict[str, Section]
-
-    @classmethod
-    def of_daemon(cls, daemon: "Daemon") -> "View":
-        sections = (
-            Section(each.desk, each.renderer, DaemonAdviser(each), Publicity(partial(attrgetter("link"), each)), each)
-            for each in daemon.workers
-        )
-        return cls(daemon.config, {section.desk.name: section for section in sections})
-
-    @classmethod
-    def of_desks(cls, config: Config, desks: Sequence[Desk]) -> "View":
-        sections = (
-            Section(
-                each,
-                Renderer(each.state.markup, config.comments),
-                OwnAdviser(each, config),
-                None if each.state.mode == REPLAY else Publicity(partial(_own_link, config, each)),
-            )
-            for each in desks
-        )
-        return cls(config, {section.desk.name: section for section in sections})
-
-
-def _own_link(config: Config, desk: Desk) -> Link:
-    """For a site without the daemon. A public tracker can be asked without the key."""
-    settings = next((each for each in config.trackers if each.title == desk.name), None)
-    if settings is None:
-        raise UserError("With --db alone there is no tracker to ask. Start the site with --config.")
-    if not os.environ.get(settings.token_env or ""):
-        settings = settings.model_copy(update={"token_env": None, "app_id": None})
-    purging = Desk(desk.store, desk.key, CacheFile(cache_path(desk.store.path)), desk.name)
-    return Link(purging, make_tracker(settings), settings, threading.Event(), patience=0)
+    settings: Site
+    sections: Sequence[Section]
 
 
 def view() -> View:
@@ -99,6 +76,6 @@ def view() -> View:
 
 def section() -> Section:
     """The tracker that the request names, else the first."""
-    sections = view().sections
-    name = request.args.get("tracker") or next(iter(sections))
-    return sections.get(name) or abort(404, "There is no such tracker.")
+    name = request.args.get("tracker")
+    found = (each for each in view().sections if not name or each.store.name == name)
+    return next(found, None) or abort(404, "There is no such tracker.")

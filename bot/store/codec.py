@@ -3,13 +3,18 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
-from models.rankings import Candidate, Ranking, Reason
-from models.reports import Assigned, Change, Reopened, Report, Resolved
+from models.domain.events import Change, Commented, Merged
+from models.domain.rankings import Candidate, Ranking, Reason
+from models.domain.references import references
+from models.domain.reports import Report
 
 _FILED = ("title", "product", "component", "labels", "reporter", "assignee", "default_assignee")
-_CHANGES: dict[str, type[Change]] = {"assigned": Assigned, "resolved": Resolved, "reopened": Reopened}
+_CHANGES: dict[str, type[Change]] = {kind.__name__.lower(): kind for kind in get_args(Change)}
+
+Dumped = tuple[float, str, str | None, str]
+"""An event's time, kind, actor and data."""
 
 
 def dump(value: Any) -> str:
@@ -32,14 +37,23 @@ def load_report(row: sqlite3.Row) -> Report:
     return Report(row["id"], row["created_at"], body=row["body"], labels=labels, **filed)
 
 
-def dump_change(change: Change) -> tuple[float, str, str]:
-    """Its time, kind and data."""
-    data = {name: getattr(change, name) for name in change.__slots__ if name not in ("at", "id")}
-    return change.at, type(change).__name__.lower(), dump(data)
+def dump_change(change: Change) -> Dumped:
+    """Of a comment's text only the links are kept."""
+    data = {name: getattr(change, name) for name in change.__slots__ if name not in ("at", "id", "by", "text")}
+    if isinstance(change, Commented):
+        data = {"links": links} if (links := change.links or references(change.text)) else {}
+    return change.at, type(change).__name__.lower(), change.by and storable(change.by), dump(data)
 
 
 def load_change(row: sqlite3.Row) -> Change:
-    return _CHANGES[row["kind"]](row["at"], row["report"], **json.loads(row["data"]))
+    data: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(row["data"]).items()
+    }
+    return _CHANGES[row["kind"]](row["at"], row["report"], by=row["actor"], **data)
+
+
+def load_merge(row: sqlite3.Row) -> Merged:
+    return Merged(row["at"], row["report"].removeprefix("merged:"), row["actor"], *json.loads(row["data"]))
 
 
 def dump_candidates(candidates: Iterable[Candidate]) -> str:

@@ -3,16 +3,16 @@
 import math
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bot.errors import UserError
+from bot.common.errors import UserError
 from bot.store.schema import MIGRATIONS, migrate
 
 if TYPE_CHECKING:
-    from sqlite_utils import Database
+    from sqlite_utils import Database as Tables
 
 BUSY_SECONDS = 60
 
@@ -35,13 +35,13 @@ class File:
         return connection
 
     @property
-    def db(self) -> "Database":
+    def db(self) -> "Tables":
         """For writing. sqlite-utils imports NumPy, which a command that only reads need not wait for."""
         if not hasattr(self._local, "db"):
-            from sqlite_utils import Database
+            from sqlite_utils import Database as Tables
 
-            self._local.db = Database(self.connection, execute_plugins=False)
-        db: Database = self._local.db
+            self._local.db = Tables(self.connection, execute_plugins=False)
+        db: Tables = self._local.db
         return db
 
     def rows(self, sql: str, *parameters: Any) -> list[sqlite3.Row]:
@@ -56,6 +56,10 @@ class File:
     def write(self, sql: str, *parameters: Any) -> int:
         """Returns how many rows changed."""
         return self.db.execute(sql, parameters).rowcount
+
+    def write_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Within a transaction. sqlite-utils' `insert_all` would look the table up anew at each call."""
+        self.connection.executemany(sql, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -89,7 +93,7 @@ class File:
             self._local.__dict__.clear()
 
 
-class Store(File):
+class Database(File):
     """The file that holds everything that cannot be rebuilt."""
 
     def __init__(self, path: Path, create: bool = False) -> None:
@@ -116,5 +120,7 @@ class Store(File):
             with self.transaction():
                 migrate(self.db)
         if not is_wal:  # a bot's own file always is, and a backup never
-            self.write("update trackers set review_until = ? where mode != 'replay'", math.inf)
+            self.write(
+                "update trackers set review_until = ?, log_id = hex(randomblob(8)) where mode != 'replay'", math.inf
+            )
             self.db.enable_wal()

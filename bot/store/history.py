@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bot.store.database import Store
-from models.rankings import Task
-from models.reports import ReportId
+from bot.store.database import Database
+from bot.store.figures import of_model
+from models.domain.reports import ReportId
 
 SAID = {
     "spoke": "s.speaks",
@@ -28,13 +28,13 @@ class Filters:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """What came of the heard model's ranking."""
+    """What came of the primary model's ranking."""
 
     spoke: bool
     hit: bool | None
     reciprocal_rank: float | None
     provisional: bool
-    owner: str | None
+    answer: str | None
 
     @property
     def verdict(self) -> str | None:
@@ -44,8 +44,8 @@ class Result:
 
 
 class History:
-    def __init__(self, store: Store, tracker: str) -> None:
-        self.store = store
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
         self.tracker = tracker
 
     def find(self, filters: Filters, limit: int = -1, offset: int = 0) -> list[ReportId]:
@@ -62,35 +62,34 @@ class History:
             values.append(filters.task)
         sql = f"""select r.id from reports r indexed by reports_by_filing
                   cross join suggestions s on s.tracker = r.tracker and s.report = r.id
-                  left join outbox b on b.tracker = r.tracker and b.report = r.id
+                  left join actions b on b.kind = 'comment' and b.tracker = r.tracker and b.report = r.id
                   where r.tracker = ? and {" and ".join(conditions)}
                   order by r.created_at desc, r.id desc limit ? offset ?"""
-        return [row[0] for row in self.store.rows(sql, self.tracker, *values, limit, offset)]
+        return [row[0] for row in self.database.rows(sql, self.tracker, *values, limit, offset)]
 
-    def results(self, id: ReportId) -> dict[Task, Result]:
-        sql = """select task, spoke, hit, reciprocal_rank, provisional, owner from outcomes
+    def results(self, id: ReportId) -> dict[str, Result]:
+        sql = """select task, spoke, hit, reciprocal_rank, provisional, answer from outcomes
                  where tracker = ? and report = ? and not shadow"""
-        return {task: Result(*rest) for task, *rest in self.store.rows(sql, self.tracker, id)}
+        return {task: Result(*rest) for task, *rest in self.database.rows(sql, self.tracker, id)}
 
-    def outcomes(self, task: Task, model: str | None) -> Iterator[tuple[Any, ...]]:
-        """Of one model, or of whichever was heard: filed_at, reciprocal_rank, confidence, probability, hit, spoke."""
-        which = "shadow in (0, 1) and model = ?3 and reciprocal_rank not null" if model else "shadow = 0 and ?3 is null"
+    def outcomes(self, task: str, model: str | None) -> Iterator[tuple[Any, ...]]:
+        """Of one model, or of whichever was primary: filed_at, reciprocal_rank, confidence, probability, hit, spoke."""
         sql = f"""select filed_at, reciprocal_rank, confidence, probability, hit, spoke from outcomes
-                 where tracker = ?1 and task = ?2 and {which}"""
-        return map(tuple, self.store.rows(sql, self.tracker, task, model))
+                 where tracker = ?1 and task = ?2 and {of_model(model)} and (?3 is null or reciprocal_rank not null)"""
+        return map(tuple, self.database.rows(sql, self.tracker, task, model))
 
-    def by_component(self, task: Task, since: float) -> list[tuple[str, int, float | None, int, int]]:
+    def by_component(self, task: str, since: float) -> list[tuple[str, int, float | None, int, int]]:
         """The component, its cases, their MRR, and its accepted and missed suggestions; the most cases first."""
         sql = """select r.component, count(reciprocal_rank), avg(reciprocal_rank),
                      count(*) filter (where spoke and hit), count(*) filter (where spoke and not hit)
                  from reports r cross join outcomes o on o.tracker = r.tracker and o.report = r.id
                  where r.tracker = ? and created_at >= ? and task = ? and not shadow and r.component != ''
                  group by +r.component order by 2 desc, 1"""
-        return [tuple(row) for row in self.store.rows(sql, self.tracker, since, task)]
+        return [tuple(row) for row in self.database.rows(sql, self.tracker, since, task)]
 
-    def named_and_owners(self, since: float) -> list[tuple[str, str | None]]:
-        """For each report on which people were named: who came first, and who owns it."""
-        sql = """select json_extract(picks, '$[0]'), owner from suggestions s
+    def named_and_answers(self, task: str, since: float) -> list[tuple[str, str | None]]:
+        """For each report on which something was named: what came first, and the right answer."""
+        sql = """select json_extract(picks, '$[0]'), answer from suggestions s
                  cross join outcomes o using (tracker, report) cross join rankings using (tracker, report, task, model)
-                 where s.tracker = ? and s.filed_at >= ? and task = 'assignees' and spoke"""
-        return [(row[0], row[1]) for row in self.store.rows(sql, self.tracker, since)]
+                 where s.tracker = ? and s.filed_at >= ? and task = ? and spoke"""
+        return [(row[0], row[1]) for row in self.database.rows(sql, self.tracker, since, task)]

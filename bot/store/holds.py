@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from bot.store import codec
-from bot.store.database import Store
+from bot.store.database import Database
 from bot.store.problems import Kind
 
 
@@ -22,19 +22,19 @@ class Hold:
 
 
 class Holds:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, database: Database) -> None:
+        self.database = database
 
     def of(self, scopes: Sequence[str]) -> list[Hold]:
         sql = "select * from holds where scope in (select value from json_each(?))"
-        return [Hold(*row) for row in self.store.rows(sql, codec.dump(scopes))]
+        return [Hold(*row) for row in self.database.rows(sql, codec.dump(scopes))]
 
     def put(self, hold: Hold) -> None:
-        self.store.write("replace into holds values (?, ?, ?, ?, ?, ?, ?)", *astuple(hold))
+        self.database.write("replace into holds values (?, ?, ?, ?, ?, ?, ?)", *astuple(hold))
 
     def lift(self, hold: Hold) -> None:
-        self.store.write("delete from holds where scope = ? and writing = ?", hold.scope, hold.writing)
+        self.database.write("delete from holds where scope = ? and writing = ?", hold.scope, hold.writing)
 
     def shorten(self, seconds: float) -> None:
         """All but rate limits, which are the tracker's to end."""
-        self.store.write("update holds set seconds = min(seconds, ?) where kind != 'limited'", seconds)
+        self.database.write("update holds set seconds = min(seconds, ?) where kind != 'limited'", seconds)

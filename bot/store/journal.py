@@ -1,136 +1,141 @@
 """The log of every ranking, shown or not, and of what came of it."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
 from functools import cache
-from typing import Literal
 
 from bot.store import codec
-from bot.store.database import Store
+from bot.store.database import Database
+from bot.store.figures import Retrain
 from bot.store.redaction import fold
-from models.outcomes import UNMARKED, Truth, judge
-from models.rankings import Candidate, Ranking, Reason, Suggestion, Task
-from models.reports import ReportId
-
-Fate = Literal["replay", "backlog", "late", "failed", "closed", "skipped", "silent", "dry-run", "queued"]
-"""What the bot did with a suggestion. The first two are back-tests: the report was never new to the bot."""
+from models.domain.rankings import Candidate, Ranking, Reason, Suggestion
+from models.domain.reports import ReportId
+from models.metrics.outcomes import Truth, judge
+from models.tasks.registry import TASKS
 
 
 class Journal:
-    def __init__(self, store: Store, tracker: str) -> None:
-        self.store = store
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
         self.tracker = tracker
 
-    def has(self, id: ReportId) -> bool:
-        return bool(self.store.value("select 1 from suggestions where tracker = ? and report = ?", self.tracker, id))
+    def is_begun(self) -> bool:
+        return bool(self.database.value("select 1 from suggestions where tracker = ? limit 1", self.tracker))
 
-    def log(self, suggestion: Suggestion, filed_at: float) -> None:
+    def log(self, suggestion: Suggestion) -> None:
         """What was logged before stands: models that are new to the report are added in shadow."""
-        if not self.store.value("select 1 from reports where tracker = ? and id = ?", self.tracker, suggestion.id):
+        filed_at = self.database.value(
+            "select created_at from reports where tracker = ? and id = ?", self.tracker, suggestion.id
+        )
+        if filed_at is None:
             return
         key = (self.tracker, suggestion.id)
-        first = self.store.write(
+        first = self.database.write(
             "insert or ignore into suggestions values (?, ?, ?, ?, null)", *key, filed_at, suggestion.speaks
         )
         for ranking in suggestion.rankings:
-            heard = bool(first) and not ranking.shadow
+            primary = bool(first) and not ranking.shadow
             row = (*key, ranking.task, ranking.model)
-            self.store.write(
+            self.database.write(
                 "insert or ignore into rankings values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(*row, ranking.version, not heard, ranking.confidence, ranking.silence),
+                *(*row, ranking.version, not primary, ranking.confidence, ranking.silence),
                 *(codec.dump(ranking.picks), codec.dump_candidates(ranking.candidates)),
             )
-            self.store.write(
+            self.database.write(
                 """insert or ignore into outcomes
                    (tracker, report, task, model, shadow, filed_at, spoke, confidence, probability)
                    values (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                *(*row, not heard, filed_at, heard and bool(ranking.shown), ranking.confidence),
+                *(*row, not primary, filed_at, primary and bool(ranking.shown), ranking.confidence),
                 ranking.candidates[0].probability if ranking.candidates else None,
             )
 
     def suggestion(self, id: ReportId) -> Suggestion | None:
-        rows = self.store.rows(
+        rows = self.database.rows(
             "select * from rankings where tracker = ? and report = ? order by rowid", self.tracker, id
         )
         return Suggestion(id, tuple(map(codec.load_ranking, rows))) if rows else None
 
-    def rankings(self, task: Task, model: str, ids: Iterable[ReportId]) -> Iterator[tuple[ReportId, Ranking]]:
+    def rankings(self, task: str, model: str, ids: Iterable[ReportId]) -> Iterator[tuple[ReportId, Ranking]]:
         sql = "select * from rankings where tracker = ? and report = ? and task = ? and model = ?"
         for id in ids:
-            yield from ((id, codec.load_ranking(row)) for row in self.store.rows(sql, self.tracker, id, task, model))
+            yield from ((id, codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, id, task, model))
 
     def ids(self) -> set[ReportId]:
-        return {row[0] for row in self.store.rows("select report from suggestions where tracker = ?", self.tracker)}
+        return {row[0] for row in self.database.rows("select report from suggestions where tracker = ?", self.tracker)}
 
     def unjudged(self) -> set[ReportId]:
         return {
             row[0]
-            for row in self.store.rows("select report from outcomes where tracker = ? and not judged", self.tracker)
+            for row in self.database.rows("select report from outcomes where tracker = ? and not judged", self.tracker)
         }
 
-    def judge(self, id: ReportId, truth: Callable[[Task, ReportId], Truth | None]) -> None:
+    def judge(self, id: ReportId, truths: Mapping[str, Callable[[ReportId], Truth | None]]) -> None:
         """Revise the outcome of each of the report's rankings."""
-        suggestion = self.suggestion(id)
-        for ranking in suggestion.rankings if suggestion else ():
-            known = truth(ranking.task, id)
-            outcome = judge(known, (candidate.key for candidate in ranking.candidates), ranking.picks)
-            self.store.write(
-                """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, provisional = ?, owner = ?
+        sql = "select task, model, picks, candidates from rankings where tracker = ? and report = ?"
+        for task, model, picks, candidates in self.database.rows(sql, self.tracker, id):
+            known = truths[task](id) if task in truths else None
+            keys = (each["key"] for each in json.loads(candidates)) if known and known.keys else ()
+            outcome = judge(known, keys, json.loads(picks))
+            self.database.write(
+                """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, provisional = ?, answer = ?
                    where tracker = ? and report = ? and task = ? and model = ?""",
                 *(outcome.reciprocal_rank, outcome.right, outcome.provisional),
-                next(iter(known.keys)) if known and ranking.task == "assignees" else None,
-                *(self.tracker, id, ranking.task, ranking.model),
+                next(iter(known.keys)) if known and len(known.keys) == 1 else None,
+                *(self.tracker, id, task, model),
             )
 
-    def lapse(self, now: float) -> None:
-        """Count as misses the duplicates that were picked for reports which then stayed unmarked."""
-        self.store.write(
-            """update outcomes set hit = 0 where tracker = ? and task = 'duplicates' and shadow = 0
-               and hit is null and confidence is not null and filed_at <= ?""",
-            self.tracker,
-            now - UNMARKED,
+    def lapse(self, task: str, filed_before: float) -> None:
+        """Count as misses the picks that nothing has borne out in all this time."""
+        self.database.write(
+            """update outcomes indexed by outcomes_open set hit = 0 where tracker = ? and task = ? and not shadow
+               and hit is null and confidence not null and filed_at <= ?""",
+            *(self.tracker, task, filed_before),
         )
 
     def undecided(self) -> list[tuple[ReportId, float, bool]]:
         """Suggestions without a fate, oldest first: the report, when it was filed, and whether the bot speaks."""
         sql = "select report, filed_at, speaks from suggestions where tracker = ? and fate is null"
-        rows = self.store.rows(sql, self.tracker)
+        rows = self.database.rows(sql, self.tracker)
         return sorted(((row[0], row[1], bool(row[2])) for row in rows), key=lambda row: row[1])
 
     def filed_at(self, id: ReportId) -> float | None:
-        time: float | None = self.store.value(
+        time: float | None = self.database.value(
             "select filed_at from suggestions where tracker = ? and report = ?", self.tracker, id
         )
         return time
 
-    def fate(self, id: ReportId) -> Fate | None:
-        fate: Fate | None = self.store.value(
+    def fate(self, id: ReportId) -> str | None:
+        """What the bot did with a suggestion: a key of the fates in `templates/verdicts.txt`, or "queued"."""
+        fate: str | None = self.database.value(
             "select fate from suggestions where tracker = ? and report = ?", self.tracker, id
         )
         return fate
 
-    def set_fate(self, id: ReportId, fate: Fate) -> None:
-        self.store.write("update suggestions set fate = ? where tracker = ? and report = ?", fate, self.tracker, id)
+    def set_fate(self, id: ReportId, fate: str) -> None:
+        self.database.write("update suggestions set fate = ? where tracker = ? and report = ?", fate, self.tracker, id)
 
-    def log_retrain(
-        self, task: Task, model: str, at: float, version: int, reports: int, result: str, note: str
-    ) -> None:
-        row = (self.tracker, task, model, at, version, reports, result, note)
-        self.store.write("insert into retrains values (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+    def log_retrain(self, retrain: Retrain) -> None:
+        """Unless the log has been gone through that far before."""
+        key = (self.tracker, retrain.task, retrain.model, retrain.at)
+        if not self.database.value(
+            "select 1 from retrains where tracker = ? and task = ? and model = ? and at >= ?", *key
+        ):
+            self.database.db.table("retrains").insert({"tracker": self.tracker, **asdict(retrain)})
 
     def citing(self, id: ReportId) -> list[tuple[ReportId, Ranking]]:
         """The rankings that list this report or rest a reason on it."""
         sql = """select * from rankings where tracker = ?1
                  and (instr(candidates, '"key":' || ?2 || ',') or instr(candidates, ',' || ?2 || ',['))"""
         loaded = (
-            (row["report"], codec.load_ranking(row)) for row in self.store.rows(sql, self.tracker, codec.dump(id))
+            (row["report"], codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, codec.dump(id))
         )
         return [(report, ranking) for report, ranking in loaded if _without(ranking, id) != ranking]
 
     def remove(self, id: ReportId) -> None:
         """Delete the report's suggestion, and every trace of the report in those of others."""
         for table in ("suggestions", "rankings", "outcomes"):
-            self.store.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
+            self.database.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
         for report, ranking in self.citing(id):
             self._rewrite(report, _without(ranking, id))
 
@@ -146,7 +151,7 @@ class Journal:
                 self._rewrite(id, replace(ranking, candidates=candidates))
 
     def _rewrite(self, id: ReportId, ranking: Ranking) -> None:
-        self.store.write(
+        self.database.write(
             "update rankings set picks = ?, candidates = ? where tracker = ? and report = ? and task = ? and model = ?",
             *(codec.dump(ranking.picks), codec.dump_candidates(ranking.candidates)),
             *(self.tracker, id, ranking.task, ranking.model),
@@ -160,7 +165,7 @@ def still_quoted(reason: Reason, *texts: Callable[[], str]) -> Reason | None:
 
 
 def _without(ranking: Ranking, id: ReportId) -> Ranking:
-    gone = {id} if ranking.task == "duplicates" else set()
+    gone = {id} if ranking.task in TASKS and TASKS[ranking.task].subject == "report" else set()
     candidates = tuple(_uncited(candidate, id) for candidate in ranking.candidates if candidate.key not in gone)
     return replace(ranking, candidates=candidates, picks=tuple(key for key in ranking.picks if key not in gone))
 

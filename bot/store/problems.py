@@ -8,15 +8,16 @@ from sqlite3 import OperationalError
 from typing import Literal, get_args
 
 from adapters.tracker import TrackerError
-from bot.errors import Stopped, UserError
+from bot.common.errors import Stopped, UserError
 from bot.store import codec
-from bot.store.database import Store
-from models.reports import ReportId
+from bot.store.database import Database
+from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)
 
 Kind = Literal["key", "refused", "limited", "unavailable", "other"]
-Stage = Literal["fetched", "stored", "read", "ranked", "drafted", "shown"]
+Stage = Literal["fetched", "stored", "read", "embedded", "ranked", "drafted", "shown"]
+MALFORMED = "the tracker's data is malformed"
 NO_REPORTS_FAULT = (OperationalError, Stopped, TrackerError, UserError)
 
 
@@ -35,37 +36,37 @@ class Failure:
 
 
 class Problems:
-    def __init__(self, store: Store, tracker: str) -> None:
-        self.store = store
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
         self.tracker = tracker
 
     def all(self) -> list[Problem]:
         sql = "select kind, message from problems where tracker = ? group by message order by min(rowid)"
-        return [Problem(*row) for row in self.store.rows(sql, self.tracker)]
+        return [Problem(*row) for row in self.database.rows(sql, self.tracker)]
 
     def set(self, subject: str, problem: Problem) -> None:
         row = (self.tracker, subject, problem.kind, codec.storable(problem.message))
-        self.store.write("replace into problems values (?, ?, ?, ?)", *row)
+        self.database.write("replace into problems values (?, ?, ?, ?)", *row)
 
     def clear(self, subject: str) -> None:
-        if self.store.value("select 1 from problems where tracker = ? and subject = ?", self.tracker, subject):
-            self.store.write("delete from problems where tracker = ? and subject = ?", self.tracker, subject)
+        if self.database.value("select 1 from problems where tracker = ? and subject = ?", self.tracker, subject):
+            self.database.write("delete from problems where tracker = ? and subject = ?", self.tracker, subject)
 
     def failures(self) -> list[Failure]:
         """The latest first."""
         sql = "select report, stage, error from failures where tracker = ? order by rowid desc"
-        return [Failure(*row) for row in self.store.rows(sql, self.tracker)]
+        return [Failure(*row) for row in self.database.rows(sql, self.tracker)]
 
     def fail(self, id: ReportId, stage: Stage, error: str) -> bool:
         """Returns whether that is news."""
         return bool(
-            self.store.write("insert or ignore into failures values (?, ?, ?, ?)", self.tracker, id, stage, error)
+            self.database.write("insert or ignore into failures values (?, ?, ?, ?)", self.tracker, id, stage, error)
         )
 
     def absolve(self, id: ReportId, stages: Sequence[Stage] | None = None) -> None:
         """The report has changed or gone, or has now got through these stages."""
         sql = "delete from failures where tracker = ? and report = ? and stage in (select value from json_each(?))"
-        self.store.write(sql, self.tracker, id, codec.dump(stages or get_args(Stage)))
+        self.database.write(sql, self.tracker, id, codec.dump(stages or get_args(Stage)))
 
     @contextmanager
     def isolating(self, id: ReportId, stage: Stage) -> Iterator[None]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bot.store.redaction import fold, quotable
 
 if TYPE_CHECKING:
-    from sqlite_utils import Database
+    from sqlite_utils import Database as Tables
 
 FIRST_SCHEMA = """
 create table trackers (
@@ -100,16 +100,54 @@ create table holds (
 )
 """
 
+EVENT_AND_ACTION_LOGS = """
+alter table events add column actor text;
+alter table events add column position integer;
+update events set position = place from (
+    select seq as old, row_number() over (
+        partition by tracker order by kind != 'hidden', at, kind != 'filed', iif(kind = 'filed', 0, report), seq
+    ) as place from events where tracker in (select key from trackers where synced_at not null or mode = 'replay')
+) where seq = old;
+create index events_in_order on events (tracker, position);
+alter table trackers add column log_length integer not null default 0;
+alter table trackers add column log_id text not null default '';
+alter table trackers add column ranked_from real;
+alter table trackers add column backfill text;
+alter table trackers add column saved_through integer not null default 0;
+update trackers set
+    log_length = (select coalesce(max(position), 0) from events where tracker = key), log_id = hex(randomblob(8)),
+    ranked_from = (select min(filed_at) from suggestions where tracker = key),
+    backfill = iif(mode != 'replay' and cursor not null, '', null);
+update trackers set judged_through = iif(mode = 'replay', log_length, 0);
+alter table outcomes rename column owner to answer;
+create table actions (
+    id integer primary key, tracker text not null, report not null, kind text not null, state text not null,
+    revision integer not null default 0, queued_at real not null, not_before real not null default 0,
+    attempts integer not null default 0, approver text, arguments text not null default '[]',
+    edited integer not null default 0, text text, note text, sent_at real, receipt text,
+    thumbs_up integer not null default 0, thumbs_down integer not null default 0
+);
+insert into actions select
+    null, tracker, report, 'comment', state, revision, queued_at, not_before, attempts, approver, dropped, edited, text,
+    note, sent_at, comment, thumbs_up, thumbs_down from outbox order by rowid;
+drop table outbox;
+create unique index one_comment_a_report on actions (tracker, report) where kind = 'comment';
+create index actions_by_report on actions (tracker, report);
+create index actions_by_state on actions (tracker, state, sent_at);
+create index outcomes_open on outcomes (tracker, task, filed_at)
+    where not shadow and hit is null and confidence not null
+"""
 
-def _script(statements: str) -> Callable[["Database"], None]:
-    def run(db: "Database") -> None:
+
+def _script(statements: str) -> Callable[["Tables"], None]:
+    def run(db: "Tables") -> None:
         for statement in statements.split(";"):
             db.execute(statement)
 
     return run
 
 
-def _drop_stale_quotes(db: "Database") -> None:
+def _drop_stale_quotes(db: "Tables") -> None:
     """Reasons kept the words that they quoted after those were edited out of the report."""
     rankings = """select k.rowid, candidates, title, body from trackers t join rankings k on k.tracker = t.key
                   join reports r on r.tracker = k.tracker and r.id = k.report where mode != 'replay' and not shadow"""
@@ -129,11 +167,12 @@ MIGRATIONS = {
     "first_schema": _script(FIRST_SCHEMA),
     "identity_and_backoff": _script(IDENTITY_AND_BACKOFF),
     "drop_stale_quotes": _drop_stale_quotes,
+    "event_and_action_logs": _script(EVENT_AND_ACTION_LOGS),
 }
 """In order."""
 
 
-def migrate(db: "Database") -> None:
+def migrate(db: "Tables") -> None:
     from sqlite_utils import Migrations
 
     migrations = Migrations("triagist")

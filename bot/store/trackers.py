@@ -6,9 +6,8 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from adapters.tracker import Markup
-from bot.store.database import Store
-from models.reports import HOUR
+from bot.store.database import Database
+from models.domain.reports import HOUR
 
 GRACE = 48 * HOUR
 REPLAY = "replay"
@@ -20,7 +19,7 @@ class TrackerState:
     key: str
     """What the other tables know it by. It never changes."""
     kind: str
-    markup: Markup
+    markup: str
     mode: str
     scope: str
     cursor: str | None
@@ -36,7 +35,7 @@ class TrackerState:
     trusted_at: float
     """Only comments after this count towards falling back."""
     standing: str | None
-    """The gates' standing by task, as JSON."""
+    """The policies' standing by task, as JSON."""
     notified_at: float
     """When the chat last heard that comments are waiting."""
     name: str
@@ -49,6 +48,19 @@ class TrackerState:
     """After a restore, reports filed until then wait for review. Infinite until the bot has run."""
     erased_at: float | None
     """When text was first erased since the file was last rewritten."""
+    log_length: int
+    log_id: str
+    """Changes when the log is no longer a continuation of what it was."""
+    ranked_from: float | None
+    """Reports filed before this are only indexed. None until the first sync has ended."""
+    backfill: str | None
+    """The cursor of a scan for events that the log lacks; empty before it starts, and None if none is needed."""
+    saved_through: int
+    """The position of the latest checkpoint."""
+
+    @property
+    def is_replay(self) -> bool:
+        return self.mode == REPLAY
 
     @property
     def posts_unreviewed(self) -> bool:
@@ -71,41 +83,49 @@ class TrackerState:
 
 
 class Trackers:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, database: Database) -> None:
+        self.database = database
 
-    def add(self, name: str, kind: str, markup: Markup, mode: str, key: str | None = None) -> str:
-        key = key or secrets.token_hex(3)
-        row = {"key": key, "name": name, "kind": kind, "markup": markup, "mode": mode, "scope": ""}
-        self.store.db.table("trackers").insert(row)
+    def add(self, name: str, kind: str, markup: str, mode: str) -> str:
+        key = secrets.token_hex(3)
+        row = {
+            "key": key,
+            "name": name,
+            "kind": kind,
+            "markup": markup,
+            "mode": mode,
+            "scope": "",
+            "log_id": secrets.token_hex(8),
+        }
+        self.database.db.table("trackers").insert(row)
         return key
 
-    def widen(self, key: str, scope: str) -> bool:
+    def widen(self, key: str, address: str, scope: str) -> bool:
         """Set the scope, and return whether it has gained anything. The past of an added product is backlog."""
         state = self.get(key)
         gained = {*scope.casefold().splitlines()} - {*state.scope.casefold().splitlines()}
         self.update(key, scope=scope)
-        if gained and state.first_run_at is not None and state.kind == "bugzilla":
+        if gained and state.first_run_at is not None and state.address in (None, address):
             added = json.loads(state.added) | dict.fromkeys(gained, math.inf)
             self.update(key, added=json.dumps(added), synced_at=None)
         return bool(gained)
 
     def inherit(self, key: str, other: TrackerState) -> None:
         """Take over what people decided under another table of the same site, from which products may have come."""
-        self.store.write("update trackers set paused = max(paused, ?) where key = ?", other.paused, key)
+        self.database.write("update trackers set paused = max(paused, ?) where key = ?", other.paused, key)
         for sql in (
             "insert or ignore into forgotten select ?, report from forgotten where tracker = ?",
-            """insert or ignore into outbox (tracker, report, state, queued_at)
-               select ?, report, state, queued_at from outbox where tracker = ? and state = 'rejected'""",
+            """insert or ignore into actions (tracker, report, kind, state, queued_at)
+               select ?, report, kind, state, queued_at from actions where tracker = ? and state = 'rejected'""",
         ):
-            self.store.write(sql, key, other.key)
+            self.database.write(sql, key, other.key)
 
     def all(self) -> list[TrackerState]:
-        return [TrackerState(**row) for row in self.store.rows("select * from trackers order by rowid")]
+        return [TrackerState(**row) for row in self.database.rows("select * from trackers order by rowid")]
 
     def get(self, key: str) -> TrackerState:
-        return TrackerState(**self.store.rows("select * from trackers where key = ?", key)[0])
+        return TrackerState(**self.database.rows("select * from trackers where key = ?", key)[0])
 
     def update(self, key: str, /, **columns: Any) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
-        self.store.write(f"update trackers set {assignments} where key = ?", *columns.values(), key)
+        self.database.write(f"update trackers set {assignments} where key = ?", *columns.values(), key)

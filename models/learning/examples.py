@@ -2,9 +2,13 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from typing import Any
 
-from models.rankings import Example
-from models.reports import ReportId
+import numpy as np
+
+from models.domain.rankings import Example
+from models.domain.reports import ReportId
+from models.state.snapshots import Stateful
 
 RECENT = 3000
 OLDER = 12_000
@@ -13,7 +17,7 @@ Worth = Callable[[ReportId, int], int]
 """From a report and its number in order of arrival: how many reports its example is to stand for, or 0 to drop it."""
 
 
-class Examples:
+class Examples(Stateful):
     """All of the latest reports', whose outcomes are still coming in, and of older ones those worth keeping."""
 
     def __init__(self, worth: Worth) -> None:
@@ -42,3 +46,20 @@ class Examples:
 
     def stands_for(self, id: ReportId) -> int:
         return self._older[id][1] if id in self._older else 1
+
+    def forget(self, id: ReportId) -> None:
+        self._older.pop(id, None)
+        self._recent.pop(id, None)
+
+    def snapshot(self) -> Any:
+        listed = [[id, self[id].keys, self._older[id][1] if id in self._older else 0] for id in self]
+        return self._count, listed, np.concatenate([self[id].features for id in self]) if listed else None
+
+    def restore(self, state: Any) -> None:
+        (self._count, listed, features), end = state, 0
+        for id, keys, worth in listed:
+            example = Example(tuple(keys), features[end : (end := end + len(keys))])
+            if worth:
+                self._older[id] = example, worth
+            else:
+                self._recent[id] = example

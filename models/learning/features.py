@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Array
 from models.learning.network import Prior
+from models.state.arrays import Array
 
 Shortlist = TypeVar("Shortlist")
 Columns = Mapping[str, ArrayLike]

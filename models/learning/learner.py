@@ -7,17 +7,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from models.arrays import Array
+from models.domain.rankings import Example, Key
+from models.domain.reports import ReportId
+from models.domain.settings import Parameters
 from models.learning import network
 from models.learning.examples import Examples
 from models.learning.features import Features
 from models.learning.network import Cases, Prior
-from models.ranker import Learner, Weights
-from models.rankings import Example, Key, Task
-from models.reports import ReportId
-from models.settings import Parameters
+from models.learning.ranker import Learner, Weights
+from models.metrics.judge import Judge
+from models.state.arrays import Array
 from models.text.corpus import Corpus
-from models.truths import truth
 
 
 class ShortlistLearner(Learner):
@@ -25,7 +25,8 @@ class ShortlistLearner(Learner):
 
     states_probabilities = True
     uses_embeddings = True
-    task: ClassVar[Task]
+    kept = ("examples",)
+    judge: ClassVar[type[Judge]]
     features: ClassVar[Features[Any]]
     prior: ClassVar[Prior]
 
@@ -40,12 +41,15 @@ class ShortlistLearner(Learner):
 
     @abstractmethod
     def cases(self, positions: Array) -> Cases:
-        """What there is to learn from these teachers."""
+        """What there is to learn from these reports."""
 
     def keep(self, id: ReportId, example: Example) -> None:
         self.examples.add(id, example)
 
-    def lesson(self, positions: Array) -> Callable[[], Weights]:
+    def forget(self, id: ReportId) -> None:
+        self.examples.forget(id)
+
+    def job(self, positions: Array) -> Callable[[], Weights]:
         return partial(network.fit, self.prior, self.cases(positions))
 
     def adopt(self, weights: Weights) -> None:
@@ -65,7 +69,7 @@ class ShortlistLearner(Learner):
         odds = self.odds(np.where(masks, features.mean(axis=0, dtype=np.float32), features[rows, None]))
         return [dict(zip(self.features.groups, losses, strict=True)) for losses in (odds[:, :1] - odds[:, 1:]).tolist()]
 
-    def kept(self) -> Array:
+    def exemplified(self) -> Array:
         """Positions of the visible reports that it has an example of."""
         positions = self.ledger.positions
         return np.array([positions[id] for id in self.examples if id in positions], int)
@@ -77,7 +81,7 @@ class ShortlistLearner(Learner):
         features = np.zeros((*shape, len(self.features.names)), np.float16)
         present, right = np.zeros(shape, bool), np.zeros(shape, bool)
         for row, id in enumerate(ids):
-            example, known = self.examples[id], truth(self.task, self.ledger, id)
+            example, known = self.examples[id], self.judge(self.ledger).truth(id)
             size = len(example.keys)
             features[row, :size], present[row, :size] = example.features, True
             if known and known.keys:

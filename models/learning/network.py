@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Array
-from models.ranker import Weights
+from models.learning.ranker import Weights
+from models.state.arrays import Array
 
 SEED = 1
 HIDDEN = 32

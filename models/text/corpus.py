@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from models.arrays import NONE, Array, Column, best
-from models.ledger import Ledger, State
-from models.reports import Report, ReportId
+from models.domain.reports import Report
+from models.state.arrays import NONE, Array, Column, best
+from models.state.ledger import Ledger, State
+from models.state.snapshots import Stateful
 from models.text.forms import Forms
 from models.text.index import TermIndex
 from models.text.reading import FIELDS, Reading, read
@@ -27,8 +28,14 @@ Embed = Callable[[Report, str, bool], Pending]
 """Starts embedding a report's gist; the flag says whether the report is about to join the corpus."""
 
 
-class Corpus:
-    def __init__(self, ledger: Ledger, embed: Embed = lambda report, gist, joining: lambda: None) -> None:
+def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
+    return lambda: None
+
+
+class Corpus(Stateful):
+    kept = ("forms", "indexes", "vectors", "substantial", "areas")
+
+    def __init__(self, ledger: Ledger, embed: Embed = no_embedding) -> None:
         self.ledger = ledger
         self.embed = embed
         self.forms = Forms()
@@ -36,32 +43,26 @@ class Corpus:
         self.vectors = VectorIndex()
         self.substantial = Column(bool)
         self.areas = Column(np.int32)
-        self._expected: dict[ReportId, Query] = {}
 
-    def expect(self, report: Report) -> None:
-        """Read a report that is soon to be added, so that it is embedded meanwhile. Reports come in their order."""
-        self._expected[report.id] = query = Query(self, report, joining=True)
-        self.forms.learn(query.reading.title_key, query.reading.line_keys)
+    def join(self, report: Report) -> "Query":
+        """Read a report that is soon to be put in, so that it is embedded meanwhile. Reports come in their order."""
+        self.forms.forget(report.id)
+        query = Query(self, report, joining=True)
+        self.forms.learn(report.id, query.reading.title_key, query.reading.line_keys)
+        return query
 
-    def query(self, report: Report) -> "Query":
-        """The report set against those filed before it. Good until the ledger next changes."""
-        expected = self._expected.get(report.id)
-        return expected if expected and expected.report is report else Query(self, report)
-
-    def add(self, report: Report) -> None:
-        """Index the report that the ledger has just given its last position."""
-        if report.id not in self._expected or self._expected[report.id].report is not report:
-            self.expect(report)
-        query = self._expected.pop(report.id)
+    def put(self, position: int, query: "Query | None") -> None:
+        """Index the report at this position of the ledger, anew if it was before; or with None, erase it."""
+        reading = query.reading if query else read(Report("", 0, ""), self.forms)
         for field, index in self.indexes.items():
-            index.add(query.reading.bags[field])
-        self.vectors.add(query.vector())
-        self.substantial.append(query.reading.substance >= LEAST_SUBSTANCE)
-        self.areas.append(query.reading.area_key)
+            index.put(position, reading.bags[field])
+        self.vectors.put(position, query.vector() if query else None)
+        self.substantial.put(position, reading.substance >= LEAST_SUBSTANCE)
+        self.areas.put(position, reading.area_key)
 
 
 class Query:
-    """One report's searches, each run once however many rankers ask."""
+    """One report's searches, each run once however many rankers ask. Good until the ledger next changes."""
 
     def __init__(self, corpus: Corpus, report: Report, joining: bool = False) -> None:
         self.corpus = corpus
@@ -152,4 +153,4 @@ class Query:
 
 def blank_query() -> Query:
     """An empty report on an empty tracker."""
-    return Corpus(Ledger()).query(Report(0, 0, ""))
+    return Query(Corpus(Ledger()), Report(0, 0, ""))

@@ -1,9 +1,13 @@
 """Learning which lines are the tracker's form and not the reporter's words."""
 
 import re
-from collections import Counter, deque
+from collections import Counter, OrderedDict
 from collections.abc import Iterable
+from typing import Any
 from zlib import crc32
+
+from models.domain.reports import ReportId
+from models.state.snapshots import Stateful
 
 MEMORY = 3000
 """How many of the latest reports are counted; a form that fell out of use is forgotten."""
@@ -17,29 +21,39 @@ def line_key(line: str) -> int:
     return crc32(_NOISE.sub("", _NUMBER.sub("0", line.casefold())).encode(errors="replace"))
 
 
-class Forms:
+class Forms(Stateful):
     """A line is boilerplate once enough recent reports with different titles have had it."""
 
     def __init__(self) -> None:
-        self._recent: deque[tuple[int, frozenset[int]]] = deque()
+        self._recent: OrderedDict[ReportId, tuple[int, list[int]]] = OrderedDict()
         self._titles: set[int] = set()
         self._counts: Counter[int] = Counter()
 
     def is_boilerplate(self, key: int) -> bool:
         return self._counts[key] >= min(2 + len(self._recent) // 50, 10)
 
-    def learn(self, title_key: int, line_keys: Iterable[int]) -> None:
+    def learn(self, id: ReportId, title_key: int, line_keys: Iterable[int]) -> None:
         """Count a report's lines, unless it repeats a title: a report filed ten times is no form."""
         if title_key in self._titles:
             return
-        keys = frozenset(line_keys)
-        self._recent.append((title_key, keys))
+        self._recent[id] = title_key, (keys := sorted(set(line_keys)))
         self._titles.add(title_key)
         self._counts.update(keys)
         if len(self._recent) > MEMORY:
-            old_title, old_keys = self._recent.popleft()
-            self._titles.remove(old_title)
-            for key in old_keys:
+            self.forget(next(iter(self._recent)))
+
+    def forget(self, id: ReportId) -> None:
+        if id in self._recent:
+            title_key, keys = self._recent.pop(id)
+            self._titles.remove(title_key)
+            for key in keys:
                 self._counts[key] -= 1
                 if not self._counts[key]:
                     del self._counts[key]
+
+    def snapshot(self) -> Any:
+        return [[id, *keys] for id, keys in self._recent.items()]
+
+    def restore(self, state: Any) -> None:
+        for entry in state:
+            self.learn(*entry)

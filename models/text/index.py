@@ -1,18 +1,21 @@
 """An incremental TF-IDF index of one field. Word weights always come from the reports seen so far."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from models.arrays import Array, Column, spans
+from models.state.arrays import Array, Column, Ragged, spans
+from models.state.snapshots import Stateful
 from models.text.reading import Bag
 from models.text.words import BUCKETS
 
 LARGEST_SEGMENT = 1 << 16
 STEPS = (2048, 64)
 """After the full segments comes one for each of these, of a multiple of that many reports; the rest are scanned."""
+MOST_STALE = 100
 SIEVE = 1 << 13
 POSTINGS = 40_000
 """A search reads about this many postings, or one for every two reports if that is more: the rarest terms first."""
@@ -28,6 +31,8 @@ class Segment:
     offsets: Array
     rows: Array
     weights: Array
+    stale: set[int] = field(default_factory=set)
+    """Positions that were replaced since it was built, and are scanned."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +46,14 @@ class Match:
     """The highest inverse document frequency of a shared term, from 0 to 1."""
 
 
-class TermIndex:
-    """Reports are added in position order and never removed."""
+class TermIndex(Stateful):
+    """Reports are added in position order. Segments only make a search quicker: they never change its result."""
+
+    kept = ("_bags", "_norms", "_normed_at")
 
     def __init__(self) -> None:
         self._frequency = np.zeros(BUCKETS, np.int32)
-        self._offsets = Column(np.int64)
-        self._offsets.append(0)
-        self._terms = Column(np.int32)
-        self._weights = Column(np.float16)
+        self._bags = Ragged(terms=np.int32, weights=np.float16)
         self._norms = Column(np.float32)
         self._normed_at = 0
         self._segments: list[Segment] = []
@@ -57,23 +61,42 @@ class TermIndex:
     def __len__(self) -> int:
         return len(self._norms)
 
-    def add(self, bag: Bag) -> None:
+    def put(self, position: int, bag: Bag) -> None:
+        """Add the next report, or replace one."""
+        if position < len(self):
+            self._frequency[self.bag(position).terms] -= 1
+            for segment in (each for each in self._segments if each.start <= position < each.end):
+                segment.stale.add(position)
+            self._segments = [segment for segment in self._segments if len(segment.stale) <= MOST_STALE]
         self._frequency[bag.terms] += 1
-        self._terms.extend(bag.terms)
-        self._weights.extend(bag.weights)
-        self._offsets.append(len(self._terms))
+        self._bags.put(position, terms=bag.terms, weights=bag.weights)
         vector = bag.weights * self.idf(bag.terms)
-        self._norms.append(math.sqrt(vector @ vector) or 1)
+        self._norms.put(position, math.sqrt(vector @ vector) or 1)
         if len(self) > 1.1 * self._normed_at:
             self._renorm()
 
     def bag(self, position: int) -> Bag:
-        start, end = self._offsets.values[position : position + 2]
-        return Bag(self._terms.values[start:end], self._weights.values[start:end])
+        run = self._bags.run(position)
+        return Bag(self._bags["terms"][run], self._bags["weights"][run])
 
     def lengths(self, positions: Array) -> Array:
-        lengths: Array = self._offsets.values[positions + 1] - self._offsets.values[positions]
+        lengths: Array = self._bags.lengths.values[positions]
         return lengths
+
+    def snapshot(self) -> Any:
+        """Without any segment that still has a replaced report's terms."""
+        if self._segments:
+            self._segments = [segment for segment in self._segments if not segment.stale]
+            self.seal()
+        seen = np.flatnonzero(self._frequency != 0).astype(np.int32)
+        segments = {f"{s.start}": (s.start, s.end, s.terms, s.offsets, s.rows, s.weights) for s in self._segments}
+        return super().snapshot(), seen, self._frequency[seen], segments
+
+    def restore(self, state: Any) -> None:
+        own, seen, frequency, segments = state
+        super().restore(own)
+        self._frequency[seen] = frequency
+        self._segments = [Segment(*parts) for parts in segments.values()]
 
     def idf(self, terms: Array) -> Array:
         idf: Array = np.log((len(self) + 2) / (self._frequency[terms] + 0.5), dtype=np.float32)
@@ -90,8 +113,9 @@ class TermIndex:
         scores, sealed = np.zeros(len(self), np.float32), self.seal()
         for segment in self._segments:
             scores[segment.start : segment.end] = _sum_postings(segment, query.terms[rare], weights[rare])
-        rows, slots, theirs = self._shared(query, np.arange(sealed, len(self)))
-        scores[sealed:] = np.bincount(rows, weights[slots] * theirs, len(self) - sealed)
+        if stale := [position for segment in self._segments for position in segment.stale]:
+            scores[stale] = self._products(Bag(query.terms[rare], weights[rare]), np.array(stale))
+        scores[sealed:] = self._products(Bag(query.terms, weights), np.arange(sealed, len(self)))
         scores /= self._norms.values
         return np.minimum(scores, 1, out=scores)
 
@@ -99,10 +123,7 @@ class TermIndex:
         """The query's similarity to these reports, at a cost that does not depend on the others."""
         if not len(query.terms):
             return np.zeros(len(positions), np.float32)
-        rows, slots, theirs = self._shared(query, positions)
-        products = (self._unit(query) * self.idf(query.terms))[slots] * theirs
-        cosines: Array = np.minimum(np.bincount(rows, products, len(positions)) / self._norms.values[positions], 1)
-        return cosines.astype(np.float32)
+        return self._cosines(query, positions, self._shared(query, positions))
 
     def exact_cosine(self, query: Bag, position: int) -> float:
         """The others use the report's stored norm, which runs high once its rare words have become commoner."""
@@ -111,29 +132,33 @@ class TermIndex:
         return float(self._unit(query)[here] @ self._unit(theirs)[there])
 
     def compare(self, query: Bag, positions: Array) -> Match:
-        rows, slots, theirs = self._shared(query, positions)
-        unit, idf = self._unit(query)[slots], self.idf(query.terms)[slots]
-        cosine = np.minimum(np.bincount(rows, unit * idf * theirs, len(positions)) / self._norms.values[positions], 1)
+        rows, slots, _ = shared = self._shared(query, positions)
         rarest = np.zeros(len(positions), np.float32)
-        np.maximum.at(rarest, rows, idf / np.float32(np.log(len(self) + 2)))
-        return Match(cosine, np.bincount(rows, unit * unit, len(positions)), rarest)
+        np.maximum.at(rarest, rows, self.idf(query.terms)[slots] / np.float32(np.log(len(self) + 2)))
+        covered = np.bincount(rows, self._unit(query)[slots] ** 2, len(positions))
+        return Match(self._cosines(query, positions, shared), covered, rarest)
+
+    def _cosines(self, query: Bag, positions: Array, shared: tuple[Array, Array, Array]) -> Array:
+        rows, slots, theirs = shared
+        products = (self._unit(query) * self.idf(query.terms))[slots] * theirs
+        cosines: Array = np.minimum(np.bincount(rows, products, len(positions)) / self._norms.values[positions], 1)
+        return cosines.astype(np.float32)
+
+    def _products(self, weighted: Bag, positions: Array) -> Array:
+        rows, slots, theirs = self._shared(weighted, positions)
+        return np.bincount(rows, weighted.weights[slots] * theirs, len(positions))
 
     def _shared(self, query: Bag, positions: Array) -> tuple[Array, Array, Array]:
         """For each term that one of these reports shares with the query: which report, which term, and its weight."""
-        lengths = self.lengths(positions)
-        entries = spans(self._offsets.values[positions], lengths)
-        terms = self._terms.values.take(entries)
+        rows, entries = self._bags.entries(positions)
+        terms = self._bags["terms"].take(entries)
         sieve = np.zeros(SIEVE, bool)
         sieve[query.terms & (SIEVE - 1)] = True
         maybe = np.flatnonzero(sieve.take(terms & (SIEVE - 1)))
         slots = np.minimum(query.terms.searchsorted(terms[maybe]), len(query.terms) - 1)
         shared = query.terms[slots] == terms[maybe]
         found = maybe[shared]
-        return (
-            np.arange(len(positions)).repeat(lengths).take(found),
-            slots[shared],
-            self._weights.values[entries[found]],
-        )
+        return rows.take(found), slots[shared], self._bags["weights"][entries[found]]
 
     def _unit(self, bag: Bag) -> Array:
         vector: Array = bag.weights * self.idf(bag.terms)
@@ -148,11 +173,10 @@ class TermIndex:
 
     def _segment(self, start: int, end: int) -> Segment:
         """One sort orders the postings by term and report, since each is packed with its weight into a number."""
-        offsets = self._offsets.values[start : end + 1]
-        entries = slice(offsets[0], offsets[-1])
-        packed = self._terms.values[entries].astype(np.int64) << 32
-        packed |= np.repeat(np.arange(end - start) << 16, np.diff(offsets))
-        packed |= self._weights.values[entries].view(np.uint16)
+        rows, entries = self._bags.entries(slice(start, end))
+        packed = self._bags["terms"].take(entries).astype(np.int64) << 32
+        packed |= rows << 16
+        packed |= self._bags["weights"].take(entries).view(np.uint16)
         packed.sort()
         terms = (packed >> 32).astype(np.int32)
         firsts = np.flatnonzero(np.diff(terms, prepend=-1))
@@ -162,11 +186,9 @@ class TermIndex:
     def _renorm(self) -> None:
         """Word weights drift as reports arrive; each tenth of growth brings the norms up to date."""
         for start in range(0, len(self), LARGEST_SEGMENT):
-            offsets = self._offsets.values[start : start + LARGEST_SEGMENT + 1]
-            entries = slice(offsets[0], offsets[-1])
-            squares = (self._weights.values[entries] * self.idf(self._terms.values[entries])) ** 2
-            rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-            norms = np.sqrt(np.bincount(rows, squares, len(offsets) - 1))
+            rows, entries = self._bags.entries(slice(start, start + LARGEST_SEGMENT))
+            squares = (self._bags["weights"].take(entries) * self.idf(self._bags["terms"].take(entries))) ** 2
+            norms = np.sqrt(np.bincount(rows, squares, min(LARGEST_SEGMENT, len(self) - start)))
             self._norms.values[start : start + len(norms)] = np.where(norms > 0, norms, 1)
         self._normed_at = len(self)
 

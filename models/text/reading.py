@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import NONE, Array
-from models.reports import Report
+from models.domain.reports import Report
+from models.state.arrays import NONE, Array
 from models.text.clues import Clues, error_key, find_clues, frame_in
 from models.text.forms import Forms, line_key
 from models.text.words import grams, term, terms, tokens

@@ -2,33 +2,38 @@
 
 import numpy as np
 
-from models.arrays import Array, Column
+from models.state.arrays import Array, Column
+from models.state.snapshots import Stateful
 
 
-class VectorIndex:
+class VectorIndex(Stateful):
     """A report that has no vector, or none yet, has a cosine of zero with everything."""
 
+    kept = ("_vectors", "_scales")
+
     def __init__(self) -> None:
-        self._vectors: Column | None = None
+        self._vectors = Column(np.int8, 0)
         self._scales = Column(np.float32)
 
-    def add(self, vector: Array | None) -> None:
-        self._scales.append(0)
-        if self._vectors is not None:
-            self._vectors.append(0)
-        if vector is not None:
-            self.put(len(self._scales) - 1, vector)
-
-    def put(self, position: int, vector: Array) -> None:
-        if self._vectors is None:
+    def put(self, position: int, vector: Array | None) -> None:
+        """Add the next report, or replace one."""
+        if vector is not None and self._is_empty:
             self._vectors = Column(np.int8, len(vector))
             self._vectors.extend(np.broadcast_to(np.int8(0), (len(self._scales), len(vector))))
-        self._vectors.values[position] = vector
-        self._scales.values[position] = _scale(vector)
+        self._vectors.put(position, 0 if vector is None else vector)
+        self._scales.put(position, 0 if vector is None else _scale(vector))
+
+    def lacking(self, positions: Array | int | slice) -> Array:
+        mask: Array = self._scales.values[positions] == 0
+        return mask
+
+    @property
+    def _is_empty(self) -> bool:
+        return not self._vectors.values.shape[1]
 
     def cosines(self, vector: Array | None) -> Array:
         """The vector's similarity to every report."""
-        if vector is None or self._vectors is None:
+        if vector is None or self._is_empty:
             return np.zeros(len(self._scales), np.float32)
         import simsimd  # installed wherever there are embeddings
 
@@ -38,7 +43,7 @@ class VectorIndex:
 
     def centred_cosines(self, vector: Array | None, positions: Array) -> Array:
         """Its similarity to these reports once what they all have in common is taken away."""
-        if vector is None or self._vectors is None or not len(positions):
+        if vector is None or self._is_empty or not len(positions):
             return np.zeros(len(positions), np.float32)
         theirs = self._vectors.values[positions] * self._scales.values[positions, None]
         centre = theirs.mean(axis=0)

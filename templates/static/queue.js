@@ -1,20 +1,20 @@
 // The queue works as plain forms. This adds the keys, and sends the forms without leaving the page.
 
-const letters = () => [...document.querySelectorAll(".letter")];
-const boxes = () => [...document.querySelectorAll(".letter [name=letter][type=checkbox]")];
-const current = () => document.activeElement.closest(".letter");
+const entries = () => [...document.querySelectorAll(".entry")];
+const boxes = () => [...document.querySelectorAll(".entry [name=seen][type=checkbox]")];
+const current = () => document.activeElement.closest(".entry");
 
 // While a decision is under way no other is taken, so that a second press cannot hit a comment not yet seen.
 let busy = false;
 let toastTimer;
 
-function visit(letter) {
-  letter?.focus({ preventScroll: true });
-  letter?.scrollIntoView({ block: letter === letters()[0] ? "end" : "start" });
+function visit(entry) {
+  entry?.focus({ preventScroll: true });
+  entry?.scrollIntoView({ block: entry === entries()[0] ? "end" : "start" });
 }
 
 function move(step) {
-  const all = letters();
+  const all = entries();
   visit(current() ? all[all.indexOf(current()) + step] : all[0]);
 }
 
@@ -31,18 +31,18 @@ function complain(text) {
 
 // Shows the queue as the server now has it, keeping the reviewer's place, selection and unsaved texts.
 function show(page, sent) {
-  const reports = letters().map((letter) => letter.dataset.report);
-  const place = Math.max(letters().indexOf(sent.closest(".letter")), 0);
+  const reports = entries().map((entry) => entry.dataset.report);
+  const place = Math.max(entries().indexOf(sent.closest(".entry")), 0);
   const selected = new Set(boxes().filter((box) => box.checked).map((box) => box.value));
-  const editing = letters().filter((letter) => letter.querySelector(".edit[open]") && !letter.contains(sent));
+  const editing = entries().filter((entry) => entry.querySelector(".edit[open]") && !entry.contains(sent));
   tell(page.querySelectorAll("#said .notice"));
   for (const id of ["main", "pages"]) document.getElementById(id).replaceWith(page.getElementById(id));
 
-  const byReport = new Map(letters().map((letter) => [letter.dataset.report, letter]));
-  for (const letter of editing) byReport.get(letter.dataset.report)?.replaceWith(letter);
+  const byReport = new Map(entries().map((entry) => [entry.dataset.report, entry]));
+  for (const entry of editing) byReport.get(entry.dataset.report)?.replaceWith(entry);
   for (const box of boxes()) box.checked = selected.has(box.value);
   const next = reports.slice(place).find((report) => byReport.has(report));
-  visit(letters().find((letter) => letter.dataset.report === next) ?? letters()[0]);
+  visit(entries().find((entry) => entry.dataset.report === next) ?? entries()[0]);
 }
 
 document.addEventListener("submit", async (event) => {
@@ -72,7 +72,7 @@ function whileTyping(event) {
   const field = event.target;
   if (event.key === "Escape") {
     field.closest("details")?.removeAttribute("open");
-    (current() ?? letters()[0])?.focus();
+    (current() ?? entries()[0])?.focus();
   } else if (event.key === "Enter" && (field.tagName === "INPUT" || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     if (!event.repeat) field.form.querySelector("[value=reject], [value=edit]").click();
@@ -103,4 +103,4 @@ document.addEventListener("keydown", (event) => {
   else EVERYWHERE[event.key]();
 });
 
-letters()[0]?.focus({ preventScroll: true });
+entries()[0]?.focus({ preventScroll: true });

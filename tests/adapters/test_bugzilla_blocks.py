@@ -6,7 +6,7 @@ from werkzeug import Response
 
 from adapters.bugzilla import pacing
 from adapters.tracker import BadKey, RateLimited
-from models.reports import HOUR
+from models.domain.reports import HOUR
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.bugzilla_helpers import connect, old_rows, sync
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from models.reports import Person
+from models.domain.reports import Person
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.bugzilla_helpers import connect, name, old_rows, story, sync
 

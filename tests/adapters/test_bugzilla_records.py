@@ -6,7 +6,8 @@ import pytest
 
 from adapters.bugzilla.history import parse_time
 from adapters.bugzilla.records import build_record, read_description
-from models.reports import UNDATED, Assigned, Person, Reopened, Report, Resolved
+from models.domain.events import Assigned, Reopened, Resolved
+from models.domain.reports import UNDATED, Person, Report
 from tests.shared import shared
 
 FILED = parse_time("2024-05-01T10:00:00Z")

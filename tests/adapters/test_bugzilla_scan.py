@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from adapters.tracker import Unavailable
-from models.reports import Assigned, Resolved
+from models.domain.events import Assigned, Resolved
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.bugzilla_helpers import connect, name, old_rows, story, sync

@@ -3,7 +3,7 @@
 import pytest
 
 from adapters.tracker import RateLimited, Refused, Rejected, Thumbs, Unavailable
-from models.reports import Person
+from models.domain.reports import Person
 from tests.doubles import github_fixtures
 from tests.doubles.base import Fault
 from tests.doubles.github_fixtures import OURS, connect

@@ -3,7 +3,8 @@
 import pytest
 
 from adapters.tracker import Unavailable
-from models.reports import DAY, Assigned, Person, Reopened, Resolved
+from models.domain.events import Assigned, Reopened, Resolved
+from models.domain.reports import DAY, Person
 from tests.doubles import github_fixtures
 from tests.doubles.github_fixtures import OURS, connect, index_records, shift_clock
 from tests.doubles.github_state import seconds

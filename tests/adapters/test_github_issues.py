@@ -9,7 +9,8 @@ import pytest
 from adapters.github.fields import is_pull_request
 from adapters.github.issues import MalformedIssue, read_issue
 from adapters.tracker import Record
-from models.reports import UNDATED, Assigned, Person, Report, Resolved
+from models.domain.events import Assigned, Resolved
+from models.domain.reports import UNDATED, Person, Report
 from tests.shared import shared
 
 FILED, CLOSED = 1_577_836_800, 1_577_923_200

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from adapters.tracker import BadKey, RateLimited, Rejected
-from models.reports import DAY, HOUR
+from models.domain.reports import DAY, HOUR
 from tests.doubles.github import GitHubDouble
 from tests.doubles.github_fixtures import connect, index_records, make_rows
 from tests.doubles.github_rest import reply

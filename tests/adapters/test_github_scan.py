@@ -3,7 +3,7 @@ import time
 import pytest
 
 from adapters.tracker import Refused, Unavailable
-from models.reports import DAY, HOUR
+from models.domain.reports import DAY, HOUR
 from tests.doubles import github_fixtures
 from tests.doubles.base import Fault
 from tests.doubles.github_fixtures import index_records, make_rows, shift_clock

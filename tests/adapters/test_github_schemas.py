@@ -11,7 +11,7 @@ from jsonschema import Draft4Validator, ValidationError
 
 from adapters.github import queries
 from adapters.tracker import TrackerError
-from models.reports import Person
+from models.domain.reports import Person
 from tests.doubles import github_graphql
 from tests.doubles.github import GitHubDouble
 from tests.doubles.github_fixtures import OURS, connect, make_rows

@@ -1,12 +1,16 @@
 """Modes, outcomes, restarts and retraining, through each tracker's double."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import requests
 
+from bot.triage.fitting import Fitter
+from models.domain.reports import DAY
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history
+from tests.harness import CRASH, Bot, file_copy, synthetic_history
 
 
 @pytest.mark.parametrize(("mode", "state"), [("dry-run", None), ("review", "waiting")])
@@ -14,7 +18,7 @@ def test_a_change_of_mode_releases_nothing(bot, double, mode, state):
     bot.configure(mode)
     _, copy = file_copy(double)
     assert bot.once()
-    assert bot.desk.journal.suggestion(copy).speaks
+    assert bot.store.journal.suggestion(copy).speaks
     bot.configure("post")
     assert bot.once()
     assert (bot.state(copy), double.bot_comments(copy)) == (state, [])
@@ -34,8 +38,8 @@ def test_only_open_reports_from_the_last_two_days_are_new(double, tmp_path):
 def test_later_changes_revise_an_outcome(bot, double):
     id = double.file("Sorting hangs with merged cells", component="Grid")
     bot.once()
-    first = bot.desk.journal.suggestion(id).heard("assignees").shown[0].key
-    login = bot.desk.mirror.person(first).login.split("@")[0]
+    first = bot.store.journal.suggestion(id).primary("assignees").shown[0].key
+    login = bot.store.mirror.person(first).login.split("@")[0]
 
     def after(change, *arguments):
         change(id, *arguments)
@@ -84,56 +88,51 @@ def test_suggest_explains_a_report_that_is_not_yet_mirrored_and_posts_nothing(bo
     assert len(double.bot_comments(copy)) == 1
 
 
-def test_polling_goes_on_during_a_retrain_and_the_model_is_swapped_in_after(tmp_path):
+def test_the_site_answers_during_a_slow_fit_and_the_next_report_gets_the_new_model(tmp_path, monkeypatch):
     with BugzillaDouble() as double:
         double.load(synthetic_history(170))
-        tables = {"training": {"check_hours": 1e-4, "new_share": 0.2}, "parameters": {"dretom": {"topics": 5}}}
+        tables = {"training": {"new_share": 0.2}, "parameters": {"dretom": {"topics": 5}}}
         bot = Bot(tmp_path, double, assignees={"model": "dretom"}, **tables)
-        daemon, fitting, release = bot.daemon(), threading.Event(), threading.Event()
-        worker = daemon.workers[0]
-        assert worker.poll()
-        training = worker.triage.engine.lanes[0].training
-        version = training.version
+        daemon, fitting, release, fit = bot.daemon(), threading.Event(), threading.Event(), Fitter.__call__
+        fixed = [double.file(f"Sorting hangs in sheet {number}", component="Grid") for number in range(40)]
+        for id in fixed:
+            double.fix(id, "dev9")
+        assert daemon.run_once()
 
-        def slow_fit(job):
+        def slow_fit(fitter, job):
             fitting.set()
             release.wait()
-            return daemon.fitter(job)
+            return fit(fitter, job)
 
-        worker.triage.retrainer.fit = slow_fit
-        thread = threading.Thread(target=daemon.run)
-        thread.start()
-        try:
-            for number in range(40):
-                double.fix(double.file(f"Sorting hangs in sheet {number}", component="Grid"), "dev9")
-            assert fitting.wait(60)
-            _, copy = file_copy(double)
-            eventually(lambda: double.bot_comments(copy))
-            assert bot.desk.journal.suggestion(copy).heard("assignees").version == training.version == version > 0
-            release.set()
-            eventually(lambda: training.version > version)
-        finally:
-            release.set()
-            daemon.stop.set()
-            thread.join()
+        monkeypatch.setattr(Fitter, "__call__", slow_fit)
+        double.skew = DAY
+        _, copy = file_copy(double)
+        with bot.serving(daemon) as site, ThreadPoolExecutor() as pool:
+            ran = pool.submit(daemon.run_once)
+            try:
+                assert fitting.wait(60)
+                assert requests.get(f"{site}api/suggest", {"title": "Sorting hangs"}).json()["assignees"]
+            finally:
+                release.set()
+            assert ran.result()
+    before, after = (bot.store.journal.suggestion(id).primary("assignees").version for id in (fixed[-1], copy))
+    assert after == before + 1 > 1
 
 
-def test_a_failed_retrain_keeps_the_old_model_and_says_so(tmp_path):
-    def run_out_of_memory(job):
+def test_a_failed_retrain_keeps_the_old_model_and_says_so(tmp_path, monkeypatch):
+    def run_out_of_memory(*_):
         raise MemoryError("no room")
 
     with BugzillaDouble() as double:
         double.load(synthetic_history(60))
         bot = Bot(tmp_path, double, base={})
-        worker = bot.daemon().workers[0]
-        assert worker.poll()
-        version = worker.triage.engine.lanes[0].training.version
         for id in [double.file(f"Sorting hangs in sheet {number}", component="Grid") for number in range(10)]:
             double.fix(id, "dev9")
-        worker.triage.retrainer.fit = run_out_of_memory
-        assert worker.poll()
-        assert not worker.retrain()
+        assert bot.once()
+        version = bot.status()["assignees"]["last_retrain"]["version"]
+        monkeypatch.setattr("models.learning.network.fit", run_out_of_memory)
+        double.skew = DAY
         id = double.file("Sorting hangs again", component="Grid")
-        assert worker.poll()
-    assert bot.desk.journal.suggestion(id).heard("assignees").version == version > 0
+        assert bot.once()
+    assert bot.store.journal.suggestion(id).primary("assignees").version == version > 0
     assert f"version {version} was kept" in bot.command("status").stdout

@@ -56,14 +56,14 @@ def test_a_seed_spares_the_first_sync_but_proves_nothing_public(double, tmp_path
     assert b"Zanzibar" not in bot.stored()
 
     double.edit(10, title="Edited since")
-    new, before = double.file("Sorting hangs", component="Grid"), bot.desk.mirror.record(20)
+    new, before = double.file("Sorting hangs", component="Grid"), bot.store.mirror.record(20)
     assert bot.once()
 
-    assert (len(bot.desk.mirror), bot.desk.mirror.record(10).title) == (300, "Edited since")
-    assert bot.desk.mirror.record(20) == before
+    assert (len(bot.store.mirror), bot.store.mirror.record(10).title) == (300, "Edited since")
+    assert bot.store.mirror.record(20) == before
     logins = [
-        bot.desk.mirror.person(each.key).login
-        for each in bot.desk.journal.suggestion(new).heard("assignees").candidates
+        bot.store.mirror.person(each.key).login
+        for each in bot.store.journal.suggestion(new).primary("assignees").candidates
     ]
     assert len(set(logins)) == len(logins)
     assert "Who might take this" in double.bot_comments(new)[0]
@@ -75,4 +75,4 @@ def test_another_trackers_dump_is_no_seed(double, tmp_path):
     bot = Bot(tmp_path, double)
     result = bot.command("seed", write_history(tmp_path / "h.jsonl", [synthetic_history(1)[0] | {"product": None}]))
     assert "another tracker's dump" in result.stderr
-    assert len(bot.desk.mirror) == 0
+    assert len(bot.store.mirror) == 0

@@ -5,8 +5,7 @@ import shutil
 import pytest
 
 from bot.config.schema import Embeddings
-from bot.daemon import worker
-from bot.embedding.encoder import Encoder, load_encoder
+from bot.triage.encoder import Encoder, load_encoder
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import Bot, read_lines, synthetic_history, toml, triagist, write_history
 
@@ -59,21 +58,22 @@ def test_a_folder_without_a_model_is_an_error(tmp_path):
 def test_old_reports_are_embedded_after_the_first_suggestions_and_never_again(model, tmp_path, monkeypatch):
     embedded, embed = [], Encoder.__call__
     monkeypatch.setattr(Encoder, "__call__", lambda self, text: embedded.append(text) or embed(self, text))
-    monkeypatch.setattr(worker, "EMBEDDED_AT_ONCE", 5)
+    monkeypatch.setattr("bot.triage.triage.EMBEDDED_AT_ONCE", 5)
+    monkeypatch.setattr("bot.sync.mirroring.WARM_UP", 5)
     rows = synthetic_history(30)
     rows[3] |= {"title": PARAPHRASE[0], "body": ""}
     with BugzillaDouble() as double:
         double.load(rows)
         bot = Bot(tmp_path, double, base={})
-        running = bot.daemon().workers[0]
+        running = bot.daemon().jobs[0]
         assert running.poll()
         assert len(embedded) == 5
-        assert bot.desk.journal.suggestion(30).heard("duplicates").candidates
+        assert bot.store.journal.suggestion(30).primary("duplicates").candidates
 
         assert running.embed_backlog()
         id = double.file(PARAPHRASE[1])
         assert running.poll()
-        assert bot.desk.journal.suggestion(id).heard("duplicates").candidates[0].key == 4
+        assert bot.store.journal.suggestion(id).primary("duplicates").candidates[0].key == 4
 
         assert bot.once()
         assert len(embedded) == 31

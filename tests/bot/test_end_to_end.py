@@ -118,7 +118,7 @@ def test_lost_replies_a_restricted_bug_and_a_capped_search_on_a_real_bugzilla(tm
         assert bot.once()
     assert not faults
     assert [[f"bug {original} " in text for text in server.bot_comments(id)] for id in copies] == [[True], [True]]
-    assert (server.bot_comments(exposing), bot.desk.mirror.record(hidden)) == ([], None)
+    assert (server.bot_comments(exposing), bot.store.mirror.record(hidden)) == ([], None)
 
 
 def test_demo_shows_both_kinds_of_suggestion_accepted_and_missed(tmp_path):

@@ -5,10 +5,10 @@ import csv
 import pytest
 
 from adapters.dumps.dump import Dump
-from bot.config.schema import People
-from bot.evaluation.study import Study
-from bot.replay import fill_desk
-from bot.scratch import replay_desk
+from bot.app import App
+from bot.config.schema import Config, People
+from bot.reporting.evaluation.study import Study
+from bot.reporting.replay import fill_store
 from tests.harness import synthetic_history, toml, triagist, write_history
 from tests.libraries import NEEDS_GENSIM, without_gensim
 
@@ -65,9 +65,10 @@ def test_a_run_trains_only_on_what_was_known_before_its_first_test_report(tmp_pa
     rows = synthetic_history(330)
     slow = next(row for row in rows if row["fixer"])
     slow["closed_at"] = rows[-1]["created_at"]
-    with replay_desk("h") as desk:
-        fill_desk(desk, "plain", Dump([write_history(tmp_path / "h.jsonl", rows)]))
-        study = Study(desk, People())
+    with App.replaying(Config(), "h", "plain") as bot:
+        store = bot.store
+        fill_store(store, Dump([write_history(tmp_path / "h.jsonl", rows)]))
+        study = Study(store, People())
     ledger, (train, test) = study.ledger, study.split(run=9, least_reports=20)
     assert ledger.closed_at.values[train].max() < ledger.created_at.values[test].min()
     assert ledger.positions[slow["id"]] not in train

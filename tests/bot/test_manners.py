@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adapters.github.dialect import Markdown
+from adapters.quoting import Dialect
 from adapters.tracker import MARKER
-from bot.comments.quoting import quote
 from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, Bot, file_copy, synthetic_history
 
@@ -19,8 +20,8 @@ PIECES = ["@bob", "#12", "Bug 3", "GH-4", "Duplicate of ", "https://x.example", 
 
 @given(st.lists(st.sampled_from([*PIECES, " ", "\n", "\u2060", "\u202e", "a"]), max_size=8).map("".join))
 def test_quoted_text_is_inert(text):
-    assert not LIVE.search(quote(text, "plain"))
-    assert re.fullmatch(r"`[^`\n]+`", quote(text, "markdown"))
+    assert not LIVE.search(Dialect().quote(text))
+    assert re.fullmatch(r"`[^`\n]+`", Markdown().quote(text))
 
 
 def test_a_hostile_title_reaches_the_tracker_inert(bot, double):
@@ -47,7 +48,7 @@ def test_pings_and_backlinks_only_if_asked_for(asked, pings, tmp_path):
 def test_people_who_are_not_to_be_named_are_not_and_no_comment_says_why(bot, double, how):
     first = double.file("Sorting hangs", component="Grid")
     assert bot.once()
-    login = bot.desk.mirror.person(bot.desk.journal.suggestion(first).heard("assignees").shown[0].key).login
+    login = bot.store.mirror.person(bot.store.journal.suggestion(first).primary("assignees").shown[0].key).login
     if how == "disabled":
         double.disable(login.split("@")[0])
     else:
@@ -87,7 +88,7 @@ def test_thumbs_are_collected_and_shown(tmp_path):
         _, copy = file_copy(double)
         bot = Bot(tmp_path, double)
         assert bot.once()
-        double.react(bot.desk.outbox.get(copy).comment, up=3, down=1)
-        bot.desk.update(swept_at=0)
+        double.react(bot.store.actions.comment_on(copy).receipt, up=3, down=1)
+        bot.store.update(swept_at=0)
         assert bot.once()
     assert "3 up, 1 down" in bot.command("status").stdout

@@ -4,8 +4,8 @@ import sqlite3
 
 import pytest
 
+from bot.common.errors import UserError
 from bot.config.loading import load_config
-from bot.errors import UserError
 from tests.harness import synthetic_history, triagist, write_history
 
 TRACKER = '[[trackers]]\nkind = "bugzilla"\nurl = "http://127.0.0.1:1"\nproducts = ["Widget"]\n'
@@ -106,7 +106,7 @@ def test_a_replay_overwrites_no_database_but_a_replay_s(bot):
 
 
 def test_a_database_from_a_newer_release_is_refused(bot):
-    bot.desk.store.write(
+    bot.store.database.write(
         "insert into _sqlite_migrations (migration_set, name, applied_at) values ('triagist', 'later', '')"
     )
     assert "newer Triagist" in one_line(bot.command("status"))

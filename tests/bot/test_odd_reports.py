@@ -51,9 +51,8 @@ def test_odd_text_goes_down_the_whole_path(double, tmp_path):
     [
         ("bot.store.codec.dump_filing", "stored"),
         ("models.text.corpus.read", "read"),
-        ("bot.embedding.encoder.Encoder.__call__", "read"),
-        ("models.engine.Engine.suggest", "ranked"),
-        ("bot.comments.rendering.Renderer.render", "drafted"),
+        ("models.tasks.engine.Engine.suggest", "ranked"),
+        ("bot.actions.comments.rendering.Renderer.render", "drafted"),
     ],
 )
 def test_a_report_that_raises_at_any_stage_costs_itself_alone(double, tmp_path, monkeypatch, where, stage):
@@ -73,7 +72,7 @@ def test_a_report_that_cannot_be_shown_spoils_no_page(bot, double, monkeypatch):
     bad, (_, copy) = double.file("Poison: sorting hangs", component="Grid"), file_copy(double)
     daemon = bot.daemon()
     assert daemon.run_once()
-    poison(monkeypatch, "bot.comments.drafting.Drafter.__init__")
+    poison(monkeypatch, "bot.actions.comments.drafting.Drafter.__init__")
     with bot.serving(daemon) as site:
         pages = [requests.get(site + path) for path in ("", "history", "history.csv", f"report?id={bad}")]
     assert [page.status_code for page in pages] == [200] * 4
@@ -101,6 +100,10 @@ def poison(monkeypatch, where):
     original = resolve_name(where)
 
     def poisoned(*arguments, **options):
-        return 1 / 0 if "Poison" in repr(arguments) else original(*arguments, **options)
+        return (
+            1 / 0
+            if "Poison" in repr([getattr(each, "report", each) for each in arguments])
+            else original(*arguments, **options)
+        )
 
     monkeypatch.setattr(where, poisoned)

@@ -47,7 +47,7 @@ def test_a_crash_around_any_write_ends_in_one_comment(double, tmp_path):
 def run_until_step(bot, count):
     """Run once, but crash just before or after one of the steps that store or send something."""
     daemon, steps = bot.daemon(), iter(range(1, 1000))
-    worker = daemon.workers[0]
+    jobs = daemon.jobs[0]
 
     def step():
         if next(steps) == count:
@@ -62,10 +62,10 @@ def run_until_step(bot, count):
 
         return call
 
-    desk = worker.desk
+    store = jobs.store
     for owner, name in [
-        *((desk.journal, "log"), (desk.journal, "set_fate"), (desk.outbox, "add")),
-        *((desk.outbox, "change"), (worker.link.tracker, "post"), (desk.outbox, "mark_posted")),
+        *((store.journal, "log"), (store.journal, "set_fate"), (store.actions, "add")),
+        *((store.actions, "change"), (jobs.link.tracker, "post"), (store.actions, "mark_posted")),
     ]:
         setattr(owner, name, fragile(getattr(owner, name)))
     try:
@@ -126,28 +126,28 @@ def test_a_report_hidden_after_a_lost_reply_holds_up_nothing(bot, double):
 
 @pytest.mark.parametrize("change", ["close", "hide"])
 def test_a_report_is_rechecked_just_before_posting(held, double, change):
-    worker, _, copy = held
+    jobs, _, copy = held
     getattr(double, change)(copy)
-    assert worker.deliver()
+    assert jobs.execute()
     assert double.bot_comments(copy) == []
 
 
 def test_a_locked_issue_gets_no_comment(tmp_path):
     with GitHubDouble() as double:
         _, copy = file_copy(double)
-        worker = Bot(tmp_path, double).daemon().workers[0]
-        assert worker.poll()
+        jobs = Bot(tmp_path, double).daemon().jobs[0]
+        assert jobs.poll()
         double.lock_issue(copy)
-        assert worker.deliver()
-        assert (double.bot_comments(copy), worker.desk.outbox.get(copy).note) == ([], "locked")
+        assert jobs.execute()
+        assert (double.bot_comments(copy), jobs.store.actions.comment_on(copy).note) == ([], "locked")
 
 
 def test_people_are_left_out_once_someone_has_the_report_and_states_are_current(held, double):
-    worker, original, copy = held
-    assert worker.desk.journal.suggestion(copy).heard("assignees").shown
+    jobs, original, copy = held
+    assert jobs.store.journal.suggestion(copy).primary("assignees").shown
     double.assign(copy, "dev1")
     double.fix(original, "dev2")
-    assert worker.deliver()
+    assert jobs.execute()
     [comment] = double.bot_comments(copy)
     assert "(fixed)" in comment
     assert "Who might take this" not in comment

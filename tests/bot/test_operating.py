@@ -69,12 +69,12 @@ def test_check_finds_each_mistake_and_says_what_to_do(double, tmp_path):
 
 
 def test_pause_stops_posting_at_once_and_resume_loses_nothing(bot, held, double):
-    worker, _, copy = held
+    jobs, _, copy = held
     assert bot.command("pause").returncode == 0
-    assert worker.deliver()
+    assert jobs.execute()
     assert double.bot_comments(copy) == []
     assert bot.command("resume").returncode == 0
-    assert worker.deliver()
+    assert jobs.execute()
     assert len(double.bot_comments(copy)) == 1
 
 
@@ -159,9 +159,9 @@ def test_nothing_filed_during_a_long_outage_is_missed(double, tmp_path):
 
 def test_what_syncing_costs(double, tmp_path):
     double.load(synthetic_history(600))
-    worker = Bot(tmp_path, double, mode="review").daemon().workers[0]
-    assert worker.poll()
+    jobs = Bot(tmp_path, double, mode="review").daemon().jobs[0]
+    assert jobs.poll()
     assert len(double.requests) <= 600 / 10
     double.requests.clear()
-    assert all(job() for job in (worker.poll, worker.deliver, worker.sweep_if_due))
+    assert all(job() for job in (jobs.poll, jobs.execute, jobs.sweep_if_due))
     assert len(double.requests) <= 3

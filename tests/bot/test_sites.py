@@ -5,14 +5,13 @@ import time
 import pytest
 
 from adapters.tracker import Malformed
-from bot.connecting import make_tracker
-from models.reports import DAY
+from models.domain.reports import DAY
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import Bot, file_copy, synthetic_history, triagist
 
 
 def connect(double, folder):
-    tracker = make_tracker(Bot(folder, double).config.trackers[0])
+    tracker = Bot(folder, double).config.trackers[0].build(double.token)
     tracker.connect()
     return tracker
 
@@ -58,7 +57,7 @@ def test_odd_data_costs_one_report_at_most(double, tmp_path):
 def test_an_anonymous_tracker_needs_no_secret(double, tmp_path, monkeypatch):
     id, settings = double.file("Crash"), Bot(tmp_path, double).config.trackers[0]
     monkeypatch.delenv(settings.token_env)
-    tracker = make_tracker(settings, anonymous=True)
+    tracker = settings.build(None)
     tracker.connect()
     assert tracker.visible([id]) == {id}
 
@@ -88,4 +87,4 @@ def test_naming_a_resolution_mends_the_mirror(tmp_path):
         for resolutions, read in (({}, "other"), ({"SHIPPED": "Fixed"}, "fixed")):
             bot.configure(tracker={"resolutions": resolutions})
             assert bot.once()
-            assert bot.desk.mirror.record(id).changes[-1].resolution == read
+            assert bot.store.mirror.record(id).changes[-1].resolution == read

@@ -58,7 +58,7 @@ def test_soak(double, tmp_path):
                 weather.hide(chance.choice([id for id, _ in filed[-10:]] + [chance.randrange(140, 160)]))
 
     def posted():
-        return bot.desk.outbox.counts().get("posted", 0)
+        return bot.store.actions.counts().get("posted", 0)
 
     for _ in range(KILLS):
         batch, before = REPORTS // KILLS, posted()
@@ -70,12 +70,12 @@ def test_soak(double, tmp_path):
             eventually(lambda: posted() >= goal or time.monotonic() > deadline)  # noqa: B023
             time.sleep(chance.random() / 10)
     weather.stormy = False
-    eventually(lambda: bot.once() and not bot.desk.outbox.counts().keys() & {"ready", "sending"}, 900)
+    eventually(lambda: bot.once() and not bot.store.actions.counts().keys() & {"ready", "sending"}, 900)
 
-    desk, comments = bot.desk, {id: double.bot_comments(id) for id, _ in filed}
+    store, comments = bot.store, {id: double.bot_comments(id) for id, _ in filed}
     for id in comments.keys() - weather.hidden:
-        speaks = desk.journal.suggestion(id).speaks
-        assert len(comments[id]) == speaks or desk.outbox.get(id).note == "overtaken", id
+        speaks = store.journal.suggestion(id).speaks
+        assert len(comments[id]) == speaks or store.actions.comment_on(id).note == "overtaken", id
     for id, texts in comments.items():
         assert len(texts) <= 1, id
         named = {id, *map(int, re.findall(r"(?:bug|issue) (\d+)", texts[0]))} if texts else set()

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from bot.config.schema import Embeddings
-from bot.embedding.encoder import load_encoder
+from bot.triage.encoder import load_encoder
 from tests.actions import Repository
 from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, QUICK, file_copy, synthetic_history, toml

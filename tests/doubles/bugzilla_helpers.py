@@ -1,7 +1,7 @@
 """Short ways to drive the Bugzilla adapter, against the double or a real site."""
 
 from adapters.bugzilla.tracker import BugzillaTracker
-from models.reports import Assigned, Reopened
+from models.domain.events import Assigned, Reopened
 
 
 def build(site, **overrides):

@@ -13,7 +13,7 @@ def test_search_and_compare_agree_with_dense_tf_idf(size):
     bags = [Bag(np.flatnonzero(row).astype(np.int32), row[row > 0].astype(np.float16)) for row in counts]
     index = TermIndex()
     for bag in bags[:-1]:
-        index.add(bag)
+        index.put(len(index), bag)
     vectors = counts * np.log((size + 2) / ((counts[:-1] > 0).sum(axis=0) + 0.5))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     expected = vectors[:-1] @ vectors[-1]

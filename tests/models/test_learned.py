@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from adapters.synthetic.stories import HANDOVER
+from models.domain.events import Hidden
+from models.domain.reports import DAY
+from models.domain.settings import Window
 from models.learning import network
-from models.reports import DAY, Hidden
-from models.settings import Window
 from tests.models.world import World, keys
 
 
@@ -18,16 +19,16 @@ def lived():
 
 def test_the_gates_keep_to_their_targets(lived):
     late = lived[1][400:]
-    named = [(story.owner, each.heard("assignees").shown) for story, each in late if story.owner]
+    named = [(story.owner, each.primary("assignees").shown) for story, each in late if story.owner]
     right = [owner in [each.key for each in shown] for owner, shown in named if shown]
     assert len(right) > 100
     assert np.mean(right) >= 0.6
-    assert 0.03 < np.mean([bool(each.heard("duplicates").shown) for _, each in lived[1]]) <= 0.1
+    assert 0.03 < np.mean([bool(each.primary("duplicates").shown) for _, each in lived[1]]) <= 0.1
 
 
 def test_stated_probabilities_come_true_while_the_team_is_stable(lived):
     stable = lived[1][300 : HANDOVER - 1]
-    tops = [(each.heard("assignees").candidates[0], story.owner) for story, each in stable if story.owner]
+    tops = [(each.primary("assignees").candidates[0], story.owner) for story, each in stable if story.owner]
     stated, observed = np.mean([(top.probability, top.key == owner) for top, owner in tops], axis=0)
     assert stated == pytest.approx(observed, abs=0.07)
 
@@ -41,7 +42,7 @@ def test_every_reason_given_for_a_person_is_true(lived):
             "component": [past for past in fixes if past.component == story.component],
             "reporter": [past for past in fixes if past.reporter == story.reporter],
         }
-        for candidate in suggestion.heard("assignees").shown:
+        for candidate in suggestion.primary("assignees").shown:
             assert candidate.reasons
             for reason in candidate.reasons:
                 assert lived[1][reason.report - 1][0].owner == candidate.key
@@ -54,7 +55,7 @@ def test_every_reason_given_for_a_person_is_true(lived):
 
 def test_a_higher_target_speaks_less_and_is_right_more(lived):
     def record(told):
-        shown = [(story.owner, each.heard("assignees").shown) for story, each in told[300:600] if story.owner]
+        shown = [(story.owner, each.primary("assignees").shown) for story, each in told[300:600] if story.owner]
         return [owner in [each.key for each in named] for owner, named in shown if named]
 
     assert len(record(World(people=0.9).live(600))) < len(record(lived[1])) / 2
@@ -66,18 +67,18 @@ def test_a_young_tracker_names_no_people_and_only_copies(count):
     told = world.live(count)
     text = "Quota gauge overflows", "The gauge wraps to zero after a rebalance of cold archive shards."
     original, copy = world.file(*text), world.file(*text)
-    assert not any(each.heard("assignees").shown for _, each in told)
-    assert all(named.reasons[0].kind == "copy" for _, each in told for named in each.heard("duplicates").shown)
-    assert [each.key for each in copy.heard("duplicates").shown] == [original.id]
-    assert world.people.gate.review().lacking > 0
+    assert not any(each.primary("assignees").shown for _, each in told)
+    assert all(named.reasons[0].kind == "copy" for _, each in told for named in each.primary("duplicates").shown)
+    assert [each.key for each in copy.primary("duplicates").shown] == [original.id]
+    assert world.people.policy.review().lacking > 0
 
 
 def test_a_tracker_that_never_marks_duplicates_hears_only_of_copies():
     told = World().live(500, marks=False)
-    assert all(named.reasons[0].kind == "copy" for _, each in told for named in each.heard("duplicates").shown)
+    assert all(named.reasons[0].kind == "copy" for _, each in told for named in each.primary("duplicates").shown)
     repeats = [story.duplicate_of in keys(each, "duplicates") for story, each in told if story.duplicate_of]
     assert np.mean(repeats) > 0.5
-    assert any(each.heard("assignees").shown for _, each in told)
+    assert any(each.primary("assignees").shown for _, each in told)
 
 
 def test_a_newcomer_enters_with_their_first_report_or_fix():
@@ -86,7 +87,7 @@ def test_a_newcomer_enters_with_their_first_report_or_fix():
     own = world.file("Telescope mount drifts", reporter="nina")
     assert "nina" in keys(own, "assignees")
     world.fix(own.id, "otto", assigned=False)
-    top = world.file("Telescope mount drifts westward", reporter=None).heard("assignees").candidates[0]
+    top = world.file("Telescope mount drifts westward", reporter=None).primary("assignees").candidates[0]
     assert (top.key, top.reasons[0].kind, top.reasons[0].report) == ("otto", "fixed similar", own.id)
 
 
@@ -95,7 +96,7 @@ def test_someone_who_left_fades_and_is_passed_over():
     for person, count in (("leaver", 60), ("stayer", 60)):
         for number in range(count):
             world.fix(world.file(f"Printer jams on tray {number}", after=4 * DAY, reporter=None).id, person)
-    ranking = world.file("Printer jams again", reporter=None).heard("assignees")
+    ranking = world.file("Printer jams again", reporter=None).primary("assignees")
     assert [(each.key, each.passed_over) for each in ranking.candidates] == [("stayer", None), ("leaver", "left")]
 
 
@@ -103,8 +104,8 @@ def test_a_mention_raises_a_person_and_is_the_reason():
     world = World()
     world.live(60)
     plain, named = (world.file("Telescope mount drifts", mentions=mentions) for mentions in ((), ("dev7",)))
-    before = next((each.score for each in plain.heard("assignees").candidates if each.key == "dev7"), 0)
-    after = next(each for each in named.heard("assignees").candidates if each.key == "dev7")
+    before = next((each.score for each in plain.primary("assignees").candidates if each.key == "dev7"), 0)
+    after = next(each for each in named.primary("assignees").candidates if each.key == "dev7")
     assert after.score > before
     assert "mentioned" in [reason.kind for reason in after.reasons]
 
@@ -116,7 +117,7 @@ def test_a_group_is_listed_once_by_its_original_and_a_hidden_report_never():
     world.close(copy.id, original.id)
     again = world.file("Equatorial tracking off", "Sidereal rate is wrong.")
     assert keys(again, "duplicates") == [original.id]
-    assert again.heard("duplicates").candidates[0].reasons[0].report == copy.id
+    assert again.primary("duplicates").candidates[0].reasons[0].report == copy.id
     world.engine.observe(Hidden(world.now, again.id))
     assert again.id not in keys(world.file("Equatorial tracking off", "Sidereal rate is wrong."), "duplicates")
 
@@ -124,12 +125,12 @@ def test_a_group_is_listed_once_by_its_original_and_a_hidden_report_never():
 def test_a_clearly_worse_or_broken_model_is_not_adopted(lived):
     training = lived[0].people.training
     training.as_of, good, version = 0, training.weights, training.version
-    lesson = training.plan(Window())
+    job = training.plan(Window())
     upside_down = good | {"linear": -20 * training.learner.prior.weights * good["spread"]}
 
-    trial = training.conclude(lesson, upside_down)
+    trial = training.conclude(job, upside_down)
     with pytest.raises(KeyError):
-        training.conclude(lesson, {})
+        training.conclude(job, {})
 
     assert not trial.kept
     assert trial.new < trial.old

@@ -3,11 +3,16 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from models.groups import Groups
-from models.ledger import Ledger
-from models.outcomes import Truth, judge
-from models.reports import DAY, Assigned, Filed, Hidden, Reopened, Report, Resolved
-from models.truths import truth
+from models.domain.events import Assigned, Filed, Hidden, Reopened, Resolved
+from models.domain.reports import DAY, Report
+from models.metrics.outcomes import Truth, judge
+from models.state.groups import Groups
+from models.state.ledger import Ledger
+from models.tasks.registry import TASKS
+
+
+def truth(task, ledger, id):
+    return TASKS[task].build_judge(ledger).truth(id)
 
 
 def ledger_after(*events):

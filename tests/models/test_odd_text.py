@@ -9,15 +9,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from adapters.github.claims import Claim, find_claim
-from bot.comments.quoting import JOINER, LONGEST, one_line, quote
+from adapters.github.dialect import Markdown
+from adapters.quoting import JOINER, LONGEST, Dialect, one_line
 from bot.site.passages import excerpt
-from models.reports import Report
+from models.domain.reports import Report
+from models.papers.titles.texts import Texts
+from models.papers.topics.documents import LONGEST_WORD, paper_words
 from models.text.clues import error_key, find_clues, frame_in
 from models.text.forms import Forms
 from models.text.reading import read, unescape
 from models.text.words import spellings, tokens
-from models.titles.texts import Texts
-from models.topics.documents import LONGEST_WORD, paper_words
 
 PIECES = [
     *'`~ \t\r\n[](){}<>.:;#@&*-_/\\"“aA1\0\ud800\udfff٣²ﷺ中\u0301\u0f73\u2028\u2060',
@@ -39,15 +40,15 @@ def test_any_report_can_be_read(title, body):
     assert len(reading.gist) <= 1500
     assert all(len(bag.terms) == len(bag.weights) for bag in reading.bags.values())
     assert all(len(word.encode()) <= 4 * LONGEST_WORD for word in paper_words(report))
-    assert all(word.encode() for word in [*Texts().add(report), *spellings(title).values()])
+    assert all(word.encode() for word in [*Texts().put(0, report), *spellings(title).values()])
     assert len(excerpt(SimpleNamespace(report=report))) <= 2501
 
 
 @given(ODD)
 def test_any_text_is_quoted_as_one_short_line(text):
-    quoted = quote(text, "markdown")
+    quoted = Markdown().quote(text)
     assert len(quoted.splitlines()) == 1 and quoted.count("`") == 2 and b"\0" not in quoted.encode()
-    assert quote(text, "plain").replace(JOINER, "") == one_line(text).replace("`", "'")
+    assert Dialect().quote(text).replace(JOINER, "") == one_line(text).replace("`", "'")
     assert len(one_line(text)) <= LONGEST
 
 

@@ -5,18 +5,18 @@ import math
 import numpy as np
 import pytest
 
-from bot.evaluation.duplicates import average_precision
-from bot.evaluation.significance import cliffs_delta, compare
-from models.arrays import unit_rows
-from models.assignees.expertise import Expertise, affinity, bayes, fit_expertise, pick_theta, reciprocal_ranks
-from models.catalogue import check_name
-from models.reports import Report
-from models.settings import Fitting, GloveSettings, TopicSettings
-from models.titles.amalgamation import amalgamate
-from models.titles.glove import cooccurrences, fit_glove, read_vectors, weighting
-from models.titles.texts import title_words
-from models.topics.counting import arun, cao, fit_best_count
-from models.topics.documents import Collection, Documents, paper_words
+from bot.reporting.evaluation.duplicates import average_precision
+from models.domain.reports import Report
+from models.domain.settings import Fitting, GloveSettings, TopicSettings
+from models.metrics.significance import cliffs_delta, compare
+from models.papers.titles.amalgamation import amalgamate
+from models.papers.titles.glove import cooccurrences, fit_glove, read_vectors, weighting
+from models.papers.titles.texts import title_words
+from models.papers.topics.counting import arun, cao, fit_best_count
+from models.papers.topics.documents import Collection, Documents, paper_words
+from models.papers.topics.expertise import Expertise, affinity, bayes, fit_expertise, pick_theta, reciprocal_ranks
+from models.state.arrays import unit_rows
+from models.tasks.registry import TASKS
 from tests.libraries import needing_gensim
 from tests.models.world import World, keys
 
@@ -105,7 +105,7 @@ def test_preprocessing():
     assert title_words(Report(1, 0, "Crashes: the Files were deleted", body)) == ["crash", "file", "delete"]
     documents = Documents()
     for number in range(30):
-        documents.add(["everywhere", *["kept"] * (number < 6), *["rare"] * (number < 4)])
+        documents.put(len(documents), ["everywhere", *["kept"] * (number < 6), *["rare"] * (number < 4)])
     assert documents.collect(np.arange(30), least_count=5, largest_share=0.2).vocabulary.tolist() == ["kept"]
 
 
@@ -151,7 +151,9 @@ def test_a_topic_model_keeps_to_the_target_and_names_a_topic(name):
     small = {name: {"topics": 12, "iterations": 60}}
     told = World(name, "fulltext", people=0.4, **small).live(420)
     shown = [
-        (story, each.heard("assignees").shown) for story, each in told if story.owner and each.heard("assignees").shown
+        (story, each.primary("assignees").shown)
+        for story, each in told
+        if story.owner and each.primary("assignees").shown
     ]
     assert len(shown) > 30
     assert np.mean([story.owner in [each.key for each in named] for story, named in shown]) > 0.33
@@ -175,4 +177,4 @@ def test_the_filter_keeps_an_amalgamation_within_the_component():
         assert keys(world.file("Telescope drifting", component="Sea"), "duplicates") == expected
     for wrong in ("tfidf+tfidf", "tfidf+learned", "tfidf+"):
         with pytest.raises(ValueError, match="joined by"):
-            check_name("duplicates", wrong)
+            TASKS["duplicates"].check_model(wrong)

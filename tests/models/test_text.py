@@ -24,7 +24,7 @@ def world():
 
 
 def first(suggestion):
-    return suggestion.heard("duplicates").candidates[0]
+    return suggestion.primary("duplicates").candidates[0]
 
 
 def test_reports_that_share_only_a_form_do_not_match(world):
@@ -40,7 +40,7 @@ def test_a_report_that_says_nothing_matches_nothing_even_its_like(world, title, 
 def test_a_report_filed_many_times_does_not_become_a_form(world):
     text = "Quota gauge overflows", "The gauge wraps to zero after a rebalance of cold archive shards."
     copies = [world.file(*text) for _ in range(15)]
-    assert copies[-1].heard("duplicates").shown[0].reasons[0].kind == "copy"
+    assert copies[-1].primary("duplicates").shown[0].reasons[0].kind == "copy"
 
 
 def test_a_copy_is_named_though_the_originals_words_have_become_commoner(world):
@@ -50,7 +50,7 @@ def test_a_copy_is_named_though_the_originals_words_have_become_commoner(world):
     original = world.file(*text)
     for _ in range(3):
         world.close(world.file(*text).id)
-    assert [each.key for each in world.file(*text).heard("duplicates").shown] == [original.id]
+    assert [each.key for each in world.file(*text).primary("duplicates").shown] == [original.id]
 
 
 def test_a_stack_frame_tells_two_like_reports_apart_and_is_the_reason(world):

@@ -3,18 +3,22 @@
 from itertools import islice
 
 from adapters.synthetic.stories import stories
-from models.engine import Engine, memos_of
-from models.reports import DAY, HOUR, Assigned, Filed, Report, Resolved
-from models.settings import Parameters, Window
-from models.speaking.gate import Targets
+from models.domain.events import Assigned, Filed, Resolved
+from models.domain.reports import DAY, HOUR, Report
+from models.domain.settings import Parameters, Window
+from models.tasks.engine import Engine
+from models.tasks.registry import TASKS
 
 
 class World:
     def __init__(self, assignees="learned", duplicates="learned", people=0.65, share=0.1, **parameters):
-        models = {"assignees": [assignees], "duplicates": [duplicates]}
-        targets = {"assignees": Targets(people), "duplicates": Targets(0.15, share)}
-        self.engine = Engine(models, targets, Parameters(**parameters))
-        self.people, self.duplicates = self.engine.lanes
+        wanted = {
+            "assignees": {"model": assignees, "precision": people},
+            "duplicates": {"model": duplicates, "share": share},
+        }
+        settings = {task: TASKS[task].defaults.model_copy(update=each) for task, each in wanted.items()}
+        self.engine = Engine(settings, Parameters(**parameters))
+        self.people, self.duplicates = (self.engine.lanes[f"{task}/{each['model']}"] for task, each in wanted.items())
         self.now = 1e9
         self.count = 0
 
@@ -23,23 +27,23 @@ class World:
         self.now += after
         self.count += 1
         report = Report(self.count, self.now, title, body, reporter=reporter, **fields)
-        suggestion = self.engine.suggest(report)
-        self.engine.remember(memos_of(suggestion))
-        self.engine.observe(Filed(self.now, report.id, report))
+        query = self.engine.read(filed := Filed(self.now, report.id, report))
+        suggestion = self.engine.triage(query)
+        self.engine.observe(filed, query)
         return suggestion
 
     def fix(self, id, person, assigned=True):
         if assigned:
-            self.engine.observe(Assigned(self.now, id, person))
-        self.engine.observe(Resolved(self.now, id, "fixed", person))
+            self.engine.observe(Assigned(self.now, id, person), None)
+        self.engine.observe(Resolved(self.now, id, "fixed", person), None)
 
     def close(self, id, duplicate_of=None):
-        self.engine.observe(Resolved(self.now, id, "duplicate" if duplicate_of else "other", None, duplicate_of))
+        self.engine.observe(Resolved(self.now, id, "duplicate" if duplicate_of else "other", None, duplicate_of), None)
 
     def retrain(self):
-        for lane in self.engine.lanes:
-            if lane.training and (lesson := lane.training.plan(Window(new_share=0.3))):
-                lane.training.conclude(lesson, lesson.job())
+        for lane in self.engine.lanes.values():
+            if lane.training and (job := lane.training.plan(Window(new_share=0.3))):
+                lane.training.conclude(job, job.run())
 
     def live(self, count, marks=True):
         """Go through synthetic stories, a day apart. Returns each with its suggestion."""
@@ -56,4 +60,4 @@ class World:
 
 
 def keys(suggestion, task):
-    return [candidate.key for candidate in suggestion.heard(task).candidates]
+    return [candidate.key for candidate in suggestion.primary(task).candidates]

@@ -2,8 +2,7 @@ import shutil
 
 import pytest
 
-from bot.site.server import serving
-from bot.site.view import View
+from bot.cli.running import site_of
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import Bot, file_copy, synthetic_history
 from tests.site.visitor import Visitor
@@ -40,5 +39,5 @@ def site(tmp_path):
         bot = Bot(tmp_path, double, mode="review", assignees={"precision": 0})
         daemon = bot.daemon()
         assert daemon.run_once()
-        with serving(View.of_daemon(daemon)) as url:
+        with site_of(daemon) as url:
             yield Visitor(url, bot, double, daemon, original, copy)

@@ -9,7 +9,7 @@ HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</scrip
 
 
 def card(page, id):
-    return page.locator(f'.letter[data-report="{id}"]')
+    return page.locator(f'.entry[data-report="{id}"]')
 
 
 def test_from_filing_through_approval_to_one_comment(bot, double, page):
@@ -65,7 +65,7 @@ def test_everything_from_the_keyboard(site, page):
     assert [len(each) for each in comments] == [0, 1, 1, 0, 1, 0]
     assert "duplicate" not in comments[1][0]
     assert comments[2][0] == "Ask dev1.\n\nAutomatic suggestion by Triagist."
-    assert site.bot.desk.decisions.on(ids[0])[0].note == "a janitor"
+    assert site.bot.store.decisions.on(ids[0])[0].note == "a janitor"
 
 
 def test_a_reviewer_is_told_when_a_colleague_was_first(site, page):

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import pytest
 import requests
 
-from bot.errors import UserError
+from bot.app import App
+from bot.common.errors import UserError
 from bot.site.server import serving
-from bot.site.view import View
+from bot.site.view import Section, View
 
 PASSWORD = "correct horse battery"
 
@@ -16,14 +17,14 @@ PASSWORD = "correct horse battery"
 @contextmanager
 def reconfigured(site, **settings):
     site.bot.configure("review", site=settings)
-    with serving(View.of_desks(site.bot.config, [site.bot.desk])) as url:
+    with serving(View(site.bot.config.site, [Section(bot) for bot in App(site.bot.config).stored()])) as url:
         yield url
 
 
 def approve(site, url, **options):
     token = re.search(r'name="token" value="(\w+)"', requests.get(url, **options).text)[1]
     requests.post(url, site.form(site.copy, action="approve") | {"token": token}, **options).raise_for_status()
-    return site.bot.desk.decisions.on(site.copy)[0].who
+    return site.bot.store.decisions.on(site.copy)[0].who
 
 
 def test_forged_posts_foreign_names_and_large_requests_are_refused(site):
@@ -34,7 +35,7 @@ def test_forged_posts_foreign_names_and_large_requests_are_refused(site):
         (403, form, {"Origin": "null"}),
         (403, form, {"Sec-Fetch-Site": "same-site"}),
         (400, form, {"Host": "evil.example"}),
-        (400, form | {"letter": "[1e99, {}]"}, {}),
+        (400, form | {"seen": "[1e99, {}]"}, {}),
         (413, form | {"reason": "x" * 1_100_000}, {}),
     ]
     for status, fields, headers in attempts:

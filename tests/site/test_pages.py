@@ -7,7 +7,7 @@ import re
 import pytest
 import requests
 
-from bot.quality.curves import Outcomes
+from bot.reporting.quality.curves import Outcomes
 from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
 
 

@@ -18,7 +18,7 @@ def test_of_many_reviewers_at_once_one_decides(site):
     assert requests.post(site.url, form).status_code == 409
     site.run()
     assert statuses == [200] + [409] * 5
-    assert len(site.double.bot_comments(site.copy)) == len(site.bot.desk.decisions.on(site.copy)) == 1
+    assert len(site.double.bot_comments(site.copy)) == len(site.bot.store.decisions.on(site.copy)) == 1
 
 
 def test_an_approval_does_not_cover_an_edit_that_the_reviewer_never_saw(site):
@@ -35,7 +35,7 @@ def test_an_edit_that_cannot_be_saved_is_handed_back(site):
 
 
 def test_changes_can_be_undone_and_the_last_line_cannot_be_dropped(site):
-    people = site.bot.desk.journal.suggestion(site.copy).heard("assignees").shown
+    people = site.bot.store.journal.suggestion(site.copy).primary("assignees").shown
     for person in people:
         assert site.decide(site.copy, drop=json.dumps(["assignees", person.key])).ok
     assert "Reject it instead" in site.decide(site.copy, drop=json.dumps(["duplicates", site.original])).text
@@ -80,4 +80,4 @@ def test_the_chat_hears_once_that_comments_wait_and_nothing_of_them(site, monkey
         assert site.bot.once()
         site.double.file(*CRASH)
         assert site.bot.once()
-    assert heard == [f"Triagist: 2 comments are waiting for review on {site.bot.desk.name}. http://localhost:9"]
+    assert heard == [f"Triagist: 2 comments are waiting for review on {site.bot.store.name}. http://localhost:9"]

@@ -22,7 +22,7 @@ class Visitor:
     def form(self, id, **fields):
         """What the queue would send for this comment as it stands now."""
         token = re.search(r'name="token" value="(\w+)"', self.get("try").text)[1]
-        return {"token": token, "letter": json.dumps([id, self.bot.desk.outbox.get(id).revision]), **fields}
+        return {"token": token, "seen": json.dumps([id, self.bot.store.actions.comment_on(id).revision]), **fields}
 
     def decide(self, id, **fields):
         return requests.post(self.url, self.form(id, **fields))

@@ -1,0 +1,51 @@
+"""Making users' text inert inside a comment: it cannot mention, link, mark a duplicate or pass for our marker."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import ClassVar
+
+from adapters.tracker import Record
+from models.domain.reports import Person
+
+LONGEST = 120
+JOINER = "\u2060"
+"""Invisible, and neither a letter nor a space, so that a tracker's patterns do not match across it."""
+
+_ACTIVE = re.compile(
+    r"""(?<=[@\#])(?=\w)                      # mentions, addresses, issue numbers
+      | (?<=\w)(?=:\S|\#|@)                   # any scheme, owner/name#12
+      | (?<=\bwww)(?=\.) | (?<=\bgh)(?=-\d) | (?<=\bcve)(?=-\d)
+      | (?<=bu)(?=gs?\s*\#?\s*\d) | (?<=comme)(?=nts?\s*\#?\s*\d) | (?<=attachme)(?=nt\s*\#?\s*\d)
+      | (?<=duplicat)(?=e\ of) | (?<=suggestio)(?=n\ by) | (?<=\])(?=[(\[]) | (?<=<)(?=[!/a-z])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def one_line(text: str) -> str:
+    """Of limited length, without control or formatting characters."""
+    line = "".join(
+        char for char in " ".join(text[:1000].split()) if unicodedata.category(char) not in ("Cc", "Cf", "Cs")
+    )
+    return line if len(line) <= LONGEST else f"{line[: LONGEST - 1]}…"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a comment is written in plain text, as on Bugzilla. A tracker with a markup of its own has a subclass."""
+
+    markup: ClassVar[str] = "plain"
+    template: ClassVar[str] = "comments/plain.txt"
+    ping: bool = False
+    backlinks: bool = False
+
+    def quote(self, text: str) -> str:
+        """One inert line."""
+        return _ACTIVE.sub(JOINER, one_line(text).replace("`", "'")).replace(f"{JOINER}::", "::")
+
+    def link(self, record: Record) -> str:
+        id = record.report.id
+        return f"bug {id}" if isinstance(id, int) else self.quote(id)
+
+    def who(self, person: Person) -> str:
+        return self.quote(person.name or person.login.partition("@")[0])

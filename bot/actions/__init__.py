@@ -1,0 +1,1 @@
+"""Writing to a tracker: admitting, reviewing, rechecking and executing."""

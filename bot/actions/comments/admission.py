@@ -1,0 +1,54 @@
+"""Which suggestions become comments: only those on new reports, as the mode allows."""
+
+import logging
+
+from bot.actions.comments.drafting import Drafter
+from bot.actions.comments.kind import Comment
+from bot.actions.executor import Executor
+from models.domain.reports import ReportId
+
+log = logging.getLogger(__name__)
+
+
+def admit(comment: Comment, executor: Executor, now: float) -> None:
+    """Give each fresh suggestion its fate, once and for all: a later change of mode releases nothing."""
+    store, new_since = comment.store, comment.store.state.new_since
+    with store.database.transaction():
+        for id, filed_at, speaks in store.journal.undecided():
+            fate = "failed"
+            with store.problems.isolating(id, "drafted"):
+                fate = "backlog" if filed_at < new_since else _admit(comment, executor, id, speaks, now)
+            store.journal.set_fate(id, fate)
+
+
+def tidy(comment: Comment, now: float) -> None:
+    """Spare reviewers the comments on reports that have grown old, or were closed while they waited."""
+    store = comment.store
+    for action in store.actions.in_state("waiting", "ready", kind=comment.name):
+        record = store.mirror.record(action.report)
+        why = record and comment.objection(record, now)
+        if why == "late":
+            store.actions.change(action, state="expired", note=None)
+            log.info("%s: the comment on report %s expired unsent", store.name, action.report)
+        elif why in ("closed", "locked"):
+            store.actions.change(action, state="withdrawn", note=why)
+
+
+def _admit(comment: Comment, executor: Executor, id: ReportId, speaks: bool, now: float) -> str:
+    store, state = comment.store, comment.store.state
+    record, suggestion = store.mirror.record(id), store.journal.suggestion(id)
+    if not record or not suggestion or state.is_backlog(record.report.product, record.report.created_at):
+        return "backlog"
+    if (why := comment.objection(record, now)) or not speaks:
+        log.info("%s: no comment on report %s (%s)", store.name, id, why or "nothing to say")
+        return "closed" if why == "locked" else why or "silent"
+    if state.mode == "dry-run":
+        text = comment.renderer.render(Drafter(store.mirror, record).draft(suggestion))
+        log.info("%s: dry run; the comment on report %s would be:\n%s", store.name, id, text)
+        return "dry-run"
+    action = executor.admit(
+        comment.name, id, "restored" if state.was_restored_after(record.report.created_at) else None
+    )
+    if action and action.state == "waiting":
+        log.info("%s: the comment on report %s is waiting for review", store.name, id)
+    return "queued"

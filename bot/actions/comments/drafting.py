@@ -1,0 +1,142 @@
+"""What a comment says: the shown candidates that still hold, as the mirror has them now."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+from adapters.tracker import Record
+from bot.store.actions import Action
+from bot.store.journal import still_quoted
+from bot.store.mirror import Mirror
+from bot.store.redaction import quotable
+from models.domain.events import Resolved
+from models.domain.rankings import Candidate, Key, Ranking, Reason, Suggestion
+from models.domain.reports import DAY, Person, ReportId
+from models.tasks.registry import TASKS
+
+LIKELY = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """A reason that holds, with the report that it rests on."""
+
+    task: str
+    reason: Reason
+    record: Record | None
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A candidate, with what its key stands for: a person, a report, or neither."""
+
+    task: str
+    candidate: Candidate
+    grounds: tuple[Ground, ...]
+    person: Person | None = None
+    record: Record | None = None
+    state: str | None = None
+    days_earlier: int | None = None
+
+    @property
+    def label(self) -> Key:
+        return self.person.login if self.person else self.candidate.key
+
+    @property
+    def likely(self) -> bool:
+        if self.candidate.probability is None:
+            return any(ground.reason.kind == "copy" for ground in self.grounds)
+        return self.candidate.probability >= LIKELY
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    record: Record
+    lines: tuple[Named, ...]
+    """In the order of the comment."""
+
+    def __iter__(self) -> Iterator[Named]:
+        return iter(self.lines)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def of(self, task: str) -> tuple[Named, ...]:
+        return tuple(named for named in self.lines if named.task == task)
+
+
+class Drafter:
+    """Drafts for one report. With `current`, states are as they are now, not as they were when it was ranked."""
+
+    def __init__(
+        self, mirror: Mirror, record: Record, current: bool = False, withheld: Collection[ReportId] = ()
+    ) -> None:
+        """Reports that are `withheld` count as hidden."""
+        self.mirror = mirror
+        self.record = record
+        self.current = current
+        self.withheld = withheld
+        self._text = cache(partial(quotable, record.title, record.report.body))
+
+    def draft(self, suggestion: Suggestion, dropped: Collection[tuple[str, Key]] = ()) -> Draft:
+        """A candidate is left out if it is dropped, hidden, or has no reason left."""
+        rankings = sorted(primaries(suggestion).values(), key=lambda ranking: -TASKS[ranking.task].precedence)
+        lines = (named for each in rankings for named in self.name(each.task, each.shown))
+        return Draft(
+            self.record,
+            tuple(each for each in lines if each.grounds and (each.task, each.candidate.key) not in dropped),
+        )
+
+    def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[Named]:
+        """Without reports that are hidden."""
+        for candidate in candidates:
+            grounds, subject = tuple(self._grounds(task, candidate)), TASKS[task].subject
+            if subject != "report":
+                yield Named(
+                    task, candidate, grounds, self.mirror.person(str(candidate.key)) if subject == "person" else None
+                )
+            elif record := self._look_up(candidate.key):
+                state = state_of(record) if self.current else candidate.state or "open"
+                days = int((self.record.report.created_at - record.report.created_at) / DAY)
+                yield Named(task, candidate, grounds, None, record, state, days)
+
+    def _grounds(self, task: str, candidate: Candidate) -> Iterator[Ground]:
+        """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
+        for reason in candidate.reasons:
+            cited = None if reason.report is None else self._look_up(reason.report)
+            standing = reason.without_report() if reason.report is not None and cited is None else reason
+            texts = [self._text]
+            if cited and TASKS[task].subject == "report":
+                texts.append(cache(partial(quotable, cited.title, cited.report.body)))
+            if standing and (held := still_quoted(standing, *texts)):
+                yield Ground(task, held, cited)
+
+    def _look_up(self, id: ReportId) -> Record | None:
+        return None if id in self.withheld else self.mirror.record(id)
+
+
+def primaries(suggestion: Suggestion) -> dict[str, Ranking]:
+    """The rankings that the bot speaks from, by task."""
+    return {each.task: each for each in suggestion.rankings if not each.shadow and each.task in TASKS}
+
+
+def dropped_of(comment: Action | None) -> list[tuple[str, Key]]:
+    """A comment's arguments are the lines that are not to be said after all."""
+    return [(task, key) for task, key in comment.arguments] if comment else []
+
+
+def cited_by(suggestion: Suggestion, shown: bool = True) -> set[ReportId]:
+    """Every report that the suggestion names or rests a reason on: in its comment, or anywhere in its rankings."""
+    ids: set[ReportId | None] = set()
+    for task, ranking in primaries(suggestion).items():
+        for candidate in ranking.shown if shown else ranking.candidates:
+            ids |= {
+                candidate.key if TASKS[task].subject == "report" else None,
+                *(each.report for each in candidate.reasons),
+            }
+    return {id for id in ids if id is not None}
+
+
+def state_of(record: Record) -> str:
+    resolutions = [change.resolution for change in record.changes if isinstance(change, Resolved)]
+    return "open" if record.is_open else resolutions[-1]

@@ -1,0 +1,91 @@
+"""The comment as a kind of action."""
+
+from typing import Any
+
+from adapters.tracker import Record
+from bot.actions.comments.drafting import Draft, Drafter, cited_by, dropped_of
+from bot.actions.comments.rendering import Renderer, signed
+from bot.actions.kind import Outdated, Withdrawn
+from bot.config.schema import Config
+from bot.store.actions import COMMENT, Action
+from bot.sync.link import Link
+from bot.sync.mirroring import fetch_readable
+from bot.triage.roster import Roster, matches
+from models.domain.rankings import Key
+from models.domain.reports import HOUR
+from models.tasks.registry import TASKS
+
+
+class Comment:
+    name = COMMENT
+
+    def __init__(self, link: Link, config: Config, renderer: Renderer) -> None:
+        self.link = link
+        self.store, self.tracker = link.store, link.tracker
+        self.config = config
+        self.renderer = renderer
+
+    def needs_review(self, action: Action) -> bool:
+        unreviewed = self.store.state.posts_unreviewed_on(self.store.journal.filed_at(action.report) or 0)
+        return action.approver is None and (action.edited or not unreviewed)
+
+    def has_room(self) -> bool:
+        return self.store.actions.sent_around(COMMENT, self.link.now(), HOUR) < self.config.comments.hourly_cap
+
+    def objection(self, record: Record, now: float) -> str | None:
+        """Why the report, as it is now, is to get no comment."""
+        skip, reporter = self.config.skip, record.report.reporter
+        if not record.is_open or record.locked:
+            return "locked" if record.is_open else "closed"
+        if record.report.created_at < now - self.config.comments.expire_hours * HOUR:
+            return "late"
+        skipped = (
+            any(matches(label, skip.labels) for label in record.labels)
+            or matches(record.component, skip.components)
+            or (reporter is not None and matches(self.store.mirror.person(reporter).login, skip.authors))
+        )
+        return "skipped" if skipped else None
+
+    def recheck(self, action: Action) -> dict[str, Any]:
+        """Refetch the report and all that the comment cites, purge what is hidden, and draft from what still holds."""
+        store, suggestion = self.store, self.store.journal.suggestion(action.report)
+        ids = {action.report, *(cited_by(suggestion) if suggestion else ())}
+        fresh, unreadable = fetch_readable(self.link, ids)
+        store.purge(ids - fresh.keys() - unreadable)
+        store.save(fresh.values())
+        record = store.mirror.record(action.report)
+        if record is None or suggestion is None:
+            raise Withdrawn("hidden")
+        if why := "unreadable" if action.report in unreadable else self.objection(record, self.tracker.now()):
+            raise Withdrawn(why)
+        drafter, dropped = Drafter(store.mirror, record, current=True, withheld=unreadable), dropped_of(action)
+        void = self._void(drafter.draft(suggestion, dropped))
+        if not (draft := drafter.draft(suggestion, dropped + void)):
+            raise Withdrawn("overtaken")
+        if action.edited and void:
+            raise Outdated(arguments=dropped + void)
+        text = signed(action.text) if action.edited and action.text else self.renderer.render(draft)
+        return {"text": text, "arguments": dropped + void}
+
+    def find(self, action: Action) -> str | None:
+        return self.tracker.find_comment(action.report)
+
+    def send(self, action: Action) -> str:
+        return self.tracker.post(action.report, action.text or "")
+
+    def _void(self, draft: Draft) -> list[tuple[str, Key]]:
+        """The lines that events have overtaken, or that name someone who may not be named."""
+        roster, report = Roster(self.store, self.config.people), draft.record.report
+        ours = [roster.translate(change) for change in draft.record.changes]
+        void = [
+            named
+            for named in draft
+            if TASKS[named.task].policy_class.is_overtaken(
+                report.id, ours, named.record.changes if named.record else ()
+            )
+        ]
+        if people := [named.person for named in draft if named.person and named not in void]:
+            self.store.mirror.set_assignable((person.key for person in people), self.tracker.assignable(people))
+            roster.refresh()
+        void += [named for named in draft if named.person in people and roster.barred(str(named.candidate.key), report)]
+        return [(named.task, named.candidate.key) for named in void]

@@ -1,0 +1,43 @@
+"""A draft as the text that is posted."""
+
+from jinja2 import TemplateError
+
+from adapters.kinds import dialect_of
+from adapters.tracker import MARKER
+from bot.actions.comments.drafting import Draft
+from bot.common.errors import UserError
+from bot.common.wording import environment
+from bot.config.schema import Comments
+from models.tasks.registry import TASKS
+
+
+class Renderer:
+    def __init__(self, markup: str, settings: Comments) -> None:
+        self.settings = settings
+        dialect, own = dialect_of(markup)(settings.ping, settings.backlinks), environment()
+        own.filters |= {"quote": dialect.quote, "link": dialect.link, "who": dialect.who}
+        own.globals |= {"marker": MARKER, "contact": settings.contact}
+        try:
+            self._template = (
+                own.from_string(settings.template.read_text(encoding="utf-8-sig"))
+                if settings.template
+                else own.get_template(dialect.template)
+            )
+        except (OSError, UnicodeDecodeError, TemplateError) as error:
+            raise UserError(f"The comment template {settings.template} cannot be used: {error}.") from None
+
+    def render(self, draft: Draft) -> str | None:
+        """None if there is nothing to say."""
+        if not draft:
+            return None
+        by_task = {task.variable or name: draft.of(name) for name, task in TASKS.items()}
+        try:
+            return signed(self._template.render(by_task, report=draft.record, lines=draft.lines))
+        except TemplateError as error:
+            raise UserError(f"The comment template {self.settings.template} failed: {error}.") from None
+
+
+def signed(text: str) -> str:
+    """With the marker by which the bot knows its own comments, whoever wrote the rest."""
+    text = text.strip()
+    return text if any(line.startswith(MARKER) for line in text.splitlines()) else f"{text}\n\n{MARKER}."

@@ -1,0 +1,152 @@
+"""Every write to a tracker: admitted, reviewed if need be, rechecked, sent at most once, and recorded.
+
+No tracker can be told "only once". So the intent is committed before the request, the request is never repeated
+blindly, and a send whose result is unknown is settled by looking for its effect once it has had time to land.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
+from bot.actions.kind import ActionKind, Outdated, Withdrawn
+from bot.common.errors import Stopped
+from bot.store.actions import Action
+from bot.store.problems import MALFORMED, NO_REPORTS_FAULT
+from bot.sync.backoff import Held
+from bot.sync.link import Link
+from models.domain.reports import HOUR, ReportId
+
+log = logging.getLogger(__name__)
+
+LONGEST_BACKOFF = HOUR
+FRESH = 50
+"""An action goes out within this many seconds of its recheck, or is checked again."""
+SLOW_WRITE = 10
+"""A request that failed after some seconds may go on at the server for this many times as long."""
+
+
+class Executor:
+    def __init__(self, link: Link, kinds: Iterable[ActionKind], settle_seconds: float) -> None:
+        self.link = link
+        self.store, self.actions = link.store, link.store.actions
+        self.kinds = {kind.name: kind for kind in kinds}
+        self.settle_seconds = settle_seconds
+
+    def admit(self, kind: str, id: ReportId, note: str | None = None) -> Action | None:
+        """None if the report has had an action of a kind that it gets only once."""
+        action = self.actions.add(kind, id, self.store.now(), note)
+        if action and not self.kinds[kind].needs_review(action):
+            return self.actions.change(action, state="ready")
+        return action
+
+    def execute(self) -> bool:
+        """Settle the sends whose result is unknown, then send what is ready. Returns whether nothing failed."""
+        settled = [self._attempt(self._settle, action) for action in self.actions.in_state("sending")]
+        for action in self.actions.in_state("ready"):
+            if self.kinds[action.kind].needs_review(action):
+                self.actions.change(action, state="waiting")
+        sent = [
+            self._attempt(self._send, action) for action in self.actions.in_state("ready") if self._may_send(action)
+        ]
+        return all(settled + sent)
+
+    def recall_approvals(self) -> None:
+        """After a restore: the backup does not know what was decided since, nor what went out."""
+        with self.store.database.transaction():
+            for action in self.actions.in_state("ready", "waiting", "sending"):
+                state = "sending" if action.state == "sending" else "waiting"
+                self.actions.change(action, state=state, approver=None, note=action.note or "restored")
+        for action in self.actions.in_state("waiting"):
+            self._attempt(self._find, action)
+
+    def _may_send(self, action: Action) -> bool:
+        state = self.store.state
+        return state.mode != "dry-run" and not state.paused and self.kinds[action.kind].has_room()
+
+    def _attempt(self, step: Callable[[Action], object], listed: Action) -> bool:
+        """One report's trouble holds up no other."""
+        action = self.actions.get(listed.id)
+        if action is None or action.state != listed.state or action.not_before > self.link.now():
+            return True
+        try:
+            step(action)
+        except Rejected:  # the report cannot be read any longer, so a second send could never be ruled out
+            if current := self.actions.get(action.id):
+                self.actions.change(current, state="withdrawn", note="hidden")
+        except Exception as error:
+            if not isinstance(error, NO_REPORTS_FAULT):
+                log.exception("%s could not be drafted", self._name(action))
+                self.store.problems.fail(action.report, "drafted", type(error).__name__)
+            elif isinstance(error, Held) and error.hold.kind == "unavailable" and not error.hold.writing:
+                log.warning("%s: %s", self._name(action), error.hold.message)
+            elif isinstance(error, Malformed):
+                self.store.problems.fail(action.report, "fetched", MALFORMED)
+            else:
+                raise
+            if current := self.actions.get(action.id):
+                self._put_off(current, self.settle_seconds)
+            return False
+        return True
+
+    def _settle(self, action: Action) -> None:
+        if not self._find(action):
+            self.actions.change(action, state="ready", sent_at=None)
+
+    def _send(self, action: Action) -> None:
+        self.link.await_turn(writing=True, patience=self.link.patience)
+        try:
+            checked_at, columns = self.link.read(
+                lambda: (self.link.tracker.now(), self.kinds[action.kind].recheck(action))
+            )
+        except Withdrawn as withdrawn:
+            if self.actions.change(
+                action, state="expired" if withdrawn.why == "late" else "withdrawn", note=withdrawn.why
+            ):
+                log.info("%s is withdrawn (%s)", self._name(action), withdrawn.why)
+            return
+        except Outdated as outdated:
+            self.actions.change(action, state="waiting", approver=None, note="outdated", **outdated.columns)
+            return
+        if self._find(action) or abs((now := self.link.now()) - checked_at) > FRESH or not self._may_send(action):
+            return
+        if sending := self.actions.change(
+            action, state="sending", sent_at=now, not_before=now + self.settle_seconds, **columns
+        ):
+            self._write(sending)
+
+    def _write(self, action: Action) -> None:
+        started = time.monotonic()
+        try:
+            receipt = self.link.write(partial(self.kinds[action.kind].send, action))
+        except Rejected as error:
+            self.actions.change(action, state="withdrawn", note="refused", sent_at=None)
+            log.warning("%s: %s", self._name(action), error)
+        except (Held, RateLimited, Refused, Stopped):
+            unsent = self.actions.change(action, state="ready", sent_at=None, not_before=0)
+            self.link.check_stop()
+            if unsent:
+                self._send(unsent)  # waits its turn, or says why not
+        except Unavailable as error:
+            log.warning("%s: %s The bot will look whether it landed.", self._name(action), error)
+            self._put_off(action, max(self.settle_seconds, SLOW_WRITE * (time.monotonic() - started)))
+            self._find(action)
+        else:
+            self.actions.mark_posted(action, receipt, self.store.now())
+            log.info("%s is posted", self._name(action))
+
+    def _find(self, action: Action) -> bool:
+        """Whether its effect is on the tracker, in which case it is marked as posted."""
+        receipt = self.link.read(partial(self.kinds[action.kind].find, action))
+        if receipt is not None:
+            self.actions.mark_posted(action, receipt, self.store.now())
+            log.info("%s is already on the tracker", self._name(action))
+        return receipt is not None
+
+    def _put_off(self, action: Action, seconds: float) -> None:
+        until = self.store.now() + max(seconds, min(self.settle_seconds * 2**action.attempts, LONGEST_BACKOFF))
+        self.actions.change(action, not_before=max(until, action.not_before), attempts=min(action.attempts + 1, 20))
+
+    def _name(self, action: Action) -> str:
+        return f"{self.store.name}: the {action.kind} on report {action.report}"

@@ -1,0 +1,1 @@
+"""What every part uses: errors, logs, progress and scratch files."""

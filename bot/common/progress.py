@@ -1,0 +1,58 @@
+"""Progress of long work: a bar on a terminal, an occasional log line elsewhere."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+log = logging.getLogger(__name__)
+
+LOG_FIRST, LOG_EVERY = 3, 30
+
+_bars = Progress(
+    TextColumn("{task.description}", markup=False),
+    BarColumn(),
+    TaskProgressColumn(),
+    TextColumn("{task.fields[count]:,} {task.fields[unit]}"),
+    TimeRemainingColumn(),
+    console=Console(stderr=True),
+    transient=True,
+    redirect_stdout=False,
+)
+_lock = threading.Lock()
+
+Update = Callable[[int, float | None], None]
+"""Takes how many things are done, and the share of the whole if that is known."""
+
+
+@contextmanager
+def progress(description: str, unit: str = "reports", quiet: bool = False) -> Iterator[Update]:
+    if quiet or not _bars.console.is_terminal:
+        yield _logger(description, unit)
+        return
+    with _lock:
+        task = _bars.add_task(description, total=None, count=0, unit=unit)
+        _bars.start()
+    try:
+        yield lambda count, share: _bars.update(task, count=count, completed=share, total=share and 1)
+    finally:
+        with _lock:
+            _bars.remove_task(task)
+            if not _bars.tasks:
+                _bars.stop()
+
+
+def _logger(description: str, unit: str) -> Update:
+    logged_at = time.monotonic() - LOG_EVERY + LOG_FIRST
+
+    def update(count: int, share: float | None) -> None:
+        nonlocal logged_at
+        if time.monotonic() - logged_at >= LOG_EVERY:
+            logged_at = time.monotonic()
+            log.info("%s: %s %s%s", description, f"{count:,}", unit, f" ({share:.0%})" if share else "")
+
+    return update

@@ -1,0 +1,15 @@
+"""Secrets, which the configuration names but never holds."""
+
+import os
+
+from bot.common.errors import UserError
+from bot.common.logs import keep_secret
+
+
+def read_secret(variable: str, user: str) -> str:
+    """From then on it is kept out of the logs."""
+    secret = os.environ.get(variable, "").strip()
+    if not secret:
+        raise UserError(f"{user}: the environment variable {variable} is not set. Put the secret in it.")
+    keep_secret(secret)
+    return secret

@@ -1,0 +1,122 @@
+"""The jobs that the daemon schedules for one tracker."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from adapters.settings import TrackerSettings
+from adapters.tracker import TrackerError
+from bot.actions.chat import Chat
+from bot.actions.comments.admission import admit, tidy
+from bot.actions.comments.fallback import fall_back_if_wrong
+from bot.app import Bot
+from bot.common.errors import Stopped, UserError
+from bot.common.logs import redact
+from bot.reporting.status import RESTORED
+from bot.store.problems import Problem
+from bot.sync.backoff import kind_of
+from bot.sync.link import SKEW_TOLERANCE
+from bot.sync.mirroring import backfill, sweep, sync
+from models.domain.reports import DAY
+
+log = logging.getLogger(__name__)
+
+STALLED_POLLS = 5
+
+
+class Jobs:
+    """Each job returns whether it went well; `guard` turns its failure into a log line."""
+
+    def __init__(self, bot: Bot, settings: TrackerSettings) -> None:
+        self.bot, self.store, self.link, self.triage = bot, bot.store, bot.link, bot.triage
+        self.interval, self.timeout = settings.interval, settings.timeout_seconds
+        self._chat = Chat(bot.config.site) if bot.config.site.webhook_env else None
+        self._polled = False
+        self._executing = threading.Lock()
+        self._logged: dict[str, str] = {}
+
+    def is_stalled(self) -> bool:
+        """Whether polling has made no progress for several intervals. Waiting out a rate limit is progress."""
+        return time.monotonic() - self.link.alive_at > STALLED_POLLS * self.interval + self.timeout
+
+    def guard(self, job: Callable[..., bool], *arguments: float) -> bool:
+        """A job's problem is logged once, and shows in the status until that job next goes well."""
+        subject = job.__name__
+        try:
+            result = job(*arguments)
+        except Stopped:
+            return False
+        except (TrackerError, UserError) as error:
+            if str(error) not in self._logged.values():
+                log.error("%s: %s", self.store.name, error)
+            self._logged[subject] = str(error)
+            self.store.problems.set(subject, Problem(kind_of(error), redact(str(error))))
+        except Exception as error:
+            log.exception("%s: %s failed", self.store.name, subject)
+            message = f"{subject} failed with {type(error).__name__}; the log has the details."
+            self.store.problems.set(subject, Problem("other", message))
+        else:
+            self._logged.pop(subject, None)
+            self.store.problems.clear(subject)
+            return result
+        return False
+
+    def poll(self) -> bool:
+        """Sync, triage what is new, and queue its comments.
+
+        The loop first catches up with what an earlier run stored, before a sync can purge any of that.
+        """
+        store, bot = self.store, self.bot
+        if store.state.first_run_at is None:
+            store.update(first_run_at=self.link.now())
+        self.triage.catch_up(self.link.beat)
+        sync(self.link)
+        self.triage.catch_up(self.link.beat)
+        store.date_beginnings(now := self.link.now())
+        for task, judge in self.triage.loop.engine.judges.items() if self.triage.loop else ():
+            store.journal.lapse(task, now - (judge.patience or math.inf))
+        fall_back_if_wrong(store, bot.config)
+        admit(bot.comment, bot.executor, now)
+        tidy(bot.comment, now)
+        if store.state.review_until == math.inf:
+            bot.executor.recall_approvals()
+            store.update(review_until=max(store.mirror.filing_time(1) or 0, now - SKEW_TOLERANCE))
+            log.warning("%s: %s", store.name, RESTORED)
+        store.problems.clear("waiting")
+        store.rewrite()
+        self._polled = True
+        if self._chat:
+            self._chat.tell_of_waiting(store)
+        return True
+
+    def execute(self) -> bool:
+        with self._executing:
+            return not self._polled or self.bot.executor.execute()
+
+    def follow(self) -> bool:
+        """Between polls, take a report that was purged out of the models and the checkpoint."""
+        if self._polled and self.triage.is_behind:
+            self.triage.catch_up(self.link.check_stop)
+        return True
+
+    def embed_backlog(self, seconds: float = math.inf) -> bool:
+        end = time.monotonic() + seconds
+        for _ in self.triage.embed_backlog():
+            self.link.check_stop()
+            if time.monotonic() > end:
+                break
+        self.triage.save()
+        return True
+
+    def backfill(self, seconds: float = math.inf) -> bool:
+        if self._polled:
+            backfill(self.link, seconds)
+        return True
+
+    def sweep_if_due(self) -> bool:
+        if self._polled and abs(self.store.now() - (self.store.state.swept_at or 0)) >= DAY:
+            sweep(self.link)
+            self.store.rewrite()
+        return True

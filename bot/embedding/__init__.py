@@ -1,1 +1,0 @@
-"""Sentence embeddings: the model, and getting each report its vector."""

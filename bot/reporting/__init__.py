@@ -1,0 +1,1 @@
+"""Status, quality, the dry run and the papers' evaluation."""

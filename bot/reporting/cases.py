@@ -1,0 +1,92 @@
+"""The whole case behind one suggestion, for a person to check."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from adapters.tracker import Record
+from bot.actions.comments.drafting import Draft, Drafter, Named, dropped_of, primaries
+from bot.actions.comments.rendering import Renderer, signed
+from bot.store.actions import Action
+from bot.store.decisions import Decision
+from bot.store.history import History, Result
+from bot.store.tracker_store import TrackerStore
+from models.domain.events import Resolved
+from models.domain.rankings import Ranking, Suggestion
+from models.domain.reports import Person, ReportId
+
+
+@dataclass(frozen=True)
+class Case:
+    """Each part is looked up when it is first asked for."""
+
+    store: TrackerStore
+    renderer: Renderer
+    record: Record
+    suggestion: Suggestion
+    withheld: frozenset[ReportId] = frozenset()
+    """Reports that are not to be shown, since they could not be seen to be public."""
+
+    @property
+    def id(self) -> ReportId:
+        return self.record.report.id
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return primaries(self.suggestion)
+
+    def candidates(self, task: str) -> list[Named]:
+        return list(self._drafter.name(task, self.rankings[task].candidates))
+
+    def person(self, key: str) -> Person:
+        return self.store.mirror.person(key)
+
+    @cached_property
+    def draft(self) -> Draft:
+        return self._drafter.draft(self.suggestion, dropped_of(self.action))
+
+    @cached_property
+    def comment(self) -> str | None:
+        stored = self.action and self.action.text
+        as_stored = self.action and (self.action.edited or not self._unsent)
+        return signed(stored) if stored and as_stored else self.renderer.render(self.draft)
+
+    @cached_property
+    def fate(self) -> str | None:
+        return self.store.journal.fate(self.id)
+
+    @cached_property
+    def action(self) -> Action | None:
+        return self.store.actions.comment_on(self.id)
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        return self.store.decisions.on(self.id)
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        results = History(self.store.database, self.store.key).results(self.id)
+        return {task: results[task] for task in self.rankings if task in results}
+
+    @property
+    def reporter(self) -> Person | None:
+        key = self.record.report.reporter
+        return self.store.mirror.person(key) if key else None
+
+    @property
+    def original(self) -> Record | None:
+        """What the report was closed as a duplicate of, if that may be shown."""
+        links = [change.duplicate_of for change in self.record.changes if isinstance(change, Resolved)]
+        return None if self.record.is_open or links[-1] is None else self.store.mirror.record(links[-1])
+
+    @property
+    def _unsent(self) -> bool:
+        return self.action is not None and self.action.state in ("waiting", "ready")
+
+    @cached_property
+    def _drafter(self) -> Drafter:
+        return Drafter(self.store.mirror, self.record, self._unsent, self.withheld)
+
+
+def logged_case(store: TrackerStore, renderer: Renderer, id: ReportId) -> Case | None:
+    record, suggestion = store.mirror.record(id), store.journal.suggestion(id)
+    return Case(store, renderer, record, suggestion) if record and suggestion else None

@@ -1,0 +1,33 @@
+"""A replay as one HTML file that needs nothing else."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from bot.actions.comments.rendering import Renderer
+from bot.reporting.cases import Case, logged_case
+from bot.reporting.pages import isolated, page_environment
+from bot.reporting.quality.summary import quality_of
+from bot.reporting.replay import Scores
+from bot.store.history import Filters, History
+from bot.store.tracker_store import TrackerStore
+from models.tasks.registry import TASKS
+
+SAMPLES = 3
+DRAWN_FROM = 300
+
+
+def render_report(store: TrackerStore, renderer: Renderer, scores: Scores, caveats: Sequence[str] = ()) -> str:
+    samples = {
+        task: {verdict: _sample(store, renderer, task, verdict) for verdict in ("accepted", "missed")} for task in TASKS
+    }
+    template = page_environment().get_template("pages/report.html")
+    return template.render(
+        quality=quality_of(store), scores=scores, samples=samples, caveats=caveats, isolated=partial(isolated, store)
+    )
+
+
+def _sample(store: TrackerStore, renderer: Renderer, task: str, verdict: str) -> list[Case]:
+    """Evenly spaced among the latest, so that none is chosen for its looks."""
+    ids = History(store.database, store.key).find(Filters(task=task, verdict=verdict), DRAWN_FROM)
+    chosen = ids[:: max(len(ids) // SAMPLES, 1)][:SAMPLES]
+    return [case for id in chosen if (case := logged_case(store, renderer, id))]

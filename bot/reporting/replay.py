@@ -1,0 +1,91 @@
+"""A dry run: the triage loop over a mirror of past reports, on their own clock."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from adapters.tracker import Source
+from bot.actions.comments.drafting import Drafter, primaries
+from bot.actions.comments.rendering import Renderer
+from bot.common.errors import UserError
+from bot.store.tracker_store import TrackerStore
+from bot.triage.triage import Triage
+from models.domain.rankings import Key, Suggestion
+from models.metrics.scoring import SCORED, Figures, score
+from models.tasks.engine import Engine
+from models.tasks.registry import TASKS
+
+KEYS = {"person": "login", "report": "id", "name": "name"}
+"""What the lines of a replay and the API call a candidate."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Each model's figures on the last part of the history, the primary first."""
+
+    reports: int
+    figures: dict[str, dict[str, Figures]]
+    printed: dict[str, tuple[str, ...]]
+
+
+def fill_store(store: TrackerStore, source: Source) -> None:
+    for page in source.scan(None):
+        store.take(page)
+    if not len(store.mirror):
+        raise UserError(f"{store.name} holds no reports.")
+    store.seal()
+
+
+def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: None) -> Engine:
+    """Returns the models as the history left them."""
+    triage.catch_up(listener=listener)
+    assert triage.loop
+    engine, journal = triage.loop.engine, triage.store.journal
+    with triage.store.database.transaction():
+        for task, judge in engine.judges.items():
+            journal.lapse(task, engine.ledger.now - (judge.patience or math.inf))
+        for id, _, _ in journal.undecided():
+            journal.set_fate(id, "replay")
+    return engine
+
+
+def score_replay(store: TrackerStore, engine: Engine) -> Scores:
+    scored = engine.ledger.ids[int(len(engine.ledger) * SCORED[0]) :]
+    figures: dict[str, dict[str, Figures]] = {task: {} for task in engine.judges}
+    for lane in engine.lanes.values():
+        figures[lane.task][lane.name] = score(
+            engine.judges[lane.task], store.journal.rankings(lane.task, lane.name, scored)
+        )
+    return Scores(len(scored), figures, {task: judge.figures for task, judge in engine.judges.items()})
+
+
+def line_writer(store: TrackerStore, renderer: Renderer, out: TextIO) -> Callable[[Suggestion], None]:
+    def write(suggestion: Suggestion) -> None:
+        """A report that was passed over still has its line."""
+        line: dict[str, Any] = {"id": suggestion.id, **{task: [] for task in TASKS}, "comment": None}
+        with store.problems.isolating(suggestion.id, "drafted"):
+            line |= _line(store, renderer, suggestion)
+        print(json.dumps(line), file=out)
+
+    return write
+
+
+def _line(store: TrackerStore, renderer: Renderer, suggestion: Suggestion) -> dict[str, Any]:
+    record = store.mirror.record(suggestion.id) if suggestion.speaks else None
+    draft = record and Drafter(store.mirror, record).draft(suggestion)
+    shown = {(named.task, named.candidate.key) for named in draft or ()}
+
+    def label(task: str, key: Key) -> dict[str, Key]:
+        subject = TASKS[task].subject
+        return {KEYS[subject]: store.mirror.person(str(key)).login if subject == "person" else key}
+
+    lists = {
+        task: [
+            label(task, each.key) | {"probability": each.probability, "shown": (task, each.key) in shown}
+            for each in ranking.candidates
+        ]
+        for task, ranking in primaries(suggestion).items()
+    }
+    return lists | {"comment": renderer.render(draft) if draft else None}

@@ -1,1 +1,0 @@
-"""People deciding on comments, from the site or the command line."""

@@ -1,0 +1,144 @@
+"""One tracker's events, in the one order in which the models observe them.
+
+A scan brings events in any order. They wait, without a position, until it ends and `seal` puts them in time order.
+"""
+
+import secrets
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from bot.store import codec
+from bot.store.database import Database
+from models.domain.events import Change, Edited, Event, Filed, Hidden, Merged, Revised
+from models.domain.reports import ReportId
+
+LONGEST_MERGE = 2000
+"""Characters that are kept of a merged change's description."""
+
+_SEAL = """
+update events set position = ?2 + place from (
+    select seq as waiting, row_number() over (
+        order by at, kind != 'filed', iif(kind = 'filed', 0, report), kind = 'revised', seq
+    ) as place from events where tracker = ?1 and position is null
+) where seq = waiting
+"""
+"""Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
+_CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged')"
+
+
+class Log:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+
+    def __len__(self) -> int:
+        """The last position that was given out."""
+        return int(self.database.value("select log_length from trackers where key = ?", self.tracker))
+
+    def seal(self) -> None:
+        with self.database.transaction():
+            self._lengthen(self.database.write(_SEAL, self.tracker, len(self)))
+
+    def reorder(self) -> None:
+        """Put the whole log in time order, after much of the past came late. Checkpoints no longer fit it."""
+        with self.database.transaction():
+            self.database.write("delete from events where tracker = ? and kind in ('hidden', 'revised')", self.tracker)
+            self.database.write("update events set position = null where tracker = ?", self.tracker)
+            sql = "update trackers set log_length = 0, judged_through = 0, log_id = ? where key = ?"
+            self.database.write(sql, secrets.token_hex(8), self.tracker)
+            self.seal()
+
+    def read(self, after: int, through: int) -> list[Event]:
+        rows = self.database.rows(
+            """select e.*, r.id, r.created_at, r.filed, r.body from events e
+               left join reports r on e.kind in ('filed', 'edited', 'revised')
+                   and r.tracker = e.tracker and r.id = e.report
+               where e.tracker = ? and position > ? and position <= ? order by position""",
+            *(self.tracker, after, through),
+        )
+        return [self._load(row) for row in rows]
+
+    def __iter__(self) -> Iterator[Event]:
+        for start in range(0, len(self), 1000):
+            yield from self.read(start, start + 1000)
+
+    def changes(self, id: ReportId, comments: bool = True) -> list[Change]:
+        """What happened to a report, sealed or not."""
+        return [codec.load_change(row) for row in self._rows(id) if comments or row["kind"] != "commented"]
+
+    def file(self, id: ReportId, at: float, changes: Sequence[Change]) -> None:
+        self._add(id, [(at, "filed", None, "{}"), *map(codec.dump_change, changes)])
+
+    def update(self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool) -> None:
+        """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report."""
+        stored, told = defaultdict(list), defaultdict(list)
+        for row in self._rows(id):
+            stored[row["at"]].append((row["seq"], codec.dump_change(codec.load_change(row))))
+        for change in changes:
+            told[change.at].append(codec.dump_change(change))
+        revised, latest, news = refiled or reworded, max(stored, default=at), []
+        for instant in sorted({*stored, *told}):
+            known = [dumped for _, dumped in stored[instant]]
+            if told[instant][: len(known)] != known:
+                self.database.write_many("delete from events where seq = ?", [(seq,) for seq, _ in stored[instant]])
+                revised, known = True, []
+            news += told[instant][len(known) :]
+        if revised or (news and news[0][0] < latest):
+            news.append((max([at, *(change.at for change in changes)]), "revised", None, codec.dump(reworded)))
+        self._add(id, news)
+
+    def hide(self, id: ReportId, at: float) -> None:
+        """Leave only the event that says so. It goes before all that waits, so nothing is matched with the report."""
+        self.database.write(
+            "delete from events where report = ? and tracker = ? and kind != 'hidden'", id, self.tracker
+        )
+        sql = "insert into events (tracker, report, at, kind, data, position) values (?, ?, ?, 'hidden', '{}', ?)"
+        self._lengthen(self.database.write(sql, self.tracker, id, at, len(self) + 1))
+
+    def add_merges(self, merges: Iterable[Merged]) -> bool:
+        """Returns whether the text of a known one was edited."""
+        edited = False
+        for merge in merges:
+            id, text = f"merged:{merge.id}", codec.dump([merge.title[:300], merge.body[:LONGEST_MERGE]])
+            known = self.database.rows(
+                "select seq, data from events where report = ? and tracker = ?", id, self.tracker
+            )
+            if not known:
+                self._add(id, [(merge.at, "merged", merge.by and codec.storable(merge.by), text)])
+            elif known[0]["data"] != text:
+                edited = bool(self.database.write("update events set data = ? where seq = ?", text, known[0]["seq"]))
+        return edited
+
+    def merges(self) -> list[Merged]:
+        sql = "select * from events where tracker = ? and kind = 'merged' order by seq"
+        return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker)]
+
+    def _rows(self, id: ReportId) -> list[sqlite3.Row]:
+        sql = f"select * from events indexed by events_by_report where report = ? and tracker = ? and {_CHANGES}"
+        return self.database.rows(f"{sql} order by at, seq", id, self.tracker)
+
+    def _add(self, id: ReportId, events: Iterable[codec.Dumped]) -> None:
+        sql = "insert into events (tracker, report, at, kind, actor, data) values (?, ?, ?, ?, ?, ?)"
+        self.database.write_many(sql, [(self.tracker, id, *event) for event in events])
+
+    def _lengthen(self, count: int) -> None:
+        if count:
+            self.database.write("update trackers set log_length = log_length + ? where key = ?", count, self.tracker)
+
+    def _load(self, row: sqlite3.Row) -> Event:
+        """A new title comes as a revision, with the report as it then stood, since the models must read it again."""
+        match row["kind"]:
+            case "filed":
+                return Filed(row["at"], row["report"], codec.load_report(row))
+            case "hidden":
+                return Hidden(row["at"], row["report"])
+            case "merged":
+                return codec.load_merge(row)
+            case "edited" | "revised":
+                earlier = (each for each in self._rows(row["report"]) if 0 < (each["position"] or 0) <= row["position"])
+                changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
+                title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]
+                return Revised(row["at"], report.id, replace(report, title=title), changes, row["data"] != "false")
+        return codec.load_change(row)

@@ -1,0 +1,143 @@
+"""Everything stored about one tracker, and the changes that span its tables."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from typing import Any
+
+from adapters.tracker import Page, Record
+from bot.store.actions import Actions
+from bot.store.cache import Cache
+from bot.store.database import Database
+from bot.store.decisions import Decisions
+from bot.store.journal import Journal
+from bot.store.mirror import Mirror
+from bot.store.problems import MALFORMED, Problems
+from bot.store.redaction import quotable
+from bot.store.trackers import Trackers, TrackerState
+from models.domain.reports import ReportId
+
+REWRITTEN_AT_ONCE = 32 << 20
+BYTES_A_SECONDS_DELAY = 1 << 20
+
+
+class TrackerStore:
+    def __init__(
+        self, database: Database, key: str, name: str, cache: Cache | None, clock: Callable[[], float]
+    ) -> None:
+        """`name` is what the configuration calls it, which may have changed since the bot last ran."""
+        self.database = database
+        self.key = key
+        self.name = name
+        self.cache = cache
+        self.clock = clock
+        self.mirror = Mirror(database, key)
+        self.log = self.mirror.log
+        self.journal = Journal(database, key)
+        self.actions = Actions(database, key)
+        self.decisions = Decisions(database, key)
+        self.problems = Problems(database, key)
+
+    @property
+    def state(self) -> TrackerState:
+        return replace(Trackers(self.database).get(self.key), name=self.name)
+
+    def now(self) -> float:
+        """The tracker's time, by when its clock was last read."""
+        return self.clock() + self.state.skew
+
+    def update(self, **columns: Any) -> None:
+        Trackers(self.database).update(self.key, **columns)
+
+    def date_beginnings(self, now: float) -> None:
+        """The first run, and the adding of each product, lie no later than now, whatever a clock once said."""
+        state = self.state
+        added = json.dumps({product: min(at, now) for product, at in json.loads(state.added).items()})
+        self.update(first_run_at=min(state.first_run_at or now, now), added=added)
+
+    def take(self, page: Page) -> None:
+        """Store all that a page of a scan brings."""
+        with self.database.transaction():
+            self.purge(page.hidden)
+            self.save(page.records)
+            self.mirror.save_people(page.people)
+            if self.log.add_merges(page.merged):
+                self._scrub(())
+            for id in page.unreadable:
+                self.problems.fail(id, "fetched", MALFORMED)
+
+    def seal(self, ranked: int | None = None) -> None:
+        """End a scan. The first time, this many of the latest reports, and any that are new, are to be ranked."""
+        with self.database.transaction():
+            self.log.seal()
+            if (state := self.state).ranked_from is None:
+                self.update(ranked_from=min((ranked and self.mirror.filing_time(ranked)) or -math.inf, state.new_since))
+
+    def save(self, records: Iterable[Record]) -> None:
+        """Mirror the records. Text that was edited out of one leaves both files."""
+        with self.database.transaction():
+            failed = {failure.report for failure in self.problems.failures()}
+            edited = {}
+            for record in records:
+                id = record.report.id
+                with self.problems.isolating(id, "stored"), self.database.db.atomic():
+                    if (gone := self.mirror.save(record)) is not None:
+                        edited[id] = gone
+                    if id in failed:
+                        self.problems.absolve(id, None if id in edited else ("fetched", "stored"))
+            self._erase_quotes(edited)
+            for id, gone in edited.items():
+                self.unquote(id)
+                self.decisions.redact_notes(id, gone)
+            if any(edited.values()):
+                self._scrub(edited)
+
+    def unquote(self, id: ReportId) -> None:
+        """Take out of the report's stored reasons the words that it no longer has."""
+        if record := self.mirror.record(id):
+            self.journal.keep_quotes(id, lambda: quotable(record.title, record.report.body))
+
+    def purge(self, ids: Iterable[ReportId]) -> list[ReportId]:
+        """Leave nothing of these hidden reports in either file. Returns those that were stored."""
+        with self.database.transaction():
+            removed = []
+            for id in ids:
+                self.problems.absolve(id)
+                if self.mirror.remove(id, self.now()):
+                    removed.append(id)
+            self._erase_quotes(removed)
+            for id in removed:
+                self.journal.remove(id)
+                self.actions.remove(id)
+                self.decisions.erase_notes(id)
+            if removed:
+                self._scrub(removed)
+        return removed
+
+    def rewrite(self, at_once: bool = False) -> None:
+        """SQLite zeroes what is deleted, but not the rare copy that it left behind when it moved a row.
+
+        Rewriting the file removes those. A large one is rewritten less often, so that it takes little of the time.
+        """
+        erased_at = self.state.erased_at
+        delay = max(self.database.path.stat().st_size - REWRITTEN_AT_ONCE, 0) / BYTES_A_SECONDS_DELAY
+        if erased_at is not None and (at_once or abs(self.clock() - erased_at) >= delay):
+            self.database.rows("vacuum")
+            self.database.write("update trackers set erased_at = null where erased_at = ?", erased_at)
+            self.database.scrub()
+
+    def _scrub(self, ids: Iterable[ReportId]) -> None:
+        self.update(erased_at=self.state.erased_at or self.clock())
+        self.database.scrub()
+        if self.cache:
+            self.cache.remove(self.key, ids)
+
+    def _erase_quotes(self, ids: Collection[ReportId]) -> None:
+        """A comment names by id every other report that it quotes."""
+        if ids:
+            named = re.compile(rf"(?<!\w)(?:{'|'.join(re.escape(str(id)) for id in ids)})(?![\w%])")
+            for action in self.actions.with_text():
+                if action.report in ids or named.search(action.text or ""):
+                    self.actions.erase_text(action)

@@ -1,0 +1,99 @@
+"""The one policy for how long to leave a tracker alone after a request fails."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from hashlib import blake2s
+
+from adapters.settings import TrackerSettings
+from adapters.tracker import BadKey, RateLimited, Refused, TrackerError, Unavailable
+from bot.common.logs import redact
+from bot.store import codec
+from bot.store.holds import Hold, Holds
+from bot.store.problems import Kind
+from models.domain.reports import DAY, HOUR
+
+AFTER_REFUSAL = 25
+"""Mozilla blocks an address after five bad keys in a minute. This allows three."""
+WAITS: dict[Kind, tuple[float, float]] = {
+    "key": (AFTER_REFUSAL, 2 * HOUR),
+    "refused": (AFTER_REFUSAL, 2 * HOUR),
+    "limited": (1, 2 * HOUR),
+    "unavailable": (0.5, 300),
+}
+"""The first wait, which doubles with each failure in a row, and the longest. A rate limit may ask for more."""
+
+
+class Held(TrackerError):
+    """A request failed, now or earlier, and no other is to be sent yet."""
+
+    def __init__(self, hold: Hold) -> None:
+        until = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(hold.since + hold.seconds))
+        super().__init__(f"{hold.message} The bot is waiting until {until}.")
+        self.hold = hold
+
+
+def kind_of(error: Exception) -> Kind:
+    kinds: dict[type, Kind] = {BadKey: "key", Refused: "refused", RateLimited: "limited", Unavailable: "unavailable"}
+    if isinstance(error, Held):
+        return error.hold.kind
+    return next((kind for each, kind in kinds.items() if isinstance(error, each)), "other")
+
+
+@dataclass(frozen=True, slots=True)
+class Scopes:
+    """Who shares a wait. Each is a digest of settings, so mending the one that was refused ends the wait."""
+
+    limits: str
+    account: str
+    tracker: str
+
+    @classmethod
+    def of(cls, settings: TrackerSettings, token: str) -> "Scopes":
+        host = settings.address.partition("/")[0]
+        account = (host, settings.login, token)
+        limits = account if settings.limits_accounts else host
+        reach = settings.model_dump(exclude={"name", "mode", "poll_seconds", "token_env"})
+        parts = ("limits", limits), ("account", account), ("tracker", account, reach)
+        return cls(*(blake2s(repr(each).encode(), digest_size=8).hexdigest() for each in parts))
+
+
+class Backoff:
+    """Reads and writes are counted apart, so that reads which succeed do not excuse writes which keep failing."""
+
+    def __init__(self, holds: Holds, scopes: Scopes, clock: Callable[[], float]) -> None:
+        self.clock = clock
+        self.holds = holds
+        self.scopes = scopes
+
+    def due(self, writing: bool) -> tuple[float, Hold] | None:
+        """The seconds left of the longest wait that stands in the way of such a request."""
+        in_the_way = (hold for hold in self._all() if writing or not hold.writing or hold.kind == "limited")
+        left = [(seconds, hold) for hold in in_the_way if (seconds := self._left(hold)) > 0]
+        return max(left, key=lambda each: each[0], default=None)
+
+    def failed(self, error: TrackerError, writing: bool) -> Hold:
+        kind = kind_of(error)
+        scope = {"limited": self.scopes.limits, "key": self.scopes.account}.get(kind, self.scopes.tracker)
+        before = next((hold.failures for hold in self.holds.of([scope]) if hold.writing == writing), 0)
+        first, longest = WAITS[kind]
+        asked = min(error.seconds, DAY) if isinstance(error, RateLimited) else 0
+        seconds = max(asked, min(max(first, asked) * 2 ** min(before, 20), longest))
+        message = f"Rate limited. {error}" if kind == "limited" else str(error)
+        hold = Hold(scope, writing, kind, before + 1, self.clock(), seconds, codec.storable(redact(message)))
+        self.holds.put(hold)
+        return hold
+
+    def succeeded(self, writing: bool) -> None:
+        for hold in self._all():
+            if hold.writing == writing and self._left(hold) <= 0:
+                self.holds.lift(hold)
+
+    def _all(self) -> list[Hold]:
+        return self.holds.of([self.scopes.limits, self.scopes.account, self.scopes.tracker])
+
+    def _left(self, hold: Hold) -> float:
+        now = self.clock()
+        if now < hold.since:  # the clock was set back
+            self.holds.put(hold := replace(hold, since=now))
+        return hold.since + hold.seconds - now

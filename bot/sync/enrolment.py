@@ -1,0 +1,79 @@
+"""Finding each configured tracker's place in the database, or making it one."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from adapters.settings import TrackerSettings
+from adapters.tracker import TrackerError
+from bot.common.errors import UserError
+from bot.store.database import Database
+from bot.store.trackers import Trackers, TrackerState
+from bot.sync.identity import is_certain, is_likely, pair_up
+from bot.sync.link import Link
+from bot.sync.mirroring import fetch_readable
+from models.domain.reports import DAY
+
+log = logging.getLogger(__name__)
+
+SAMPLE = 6
+PATIENCE = 60
+
+
+def enrol(
+    database: Database,
+    configured: Sequence[TrackerSettings],
+    running: Sequence[TrackerSettings],
+    link_to: Callable[[str, TrackerSettings], Link],
+    register: bool,
+) -> list[str]:
+    """The key of each running tracker. Without `register`, a known one keeps the settings that a daemon may use."""
+    trackers = Trackers(database)
+    stored = trackers.all()
+    if any(state.is_replay for state in stored):
+        raise UserError(f"{database.path} holds a replay. Give the bot a database of its own.")
+
+    def has_same_reports(settings: TrackerSettings, state: TrackerState) -> bool:
+        if settings not in running:
+            return is_likely(settings, state)
+        return _has_same_reports(link_to(state.key, settings), settings, state)
+
+    found, keys = pair_up(configured, stored, is_certain, has_same_reports), []
+    for settings in running:
+        known, address = found.get(settings.title), settings.address
+        with database.transaction():
+            key = (
+                known.key
+                if known
+                else trackers.add(settings.title, settings.kind, settings.dialect.markup, settings.mode)
+            )
+            if register or not known:
+                if trackers.widen(key, address, "\n".join(settings.scope)):
+                    for other in (each for each in stored if each.key != key and each.address == address):
+                        trackers.inherit(key, other)
+                trackers.update(key, name=settings.title, address=address, mode=settings.mode)
+        keys.append(key)
+    return keys
+
+
+def _has_same_reports(link: Link, settings: TrackerSettings, state: TrackerState) -> bool:
+    """Whether the tracker at a new address has the stored reports, filed when they were and under their titles."""
+    store = link.store
+    ids = store.mirror.latest(100 * SAMPLE)
+    sample = [record for id in ids[:: max(len(ids) // SAMPLE, 1)] if (record := store.mirror.record(id))]
+    if not sample:
+        return is_likely(settings, state)
+    try:
+        live, _ = link.read(partial(fetch_readable, link, [record.report.id for record in sample]), PATIENCE)
+    except TrackerError as error:
+        raise UserError(
+            f"{settings.title} could not be asked whether it is the tracker {state.name}: {error}"
+        ) from None
+    alike = [
+        abs(now.report.created_at - was.report.created_at) < DAY and was.title in (now.title, now.report.title)
+        for was in sample
+        if (now := live.get(was.report.id))
+    ]
+    if same := 2 * sum(alike) > len(alike):
+        log.info("%s has the reports of the stored tracker %s, and carries on from it", settings.title, state.name)
+    return same

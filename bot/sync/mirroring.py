@@ -1,0 +1,134 @@
+"""Keeping the mirror true to the tracker."""
+
+import logging
+import time
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+
+from adapters.tracker import Malformed, Page, Record
+from bot.common.progress import Update, progress
+from bot.store.actions import COMMENT
+from bot.store.problems import MALFORMED
+from bot.sync.link import Link
+from models.domain.reports import DAY, ReportId
+
+log = logging.getLogger(__name__)
+
+SWEEP_BACK = 2 * DAY
+"""The sweep rereads this far back, for changes that a lagging search or the repeated autumn hour kept from a poll."""
+SWEEP_CHUNK = 1000
+PEOPLE = 300
+FEEDBACK = 14 * DAY
+WARM_UP = 10_000
+"""This many of the latest reports are ranked at first, so that the bot has a record from its first day."""
+
+
+def sync(link: Link) -> None:
+    """Database what changed since the last scan; the first time, everything."""
+    store = link.store
+    if store.state.synced_at is not None:
+        _scan(link)
+        return
+    log.info("%s: %s the first sync", store.name, "resuming" if store.state.cursor else "starting")
+    with progress(f"Syncing {store.name}") as update:
+        _scan(link, update=update)
+    refresh_people(link)
+    store.update(swept_at=link.now())
+    log.info("%s: %s reports are mirrored", store.name, f"{len(store.mirror):,}")
+
+
+def backfill(link: Link, seconds: float) -> None:
+    """Read the whole tracker again, beside the polls, for the kinds of event that the log was begun without."""
+    store, end = link.store, time.monotonic() + seconds
+    if store.state.backfill is None:
+        return
+    with progress(f"Fetching the comments, moves and merged changes of {store.name}") as update:
+        count = 0
+        for page in _pages(link, "backfill"):
+            update(count := count + len(page.records), page.progress)
+            link.check_stop()
+            if time.monotonic() > end:
+                return
+    with link.scanning, store.database.transaction():
+        store.log.reorder()
+        store.update(backfill=None)
+    log.info("%s: the whole history is now in the log", store.name)
+
+
+def sweep(link: Link) -> None:
+    """Catch what polls cannot: reports hidden since, late changes, and accounts that were disabled."""
+    store, started = link.store, link.now()
+    _scan(link, SWEEP_BACK)
+    ids, purged = store.mirror.ids(), 0
+    for start in range(0, len(ids), SWEEP_CHUNK):
+        chunk = ids[start : start + SWEEP_CHUNK]
+        visible = link.read(partial(link.tracker.visible, chunk))
+        purged += len(purge_if_hidden(link, (id for id in chunk if id not in visible)))
+    refresh_people(link)
+    collect_thumbs(link)
+    store.update(swept_at=started)
+    log.info("%s: swept %s reports and purged %d that are now hidden", store.name, f"{len(ids):,}", purged)
+
+
+def purge_if_hidden(link: Link, ids: Iterable[ReportId]) -> list[ReportId]:
+    """Confirm the absence of reports that a search left out, one at a time so that other work gets its turn."""
+    return [
+        id for id in ids if link.read(partial(fetch_readable, link, [id])) == ({}, set()) and link.store.purge([id])
+    ]
+
+
+def fetch_readable(link: Link, ids: Collection[ReportId]) -> tuple[dict[ReportId, Record], set[ReportId]]:
+    """Those of the reports that are public, and those of which that is unknown since their data is malformed."""
+    try:
+        return link.tracker.fetch(ids), set()
+    except Malformed as error:
+        for id in (malformed := set(error.ids) & set(ids) or set(ids)):
+            link.store.problems.fail(id, "fetched", MALFORMED)
+    records, others = fetch_readable(link, set(ids) - malformed)
+    return records, malformed | others
+
+
+def refresh_people(link: Link) -> None:
+    if people := link.store.mirror.recent_owners(PEOPLE):
+        assignable = link.read(partial(link.tracker.assignable, people))
+        link.store.mirror.set_assignable((person.key for person in people), assignable)
+
+
+def collect_thumbs(link: Link) -> None:
+    """Reactions may not count as a change to the issue, so they are asked for."""
+    outbox = link.store.actions
+    for action in outbox.posted_since(COMMENT, link.now() - FEEDBACK):
+        thumbs = link.read(partial(link.tracker.thumbs, action.receipt)) if action.receipt else None
+        if thumbs and (thumbs.up, thumbs.down) != (action.thumbs_up, action.thumbs_down):
+            outbox.change(action, thumbs_up=thumbs.up, thumbs_down=thumbs.down)
+
+
+def _scan(link: Link, lookback: float = 0, update: Update | None = None) -> None:
+    store = link.store
+    count = len(store.mirror) if update else 0
+    with link.scanning:
+        for page in _pages(link, "cursor", lookback):
+            if update:
+                update(count := count + len(page.records), page.progress)
+            link.beat()
+        store.seal(WARM_UP)
+    store.update(synced_at=link.now())
+
+
+def _pages(link: Link, cursor: str, lookback: float = 0) -> Iterator[Page]:
+    """Each page, once it is stored together with its cursor in that column. A scan that fails resumes from there."""
+    store = link.store
+    pages: Iterator[Page] | None = None
+
+    def advance() -> Page | None:
+        nonlocal pages
+        running, pages = pages or link.tracker.scan(getattr(store.state, cursor) or None, lookback), None
+        if page := next(running, None):
+            with store.database.transaction():
+                store.take(page)
+                store.update(**{cursor: page.cursor})
+        pages = running
+        return page
+
+    while page := link.read(advance):
+        yield page

@@ -1,0 +1,66 @@
+"""Filling the mirror from a dump. A dump is no proof that a report is public, so the tracker is asked."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+from adapters.dumps.staging import SAME_FILING
+from adapters.tracker import Record, Source
+from bot.common.errors import UserError
+from bot.common.progress import progress
+from bot.sync.link import Link
+from models.domain.events import Resolved
+from models.domain.reports import DAY, ReportId
+
+OVERLAP = 7 * DAY
+"""Polling starts this long before the dump's last event, since an export takes time and may name no zone."""
+
+
+def seed_mirror(link: Link, dump: Source, products: Collection[str]) -> int:
+    """Returns how many reports were kept. Until it has finished, the first sync would still read everything."""
+    store, kept, latest = link.store, 0, -math.inf
+    if store.state.synced_at is not None:
+        raise UserError(f"{store.name} is synced already, so it needs no seed.")
+    wanted, checked = {product.casefold() for product in products}, False
+    with progress(f"Seeding {store.name}") as update:
+        for page in dump.scan(None):
+            ours = [each for each in page.records if not wanted or each.report.product.casefold() in {"", *wanted}]
+            ids = {each.report.id for each in ours} | {id for each in ours for id in _originals(each)}
+            public = link.read(partial(link.tracker.visible, ids))
+            records = [_as_public(each, public) for each in ours if each.report.id in public]
+            if records and not checked:
+                checked = _check_origin(link, records[0])
+            store.take(replace(page, records=tuple(records)))
+            times = (event.at for each in records for event in each.changes)
+            latest = max(latest, *times, *(each.report.created_at for each in records), -math.inf)
+            update(kept := kept + len(records), None)
+    if kept:
+        store.update(cursor=link.tracker.cursor_at(min(latest, link.now()) - OVERLAP))
+    return kept
+
+
+def _originals(record: Record) -> list[ReportId]:
+    return [
+        each.duplicate_of for each in record.changes if isinstance(each, Resolved) and each.duplicate_of is not None
+    ]
+
+
+def _as_public(record: Record, public: Collection[ReportId]) -> Record:
+    """Without links to what is hidden. What the dump does not date is put at the last time that it gives."""
+    last = max([record.report.created_at, *(each.at for each in record.changes if each.at < math.inf)])
+    changes = [replace(each, at=min(each.at, last)) for each in record.changes]
+    unlinked = (
+        replace(each, duplicate_of=None) if isinstance(each, Resolved) and each.duplicate_of not in public else each
+        for each in changes
+    )
+    return replace(record, changes=tuple(unlinked))
+
+
+def _check_origin(link: Link, record: Record) -> bool:
+    """Numbers alone would let another tracker's dump pass for this one's."""
+    id = record.report.id
+    live = link.read(partial(link.tracker.fetch, [id])).get(id)
+    if live and abs(live.report.created_at - record.report.created_at) > SAME_FILING:
+        raise UserError(f"Report {id} of {link.store.name} was filed on another day. Is this another tracker's dump?")
+    return live is not None

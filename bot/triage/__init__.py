@@ -1,0 +1,1 @@
+"""The triage loop, with its retraining and checkpoints."""

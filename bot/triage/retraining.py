@@ -1,0 +1,77 @@
+"""Fitting the models again at places in the log, so that when the bot happened to run makes no difference."""
+
+import logging
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+from bot.common.errors import Stopped
+from bot.store.figures import Retrain
+from bot.store.tracker_store import TrackerStore
+from models.domain.events import Event, Hidden, Revised
+from models.domain.reports import HOUR, UNDATED
+from models.domain.settings import Window
+from models.learning.ranker import Weights
+from models.learning.training import Training
+from models.state.snapshots import Stateful
+from models.tasks.engine import Engine, Lane
+
+log = logging.getLogger(__name__)
+
+Fit = Callable[[Callable[[], Weights]], Weights]
+"""Runs a slow fit, here or in another process."""
+
+EAGERNESS = 1.05
+"""While a model has never been fitted, it is also asked whenever the resolutions have grown by this factor."""
+
+
+class Retrainer(Stateful):
+    kept = ("_period", "_resolutions")
+
+    def __init__(self, store: TrackerStore, engine: Engine, window: Window, fit: Fit) -> None:
+        self.store = store
+        self.ledger = engine.ledger
+        self.window = window
+        self.fit = fit
+        self.done: list[Retrain] = []
+        """Since it was last emptied."""
+        self._learning = [(lane, lane.training) for lane in engine.lanes.values() if lane.training]
+        self._period = -math.inf
+        self._resolutions = 0
+
+    def keep_schedule(self, event: Event, lock: AbstractContextManager[Any]) -> None:
+        """Before the first event of each period, fit every model that is due."""
+        dated = event.at != UNDATED and not isinstance(event, Hidden | Revised)
+        period = max(event.at // (self.window.check_hours * HOUR), self._period) if dated else self._period
+        eager = self.ledger.resolutions > EAGERNESS * self._resolutions
+        due = [(lane, each) for lane, each in self._learning if period > self._period or (eager and not each.version)]
+        self._period, self._resolutions = period, self.ledger.resolutions if eager else self._resolutions
+        for lane, training in due:
+            self._retrain(lane, training, lock)
+
+    def _retrain(self, lane: Lane, training: Training, lock: AbstractContextManager[Any]) -> None:
+        """The lock is held only to swap the weights, so the site ranks with the old ones meanwhile."""
+        if (job := training.plan(self.window)) is None:
+            return
+        try:
+            weights = self.fit(job.run) if training.learner.is_slow else job.run()
+            with lock:
+                trial = training.conclude(job, weights)
+        except Stopped:
+            raise
+        except Exception as error:
+            result, note = "failed", f"{type(error).__name__}: {error}"
+        else:
+            result = "adopted" if trial.kept else "worse"
+            note = (
+                f"MRR on the latest outcomes {trial.new:.2f}, against {trial.old:.2f} before"
+                if trial.old is not None
+                else ""
+            )
+        self.done.append(Retrain(lane.task, lane.name, job.as_of, training.version, job.size, result, note))
+        where = f"{self.store.name}: the {lane.name} model for {lane.task}"
+        if result == "adopted":
+            log.debug("%s was retrained on %d reports", where, job.size)
+        else:
+            log.warning("%s stays as it was, since its retraining came out %s (%s)", where, result, note)

@@ -1,0 +1,100 @@
+"""Who is who: aliases, placeholder accounts, and people who are not to be named."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import islice
+from typing import Any, TypeVar, get_args
+
+from bot.config.schema import People
+from bot.store.tracker_store import TrackerStore
+from models.domain.events import Event, Filed, Revised
+from models.domain.rankings import PassedOver
+from models.domain.reports import Report
+
+PLACEHOLDERS = ("nobody", "nobody@*", "*[bot]", "*.bugs")
+MOST_MENTIONS = 10
+Told = TypeVar("Told", bound=Event)
+_PEOPLE = {kind: {"assignee", "fixer", "by"}.intersection(kind.__slots__) for kind in get_args(Event)}
+_MENTION = re.compile(r"(?<![\w.+-])(?:([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|@([\w-]{1,39}))")
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Action case and a leading @ do not matter; * stands for anything."""
+    name = name.casefold()
+    return any(fnmatchcase(name, pattern.casefold().removeprefix("@").replace("[", "[[]")) for pattern in patterns)
+
+
+@lru_cache(1 << 12)
+def _is_placeholder(login: str, configured: tuple[str, ...]) -> bool:
+    return matches(login, (*PLACEHOLDERS, *configured))
+
+
+class Roster:
+    def __init__(self, store: TrackerStore, settings: People) -> None:
+        self.store = store
+        self.settings = settings
+        self._aliases = {alias.casefold(): login for alias, login in settings.aliases.items()}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what the mirror has learned of people since."""
+        self._known: dict[str, tuple[str, str]] = {}
+        self._unassignable = self.store.mirror.unassignable()
+        self._new_since = self.store.state.new_since
+
+    def translate(self, event: Told) -> Told:
+        """The event with aliases resolved, and no placeholder or bot as an owner or an actor."""
+        changed: dict[str, Any] = {}
+        for name in _PEOPLE[type(event)]:
+            if (key := getattr(event, name)) != (owner := self._owner(key)):
+                changed[name] = owner
+        if isinstance(event, Filed | Revised):
+            changed["report"] = self.translate_report(event.report)
+        if isinstance(event, Revised):
+            changed["changes"] = tuple(map(self.translate, event.changes))
+        return replace(event, **changed) if changed else event
+
+    def translate_report(self, report: Report) -> Report:
+        return replace(
+            report,
+            reporter=report.reporter and self._identify(report.reporter)[0],
+            assignee=self._owner(report.assignee),
+            default_assignee=self._owner(report.default_assignee),
+            mentions=self._mentions(report),
+        )
+
+    def barred(self, key: str, report: Report) -> PassedOver | None:
+        """What the tracker says of accounts today does not apply to reports that are replayed from the past."""
+        login = self._identify(key)[1]
+        names = [login, *(alias for alias, main in self._aliases.items() if main.casefold() == login.casefold())]
+        if any(matches(name, self.settings.excluded) for name in names):
+            return "excluded"
+        if any(matches(name, self.settings.away) for name in names):
+            return "away"
+        return "unassignable" if key in self._unassignable and report.created_at >= self._new_since else None
+
+    def _mentions(self, report: Report) -> tuple[str, ...]:
+        """The people whose @login or address is in the text."""
+        text = f"{report.title}\n{report.body[:5000]}"
+        names = dict.fromkeys(address or login for address, login in _MENTION.findall(text if "@" in text else ""))
+        keys = (self.store.mirror.key_of(name) for name in islice(names, MOST_MENTIONS))
+        return tuple(filter(None, map(self._owner, keys)))
+
+    def _owner(self, key: str | None) -> str | None:
+        if key is None:
+            return None
+        key, login = self._identify(key)
+        return None if _is_placeholder(login, self.settings.placeholders) else key
+
+    def _identify(self, key: str) -> tuple[str, str]:
+        """The key and login of the person's main account. Where a dump knew them by login, that stays their key."""
+        if key not in self._known:
+            login = self.store.mirror.person(key).login
+            main = self._aliases.get(login.casefold(), login)
+            main_key = self.store.mirror.key_of(main)
+            merged = main_key is not None and (main != login or main_key == login)
+            self._known[key] = (main_key or key, main) if merged else (key, login)
+        return self._known[key]

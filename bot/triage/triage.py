@@ -1,0 +1,186 @@
+"""Keeping the loop up with the log, and the journal and the checkpoint up with the loop."""
+
+import json
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from itertools import islice
+
+from bot.common.progress import progress
+from bot.store.tracker_store import TrackerStore
+from bot.triage.checkpoints import UNREADABLE, Checkpoint
+from bot.triage.embedder import Embedder
+from bot.triage.loop import Loop
+from models.domain.events import Hidden, Revised
+from models.domain.rankings import Suggestion
+from models.domain.reports import Report, ReportId
+
+CHUNK = 2000
+"""Events that are read, and whose suggestions are committed, at a time."""
+EMBEDDED_AT_ONCE = 20_000
+"""Older reports are embedded in the background, and found by their words meanwhile."""
+REDONE_AT_A_START, REDONE_AFTER_A_KILL = 1, 120
+"""A checkpoint is saved once this many seconds of work would otherwise be done again."""
+
+
+class Triage:
+    """Without `writes` it only follows what another process does, or did."""
+
+    def __init__(
+        self,
+        store: TrackerStore,
+        build: Callable[[], Loop],
+        embedder: Embedder,
+        checkpoint: Checkpoint | None,
+        signature: str,
+        writes: bool,
+    ) -> None:
+        self.store = store
+        self.embedder = embedder
+        self.checkpoint = checkpoint
+        self.writes = writes
+        self.loop: Loop | None = None
+        """None until it has caught up with the log."""
+        self._build = build
+        self._signature = signature
+        self._log_id = ""
+        self._unsaved = 0.0
+        self._working = threading.RLock()
+
+    @property
+    def is_behind(self) -> bool:
+        return self.loop is None or self.loop.position != len(self.store.log)
+
+    def catch_up(
+        self, beat: Callable[[], None] = lambda: None, listener: Callable[[Suggestion], object] | None = None
+    ) -> None:
+        """A failure midway leaves the loop between two states, so it is dropped and restored next time."""
+        with self._working:
+            state = self.store.state
+            if state.ranked_from is None:
+                return
+            if state.log_id != self._log_id:
+                self.loop, self._log_id = None, state.log_id
+            loop = self.loop or self._restore(state.log_length)
+            try:
+                self._advance(loop, state.log_length, state.judged_through, beat, listener)
+            except BaseException:
+                self.loop = None
+                raise
+            self.loop = loop
+
+    def consult(self, report: Report) -> Suggestion | None:
+        """None while the models are not ready."""
+        loop = self.loop
+        return loop.consult(report) if loop else None
+
+    def embed_backlog(self) -> Iterator[None]:
+        """A step for each batch of the reports that were left without a vector."""
+        if loop := self.loop:
+            steps = self.embedder.work_off(loop.engine.corpus, loop.lock)
+            while True:
+                with self._working:
+                    started = time.perf_counter()
+                    if self.loop is not loop or not list(islice(steps, 100)):
+                        return
+                    self.embedder.flush(keep=True)
+                    self._unsaved += time.perf_counter() - started
+                    self._save(loop, REDONE_AFTER_A_KILL)
+                yield
+
+    def save(self) -> None:
+        with self._working:
+            if self.loop:
+                self._save(self.loop, REDONE_AT_A_START)
+
+    def _restore(self, log_length: int) -> Loop:
+        loop, self._unsaved = self._build(), 0
+        if snapshot := self.checkpoint and self.checkpoint.load(self._signature + self._log_id):
+            try:
+                loop.restore(snapshot)
+                if loop.position <= log_length:
+                    return loop
+            except (*UNREADABLE, IndexError):
+                pass
+            loop = self._build()
+        if self.checkpoint and self.writes:
+            self.checkpoint.delete()  # it may hold what has been hidden since
+        self._unsaved = REDONE_AT_A_START
+        return loop
+
+    def _advance(
+        self,
+        loop: Loop,
+        end: int,
+        judged: int,
+        beat: Callable[[], None],
+        listener: Callable[[Suggestion], object] | None,
+    ) -> None:
+        start, touched, erased = loop.position, set[ReportId](), False
+        if start == end and self.loop:
+            return
+        loop.roster.refresh()
+        if end - start > EMBEDDED_AT_ONCE and loop.ranked_from > -math.inf:
+            self.embedder.defer(self.store.mirror.filing_time(EMBEDDED_AT_ONCE) or -math.inf)
+        with progress(f"Learning from {self.store.name}", "events", quiet=end - start < CHUNK) as update:
+            while loop.position < end:
+                began, through = time.perf_counter(), min(loop.position + CHUNK, end)
+                events = self.store.log.read(loop.position, through)
+                suggestions, changed = loop.run(events, through, beat)
+                erased |= any(isinstance(event, Hidden | Revised) for event in events)
+                touched |= changed if through > judged else set()
+                self.embedder.flush(keep=self.writes)
+                self._log(loop, suggestions)
+                for suggestion in suggestions if listener else ():
+                    listener(suggestion)  # type: ignore[misc]
+                self._unsaved += time.perf_counter() - began
+                if (
+                    self.checkpoint
+                    and self._unsaved > REDONE_AFTER_A_KILL + len(loop.engine.ledger) / 1000
+                    and not listener
+                ):
+                    self._judge(loop, touched, judged)
+                    self._save(loop, 0)
+                update(through - start, (through - start) / (end - start))
+        self.embedder.defer(-math.inf)
+        self._judge(loop, touched, judged)
+        self._save(loop, 0 if erased else REDONE_AT_A_START)
+
+    def _log(self, loop: Loop, suggestions: list[Suggestion]) -> None:
+        retrains, loop.retrainer.done = loop.retrainer.done, []
+        if self.writes:
+            with self.store.database.transaction():
+                failed = {failure.report for failure in self.store.problems.failures()}
+                for suggestion in (each for each in suggestions if each.rankings):
+                    if suggestion.id in failed:
+                        self.store.problems.absolve(suggestion.id, ("read", "ranked"))
+                    self.store.journal.log(suggestion)
+                for retrain in retrains:
+                    self.store.journal.log_retrain(retrain)
+
+    def _judge(self, loop: Loop, touched: set[ReportId], judged: int) -> None:
+        """A loop that is still redoing the past knows less than the outcomes do, and leaves them alone."""
+        if not self.writes or loop.position < judged:
+            return
+        journal, engine = self.store.journal, loop.engine
+        pending = iter((touched if len(touched) < CHUNK else touched & journal.ids()) | journal.unjudged())
+        while batch := list(islice(pending, CHUNK)):
+            with self.store.database.transaction():
+                for id in batch:
+                    journal.judge(id, {task: judge.truth for task, judge in engine.judges.items()})
+        touched.clear()
+        standing = {
+            task: asdict(policy.assess()[1]) | policy.settings.model_dump(exclude={"model", "shadow"})
+            for task, policy in engine.policies.items()
+        }
+        self.store.update(judged_through=loop.position, standing=json.dumps(standing))
+
+    def _save(self, loop: Loop, worth: float) -> None:
+        """Only after all that the loop has suggested is in the journal, since a restart will not suggest it again."""
+        if self.checkpoint and self._unsaved >= worth and (self.writes or self.store.state.is_replay):
+            with loop.lock:
+                self.checkpoint.save(self._signature + self._log_id, loop.snapshot())
+            self._unsaved = 0
+            self.store.update(saved_through=loop.position)

@@ -1,0 +1,97 @@
+"""What a ranker says of a report, and what the bot makes of it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from models.domain.reports import ReportId
+
+Key = ReportId
+"""A person's key, a report's id, or a name."""
+
+PLACES = 10
+MOST_SHOWN = 3
+EXPLAINED = 5
+"""Rankers give reasons for this many candidates: those shown, and any passed over before them."""
+
+Silence = Literal["off", "nothing", "assigned", "reporter", "default", "record", "unsure", "share"]
+PassedOver = Literal["reporter", "left", "away", "excluded", "unassignable", "unlikely"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """A fact that a reader can check. The templates hold the wording for each kind."""
+
+    kind: str
+    count: int = 0
+    total: int = 0
+    report: ReportId | None = None
+    """A report that the fact rests on. The reason falls if that report is hidden."""
+    words: tuple[str, ...] = ()
+    """Text that it quotes from the new report. The reason falls if the text is edited away."""
+
+    def without_report(self) -> "Reason | None":
+        """What is left when its report may not be named: a tally stands without its example."""
+        return replace(self, report=None) if self.total else None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    key: Key
+    score: float
+    """Higher is better; a probability before calibration if the ranker states probabilities."""
+    reasons: tuple[Reason, ...] = ()
+    """Strongest first."""
+    state: str | None = None
+    """A report's state at the moment of ranking."""
+    probability: float | None = None
+    passed_over: PassedOver | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A shortlist and its features as they were when the report was ranked; labelled once the outcome is known."""
+
+    keys: tuple[Key, ...]
+    features: Any
+    """An array of candidates by features."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """One model's answer for one report."""
+
+    task: str
+    model: str
+    candidates: tuple[Candidate, ...]
+    version: int = 0
+    """How many fitted models came before, counting this one; 0 for a model that was never fitted."""
+    shadow: bool = False
+    """Scored but never spoken from."""
+    picks: tuple[Key, ...] = ()
+    """What a comment would name."""
+    confidence: float | None = None
+    """What is compared with the threshold; None where no confidence would make the bot speak."""
+    silence: Silence | None = None
+    example: Example | None = field(default=None, compare=False)
+
+    @property
+    def shown(self) -> tuple[Candidate, ...]:
+        if self.silence or self.shadow:
+            return ()
+        return tuple(candidate for candidate in self.candidates if candidate.key in self.picks)
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """Every model's ranking for one report."""
+
+    id: ReportId
+    rankings: tuple[Ranking, ...]
+
+    def primary(self, task: str) -> Ranking:
+        """The ranking that the bot speaks from."""
+        return next(ranking for ranking in self.rankings if ranking.task == task and not ranking.shadow)
+
+    @property
+    def speaks(self) -> bool:
+        return any(ranking.shown for ranking in self.rankings)

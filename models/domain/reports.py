@@ -1,0 +1,50 @@
+"""Reports and people. Times are seconds since the Unix epoch."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+ReportId = int | str
+"""Opaque: reports are ordered by filing, never by id."""
+
+Resolution = Literal["fixed", "duplicate", "other"]
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+UNDATED = math.inf
+"""The time of a change that a dump does not date. It comes after every filing, so no suggestion can use it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """An account. Reports and events refer to it by `key`, which survives a change of login."""
+
+    key: str
+    login: str
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """A report as it was first filed. People are given by key."""
+
+    id: ReportId
+    created_at: float
+    title: str
+    body: str = ""
+    product: str = ""
+    component: str = ""
+    labels: tuple[str, ...] = ()
+    reporter: str | None = None
+    assignee: str | None = None
+    """Someone chosen for it at filing; never a component's default."""
+    default_assignee: str | None = None
+    """Whom the tracker gave it to for want of a choice."""
+    mentions: tuple[str, ...] = ()
+    """The people whom its text names. The bot fills this in, since it knows their logins."""
+
+
+def spellings(text: str) -> list[ReportId]:
+    """The ids that what a user typed may stand for."""
+    number = text.removeprefix("#")
+    return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]

@@ -1,0 +1,109 @@
+"""Retraining over a sliding window: when it is due, on what, and whether the result is kept."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.domain.reports import DAY
+from models.domain.settings import Window
+from models.learning.ranker import Learner, TooLittle, Weights
+from models.metrics.judge import Judge
+from models.metrics.outcomes import reciprocal_rank
+from models.state.arrays import Array
+from models.state.ledger import Ledger
+from models.state.snapshots import Stateful
+
+HELD_OUT = 0.04
+MOST_HELD_OUT = 100
+CLEARLY_WORSE = 0.05
+"""A fall in MRR of this much, and of two standard errors, is not put down to chance."""
+
+
+def select(window: Window, ledger: Ledger, positions: Array) -> tuple[Array, Array]:
+    """Those of these resolved reports that are in the window, oldest first, and when they were resolved."""
+    times = np.fmax(ledger.closed_at.values[positions], ledger.created_at.values[positions])
+    recent = int((times >= ledger.now - window.window_days * DAY).sum())
+    order = np.argsort(times, kind="stable")[-min(max(recent, window.least_reports), window.most_reports) :]
+    return positions[order], times[order]
+
+
+@dataclass(frozen=True, slots=True)
+class FitJob:
+    run: Callable[[], Weights]
+    size: int
+    held_out: Array
+    """The latest reports of the window, kept from the fit to compare its result with the model in use."""
+    as_of: float
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """Two models' MRR on the held-out reports; None where there was nothing to compare."""
+
+    kept: bool
+    old: float | None = None
+    new: float | None = None
+
+
+class Training(Stateful):
+    """The fitted state of one learner."""
+
+    kept = ("weights", "version", "as_of")
+
+    def __init__(self, judge: Judge, learner: Learner) -> None:
+        self.judge = judge
+        self.learner = learner
+        self.weights: Weights | None = None
+        self.version = 0
+        self.as_of = -math.inf
+
+    def plan(self, window: Window) -> FitJob | None:
+        """The next fit, if enough is new."""
+        ledger = self.learner.ledger
+        positions, times = select(window, ledger, self.learner.training_set())
+        new = (times > self.as_of).sum()
+        if len(positions) < self.learner.fewest or new < max(window.new_share * len(positions), 1):
+            return None
+        size = len(positions) - min(int(HELD_OUT * len(positions)), MOST_HELD_OUT)
+        try:
+            return FitJob(self.learner.job(positions[:size]), size, positions[size:], ledger.now)
+        except TooLittle:
+            return None
+
+    def conclude(self, job: FitJob, weights: Weights) -> Trial:
+        """Swap the new weights in, unless they are clearly worse than the old on the held-out reports."""
+        self.as_of = job.as_of
+        old = self._try(job.held_out) if self.weights else np.empty(0)
+        kept = False
+        try:
+            self.learner.adopt(weights)
+            new = self._try(job.held_out)
+            kept = not _clearly_worse(old, new)
+        finally:
+            if not kept and self.weights:
+                self.learner.adopt(self.weights)
+        if kept:
+            self.weights, self.version = weights, self.version + 1
+        return Trial(kept, float(old.mean()), float(new.mean())) if len(old) else Trial(kept)
+
+    def restore(self, state: Any) -> None:
+        super().restore(state)
+        if self.weights:
+            self.learner.adopt(self.weights)
+
+    def _try(self, positions: Array) -> Array:
+        ledger = self.learner.ledger
+        truths = {position: self.judge.truth(ledger.ids[position]) for position in positions}
+        answers = {position: known.keys for position, known in truths.items() if known and known.keys}
+        orders = self.learner.rerank(np.array(list(answers), int))
+        return np.array([reciprocal_rank(order, right) for order, right in zip(orders, answers.values(), strict=True)])
+
+
+def _clearly_worse(old: Array, new: Array) -> bool:
+    if len(old) < 10:
+        return False
+    loss = old - new
+    return bool(loss.mean() > max(CLEARLY_WORSE, 2 * loss.std(ddof=1) / math.sqrt(len(loss))))

@@ -1,0 +1,150 @@
+"""NumPy helpers for state that grows one report at a time."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from models.state.snapshots import Stateful
+
+Array = NDArray[Any]
+Name = TypeVar("Name", bound=Hashable)
+
+NONE = -1
+"""The code of a missing name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """A column's snapshot: the first `count` rows of a buffer, which may come back with room to grow."""
+
+    buffer: Array
+    count: int
+
+
+class Column(Stateful):
+    """An array that grows at its end in amortised constant time. `values` is a writable view, valid until then."""
+
+    def __init__(self, dtype: DTypeLike, *row_shape: int) -> None:
+        self._buffer: Array = np.empty((64, *row_shape), dtype)
+        self.values: Array = self._buffer[:0]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def append(self, row: ArrayLike) -> None:
+        self._grow(1)
+        self.values[-1] = row
+
+    def extend(self, rows: Array) -> None:
+        start = len(self)
+        self._grow(len(rows))
+        self.values[start:] = rows
+
+    def put(self, position: int, row: ArrayLike) -> None:
+        """Replace a row, or add the next."""
+        self._grow(max(position + 1 - len(self), 0))
+        self.values[position] = row
+
+    def snapshot(self) -> Rows:
+        return Rows(self.values, len(self))
+
+    def restore(self, state: Rows) -> None:
+        self._buffer, self.values = state.buffer, state.buffer[: state.count]
+
+    def _grow(self, count: int) -> None:
+        size = len(self.values) + count
+        if size > len(self._buffer):
+            self._buffer = np.empty((size * 3 // 2, *self._buffer.shape[1:]), self._buffer.dtype)
+            self._buffer[: len(self)] = self.values
+        self.values = self._buffer[:size]
+
+
+class Ragged(Stateful):
+    """For each position, a run of entries in each of some named columns."""
+
+    kept = ("starts", "lengths", "columns")
+
+    def __init__(self, **dtypes: DTypeLike) -> None:
+        self.starts = Column(np.int64)
+        self.lengths = Column(np.int32)
+        self.columns = {name: Column(dtype) for name, dtype in dtypes.items()}
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, name: str) -> Array:
+        return self.columns[name].values
+
+    def run(self, position: int) -> slice:
+        start = self.starts.values[position]
+        return slice(start, start + self.lengths.values[position])
+
+    def entries(self, positions: Array | slice) -> tuple[Array, Array]:
+        """For every entry of these runs: which of them it is in, and its place in the columns."""
+        lengths = self.lengths.values[positions]
+        return np.arange(len(lengths)).repeat(lengths), spans(self.starts.values[positions], lengths)
+
+    def put(self, position: int, **entries: Array) -> None:
+        """Add the next run, or replace one and leave zeros where it was."""
+        for name, column in self.columns.items():
+            if position < len(self):
+                column.values[self.run(position)] = 0
+            start = len(column)
+            column.extend(entries[name])
+        self.starts.put(position, start)
+        self.lengths.put(position, len(column) - start)
+
+
+class Codes(Stateful, Generic[Name]):
+    """Numbers names in the order they first appear."""
+
+    def __init__(self) -> None:
+        self.names: list[Name] = []
+        self._codes: dict[Name, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def add(self, name: Name | None) -> int:
+        if name is not None and name not in self._codes:
+            self._codes[name] = len(self.names)
+            self.names.append(name)
+        return self.find(name)
+
+    def find(self, name: Name | None) -> int:
+        return NONE if name is None else self._codes.get(name, NONE)
+
+    def erase(self, code: int, blank: Name) -> None:
+        del self._codes[self.names[code]]
+        self.names[code] = blank
+
+    def snapshot(self) -> list[Name]:
+        return self.names
+
+    def restore(self, state: list[Any]) -> None:
+        self.names = [tuple(name) if isinstance(name, list) else name for name in state]  # type: ignore[misc]
+        self._codes = {name: code for code, name in enumerate(self.names)}
+
+
+def best(scores: Array, count: int) -> Array:
+    """Indexes of the highest positive scores, best first; of equals, the earlier."""
+    floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
+    kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    return kept[np.argsort(-scores[kept], kind="stable")[:count]]
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The indexes of several slices, one after another."""
+    ends = lengths.cumsum()
+    indexes: Array = (starts - ends + lengths).repeat(lengths)
+    indexes += np.arange(len(indexes))
+    return indexes
+
+
+def unit_rows(matrix: Array) -> Array:
+    """A row of zeros stays as it is."""
+    units: Array = matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+    return units

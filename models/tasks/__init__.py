@@ -1,0 +1,1 @@
+"""The tasks, each in its folder, and what they share."""

@@ -1,0 +1,128 @@
+"""The evidence that a person will take a report."""
+
+import numpy as np
+
+from models.domain.reports import DAY
+from models.learning.features import Columns, Features
+from models.state.ledger import State
+from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist, log_share, sharpen
+from models.text.corpus import blank_query
+
+FILINGS = 4000
+"""People's own filings are counted among this many of the latest reports."""
+
+
+def activity(shortlist: Shortlist) -> Columns:
+    ledger, work = shortlist.ledger, shortlist.work
+    filers = ledger.reporter.values[-FILINGS:]
+    days = (np.maximum(shortlist.report.created_at - ledger.created_at.values[-FILINGS:], 0) / DAY).astype(np.float32)
+    filings = {
+        "filings lately": np.exp2(-np.minimum(days / 14, 40)),
+        "similar filings": np.exp2(-days / 240) * shortlist.query.cosines("text")[-FILINGS:] ** 2,
+    }
+    return {
+        **shortlist.shares(
+            {"all": (work.latest, HALF_LIVES[:4]), "handed over": (work.latest & shortlist.handed_over, (14, 240))}
+        ),
+        **{name: log_share(shortlist.by_person(filers, each) / (each.sum() + 1e-9)) for name, each in filings.items()},
+        "idle": shortlist.days_since(work.days >= 0),
+    }
+
+
+def habits(shortlist: Shortlist) -> Columns:
+    """How a person's reports come to them and end: someone who only takes their own is seldom handed one."""
+    work, weights = shortlist.work, shortlist.decay[240]
+    kinds = {
+        "open": work.states == State.OPEN.value,
+        "fixed": work.fixed,
+        "preassigned": shortlist.preassigned,
+        "self-owned": shortlist.self_owned,
+        "assigned": shortlist.assigned,
+    }
+    total, *parts = shortlist.sums(weights, *(weights * kind for kind in kinds.values()))[:, :-1]
+    rates = {f"share {name}": (part + 0.3) / (total + 1) for name, part in zip(kinds, parts, strict=True)}
+    return rates | {"workload": np.log1p(total) / 3}
+
+
+def place(shortlist: Shortlist) -> Columns:
+    work = shortlist.work
+    labels = np.zeros(len(work.positions), np.float32)
+    labels[work.in_product] = shortlist.query.cosines_with("labels", work.positions[work.in_product])
+    scopes = {
+        "component": (work.in_component, HALF_LIVES),
+        "handed over in component": (work.in_component & shortlist.handed_over, (14, 60, 240)),
+        "assigned in component": (work.in_component & shortlist.assigned, (60,)),
+        "product": (work.in_product, (3, 14, 60, 240)),
+        "area": (shortlist.area**3, (14, 60, 1000)),
+        "labels": (labels**3, (14, 240)),
+    }
+    return {**shortlist.shares(scopes), "idle in component": shortlist.days_since(work.in_component)}
+
+
+def reporter(shortlist: Shortlist) -> Columns:
+    work, is_reporter = shortlist.work, shortlist.is_reporter
+    cases = shortlist.decay[240] * (work.fixed & ~shortlist.preassigned)
+    own = cases * shortlist.self_owned
+    usual = (own.sum() + 0.2) / (cases.sum() + 1)
+    count = cases @ work.by_reporter
+    rate = (own @ work.by_reporter + 0.2 * usual) / (count + 1)
+    code = np.array([shortlist.ledger.people.find(shortlist.report.reporter)])
+    length = np.log1p(len(shortlist.query.reading.bags["text"].terms)) / 3
+    return {
+        **shortlist.shares({"from reporter": (work.by_reporter, HALF_LIVES[:4])}),
+        "idle for reporter": shortlist.days_since(work.by_reporter),
+        "is reporter": is_reporter,
+        "is reporter, by own rate": is_reporter * rate,
+        "is reporter, by length": is_reporter * length,
+        "length": length,
+        "reporter's own rate": rate,
+        "reporter's fixed reports": np.log1p(count) / 3,
+        "reporter's reports": np.log1p(len(shortlist.query.by_reporter)) / 3,
+        "usual own rate": usual,
+        "component's own rate": (own @ work.in_component + usual) / (cases @ work.in_component + 1),
+        "by a developer": shortlist.ledger.are_active(code, shortlist.report.created_at)[0],
+        "reporter known": shortlist.report.reporter is not None,
+    }
+
+
+def mentions(shortlist: Shortlist) -> Columns:
+    cited = shortlist.query.cited
+    return {
+        "mentioned": [code in shortlist.mentioned for code in shortlist.codes.tolist()],
+        "owns a cited report": shortlist.by_person(shortlist.ledger.owners(cited), np.ones(len(cited))) > 0,
+    }
+
+
+def similar(shortlist: Shortlist) -> Columns:
+    scopes = {
+        "text": (shortlist.text**2, HALF_LIVES),
+        "nearest text": (shortlist.text**4, (60, 1000)),
+        "meaning": (sharpen(shortlist.meaning, 15), (14, 60, 1000)),
+        "title": (shortlist.title**2, (14, 240)),
+        "clues": (shortlist.clues**2, (14, 240)),
+        "kin": (shortlist.similarity, (3, 14, 60, 1000)),
+        "kin assigned": (shortlist.similarity * shortlist.assigned, (60,)),
+        "kin fixed unassigned": (shortlist.similarity * ~shortlist.assigned, (60,)),
+        "kin handed over": (shortlist.similarity * shortlist.handed_over, (60, 240)),
+    }
+    weights = shortlist.decay[240]
+    sums = shortlist.sums(weights, weights * shortlist.text, weights * shortlist.meaning)
+    (count, text, meaning), (_, usual_text, usual_meaning) = sums[:, :-1], sums.sum(axis=1) / (sums[0].sum() + 1e-9)
+    return {
+        **shortlist.shares(scopes),
+        "their usual text": np.log((text / (usual_text + 1e-4) + 3) / (count + 3)),
+        "their usual meaning": 10 * (meaning - usual_meaning * count) / (count + 2),
+    }
+
+
+FEATURES = Features(
+    {
+        "activity": activity,
+        "habits": habits,
+        "place": place,
+        "reporter": reporter,
+        "mentions": mentions,
+        "similar reports": similar,
+    },
+    Shortlist(blank_query()),
+)

@@ -1,0 +1,54 @@
+"""The default ranker of people."""
+
+import numpy as np
+
+from models.domain.rankings import EXPLAINED, PLACES, Candidate, Example
+from models.domain.reports import ReportId
+from models.learning.learner import ShortlistLearner
+from models.learning.network import Cases, chances
+from models.learning.ranker import Ranked
+from models.state.arrays import NONE, Array
+from models.state.ledger import State
+from models.tasks.assignees.features import FEATURES
+from models.tasks.assignees.judge import AssigneeJudge
+from models.tasks.assignees.reasons import Reasons
+from models.tasks.assignees.shortlist import Shortlist
+from models.text.corpus import Query
+
+
+class LearnedAssignees(ShortlistLearner):
+    judge = AssigneeJudge
+    features = FEATURES
+    prior = FEATURES.prior(
+        {"component, 60 days": 0.7, "text, 240 days": 1, "kin, 60 days": 1, "from reporter, 240 days": 0.3}
+        | {"idle": -1, "is reporter": 2, "mentioned": 1, "owns a cited report": 0.5},
+        bias=0,
+        decay=0.03,
+    )
+
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        shortlist = Shortlist(query)
+        if not shortlist.keys:
+            return Ranked([])
+        table = FEATURES.tabulate(shortlist, len(shortlist.keys))
+        scores = chances(self.odds(table))
+        order = np.argsort(-scores, kind="stable")[: PLACES + 1]
+        reasons, explained = Reasons(shortlist), order[: EXPLAINED * explain]
+        grounds = {
+            row: reasons.of(shortlist.codes[row], contributions)
+            for row, contributions in zip(explained, self.contributions(table, explained), strict=True)
+        }
+        candidates = [Candidate(shortlist.keys[row], float(scores[row]), grounds.get(row, ())) for row in order]
+        return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), table))
+
+    def worth(self, id: ReportId, number: int) -> int:
+        position = self.ledger.positions.get(id)
+        return position is not None and self.ledger.state.values[position] in (State.OPEN, State.FIXED)
+
+    def training_set(self) -> Array:
+        kept = self.exemplified()
+        return np.compress((self.ledger.state.values[kept] == State.FIXED) & (self.ledger.owners(kept) != NONE), kept)
+
+    def cases(self, positions: Array) -> Cases:
+        """The newest count twice as much as the oldest."""
+        return self.label(positions, np.geomspace(1, 2, len(positions)))

@@ -1,0 +1,108 @@
+"""The people worth a closer look, and sums over their work."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from models.state.arrays import NONE, Array, best
+from models.tasks.assignees.work import work_for
+from models.text.corpus import Query
+
+SIZE = 32
+HALF_LIVES = (3, 14, 60, 240, 1000)
+"""In days."""
+
+
+class Shortlist:
+    """The reporter and anyone mentioned are always on it, so that a newcomer enters with their first report."""
+
+    def __init__(self, query: Query) -> None:
+        self.query = query
+        self.report = report = query.report
+        self.ledger = ledger = query.corpus.ledger
+        self.work = work = work_for(query)
+        self.decay = {days: np.exp2(np.maximum(work.days / -days, -40)) for days in HALF_LIVES}
+        self.text, self.clues = (query.cosines(field)[work.positions] for field in ("text", "clues"))
+        self.title, self.area = (query.cosines_with(field, work.positions) for field in ("title", "area"))
+        self.meaning = query.meaning[work.positions]
+        likeness = 3 * np.sqrt(self.text) + 6 * self.meaning + np.sqrt(self.title) + np.sqrt(self.clues)
+        likeness += self.area + work.in_component + np.float32(0.5) * work.by_reporter
+        self.similarity = sharpen(likeness, 2)
+        """All the kinds of likeness together."""
+        self.self_owned = work.reporters == work.owners
+        self.preassigned = ledger.preassigned.values[work.positions]
+        self.assigned = ledger.assignee.values[work.positions] != NONE
+        self.handed_over = work.fixed & ~self.preassigned & ~self.self_owned
+        """The work that is like a case in which the bot is of use."""
+
+        promise = work.shares(self._promise())
+        self.mentioned = [code for key in report.mentions if (code := ledger.people.find(key)) != NONE]
+        promise[self.mentioned] += 0.2
+        reporter = ledger.people.find(report.reporter)
+        if reporter != NONE:
+            promise[reporter] += 1
+        self.codes = best(promise, SIZE)
+        self.keys = [ledger.people.names[code] for code in self.codes.tolist()]
+        if report.reporter is not None and reporter == NONE:
+            self.codes, self.keys = np.append(self.codes, NONE), [*self.keys, report.reporter]
+        self.is_reporter = np.array([key == report.reporter for key in self.keys], bool)
+        self._slots = np.full(len(ledger.people) + 1, len(self.keys))
+        self._slots[self.codes] = np.arange(len(self.keys))
+        self._slots[NONE] = len(self.keys)
+        self._rows = self._slots[work.owners]
+        self._theirs = np.zeros((len(self._rows), len(self.keys) + 1), np.float32)
+        self._theirs[np.arange(len(self._rows)), self._rows] = 1
+
+    def sums(self, *weights: Array) -> Array:
+        """For each weighting of the work, each candidate's sum, and last that of everyone else."""
+        sums: Array = np.array(weights, np.float32) @ self._theirs
+        return sums
+
+    def shares(self, scopes: Mapping[str, tuple[Array, tuple[int, ...]]]) -> dict[str, Array]:
+        """Each candidate's log share of the weighted work at each half-life, and how much there is to go by."""
+        names = [f"{name}, {days} days" for name, (_, half_lives) in scopes.items() for days in half_lives]
+        sums = self.sums(*(scope * self.decay[days] for scope, half_lives in scopes.values() for days in half_lives))
+        totals = sums.sum(axis=1, keepdims=True)
+        columns = dict(zip(names, log_share(sums[:, :-1] / (totals + 1e-9)), strict=True))
+        lasts = np.cumsum([len(half_lives) for _, half_lives in scopes.values()]) - 1
+        return columns | {
+            f"{name}, amount": np.log(totals[row] + 1e-3) / 5 for name, row in zip(scopes, lasts, strict=True)
+        }
+
+    def by_person(self, people: Array, weights: Array) -> Array:
+        """Each candidate's sum of weights that are given by person code."""
+        return np.bincount(self._slots[people], weights, len(self.keys) + 1)[:-1]
+
+    def days_since(self, among: Array) -> Array:
+        """The log of the days since each candidate last got one of these."""
+        days = np.full(len(self.keys) + 1, 3000, np.float32)
+        np.minimum.at(days, self._rows[among], self.work.days[among])
+        logs: Array = np.log1p(days[:-1]) / 4
+        return logs
+
+    def _promise(self) -> Array:
+        work, lately, this_year = self.work, self.decay[60], self.decay[240]
+        views = [
+            (work.latest * lately, 0.5),
+            (work.in_product * lately, 0.5),
+            (work.in_component * lately, 1),
+            (work.in_component * self.handed_over * this_year, 0.7),
+            (work.by_reporter * this_year, 0.3),
+            (self.text**2 * this_year, 1),
+            (self.area**3 * this_year, 0.5),
+            (self.similarity * lately, 1),
+            (self.similarity * self.handed_over * this_year, 1),
+        ]
+        promise: Array = sum(view * np.float32(weight / (view.sum() + 1e-9)) for view, weight in views) + 0 * lately
+        return promise
+
+
+def sharpen(values: Array, steepness: float) -> Array:
+    """Weights that fall off from the highest value, and are zero where the value is."""
+    weights: Array = np.exp(np.maximum(steepness * (values - values.max(initial=0)), -30)) * (values > 0)
+    return weights
+
+
+def log_share(shares: Array) -> Array:
+    logs: Array = np.log(shares + 0.005) / 3 + 1
+    return logs

@@ -1,0 +1,79 @@
+"""Who has had which reports, as far as it bears on a new one."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from models.domain.rankings import Reason
+from models.domain.reports import DAY
+from models.state.arrays import NONE, Array
+from models.state.ledger import State
+from models.text.corpus import Query
+
+LATEST = 5000
+LATEST_OF_A_KIND = 500
+LAST_FEW = 20
+
+
+class Work:
+    """One row for each report that someone has taken or fixed.
+
+    So that a ranking costs the same on any tracker, the rows are the latest reports of all, the latest in the
+    component, the latest from the reporter, and those nearest in text.
+    """
+
+    def __init__(self, query: Query) -> None:
+        self.ledger = ledger = query.corpus.ledger
+        report = query.report
+        owned = ledger.earlier(report) & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
+        self._fixes = owned & (ledger.state.values == State.FIXED.value)
+        latest = np.flatnonzero(owned)[-LATEST:]
+        start = latest[0] if len(latest) else 0
+        kinds = [np.flatnonzero(owned & query.in_component), query.by_reporter, query.similar[0]]
+        older = np.unique(np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds]))
+        self.positions = positions = np.concatenate([older[(older < start) & owned[older]], latest])
+        self.latest = positions >= start
+        self.owners = ledger.owners(positions)
+        self.states = ledger.state.values[positions]
+        self.fixed = self.states == State.FIXED.value
+        since = np.fmin(ledger.assigned_at.values[positions], ledger.closed_at.values[positions])
+        self.days = (np.maximum(report.created_at - since, 0) / DAY).astype(np.float32)
+        """Since its owner got it."""
+        self.in_component = query.in_component[positions]
+        self.in_product = ledger.product.values[positions] == ledger.products.find(report.product)
+        self.reporters = ledger.reporter.values[positions]
+        self.by_reporter = (self.reporters == ledger.people.find(report.reporter)) & (self.reporters != NONE)
+
+    def shares(self, weights: Array) -> Array:
+        """Each person's share of the weighted work, by person code."""
+        sums = np.bincount(self.owners, weights, len(self.ledger.people))
+        shares: Array = sums / (sums.sum() or 1)
+        return shares
+
+    def last_fixes(self, among: Array | bool = True) -> Array:
+        """Positions of the last few reports to be fixed, among those of a mask over the ledger; the latest first."""
+        positions = np.flatnonzero(self._fixes & among)
+        times = self.ledger.closed_at.values[positions]
+        if len(positions) > LAST_FEW:
+            late = times >= np.partition(times, -LAST_FEW)[-LAST_FEW]
+            positions, times = positions[late], times[late]
+        return positions[np.argsort(-times, kind="stable")[:LAST_FEW]]
+
+    def tally(self, kind: str, person: int, positions: Array, *words: str) -> Reason | None:
+        """How many of these reports are the person's, with the first as an example."""
+        theirs = positions[self.ledger.owners(positions) == person]
+        return Reason(kind, len(theirs), len(positions), self.ledger.ids[theirs[0]], words) if len(theirs) else None
+
+    def last_taken(self, person: int) -> Reason | None:
+        return self.cite("latest", person, 1 / (1 + self.days))
+
+    def cite(self, kind: str, person: int, merit: Array) -> Reason | None:
+        """The person's row of the highest merit, if any has some."""
+        merit = merit * (self.owners == person)
+        return Reason(kind, report=self.ledger.ids[self.positions[merit.argmax()]]) if merit.any() else None
+
+
+@lru_cache(1)
+def work_for(query: Query) -> Work:
+    """Gathered once for all the rankers that ask."""
+    return Work(query)

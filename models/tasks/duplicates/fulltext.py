@@ -1,0 +1,10 @@
+"""The `fulltext` baseline: TF-IDF cosine on title and body."""
+
+from models.learning.ranker import Ranked, Ranker
+from models.tasks.duplicates.listing import list_candidates
+from models.text.corpus import Query
+
+
+class Fulltext(Ranker):
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        return Ranked(list_candidates(query, zip(*(each.tolist() for each in query.similar), strict=True), explain))

@@ -1,0 +1,67 @@
+"""The default ranker of duplicates."""
+
+import numpy as np
+
+from models.domain.rankings import Example
+from models.domain.reports import ReportId
+from models.learning.learner import ShortlistLearner
+from models.learning.network import SEED, Cases, chances
+from models.learning.ranker import Ranked
+from models.state.arrays import Array
+from models.state.ledger import State
+from models.tasks.duplicates.features import FEATURES
+from models.tasks.duplicates.judge import UNMARKED, DuplicateJudge
+from models.tasks.duplicates.listing import list_candidates
+from models.tasks.duplicates.shortlist import Shortlist
+from models.text.corpus import Query
+
+ONE_IN = 4
+"""Of old reports that are not duplicates, one in this many is kept to learn from."""
+OTHERS_PER_DUPLICATE = 1.5
+
+
+class LearnedDuplicates(ShortlistLearner):
+    judge = DuplicateJudge
+    features = FEATURES
+    prior = FEATURES.prior(
+        {"text": 7, "meaning": 6, "clues": 1, "cited": 1, "age": -1, "time closed": -1, "product": 0.5}
+        | {"group size": 0.5, "same reporter": -1},
+        bias=-12,
+        decay=0.007,
+    )
+
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        """A group is as likely as its members together, and is represented by the likeliest."""
+        shortlist = Shortlist(query)
+        if not len(shortlist.positions):
+            return Ranked([])
+        table = FEATURES.tabulate(shortlist, len(shortlist.positions))
+        own = chances(self.odds(table))
+        whole = np.minimum(shortlist.together @ own, 1)
+        order = np.lexsort((shortlist.positions, -own, -whole))
+        scored = zip(shortlist.positions[order].tolist(), whole[order].tolist(), strict=True)
+        keys = tuple(self.ledger.ids[position] for position in shortlist.positions.tolist())
+        return Ranked(list_candidates(query, scored, explain), Example(keys, table))
+
+    def worth(self, id: ReportId, number: int) -> int:
+        position = self.ledger.positions.get(id)
+        if position is not None and self.ledger.repeats.values[position]:
+            return 1
+        return ONE_IN if number % ONE_IN == 0 else 0
+
+    def training_set(self) -> Array:
+        """The window is counted in duplicates; the other reports of the same period come along."""
+        kept = self.exemplified()
+        return np.compress(self.ledger.repeats.values[kept], kept)
+
+    def cases(self, positions: Array) -> Cases:
+        ledger, kept = self.ledger, self.exemplified()
+        created = ledger.created_at.values
+        settled = (ledger.state.values[kept] != State.OPEN) | (created[kept] <= ledger.now - UNMARKED)
+        others = kept[settled & ~ledger.repeats.values[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
+        counts = np.array([self.examples.stands_for(ledger.ids[position]) for position in others])
+        size = min(int(OTHERS_PER_DUPLICATE * len(positions)), len(others))
+        if not size:
+            return self.label(positions, np.ones(len(positions)))
+        drawn = np.random.default_rng(SEED).choice(others, size, p=counts / counts.sum())
+        return self.label(np.concatenate([positions, drawn]), np.ones(len(positions) + size), counts.sum() / size)

@@ -1,0 +1,60 @@
+"""The earlier reports worth a closer look, by words, meaning, age and place together."""
+
+from functools import cached_property
+
+import numpy as np
+
+from models.domain.reports import DAY
+from models.state.arrays import NONE, Array, best
+from models.text.corpus import Query
+from models.text.index import Match
+
+SIZE = 64
+
+
+class Shortlist:
+    def __init__(self, query: Query) -> None:
+        self.query = query
+        self.report = report = query.report
+        self.ledger = ledger = query.corpus.ledger
+        self.in_component = query.in_component
+        self.in_product = ledger.product.values == ledger.products.find(report.product)
+        promise = 6 * (np.sqrt(query.cosines("text")) + query.meaning) + 10
+        promise += np.sqrt(query.cosines("grams")) + np.sqrt(query.cosines("clues"))
+        promise -= 0.25 * self.log_days(ledger.created_at.values) + 0.3 * self.log_days(ledger.closed_at.values)
+        promise += np.float32(0.5) * self.in_component + np.float32(0.5) * self.in_product
+        promise += np.float32(0.7) * (ledger.group_size.values > 1)
+        promise[query.cited] += 2
+        self.positions = best(promise * (query.meaning > 0), SIZE)
+        self.promise = promise[self.positions]
+        reporter = ledger.people.find(report.reporter)
+        self.same_reporter = (ledger.reporter.values[self.positions] == reporter) & (reporter != NONE)
+
+    def log_days(self, times: Array) -> Array:
+        """How long before the report was filed; zero for a time that is missing."""
+        days: Array = np.log1p(np.fmax((self.report.created_at - times).astype(np.float32), 0) / np.float32(DAY))
+        return days
+
+    def match(self, field: str, ours: str | None = None) -> Match:
+        """A field of each candidate against the same field of the new report, or another."""
+        return self.query.corpus.indexes[field].compare(self.query.reading.bags[ours or field], self.positions)
+
+    @cached_property
+    def text(self) -> Match:
+        return self.match("text")
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        """Each candidate's group, as positions in filing order."""
+        ledger, sizes = self.ledger, self.ledger.group_size.values[self.positions].tolist()
+        return [
+            ledger.group_positions(ledger.ids[position]) if size > 1 else [position]
+            for position, size in zip(self.positions.tolist(), sizes, strict=True)
+        ]
+
+    @cached_property
+    def together(self) -> Array:
+        """Which candidates are in one group, as a square mask."""
+        firsts = np.array([group[0] for group in self.groups], int)
+        mask: Array = firsts[:, None] == firsts
+        return mask

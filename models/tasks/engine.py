@@ -1,0 +1,122 @@
+"""One tracker's models together: they observe events and turn a report into a suggestion."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from models.domain.events import Event, Filed, Hidden, Revised
+from models.domain.rankings import PLACES, Ranking, Suggestion
+from models.domain.reports import Report, ReportId
+from models.domain.settings import Parameters
+from models.learning.ranker import Learner, Ranker
+from models.learning.training import Training
+from models.metrics.judge import Judge
+from models.state.ledger import Ledger
+from models.state.snapshots import Stateful
+from models.tasks.policy import Barred, Policy
+from models.tasks.registry import TASKS
+from models.tasks.task import TaskSettings
+from models.text.corpus import Corpus, Embed, Query, no_embedding
+
+
+class Lane(Stateful):
+    """One model at work on one task. Without a policy it runs in shadow."""
+
+    kept = ("ranker", "policy", "training")
+
+    def __init__(self, task: str, name: str, ranker: Ranker, judge: Judge, policy: Policy | None) -> None:
+        self.task = task
+        self.name = name
+        self.ranker = ranker
+        self.policy = policy
+        self.training = Training(judge, ranker) if isinstance(ranker, Learner) else None
+
+    def rank(self, query: Query) -> Ranking:
+        ranked = self.ranker.rank(query, explain=self.policy is not None)
+        version = self.training.version if self.training else 0
+        has_reporter = any(candidate.key == query.report.reporter for candidate in ranked.candidates[:PLACES])
+        candidates = tuple(ranked.candidates[: PLACES + has_reporter])
+        ranking = Ranking(self.task, self.name, candidates, version, shadow=self.policy is None)
+        return replace(self.policy.decide(query, ranking) if self.policy else ranking, example=ranked.example)
+
+
+class Engine(Stateful):
+    """Its state follows from the events and their order alone."""
+
+    kept = ("ledger", "corpus", "lanes")
+
+    def __init__(
+        self,
+        settings: Mapping[str, TaskSettings],
+        parameters: Parameters,
+        barred: Barred = lambda key, report: None,
+        embed: Embed = no_embedding,
+    ) -> None:
+        self.ledger = Ledger()
+        self.corpus = Corpus(self.ledger, embed)
+        self.judges = {name: TASKS[name].build_judge(self.ledger) for name in settings}
+        self.policies: dict[str, Policy] = {}
+        self.lanes: dict[str, Lane] = {}
+        for task, judge in self.judges.items():
+            for place, name in enumerate(TASKS[task].models(settings[task])):
+                ranker = TASKS[task].build_ranker(name, self.corpus, parameters)
+                if not place:
+                    self.policies[task] = TASKS[task].policy_class(judge, settings[task], ranker, barred)
+                self.lanes[f"{task}/{name}"] = Lane(task, name, ranker, judge, None if place else self.policies[task])
+
+    @property
+    def uses_embeddings(self) -> bool:
+        return any(lane.ranker.uses_embeddings for lane in self.lanes.values())
+
+    def read(self, event: Event) -> Query | None:
+        """Read the text that an event brings, if any. This may run some way ahead of `observe`, in the same order.
+
+        If a report's text makes anything raise, it is here.
+        """
+        if isinstance(event, Hidden):
+            self.corpus.forms.forget(event.id)
+        if not (isinstance(event, Filed) or (isinstance(event, Revised) and event.reworded)):
+            return None
+        for lane in self.lanes.values():
+            lane.ranker.read(event.report)
+        return self.corpus.join(event.report)
+
+    def triage(self, query: Query) -> Suggestion:
+        """Rank a report that is about to be observed, and remember how, to learn from its outcome."""
+        for policy in self.policies.values():
+            policy.review_if_due()
+        suggestion = self._rank(query)
+        for lane, ranking in zip(self.lanes.values(), suggestion.rankings, strict=True):
+            if lane.policy:
+                lane.policy.remember(suggestion.id, ranking)
+            if lane.training and ranking.example:
+                lane.training.learner.keep(suggestion.id, ranking.example)
+        return suggestion
+
+    def consult(self, report: Report) -> Suggestion:
+        """What the models make of a report now. Nothing changes."""
+        return self._rank(Query(self.corpus, report))
+
+    def observe(self, event: Event, query: Query | None) -> set[ReportId]:
+        """`query` is what `read` gave. Returns the reports whose outcome may have changed."""
+        hidden = self.ledger.positions.get(event.id) if isinstance(event, Hidden) else None
+        touched = self.ledger.observe(event)
+        if hidden is not None:
+            self._index(hidden, None)
+            for lane in self.lanes.values():
+                lane.ranker.forget(event.id)
+            for policy in self.policies.values():
+                policy.record.forget(event.id)
+        elif (query or isinstance(event, Filed)) and event.id in self.ledger.positions:
+            self._index(self.ledger.positions[event.id], query)
+        for policy in self.policies.values():
+            for id in touched:
+                policy.record.revise(id)
+        return touched
+
+    def _rank(self, query: Query) -> Suggestion:
+        return Suggestion(query.report.id, tuple(lane.rank(query) for lane in self.lanes.values()))
+
+    def _index(self, position: int, query: Query | None) -> None:
+        self.corpus.put(position, query)
+        for lane in self.lanes.values():
+            lane.ranker.put(position, query.report if query else Report("", 0, ""))

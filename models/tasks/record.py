@@ -1,0 +1,90 @@
+"""The bot's record on one task: what it guessed, and whether that has turned out right so far."""
+
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.domain.rankings import Key, Ranking
+from models.domain.reports import ReportId
+from models.metrics.judge import Judge
+from models.state.arrays import NONE, Array, Column
+from models.state.snapshots import Stateful
+
+MEMORY = 10_000
+ROW = np.dtype(
+    [
+        ("position", int),
+        ("score", float),
+        ("confidence", float),
+        ("spoke", bool),
+        ("known", bool),
+        ("first_right", bool),
+        ("right", bool),
+    ]
+)
+"""`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is about the picks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """As much of a ranking as the policy needs to remember."""
+
+    id: ReportId
+    top: Key | None
+    score: float
+    picks: tuple[Key, ...]
+    confidence: float | None
+    spoke: bool
+
+    @classmethod
+    def of(cls, id: ReportId, ranking: Ranking) -> "Guess":
+        top, score = (ranking.candidates[0].key, ranking.candidates[0].score) if ranking.candidates else (None, 0.0)
+        return cls(id, top, score, ranking.picks, ranking.confidence, bool(ranking.shown))
+
+
+class Record(Stateful):
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self.ledger = judge.ledger
+        self._rows = Column(ROW)
+        self._guesses: OrderedDict[ReportId, tuple[int, Guess]] = OrderedDict()
+
+    def latest(self, count: int = MEMORY) -> Array:
+        """Rows of `ROW`, oldest first."""
+        return self._rows.values[-count:]
+
+    def visible(self) -> Array:
+        rows = self.latest()
+        rows = rows[rows["position"] != NONE]
+        return np.compress(self.ledger.visible.values[rows["position"]], rows)
+
+    def add(self, guess: Guess) -> None:
+        self._guesses[guess.id] = len(self._rows), guess
+        if len(self._guesses) > MEMORY:
+            self._guesses.popitem(last=False)
+        score, confidence = np.nan if guess.top is None else guess.score, guess.confidence
+        self._rows.append((NONE, score, np.nan if confidence is None else confidence, guess.spoke, False, False, False))
+
+    def revise(self, id: ReportId) -> None:
+        """Judge the guess on a visible report by what the ledger now knows."""
+        if id in self._guesses:
+            (number, guess), known = self._guesses[id], self.judge.truth(id)
+            row, right = self._rows.values[number], known.keys if known else ()
+            row["position"], row["known"] = self.ledger.positions[id], known is not None
+            row["first_right"], row["right"] = guess.top in right, any(pick in right for pick in guess.picks)
+
+    def forget(self, id: ReportId) -> None:
+        self._guesses.pop(id, None)
+
+    def snapshot(self) -> Any:
+        fields = Guess.__slots__
+        return self._rows.snapshot(), [
+            [row, *(getattr(guess, name) for name in fields)] for row, guess in self._guesses.values()
+        ]
+
+    def restore(self, state: Any) -> None:
+        self._rows.restore(state[0])
+        for row, id, top, score, picks, *rest in state[1]:
+            self._guesses[id] = row, Guess(id, top, score, tuple(picks), *rest)

@@ -1,0 +1,7 @@
+"""Every task by name. A new one is a folder beside these, and a line here."""
+
+from models.tasks.assignees.task import ASSIGNEES
+from models.tasks.duplicates.task import DUPLICATES
+from models.tasks.task import Task
+
+TASKS: dict[str, Task] = {task.name: task for task in (ASSIGNEES, DUPLICATES)}

@@ -1,0 +1,75 @@
+"""What a task is. Everything outside its folder knows it by this alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from models.domain.settings import Names, Parameters, Settings
+
+if TYPE_CHECKING:
+    from models.learning.ranker import Ranker
+    from models.metrics.judge import Judge
+    from models.state.ledger import Ledger
+    from models.tasks.policy import Policy
+    from models.text.corpus import Corpus
+
+Subject = Literal["person", "report", "name"]
+"""What a task's candidates are: people by key, reports by id, or plain names."""
+
+
+class TaskSettings(Settings):
+    """The configuration's table for a task. Each task gives the defaults, and may add keys."""
+
+    model: str
+    shadow: Names = ()
+    speak: bool = True
+    precision: float = Field(ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Classes are given as "module:Class", so that a configuration or a status is read without importing them."""
+
+    name: str
+    subject: Subject
+    defaults: TaskSettings
+    rankers: Mapping[str, str]
+    baseline: str
+    """The ranker that always runs beside the chosen one."""
+    judge: str
+    policy: str
+    wording: Path
+    """A Jinja file that defines any of what `templates/task.jinja` does."""
+    variable: str = ""
+    """What a user's comment template calls the task's lines, if not by its name."""
+    precedence: int = 0
+    """The highest comes first in a comment."""
+
+    def models(self, settings: TaskSettings) -> tuple[str, ...]:
+        """The primary model, then those in shadow."""
+        return tuple(dict.fromkeys((settings.model, self.baseline, *settings.shadow)))
+
+    def check_model(self, name: str) -> None:
+        if name not in self.rankers:
+            raise ValueError(f"there is no model {name!r} for {self.name}; choose from {self.choices}")
+
+    @property
+    def choices(self) -> str:
+        return ", ".join(self.rankers)
+
+    def build_ranker(self, name: str, corpus: "Corpus", parameters: Parameters) -> "Ranker":
+        ranker: Ranker = resolve_name(self.rankers[name])(corpus, parameters)
+        return ranker
+
+    def build_judge(self, ledger: "Ledger") -> "Judge":
+        judge: Judge = resolve_name(self.judge)(ledger)
+        return judge
+
+    @property
+    def policy_class(self) -> "type[Policy]":
+        policy: type[Policy] = resolve_name(self.policy)
+        return policy

@@ -1,1 +1,0 @@
-"""The models of Sehra et al., which compare reports by their titles."""
