@@ -9,6 +9,7 @@ from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import rewind
 from adapters.bugzilla.records import build_record
 from adapters.bugzilla.resolutions import Resolutions
+from adapters.dumps.activity import Lists, to_lists
 from adapters.dumps.findings import Findings
 from adapters.dumps.history import LISTS, Row, to_fields, to_record
 from adapters.dumps.intake import Intake, Options
@@ -48,11 +49,22 @@ class Dump:
             left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
             raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.")
         self.markup: Markup = "markdown" if first[1] == "github" else "plain"
+        self.has_merges = any(self._staging.merges())
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         records = self.records()
         while page := tuple(islice(records, PAGE)):
             yield Page(page, cursor="")
+        yield from self.merges()
+
+    def merges(self) -> Iterator[Page]:
+        """The pages of merged changes, which are read last."""
+        merges = self._staging.merges()
+        while page := tuple(islice(merges, PAGE)):
+            self.findings.merged += len(page)
+            authors = dict.fromkeys(author for _, author in page if author)
+            yield Page((), cursor="", merged=tuple(merge for merge, _ in page), people=tuple(authors))
+        self._staging.close()
 
     def records(self) -> Iterator[Record]:
         """In the order of filing, without what the dump marks as restricted."""
@@ -62,7 +74,8 @@ class Dump:
         """The same, as the lines of a history file."""
         return (to_fields(record) | lists for record, lists in self._read())
 
-    def _read(self) -> Iterator[tuple[Record, dict[str, Any]]]:
+    def _read(self) -> Iterator[tuple[Record, Lists]]:
+        """A history file's own lists are kept, since they say more than events do, such as a first `old` assignee."""
         for _, kind, data in self._staging.reports():
             lists = {}
             if kind == "bugzilla":
@@ -74,18 +87,20 @@ class Dump:
                 )
             else:
                 lists = {key: entries for key in LISTS if (entries := data.pop(key)) is not None}
-                record, word = self._read_row(data), data["word"]
+                record, word = self._read_row(data, lists), data["word"]
             self.findings.lacks.update({"github": ["history", "timeline"], "table": ["history"]}.get(kind, []))
             self.findings.formats[kind] = None
+            lists = lists or to_lists(record)
+            self.findings.comments += len(lists.get("comments", ()))
+            self.findings.changes += len(lists.get("changes", ()))
             self._count(record, " ".join(str(word or "").split())[:40])
             yield record, lists
-        self._staging.close()
 
-    def _read_row(self, fields: dict[str, Any]) -> Record:
+    def _read_row(self, fields: dict[str, Any], lists: Lists) -> Record:
         row = Row.model_validate(fields)
         if row.duplicate_of is not None and self._staging.part(row.duplicate_of, "restricted"):
             row.resolution, row.duplicate_of = row.resolution or "duplicate", None
-        return to_record(row)
+        return to_record(row, **lists)
 
     def _read_bug(self, bug: dict[str, Any]) -> Record:
         description, history = (self._staging.part(bug["id"], name) for name in ("description", "history"))

@@ -12,6 +12,10 @@ class Findings:
 
     files: int = 0
     reports: int = 0
+    comments: int = 0
+    changes: int = 0
+    """Moves, assignments, and labels added or removed."""
+    merged: int = 0
     owned: int = 0
     """Fixed reports that have an owner."""
     owners: set[str] = field(default_factory=set)

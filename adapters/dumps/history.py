@@ -1,20 +1,21 @@
 """Triagist's own dump format: JSON Lines, one report a line. docs/dumps.md lists the keys."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, StrictInt, StrictStr, ValidationError
 
+from adapters.dumps.activity import Entry, read_changes, read_comments
 from adapters.dumps.source import Unreadable
-from adapters.dumps.times import Times
+from adapters.dumps.times import Times, stamp
 from adapters.tracker import Record
-from models.domain.events import Assigned, Change, Reopened, Resolved
+from models.domain.events import Assigned, Labelled, Moved, Reopened, Resolved
 from models.domain.reports import UNDATED, Person, Report, Resolution
 
 TIMES = ("created_at", "assigned_at", "closed_at")
 LISTS = ("comments", "changes")
-"""Checked and carried through, but no part of a `Record`."""
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def _blank_is_null(value: Any) -> Any:
@@ -74,12 +75,18 @@ class Row(BaseModel):
 
 def read_row(fields: Mapping[str, Any], times: Times) -> Row:
     fields = {key.strip().lower(): value for key, value in fields.items()}
-    fields |= {key: _read_time(fields.get(key), times, key) for key in TIMES}
+    fields |= {key: read_time(fields.get(key), times, key) for key in TIMES}
     for key in LISTS:
         if isinstance(entries := fields.get(key), list):
             fields[key] = [_read_entry(each, times, f"{key}[{place}]") for place, each in enumerate(entries, 1)]
+    return validate(Row, fields)
+
+
+def validate(model: type[Model], fields: Mapping[str, Any]) -> Model:
     try:
-        return Row.model_validate({key: value for key, value in fields.items() if value is not None or key == "title"})
+        return model.model_validate(
+            {key: value for key, value in fields.items() if value is not None or key == "title"}
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         cause = "is missing" if problem["type"] == "missing" else problem["msg"].replace("Input should", "should")
@@ -91,35 +98,49 @@ def read_row(fields: Mapping[str, Any], times: Times) -> Row:
 def _read_entry(entry: Any, times: Times, where: str) -> dict[str, Any]:
     if not isinstance(entry, dict):
         raise Unreadable(f"{where} should be an object")
-    if (at := _read_time(entry.get("at"), times, f"{where}.at")) is None:
+    if (at := read_time(entry.get("at"), times, f"{where}.at")) is None:
         raise Unreadable(f"{where}.at is missing")
     return entry | {"at": at}
 
 
-def _read_time(value: Any, times: Times, where: str) -> datetime | None:
+def read_time(value: Any, times: Times, where: str) -> datetime | None:
     try:
         return None if _blank_is_null(value) is None else times.read(value)
     except Unreadable as error:
         raise Unreadable(f"{where}: {error}") from None
 
 
-def to_record(row: Row) -> Record:
-    """An outcome without a time is `UNDATED`; one dated before the filing counts from the filing."""
+def to_record(row: Row, comments: Iterable[Entry] = (), changes: Iterable[Entry] = ()) -> Record:
+    """An outcome without a time is `UNDATED`; whatever is dated before the filing counts from the filing."""
     created = _seconds(row.created_at)
-    closed = max(_seconds(row.closed_at), created)
-    filed_with = row.assigned_at is not None and _seconds(row.assigned_at) == created
-    changes: list[Change] = []
-    if row.assignee and not filed_with:
-        changes.append(Assigned(max(_seconds(row.assigned_at or row.closed_at), created), row.id, row.assignee))
-    if resolution := row.resolution or ("duplicate" if row.duplicate_of is not None else None):
-        changes.append(Resolved(closed, row.id, resolution, row.fixer, row.duplicate_of))
+    filed_with = row.assignee if _seconds(row.assigned_at) == created else None
     report = Report(
         *(row.id, created, row.title or "", row.body or "", row.product or "", row.component or ""),
-        *(row.labels or (), row.reporter, row.assignee if filed_with else None),
+        *(row.labels or (), row.reporter, filed_with),
     )
-    people = tuple(Person(login, login) for login in (row.reporter, row.assignee, row.fixer) if login)
-    ordered = tuple(sorted(changes, key=lambda change: change.at))
-    return Record(report, ordered, report.title, report.component, report.labels, people)
+    told = list(read_changes(report, changes))
+    assigned = [] if filed_with else _end_as_told(row, [each for each in told if isinstance(each, Assigned)])
+    events = [*read_comments(report, comments), *(each for each in told if not isinstance(each, Assigned)), *assigned]
+    if resolution := row.resolution or ("duplicate" if row.duplicate_of is not None else None):
+        events.append(Resolved(max(_seconds(row.closed_at), created), row.id, resolution, row.fixer, row.duplicate_of))
+    component, labels = report.component, dict.fromkeys(report.labels, True)
+    for each in told:
+        if isinstance(each, Moved):
+            component = each.component
+        elif isinstance(each, Labelled):
+            labels[each.label] = each.added
+    logins = [row.reporter, row.assignee, row.fixer, *(each.assignee for each in assigned), *(e.by for e in events)]
+    people = tuple(Person(login, login) for login in dict.fromkeys(logins) if login)
+    ordered = tuple(sorted(events, key=lambda change: change.at))
+    return Record(report, ordered, report.title, component, tuple(filter(labels.get, labels)), people)
+
+
+def _end_as_told(row: Row, assigned: list[Assigned]) -> list[Assigned]:
+    """`assignee` has the last word, from the time that the row gives it but never before the last change."""
+    last = assigned[-1] if assigned else Assigned(_seconds(row.created_at), row.id, None)
+    if last.assignee == row.assignee:
+        return assigned
+    return [*assigned, Assigned(max(_seconds(row.assigned_at or row.closed_at), last.at), row.id, row.assignee)]
 
 
 def to_fields(record: Record) -> dict[str, Any]:
@@ -136,7 +157,7 @@ def to_fields(record: Record) -> dict[str, Any]:
         assigned_at = UNDATED if closed and closed.at == assigned_at else assigned_at + 1
     return {
         "id": report.id,
-        "created_at": _stamp(report.created_at),
+        "created_at": stamp(report.created_at),
         "title": report.title,
         "body": report.body,
         "product": report.product or None,
@@ -144,9 +165,9 @@ def to_fields(record: Record) -> dict[str, Any]:
         "labels": list(report.labels),
         "reporter": logins.get(report.reporter or ""),
         "assignee": logins.get(taken.assignee or ""),
-        "assigned_at": _stamp(assigned_at),
+        "assigned_at": stamp(assigned_at),
         "resolution": closed and closed.resolution,
-        "closed_at": closed and _stamp(closed.at),
+        "closed_at": closed and stamp(closed.at),
         "fixer": closed and logins.get(closed.fixer or ""),
         "duplicate_of": closed and closed.duplicate_of,
     }
@@ -160,7 +181,3 @@ def check_record(record: Record) -> Record:
 
 def _seconds(time: datetime | None) -> float:
     return UNDATED if time is None else time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-
-
-def _stamp(seconds: float) -> str | None:
-    return None if seconds == UNDATED else datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -16,6 +16,7 @@ from adapters.dumps.columns import JIRA_EXPORT, Columns
 from adapters.dumps.findings import Findings
 from adapters.dumps.history import Row, check_record, read_row
 from adapters.dumps.json_items import read_items
+from adapters.dumps.merges import read_merge
 from adapters.dumps.objects import flatten, recognise
 from adapters.dumps.rows import RowReader
 from adapters.dumps.source import DumpError, Lines, NotADump, Unreadable
@@ -104,7 +105,7 @@ class Intake:
             case "jira":
                 raise Unreadable(f"this is Jira's own JSON, which Triagist does not read. {JIRA_EXPORT}")
             case "merged":
-                self.findings.skipped["merged changes"] += 1
+                self.staging.add_merge(*read_merge(item, self.times))
             case "event":
                 self.findings.skipped["GitHub comments and events"] += 1
             case "bugzilla":

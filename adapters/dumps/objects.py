@@ -10,7 +10,7 @@ from models.domain.reports import Resolution
 
 Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged"]
 
-_MERGED = {"merged_at", "author", "title", "body"}
+_MERGED = {"id", "merged_at", "author", "title", "body"}
 _GITHUB = {
     *("number", "title", "body", "user", "author", "assignee", "assignees", "labels", "repository", "state", "closed"),
     *("created_at", "createdAt", "closed_at", "closedAt", "updated_at", "updatedAt", "state_reason", "stateReason"),

@@ -2,11 +2,14 @@
 
 import json
 import sqlite3
+import weakref
 from collections.abc import Iterator
+from dataclasses import astuple
 from typing import Any
 
 from adapters.dumps.source import Unreadable
-from models.domain.reports import DAY, ReportId
+from models.domain.events import Merged
+from models.domain.reports import DAY, Person, ReportId
 
 SAME_FILING = 1.1 * DAY
 """Two copies of a report may differ this much in their filing time, if one does not name its zone."""
@@ -14,10 +17,12 @@ SAME_FILING = 1.1 * DAY
 
 class Staging:
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self.close = weakref.finalize(self, self._db.close)
         self._db.executescript(
             """create table reports (id primary key, filed real, merit, kind, data);
-               create table parts (id, name, data, primary key (id, name))"""
+               create table parts (id, name, data, primary key (id, name));
+               create table merges (id primary key, at real, data)"""
         )
 
     def add(self, id: ReportId, filed: float, kind: str, data: Any, merit: float) -> bool:
@@ -40,6 +45,16 @@ class Staging:
         row = self._db.execute("select data from parts where id = ? and name = ?", (id, name)).fetchone()
         return row and json.loads(row[0])
 
+    def add_merge(self, merge: Merged, author: Person | None) -> None:
+        data = json.dumps([merge.by, merge.title, merge.body, author and astuple(author)])
+        self._db.execute("replace into merges values (?, ?, ?)", (merge.id, merge.at, data))
+
+    def merges(self) -> Iterator[tuple[Merged, Person | None]]:
+        """In time order, each with its author."""
+        for id, at, data in self._db.execute("select * from merges order by at, rowid"):
+            by, title, body, author = json.loads(data)
+            yield Merged(at, id, by, title, body), author and Person(*author)
+
     def orphans(self) -> int:
         """How many reports have comments or a history, but are not there themselves."""
         sql = "select count(distinct id) from parts where name != 'restricted' and id not in (select id from reports)"
@@ -57,6 +72,3 @@ class Staging:
                order by filed, rowid"""
         ):
             yield id, kind, json.loads(data)
-
-    def close(self) -> None:
-        self._db.close()

@@ -9,6 +9,7 @@ from dateutil import parser
 
 from adapters.dumps.months import Months
 from adapters.dumps.source import Unreadable
+from models.domain.reports import UNDATED
 
 _HOURS = {
     "UTC": 0,
@@ -130,3 +131,8 @@ def _shown_order(text: str) -> bool | None:
     if match and (int(match[1]) > 12 or match[2] == "."):
         return True
     return False if match and int(match[3]) > 12 else None
+
+
+def stamp(seconds: float) -> str | None:
+    """As a history file writes a time."""
+    return None if seconds == UNDATED else datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -2,8 +2,9 @@
 
 import gzip
 import json
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -33,17 +34,32 @@ def convert(
     zone: Zone = None,
     resolution: ResolutionNames = None,
 ) -> None:
-    """Write any readable dump as a history file."""
-    from bot.common.scratch import protect, replacing
+    """Write any readable dump as a history file, and its merged changes beside that."""
+    from adapters.dumps.merges import to_merge_lines
+    from bot.common.scratch import protect
 
+    name = out.name.removesuffix(".gz").removesuffix(".jsonl")
+    beside = out.parent / f"{name}.merged.jsonl{'.gz' if out.suffix == '.gz' else ''}"
     protect(dumps, {"--out": out})
     dump = open_dump(dumps, column, day_first, zone, resolution)
-    with (
-        replacing(out) as scratch,
-        (gzip.open if out.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
-    ):
-        file.writelines(f"{json.dumps(line)}\n" for line in dump.lines())
+    if dump.has_merges:
+        protect(dumps, {"The file of merged changes beside --out": beside})
+    _write_lines(out, dump.lines())
+    if dump.has_merges:
+        _write_lines(beside, (line for page in dump.merges() for line in to_merge_lines(page)))
     tell_findings(dump)
+    if dump.has_merges:
+        typer.echo(f"The merged changes are in {beside}. Give it with the history.", err=True)
+
+
+def _write_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
+    from bot.common.scratch import replacing
+
+    with (
+        replacing(path) as scratch,
+        (gzip.open if path.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
+    ):
+        file.writelines(f"{json.dumps(line)}\n" for line in lines)
 
 
 def seed(

@@ -4,10 +4,14 @@ import json
 
 import pytest
 
+from adapters.dumps.dump import Dump
+from adapters.dumps.intake import Options
 from adapters.dumps.source import DumpError
+from models.domain.events import Commented, Labelled, Merged, Moved
+from models.domain.reports import UNDATED, Person
 from tests.adapters.dumps import read, save
 
-AT = "2024-02-02T00:00:00Z"
+AT, T = "2024-02-02T00:00:00Z", 1706832000
 LINE = {"id": 1, "title": "One", "created_at": "2024-02-01T15:04:00Z"}
 COMMENT = {"at": AT, "author": None, "body": " Seen too\n"}
 CHANGE = {"at": AT, "by": "ann", "field": "labels", "old": None, "new": "ui"}
@@ -36,8 +40,40 @@ def test_a_bad_one_is_named_with_its_line(bad, expected, tmp_path):
 
 
 @pytest.mark.parametrize("columns", [{}, {"id": "id"}])
-def test_merged_changes_in_the_folder_are_passed_over(columns, tmp_path):
+def test_merged_changes_in_the_folder_are_read(columns, tmp_path):
     save(tmp_path, json.dumps(LINE), "a.jsonl.gz")
     save(tmp_path, json.dumps({"merged_at": AT, "author": "ann", "title": "Mend", "body": ""}), "a.merged.jsonl.gz")
-    rows, findings = read(tmp_path, columns=columns)
-    assert (list(rows), +findings.skipped) == ([1], {"merged changes": 1})
+    reports, merges = Dump([tmp_path], Options(columns)).scan(None)
+    assert (len(reports.records), merges.people) == (1, (Person("ann", "ann"),))
+    assert merges.merged == (Merged(T, merges.merged[0].id, "ann", "Mend"),)
+
+
+def record_of(tmp_path, **fields):
+    return next(Dump([save(tmp_path, json.dumps(LINE | fields))]).records())
+
+
+def test_comments_and_changes_become_events(tmp_path):
+    moves = [CHANGE | {"field": "product", "new": "Hob"}, CHANGE | {"field": "component", "new": "Knob"}]
+    record = record_of(tmp_path, comments=[COMMENT], changes=[CHANGE | {"old": "new"}, *moves], labels=["new"])
+    assert record.changes == (
+        Commented(T, 1, None, " Seen too\n"),
+        Labelled(T, 1, "new", False, "ann"),
+        Labelled(T, 1, "ui", True, "ann"),
+        Moved(T, 1, "Hob", "Knob", "ann"),
+    )
+    assert (record.component, record.labels, record.people) == ("Knob", ("ui",), (Person("ann", "ann"),))
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ({"assignee": "bo"}, [(T, "bo")]),
+        ({"assignee": "cy", "assigned_at": "2024-02-01T20:00:00Z"}, [(T, "bo"), (T, "cy")]),
+        ({"assignee": "cy", "closed_at": "2024-02-02T00:01:00Z", "resolution": None}, [(T, "bo"), (T + 60, "cy")]),
+        ({"assignee": None}, [(T, "bo"), (UNDATED, None)]),
+        ({"assignee": "bo", "assigned_at": LINE["created_at"]}, []),
+    ],
+)
+def test_the_assignee_has_the_last_word(ending, expected, tmp_path):
+    record = record_of(tmp_path, changes=[CHANGE | {"field": "assignee", "new": "bo"}], **ending)
+    assert [(each.at, each.assignee) for each in record.changes] == expected

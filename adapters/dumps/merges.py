@@ -1,0 +1,44 @@
+"""The file of merged changes: JSON Lines, one pull request or commit a line."""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from adapters.dumps.history import Name, Text, read_time, validate
+from adapters.dumps.times import Times, stamp
+from adapters.tracker import Page
+from models.domain.events import Merged
+from models.domain.reports import Person
+
+
+class Merge(BaseModel):
+    id: Name = None
+    merged_at: datetime
+    author: Name = None
+    title: Text = None
+    body: Text = None
+
+
+def read_merge(fields: Mapping[str, Any], times: Times) -> tuple[Merged, Person | None]:
+    """With its author. One without an `id` is known by its time, author and title."""
+    fields = {key.strip().lower(): value for key, value in fields.items()}
+    row = validate(Merge, fields | {"merged_at": read_time(fields["merged_at"], times, "merged_at")})
+    at, by, title = row.merged_at.timestamp(), row.author, row.title or ""
+    return Merged(at, row.id or _digest(at, by, title), by, title, row.body or ""), Person(by, by) if by else None
+
+
+def to_merge_lines(page: Page) -> list[dict[str, Any]]:
+    """Only an id that the tracker gave is written."""
+    logins = {person.key: person.login for person in page.people}
+    return [
+        {"merged_at": stamp(each.at), "author": logins.get(each.by or ""), "title": each.title, "body": each.body}
+        | ({} if each.id == _digest(each.at, each.by, each.title) else {"id": each.id})
+        for each in page.merged
+    ]
+
+
+def _digest(at: float, author: str | None, title: str) -> str:
+    return hashlib.sha256(f"{at} {author or ''} {title}".encode(errors="replace")).hexdigest()[:20]
