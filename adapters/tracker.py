@@ -5,15 +5,18 @@ credential, in its message or in an exception chained to it.
 """
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from models.domain.events import Change, Merged, Reopened, Resolved
+from models.domain.events import Change, Edited, Merged, Reopened, Resolved
 from models.domain.reports import Person, Report, ReportId, Resolution
 
 MARKER = "Automatic suggestion by Triagist"
 """Every comment of ours has a line that starts with this. A comment is ours if it also has our author."""
+
+LONGEST_COMMENT = 4000
+"""Characters of a comment's text that a record holds."""
 
 Markup = Literal["plain", "markdown"]
 
@@ -40,6 +43,13 @@ class Record:
         """Whether the report is unresolved now."""
         states = [change for change in self.changes if isinstance(change, Resolved | Reopened)]
         return not states or isinstance(states[-1], Reopened)
+
+
+def in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
+    """By time, and within an instant as given. Of the titles of one instant only the last is kept."""
+    ordered = sorted(changes, key=lambda change: change.at)
+    titles = {change.at: change for change in ordered if isinstance(change, Edited)}
+    return tuple(change for change in ordered if not isinstance(change, Edited) or titles[change.at] is change)
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +170,7 @@ class Source(Protocol):
 
         The cursor of an unfinished scan resumes it. A finished scan yields at least one page, and the last
         page's cursor starts the next scan. `lookback` reaches that many seconds further back than usual.
+        Two scans may be under way at once, taking pages in turn.
         """
 
 

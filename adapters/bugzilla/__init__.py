@@ -1,1 +1,1 @@
-"""Bugzilla over REST. `records`, `history`, `people` and `defaults` use no network, so dump readers can share them."""
+"""Bugzilla over REST. `records` and what it imports use no network, so dump readers can share them."""

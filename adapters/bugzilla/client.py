@@ -1,4 +1,7 @@
-"""The REST calls we make, through python-bugzilla. Each is one request, never retried, raising only tracker errors."""
+"""The REST calls we make, through python-bugzilla. Each is one request, never retried, raising only tracker errors.
+
+Where a call goes past the library's public interface to `_backend`, its docstring says why.
+"""
 
 import logging
 import re
@@ -67,13 +70,13 @@ class Client:
         self._call("connecting", lambda api: None)
 
     def is_login(self, login: str) -> bool:
-        """Whether the site takes us for this account. Case matters."""
+        """Whether the site takes us for this account. Case matters. The library's `logged_in` cannot tell which."""
         return self._call(
             "checking the login", lambda api: bool(api._backend._get("/valid_login", {"login": login})["result"])
         )
 
     def read_clock(self) -> float:
-        """The database's time, which is what stamps changes."""
+        """The database's time, which is what stamps changes. The library has no call for it."""
         reading = self._call("reading the time", lambda api: parse_time(api._backend._get("/time")["db_time"]))
         return self.clock.set(reading)
 
@@ -83,23 +86,33 @@ class Client:
         return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
 
     def list_products(self) -> list[str]:
-        """The names of the products that we may see."""
+        """The names of the products that we may see. `product_get` would put every product's id in one address."""
         query = {"type": "accessible", "include_fields": "name"}
         return self._call(
             "listing products", lambda api: [each["name"] for each in api._backend._get("/product", query)["products"]]
         )
 
+    def identify(self, logins: Sequence[str]) -> list[Json]:
+        """The id, login and name of these accounts. One unknown login fails them all."""
+
+        def read(api: Bugzilla) -> list[Json]:
+            return [
+                {"id": user.userid, "name": user.name, "real_name": user.real_name} for user in api.getusers(logins)
+            ]
+
+        return self._call("reading accounts", read)
+
     def read_users(self, by: str, values: Sequence[str]) -> list[Json]:
-        """Accounts by "names" or by "ids". One unknown name fails them all."""
+        """Accounts by "names" or by "ids". `getusers` takes no ids, and reads a missing `can_login` as disabled."""
         return self._call("reading accounts", lambda api: list(api._backend.user_get({by: values})["users"]))
 
     def search_users(self, part: str, limit: int) -> list[Json]:
-        """Accounts, disabled ones too, whose login or name holds this text."""
+        """Accounts whose login or name holds this text. `searchusers` has no limit, and omits disabled ones."""
         query = {"match": part, "include_disabled": 1, "limit": limit}
         return self._call("searching accounts", lambda api: list(api._backend.user_get(query)["users"]))
 
     def read_values(self, field: str) -> list[str] | None:
-        """The legal values of a field, by its column name; None if the site does not tell."""
+        """The legal values of a field, by its column name, if the site tells. `getbugfields` gives only names."""
 
         def read(api: Bugzilla) -> list[str] | None:
             values = api._backend._get(f"/field/bug/{field}")["fields"][0].get("values")
@@ -117,12 +130,11 @@ class Client:
 
     def read_bug(self, id: int, fields: Sequence[str]) -> Json:
         """One bug, read past the search index. Raises `Absent` if it is hidden or gone."""
-        query = {"include_fields": list(fields)}
         self._pace("bug")
-        return self._call(f"reading bug {id}", lambda api: dict(api._backend.bug_get([id], [], query)["bugs"][0]))
+        return self._call(f"reading bug {id}", lambda api: dict(api.getbug(id, list(fields)).get_raw_data()))
 
     def read_comments(self, ids: Sequence[int]) -> dict[int, Any]:
-        """Each bug's comments. One absent bug fails them all."""
+        """Each bug's comments. One absent bug fails them all. `get_comments` would send a request a bug."""
 
         def read(api: Bugzilla) -> dict[int, Any]:
             bugs = api._backend._get(f"/bug/{ids[0]}/comment", {"ids": ids[1:]})["bugs"]
@@ -132,7 +144,7 @@ class Client:
         return self._call("reading comments", read)
 
     def read_histories(self, ids: Sequence[int]) -> dict[int, Any]:
-        """Each bug's history. One absent bug fails them all."""
+        """Each bug's history. One absent bug fails them all. `bugs_history_raw` would send a request a bug."""
 
         def read(api: Bugzilla) -> dict[int, Any]:
             bugs = api._backend._get(f"/bug/{ids[0]}/history", {"ids": ids[1:]})["bugs"]
@@ -141,8 +153,8 @@ class Client:
         return self._call("reading history", read)
 
     def post_comment(self, id: int, text: str) -> int:
-        """Add a comment and return its id. Mozilla's variant would render it as Markdown unless told not to."""
-        comment = {"comment": text, "is_markdown": False}
+        """Add a comment and return its id, which `update_bugs` does not give."""
+        comment = {"comment": text, "is_markdown": False}  # Mozilla's variant would render it as Markdown
         return self._call(
             f"commenting on bug {id}", lambda api: int(api._backend._post(f"/bug/{id}/comment", comment)["id"])
         )

@@ -28,10 +28,14 @@ class _Run:
     reporters: set[str] = field(default_factory=set)
 
 
+Runs = dict[Component, _Run]
+"""How far one pass over the filings has come."""
+
+
 class Defaults:
     def __init__(self, products: Iterable[Json] = ()) -> None:
         self._terms: dict[Component, dict[str, tuple[float, float]]] = {}
-        self._runs: dict[Component, _Run] = {}
+        self._runs: Runs = {}
         self.update(products)
 
     def update(self, products: Iterable[Json]) -> None:
@@ -62,14 +66,15 @@ class Defaults:
             at = timeline.created_at
             self.restore([(*_get_component(timeline.first), timeline.first["assigned_to"], at, at)])
 
-    def infer(self, timeline: Timeline, reporter: str) -> None:
-        """Look for earlier defaults. The caller passes every filing, in order."""
+    def infer(self, timeline: Timeline, reporter: str, runs: Runs | None = None) -> None:
+        """Look for earlier defaults. The caller passes every filing in order, and `runs` if it makes several passes."""
+        runs = self._runs if runs is None else runs
         component, login = _get_component(timeline.first), timeline.first["assigned_to"]
         if is_same_login(login, reporter):
             return  # taking one's own bug says nothing of the default
-        run = self._runs.get(component)
+        run = runs.get(component)
         if run is None or not is_same_login(run.login, login):
-            run = self._runs[component] = _Run(login, timeline.created_at)
+            run = runs[component] = _Run(login, timeline.created_at)
         run.length += 1
         run.reporters.add(reporter)
         if run.length >= RUN_LENGTH and len(run.reporters) >= RUN_REPORTERS:

@@ -1,6 +1,6 @@
-"""Looking accounts up, since history names people by login and we key them by id."""
+"""Looking accounts up, since history and comments name people by login and we key them by id."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from adapters.bugzilla.client import Client, read_around, split
@@ -18,7 +18,8 @@ class Directory:
         self.accounts: dict[str, Person] = {}
         """By login, under every spelling that has been asked for."""
         self._unknown: set[str] = set()
-        self._closed = False
+        self.closed: bool | None = None if client.is_anonymous else False
+        """Whether the site refuses to show us accounts; None until it was asked."""
         self._client = client
 
     def note(self, bug: Json) -> None:
@@ -29,39 +30,38 @@ class Directory:
 
     def look_up(self, logins: Collection[str]) -> None:
         """Add these to `accounts`, asking for each at most once. A login given up since is not found."""
-        new = (login for login in logins if login not in self.accounts and login not in self._unknown)
-        wanted = sorted(login for login in new if len(login) <= LONGEST_LOGIN and login.isprintable())
-        while wanted and not self._closed:
+        new = (login for login in logins if login not in self.accounts or self.closed is None)
+        wanted = {login for login in new if 0 < len(login) <= LONGEST_LOGIN and login.isprintable()} - self._unknown
+        while wanted and not self.closed:
             # Filtered replies have no domains, so namesakes go in separate requests.
-            distinct = list({strip_domain(login).lower(): login for login in wanted}.values())
-            for person in map(read_person, self._read_if_open(distinct)):
-                self.accounts.update((login, person) for login in distinct if is_same_login(login, person.login))
-            self._unknown.update(login for login in distinct if login not in self.accounts)
-            wanted = [login for login in wanted if login not in distinct]
+            distinct = {strip_domain(login).lower(): login for login in sorted(wanted)}
+            for person in map(read_person, self._read_if_open(list(distinct.values()))):
+                if (login := distinct.get(strip_domain(person.login).lower())) and is_same_login(login, person.login):
+                    self.accounts[login] = person
+            self._unknown.update(login for login in distinct.values() if login not in self.accounts)
+            wanted.difference_update(distinct.values())
 
     def find_assignable(self, people: Iterable[Person]) -> set[str]:
         """The keys of those whose accounts are enabled. Bugzilla does not tell anonymous callers who is disabled."""
         logins = {person.key: person.login for person in people if not is_placeholder(person)}
         if self._client.is_anonymous:
             return set(logins)
-        users = self._read_users("names", sorted(set(logins.values())))
+        users = _read_users(partial(self._client.read_users, "names"), sorted(set(logins.values())))
         renamed = {key for key in logins if key.isdecimal()} - {str(user["id"]) for user in users}
-        users += self._read_users("ids", sorted(renamed))
+        users += _read_users(partial(self._client.read_users, "ids"), sorted(renamed))
         enabled = (read_person(user) for user in users if user.get("can_login", True))
         return logins.keys() & {name for person in enabled for name in (person.key, person.login)}
 
     def _read_if_open(self, logins: Sequence[str]) -> list[Json]:
         """Red Hat's site shows accounts only to accounts. People are then known from the bugs alone."""
         try:
-            return self._read_users("names", logins)
+            users, self.closed = _read_users(self._client.identify, logins), False
         except Unclassified:
             if not self._client.is_anonymous:
                 raise
-            self._closed = True
-            return []
+            users, self.closed = [], True
+        return users
 
-    def _read_users(self, by: str, values: Sequence[str]) -> list[Json]:
-        read = partial(self._client.read_users, by)
-        return [
-            user for batch in split(values, BATCH) for users in read_around(UnknownUser, read, batch) for user in users
-        ]
+
+def _read_users(read: Callable[[Sequence[str]], list[Json]], values: Sequence[str]) -> list[Json]:
+    return [user for batch in split(values, BATCH) for users in read_around(UnknownUser, read, batch) for user in users]

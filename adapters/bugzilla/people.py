@@ -13,6 +13,14 @@ _PLACEHOLDER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_AUTOMATION = re.compile(
+    r"""
+    ([^@]*[-_.+])?((bug|build|pulse|ro)?bot|automation|daemon|no-?reply)(@.*)?
+    | (errata-xmlrpc|(cvs|svn|git)-commits?|commit-(hook|queue)|gitlab-migration)(@.*)?
+    | updates@fedoraproject\.org | genie@eclipse\.org | .*@bots\.tld
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _SHARED_MAILBOX = re.compile(
     r"([^@]*[-_.])?(bugs|bugzilla|triage|issues|default|team|list|devel|devs?|developers|maintainers|qa|support)(@.*)?",
     re.IGNORECASE,
@@ -27,6 +35,10 @@ def read_person(user: Json) -> Person:
 def is_placeholder(person: Person) -> bool:
     """Whether the name alone shows that the account is nobody."""
     return bool(_PLACEHOLDER.fullmatch(person.login) or re.match(r"nobody\b", person.name, re.IGNORECASE))
+
+
+def is_automation(login: str) -> bool:
+    return bool(_AUTOMATION.fullmatch(login))
 
 
 def looks_shared(login: str) -> bool:

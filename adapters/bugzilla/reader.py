@@ -1,4 +1,4 @@
-"""Completing search results with descriptions, histories and people, a batch at a time."""
+"""Completing search results with comments, histories and people, a batch at a time."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from adapters.bugzilla.client import Client, read_around
-from adapters.bugzilla.defaults import Defaults
+from adapters.bugzilla.comments import read_replies, restore_authors
+from adapters.bugzilla.defaults import Defaults, Runs
 from adapters.bugzilla.directory import Directory
 from adapters.bugzilla.errors import Absent
-from adapters.bugzilla.history import TRACKED, Json, rewind
-from adapters.bugzilla.records import build_record, is_public, list_logins, read_description
+from adapters.bugzilla.history import TRACKED, Json, Timeline, rewind
+from adapters.bugzilla.records import build_record, is_public, read_description
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.visibility import Visibility
 from adapters.tracker import Record, Refused, TrackerError
@@ -44,8 +45,13 @@ class Batch:
 class Reader:
     """Reads the configured products as one account. Raises `Refused` if one of them is not there."""
 
-    def __init__(self, client: Client, products: Sequence[str], resolutions: Resolutions) -> None:
+    def __init__(self, client: Client, products: Sequence[str], resolutions: Resolutions, login: str | None) -> None:
         self.client = client
+        self.login = login
+        self.reads = 0
+        """How many batches of bugs have been read."""
+        self.runs: dict[int, Runs] = {}
+        """Those of the latest scan from the start, by the last id that it dealt with."""
         self.resolutions = resolutions
         self.directory = Directory(client)
         self.visibility = Visibility(client)
@@ -63,8 +69,9 @@ class Reader:
     def refresh_defaults(self) -> None:
         self.defaults.update(self.client.read_products(self.products))
 
-    def read(self, bugs: Sequence[Json], *, consecutive: bool = False) -> Batch:
-        """Complete up to `BATCH` bugs. `consecutive` says that they follow the last ones with none skipped."""
+    def read(self, bugs: Sequence[Json], runs: Runs | None = None) -> Batch:
+        """Complete up to `BATCH` bugs. With `runs`, they follow the ones that it has seen with none skipped."""
+        self.reads += bool(bugs)
         public = [bug["id"] for bug in bugs if is_public(bug)]
         comments, vanished = _read_each(self.client.read_comments, public)
         histories, vanished_later = _read_each(self.client.read_histories, [id for id in public if id not in vanished])
@@ -72,12 +79,20 @@ class Reader:
         batch = Batch(hidden=[bug["id"] for bug in bugs if bug["id"] not in readable])
         bugs = [bug for bug in bugs if bug["id"] in readable]
 
-        logins: set[str] = set()
+        actors: set[str] = set()
+        assignees: set[str] = set()
         for bug in bugs:
-            with _skip_if_malformed(bug["id"], batch):
-                logins |= self._survey(bug, histories[bug["id"]], consecutive)
+            with _skip_if_malformed(id := bug["id"], batch):
+                timeline = self._survey(bug, histories[id], runs)
+                authors = {login for _, login, _ in read_replies(comments[id])}
+                if self.client.is_anonymous and (cut := {login for login in authors if "@" not in login}):
+                    comments[id] = list(restore_authors(comments[id], timeline, bug.get("creator") or ""))
+                    authors -= cut
+                actors |= authors | {step.who for step in timeline.steps}
+                assignees |= {step.before["assigned_to"] for step in timeline.steps if "assigned_to" in step.changed}
         bugs = [bug for bug in bugs if bug["id"] not in batch.malformed]
-        self.directory.look_up(logins)
+        self.directory.look_up(actors)
+        self.directory.look_up(assignees)  # apart, since these may be former logins, and one of those fails a batch
 
         originals = {bug["dupe_of"] for bug in bugs if isinstance(bug.get("dupe_of"), int)}
         linkable = [*readable, *self.visibility.select(originals - readable, confirm=False), None]
@@ -87,21 +102,24 @@ class Reader:
                 batch.records.append(self._build(shown, comments[bug["id"]], histories[bug["id"]]))
         return batch
 
-    def _survey(self, bug: Json, history: Sequence[Json], consecutive: bool) -> set[str]:
-        """Learn what the bug tells of people and defaults, and return the logins that its record needs."""
+    def _survey(self, bug: Json, history: Sequence[Json], runs: Runs | None) -> Timeline:
+        """Learn what the bug tells of people and defaults."""
         timeline = rewind(bug, history)
         self.directory.note(bug)
         self.defaults.remember(timeline)
-        if consecutive:
-            self.defaults.infer(timeline, bug.get("creator") or "")
-        return list_logins(timeline, self.resolutions)
+        if runs is not None:
+            self.defaults.infer(timeline, bug.get("creator") or "", runs)
+        return timeline
 
     def _build(self, bug: Json, comments: Sequence[Json], history: Sequence[Json]) -> Record:
         record = build_record(
             bug,
             read_description(comments),
             history,
+            comments,
             accounts=self.directory.accounts,
+            actors_by_login=bool(self.directory.closed),  # `accounts` then depends on which bugs were read before
+            own_login=self.login,
             defaults=self.defaults,
             resolutions=self.resolutions,
             root=self.client.site.root,

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from adapters.bugzilla.comments import read_replies
 from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, rewind, split_keywords
-from adapters.bugzilla.people import is_placeholder, is_same_login, read_person
+from adapters.bugzilla.people import is_automation, is_placeholder, is_same_login, read_person
 from adapters.bugzilla.resolutions import Resolutions
-from adapters.tracker import Record
-from models.domain.events import Assigned, Change, Reopened, Resolved
+from adapters.tracker import LONGEST_COMMENT, Record, in_order
+from models.domain.events import Assigned, Change, Commented, Edited, Labelled, Moved, Reopened, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -39,8 +40,11 @@ def build_record(
     bug: Json,
     description: str = "",
     history: Sequence[Json] | None = None,
+    comments: Sequence[Json] = (),
     *,
     accounts: Mapping[str, Person] | None = None,
+    actors_by_login: bool = False,
+    own_login: str | None = None,
     defaults: Defaults | None = None,
     resolutions: Resolutions = _USUAL,
     root: str = "",
@@ -48,12 +52,13 @@ def build_record(
     """The record of a bug. Whether it and its `dupe_of` may be shown is for the caller to decide.
 
     History names people by login, which `accounts` resolves; a login that neither it nor the bug knows is its own key.
+    With `actors_by_login`, so is that of whoever commented or made a change, unless they are the reporter.
     Without a history (None, not empty) nothing shows when the assignee came, so they count from the closing.
     """
     id = bug["id"]
     timeline = rewind(bug, history or ())
     defaults = defaults or Defaults()
-    cast = _Cast(bug, accounts or {}, defaults)
+    cast = _Cast(bug, accounts or {}, defaults, actors_by_login, own_login)
     first, now = timeline.first, timeline.now
     closings = list(_read_resolutions(bug, timeline, cast, resolutions))
     assignments = list(_read_assignments(id, timeline, cast, defaults))
@@ -76,10 +81,14 @@ def build_record(
         assignee=assignee,
         default_assignee=default_assignee,
     )
-    changes: list[Change] = [*assignments, *closings]
+    replies = [
+        Commented(max(at, timeline.created_at), id, cast.find_actor(login), text[:LONGEST_COMMENT])
+        for at, login, text in read_replies(comments)
+    ]
+    changes = in_order([*replies, *_read_edits(id, timeline, cast), *assignments, *closings])
     return Record(
         report=report,
-        changes=tuple(sorted(changes, key=lambda change: change.at)),
+        changes=changes,
         title=now["summary"],
         component=now["component"],
         labels=_read_labels(now),
@@ -88,16 +97,14 @@ def build_record(
     )
 
 
-def list_logins(timeline: Timeline, resolutions: Resolutions) -> set[str]:
-    """The logins in a history that `build_record` will look up in `accounts`."""
-    assignees = {step.before["assigned_to"] for step in timeline.steps if "assigned_to" in step.changed}
-    return (assignees | {step.who for step in timeline.steps if _is_fix(step, resolutions)}) - {""}
-
-
 class _Cast:
     """Turns one bug's logins into keys, and collects the people it has named."""
 
-    def __init__(self, bug: Json, accounts: Mapping[str, Person], defaults: Defaults) -> None:
+    def __init__(
+        self, bug: Json, accounts: Mapping[str, Person], defaults: Defaults, actors_by_login: bool, own: str | None
+    ) -> None:
+        self._actors_by_login = actors_by_login
+        self._own = own
         self.named: dict[str, Person] = {}
         self._accounts = accounts
         self._defaults = defaults
@@ -114,11 +121,18 @@ class _Cast:
         return self.find_owner(login)
 
     def find_owner(self, login: str) -> str | None:
-        """The key for a login, or None for a placeholder or inbox."""
+        """The key for a login, or None for a placeholder, an inbox or automation."""
         if not login:
             return None
-        own = (person for person in (self._assignee, self._reporter) if person and is_same_login(person.login, login))
-        return self._name_owner(self._accounts.get(login) or next(own, Person(login, login)))
+        return self._name_owner(self._accounts.get(login) or _match(login, self._assignee, self._reporter))
+
+    def find_actor(self, login: str) -> str | None:
+        """Like `find_owner`, but our own account is nobody too."""
+        if not login or (self._own and is_same_login(login, self._own)):
+            return None
+        if self._actors_by_login:
+            return self._name_owner(_match(login, self._reporter))
+        return self._name_owner(self._accounts.get(login) or _match(login, self._reporter, self._assignee))
 
     def _read_role(self, bug: Json, role: str) -> Person | None:
         if "id" in (detail := bug.get(f"{role}_detail") or {}):
@@ -127,10 +141,15 @@ class _Cast:
         return self._accounts.get(login, Person(login, login)) if login else None
 
     def _name_owner(self, person: Person) -> str | None:
-        return None if is_placeholder(person) or self._defaults.is_inbox(person.login) else self._name(person)
+        nobody = is_placeholder(person) or is_automation(person.login) or self._defaults.is_inbox(person.login)
+        return None if nobody else self._name(person)
 
     def _name(self, person: Person | None) -> str | None:
         return self.named.setdefault(person.key, person).key if person else None
+
+
+def _match(login: str, *people: Person | None) -> Person:
+    return next((person for person in people if person and is_same_login(person.login, login)), Person(login, login))
 
 
 def write_label(prefix: str, value: str) -> str | None:
@@ -140,6 +159,20 @@ def write_label(prefix: str, value: str) -> str | None:
 def _read_labels(fields: Fields) -> tuple[str, ...]:
     values = (write_label(prefix, fields[name]) for prefix, name in LABELS.items())
     return (*sorted(split_keywords(fields["keywords"])), *filter(None, values))
+
+
+def _read_edits(id: int, timeline: Timeline, cast: _Cast) -> Iterator[Change]:
+    """Each new title, move, and label that was taken off or added."""
+    for step in timeline.steps:
+        before, after = step.before, step.after
+        if before["summary"] != after["summary"]:
+            yield Edited(step.at, id, after["summary"], cast.find_actor(step.who))
+        if (before["product"], before["component"]) != (after["product"], after["component"]):
+            yield Moved(step.at, id, after["product"], after["component"], cast.find_actor(step.who))
+        old, new = _read_labels(before), _read_labels(after)
+        for label in (*old, *new):
+            if (label in old) != (label in new):
+                yield Labelled(step.at, id, label, label in new, cast.find_actor(step.who))
 
 
 def _read_assignments(id: int, timeline: Timeline, cast: _Cast, defaults: Defaults) -> Iterator[Assigned]:
@@ -155,7 +188,7 @@ def _read_assignments(id: int, timeline: Timeline, cast: _Cast, defaults: Defaul
         new_holder = None if by_default else cast.find_assignee(step.after["assigned_to"])
         if new_holder != holder:
             holder = new_holder
-            yield Assigned(step.at, id, holder)
+            yield Assigned(step.at, id, holder, cast.find_actor(step.who))
 
 
 def _is_taking(step: Step) -> bool:
@@ -185,9 +218,9 @@ def _read_resolutions(
         steps = [Step(at, "", frozenset(), {"resolution": ""}, timeline.now)]
     for step in steps:
         if step.after["resolution"] in _UNSET:
-            yield Reopened(step.at, id)
+            yield Reopened(step.at, id, cast.find_actor(step.who))
             continue
         resolution = resolutions.read(step.after["resolution"])
         fixer = cast.find_owner(step.who) if _is_fix(step, resolutions) else None
         linked = resolution == "duplicate" and step is steps[-1]
-        yield Resolved(step.at, id, resolution, fixer, original if linked else None)
+        yield Resolved(step.at, id, resolution, fixer, original if linked else None, cast.find_actor(step.who))

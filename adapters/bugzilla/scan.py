@@ -35,21 +35,28 @@ def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
     known = cursor.seen
     seen = {id: mark for id, mark in known.items() if int(id) <= cursor.after}
     refreshed = False
+    runs = reader.runs.pop(cursor.after, {}) if first_sync else None
+    batches, last = _search_batches(reader, cursor), False
 
-    for bugs, last in _search_batches(reader, cursor):
+    while not last:
+        bugs, last = next(batches)
         changed = [bug for bug in bugs if str(bug["id"]) not in known or known[str(bug["id"])] != _fingerprint(bug)]
         if changed and not refreshed:
             reader.refresh_defaults()
             refreshed = True
-        batch = reader.read(changed, consecutive=first_sync)
+        batch = reader.read(changed, runs)
         seen |= {str(bug["id"]): _fingerprint(bug) for bug in bugs if _changed_since(bug, started - OVERLAP)}
         if last:
             cursor = replace(cursor, since=started - OVERLAP, started=None, after=0, lookback=0, seen=seen)
         else:
             cursor = replace(cursor, after=bugs[-1]["id"], seen={**known, **seen})
+            reader.runs = reader.runs if runs is None else {cursor.after: runs}
         cursor = replace(cursor, defaults=reader.defaults.save())
         done = progress.estimate(bugs, last) if first_sync else None
+        reads = reader.reads
         yield Page(tuple(batch.records), cursor.dump(), tuple(batch.hidden), done, tuple(batch.malformed))
+        if reader.reads != reads:  # the search results in hand would overwrite what was read meanwhile
+            batches = _search_batches(reader, cursor)
 
 
 def _adopt_meanings(reader: Reader, cursor: Cursor) -> Cursor:

@@ -49,7 +49,7 @@ class BugzillaTracker:
         site = Site(find_root(self._url), self._ca_file, self._timeout)
         if not self._products:
             raise Refused(f"No product is configured for {site.root}. List at least one under products.")
-        self._reader = Reader(log_in(site, self._login, self._token), self._products, self._resolutions)
+        self._reader = Reader(log_in(site, self._login, self._token), self._products, self._resolutions, self._login)
 
     def check_posting(self) -> None:
         """Bugzilla lets any account comment unless a product forbids it, which only an attempt reveals."""

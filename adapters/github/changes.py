@@ -1,9 +1,12 @@
-"""Decides from an issue's steps who had it and how it was resolved, at each moment."""
+"""Decides from an issue's steps what changed: who had it and how it was resolved at each moment, and the rest."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
+from adapters.github.fields import BOT_SUFFIX, is_same_name
 from adapters.github.timeline import Step
-from models.domain.events import Assigned, Change, Reopened, Resolved
+from adapters.tracker import LONGEST_COMMENT, in_order
+from models.domain.events import Assigned, Change, Commented, Edited, Labelled, Reopened, Resolved
 from models.domain.reports import HOUR
 
 NEAR_CLOSE = HOUR
@@ -57,26 +60,45 @@ class _State:
         return Resolved(at, self.number, "other")
 
 
-def derive_changes(number: int, created_at: float, assignees: list[str], steps: list[Step]) -> tuple[Change, ...]:
+def derive_changes(
+    number: int, created_at: float, assignees: list[str], steps: list[Step], own_login: str
+) -> tuple[Change, ...]:
     """The changes of an issue that was filed with `assignees` and then went through `steps`."""
     state = _State(number, list(assignees))
-    changes: list[Change] = []
+    plain: list[Change] = []
+    outcomes: list[Change] = []
     for step in steps:
-        at = max(step.at, created_at)
+        at, by = max(step.at, created_at), _name_actor(step, own_login)
+        plain += _read_plain(step, at, number, by)
         assignee, resolved = state.name_assignee(), state.resolve(at)
         state.take(step)
         if state.name_assignee() != assignee:
-            _append(changes, Assigned(at, number, state.name_assignee()))
+            _append(outcomes, Assigned(at, number, state.name_assignee(), by))
         if state.resolve(at) != resolved:
-            _append(changes, state.resolve(at) or Reopened(at, number))
-    return tuple(changes)
+            _append(outcomes, replace(state.resolve(at) or Reopened(at, number), by=by))
+    return in_order([*plain, *outcomes])
+
+
+def _name_actor(step: Step, own_login: str) -> str | None:
+    actor = step.actor
+    return None if not actor or actor.login.endswith(BOT_SUFFIX) or is_same_name(actor.login, own_login) else actor.key
+
+
+def _read_plain(step: Step, at: float, number: int, by: str | None) -> Iterator[Change]:
+    """The changes that do not depend on what came before."""
+    if step.kind == "commented":
+        yield Commented(at, number, by, step.text[:LONGEST_COMMENT])
+    elif step.kind == "renamed" and step.text:
+        yield Edited(at, number, step.text, by)
+    elif step.kind in ("labeled", "unlabeled"):
+        labels = (step.previous, False), (step.text, step.kind == "labeled")
+        yield from (Labelled(at, number, label, added, by) for label, added in labels if label)
 
 
 def _explains(claim: Step, close: Step) -> bool:
     if close.text == "duplicate" and claim.at <= close.at:
         return True  # the close already says that it is one; the comment only adds of what
-    by_closer = claim.actor is not None and claim.actor == close.actor
-    return (claim.by_maintainer or by_closer) and abs(claim.at - close.at) <= NEAR_CLOSE
+    return (claim.by_maintainer or claim.is_by(close.actor)) and abs(claim.at - close.at) <= NEAR_CLOSE
 
 
 def _append(changes: list[Change], change: Change) -> None:

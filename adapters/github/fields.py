@@ -12,6 +12,7 @@ Json = Mapping[str, Any]
 BOT_SUFFIX = "[bot]"
 LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int
 _DELETED_ACCOUNTS = {"ghost", "app/"}
+_ACTIONS = "github-actions"  # `gh` does not say which authors of comments are bots
 _ISSUE_URL = re.compile(r"/([^/]+/[^/]+)/issues/\d+$")
 
 
@@ -56,7 +57,7 @@ def read_person(account: Any) -> Person | None:
     login = read_text(dig(account, "login"))
     if not login or login in _DELETED_ACCOUNTS:
         return None
-    if pick(account, "type", "__typename") == "Bot" or account.get("is_bot"):
+    if pick(account, "type", "__typename") == "Bot" or account.get("is_bot") or login == _ACTIONS:
         login = login.removeprefix("app/").removesuffix(BOT_SUFFIX) + BOT_SUFFIX
     number = account.get("databaseId") or account.get("id")
     key = str(number) if number and isinstance(number, int) else login

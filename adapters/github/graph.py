@@ -27,11 +27,11 @@ class Graph:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._optional = list(queries.OPTIONAL_FIELDS)
+        self._optional = list(queries.OPTIONAL)
         self._batch = LARGEST_BATCH
 
     def read_histories(self, repository: str, numbers: Sequence[int]) -> Found:
-        """Timelines come whole; of the comments, only the last few."""
+        """Timelines come whole, comments included."""
         found, batch = Found(), self._batch
         try:
             for start in range(0, len(numbers), batch):
@@ -83,7 +83,8 @@ class Graph:
         events = list_nodes(page)
         while dig(page, "pageInfo", "hasNextPage"):
             after = dig(page, "pageInfo", "endCursor")
-            data, errors = self._ask(repository, queries.MORE_EVENTS, number=number, after=after)
+            query = queries.write_timeline_query(self._optional)
+            data, errors = self._ask(repository, query, number=number, after=after)
             page = dig(data, "repository", "issue", "timelineItems")
             if page is None:
                 raise self._explain(repository, [error for error in errors if error.get("type") != "NOT_FOUND"])

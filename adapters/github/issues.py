@@ -15,7 +15,7 @@ from adapters.github.fields import (
     read_text,
     read_time,
 )
-from adapters.github.timeline import Step, read_original, read_steps
+from adapters.github.timeline import Step, read_original, read_steps, read_type
 from adapters.tracker import Record
 from models.domain.events import Assigned, Change, Resolved
 from models.domain.reports import UNDATED, Person, Report
@@ -33,14 +33,17 @@ class MalformedIssue(ValueError):
     """The JSON is not an issue that can be read. The message never quotes the issue's text."""
 
 
-def read_issue(issue: Json, history: Json | None = None, *, repository: str = "", archived: bool = False) -> Record:
+def read_issue(
+    issue: Json, history: Json | None = None, *, repository: str = "", archived: bool = False, own_login: str = ""
+) -> Record:
     """Only the number and the filing time are required. The caller drops pull requests.
 
     `history` is the issue's GraphQL node, as `queries` asks for it. Without one, the present title stands for the
-    first, labels count as filed only on an untouched issue, and there is no fixer.
+    first, labels count as filed only on an untouched issue, there is no fixer, and the comments are those that the
+    issue itself lists, as it does in the JSON of `gh`.
     """
     try:
-        return _build_record(issue, history, repository or read_repository(issue), archived)
+        return _build_record(issue, history, repository or read_repository(issue), archived, own_login)
     except MalformedIssue:
         raise
     except Exception as error:
@@ -48,33 +51,35 @@ def read_issue(issue: Json, history: Json | None = None, *, repository: str = ""
     raise MalformedIssue(f"a field has an unexpected form ({problem})")
 
 
-def _build_record(issue: Json, history: Json | None, repository: str, archived: bool) -> Record:
+def _build_record(issue: Json, history: Json | None, repository: str, archived: bool, own_login: str) -> Record:
     number, created_at = issue.get("number"), read_time(issue, "created_at", "createdAt")
     if not isinstance(number, int) or created_at is None:
         raise MalformedIssue("it lacks its number or its creation time")
     reporter = read_person(pick(issue, "user", "author"))
-    title, labels = read_text(issue.get("title")), _read_labels(issue)
+    title, type = read_text(issue.get("title")), read_type(pick(issue, "type", "issueType"))
+    labels = (*_read_labels(issue), *([type] if type else []))
     steps = _complete_last_close(read_steps(issue, history or {}, repository), issue, history or {}, repository)
     later = [step for step in steps if not _is_part_of_filing(step, created_at, reporter)]
-    assignees = [s.person.key for s in steps if s.person and _is_part_of_filing(s, created_at, reporter)]
+    filing = [step for step in steps if _is_part_of_filing(step, created_at, reporter)]
+    assignees = [step.person.key for step in filing if step.person]
     untouched = (read_time(issue, "updated_at", "updatedAt") or UNDATED) <= created_at + FILING_SECONDS
     report = Report(
         id=number,
         created_at=created_at,
-        title=next((step.text for step in steps if step.kind == "renamed" and step.text), title),
+        title=next((step.previous for step in steps if step.kind == "renamed" and step.previous), title),
         body=read_text(issue.get("body")),
         product=repository,
-        labels=_undo_labelling(labels, later) if history is not None or untouched else (),
+        labels=_undo_labelling(labels, filing, later) if history is not None or untouched else (),
         reporter=reporter.key if reporter else None,
         assignee=assignees[0] if assignees else None,
     )
-    changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later)
+    changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later, own_login)
     return Record(
         report=report,
         changes=changes,
         title=title,
         labels=labels,
-        people=_list_people(report, changes, [reporter, *(step.person for step in steps)]),
+        people=_list_people(report, changes, [reporter, *(each for s in steps for each in (s.person, s.actor))]),
         url=read_text(pick(issue, "html_url", "url")),
         locked=archived or bool(issue.get("locked")),
     )
@@ -86,20 +91,21 @@ def _read_labels(issue: Json) -> tuple[str, ...]:
 
 
 def _is_part_of_filing(step: Step, created_at: float, reporter: Person | None) -> bool:
-    if step.kind not in ("assigned", "labeled") or step.inferred:
+    if step.kind not in ("assigned", "labeled") or step.inferred or step.previous:
         return False
-    by_reporter = step.actor is None or (reporter is not None and step.actor == reporter.login)
+    by_reporter = step.actor is None or step.is_by(reporter)
     return step.at <= created_at + (FILING_SECONDS if by_reporter else 0)
 
 
-def _undo_labelling(labels: tuple[str, ...], steps: list[Step]) -> tuple[str, ...]:
-    held = dict.fromkeys(labels)
-    for step in reversed(steps):
+def _undo_labelling(labels: tuple[str, ...], filing: list[Step], later: list[Step]) -> tuple[str, ...]:
+    """In an order that later labelling does not disturb."""
+    held = set(labels)
+    for step in reversed(later):
         if step.kind == "labeled":
-            held.pop(step.text, None)
-        elif step.kind == "unlabeled" and step.text:
-            held[step.text] = None
-    return tuple(held)
+            held = held - {step.text} | {step.previous}
+        elif step.kind == "unlabeled":
+            held.add(step.text)
+    return tuple(filter(None, dict.fromkeys([*(step.text for step in filing), *sorted(held)])))
 
 
 def _complete_last_close(steps: list[Step], issue: Json, history: Json, repository: str) -> list[Step]:
@@ -136,7 +142,7 @@ def _find_merged_fix(history: Json, closed_at: float) -> Json | None:
 
 
 def _list_people(report: Report, changes: tuple[Change, ...], seen: list[Person | None]) -> tuple[Person, ...]:
-    keys = {report.reporter, report.assignee}
+    keys = {report.reporter, report.assignee, *(change.by for change in changes)}
     keys |= {change.assignee for change in changes if isinstance(change, Assigned)}
     keys |= {change.fixer for change in changes if isinstance(change, Resolved)}
     named_last = sorted((person for person in seen if person and person.key in keys), key=lambda p: bool(p.name))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
-from adapters.github.changes import NEAR_CLOSE
 from adapters.github.client import PAGE_SIZE, Client, Reply
 from adapters.github.fields import (
     Json,
@@ -16,11 +15,10 @@ from adapters.github.fields import (
     list_nodes,
     read_number,
     read_repository,
-    read_time,
 )
 from adapters.github.graph import Found, Graph
-from adapters.github.issues import read_issue
-from adapters.tracker import Record, Refused, TrackerError
+from adapters.github.issues import MalformedIssue, read_issue
+from adapters.tracker import Record, Refused
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +39,11 @@ class Reading:
 class Repository:
     """Without a token there is no GraphQL, and records hold only what REST tells."""
 
-    def __init__(self, client: Client, name: str, description: Reply, *, signed_in: bool) -> None:
+    def __init__(self, client: Client, name: str, description: Reply, login: str | None) -> None:
+        self.login = login
         self.client = client
         self.name = name
-        self.graph = Graph(client) if signed_in else None
+        self.graph = Graph(client) if login else None
         self._adopt(description)
 
     @property
@@ -110,12 +109,8 @@ class Repository:
 
     def _read_record(self, issue: Json, history: dict[str, Any] | None) -> Record | None:
         try:
-            if history is not None and _lacks_comments_near_close(issue, history):
-                history["comments"] = list(self.read_comments(issue["number"]))
-            return read_issue(issue, history, repository=self.name, archived=self.archived)
-        except TrackerError:
-            raise
-        except Exception:
+            return read_issue(issue, history, repository=self.name, archived=self.archived, own_login=self.login or "")
+        except MalformedIssue:
             return None
 
     def _adopt(self, description: Reply) -> None:
@@ -133,15 +128,6 @@ def select_issues(items: list[Any]) -> list[Json]:
     if len(numbered) < len(items):
         log.warning("Skipped %d listed issues that have no number.", len(items) - len(numbered))
     return [item for item in numbered if not is_pull_request(item)]
-
-
-def _lacks_comments_near_close(issue: Json, history: Json) -> bool:
-    """Whether so much was said after the close that the comment which explains it may not be among the last."""
-    comments, total = list_nodes(history.get("comments")), issue.get("comments")
-    closed_at = read_time(issue, "closed_at")
-    if closed_at is None or not comments or not isinstance(total, int) or total <= len(comments):
-        return False
-    return (read_time(comments[0], "createdAt") or 0) >= closed_at - NEAR_CLOSE
 
 
 def list_numbers(page: Sequence[Any]) -> list[int]:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 from adapters.github.client import PAGE_SIZE, Reply
 from adapters.github.fields import Json, dig, write_time
+from adapters.github.merges import read_merges
 from adapters.github.repository import LISTING, Repository, list_numbers, select_issues
 from adapters.tracker import Page
 
@@ -57,7 +58,8 @@ def scan(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Pa
             if cursor.since is None:
                 newest = newest or _read_newest_number(repository)
                 progress = min(last / newest, 1.0)
-        yield Page(tuple(reading.records), cursor.write(), tuple(reading.hidden), progress, tuple(reading.unreadable))
+        records, hidden, unreadable = tuple(reading.records), tuple(reading.hidden), tuple(reading.unreadable)
+        yield Page(records, cursor.write(), hidden, progress, unreadable, *read_merges(reply.data))
 
 
 def _list_pages(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Reply]:

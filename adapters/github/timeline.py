@@ -20,15 +20,20 @@ from adapters.github.fields import (
 from models.domain.reports import UNDATED, Person
 
 Kind = Literal[
-    "assigned", "unassigned", "labeled", "unlabeled", "renamed", "closed", "reopened", "marked", "unmarked", "claimed"
-]
+    "assigned", "unassigned", "labeled", "unlabeled", "renamed", "closed", "reopened", "marked", "unmarked",
+    "commented", "claimed",
+]  # fmt: skip
 
+_JUNK = {"spam", "abuse"}
 _MAINTAINERS = {"OWNER", "MEMBER", "COLLABORATOR"}
 _KINDS: dict[str, Kind] = {
     "AssignedEvent": "assigned",
     "UnassignedEvent": "unassigned",
     "LabeledEvent": "labeled",
     "UnlabeledEvent": "unlabeled",
+    "IssueTypeAddedEvent": "labeled",
+    "IssueTypeChangedEvent": "labeled",
+    "IssueTypeRemovedEvent": "unlabeled",
     "RenamedTitleEvent": "renamed",
     "ClosedEvent": "closed",
     "ReopenedEvent": "reopened",
@@ -43,12 +48,14 @@ class Step:
 
     kind: Kind
     at: float
-    actor: str | None = None
-    """The login of whoever did it."""
+    actor: Person | None = None
+    """Whoever did it, bots included."""
     person: Person | None = None
     """The assignee, or the author of the closing change."""
     text: str = ""
-    """The label, the previous title, or the reason for closing in lower case."""
+    """The label, the new title, the comment, or the reason for closing in lower case."""
+    previous: str = ""
+    """The title or type that `text` replaces."""
     original: int | None = None
     """The issue of this repository that a mark or a claim names."""
     by_change: bool = False
@@ -58,15 +65,18 @@ class Step:
     inferred: bool = False
     """No event records it: the issue's present state shows that it had happened by `at`."""
 
+    def is_by(self, person: Person | None) -> bool:
+        return self.actor is not None and person is not None and self.actor.login == person.login
+
 
 def read_steps(issue: Json, history: Json, repository: str) -> list[Step]:
     """Steps of one second keep the timeline's order. Together they end in the issue's present state."""
     events = list_nodes(history.get("timelineItems"))
     steps = [step for event in events if (step := _read_event(event, issue["number"], repository))]
-    comments = list_nodes(history.get("comments")) or list_nodes(issue.get("comments"))
-    claims = [claim for comment in comments if (claim := _read_claim(comment, repository))]
-    claims = [claim for claim in claims if claim.original != issue["number"]]
-    steps = [*claims, *_infer_assignments(issue, steps), *steps, *_infer_state(issue, steps)]
+    comments = [event for event in events if event.get("__typename") == "IssueComment"]
+    comments = comments or list_nodes(issue.get("comments"))
+    said = [step for comment in comments for step in _read_comment(comment, issue["number"], repository)]
+    steps = [*said, *_infer_assignments(issue, steps), *steps, *_infer_state(issue, steps)]
     return sorted(steps, key=lambda step: step.at)
 
 
@@ -76,19 +86,26 @@ def read_original(target: Any, repository: str) -> int | None:
     return read_number(target.get("number")) if home and is_same_name(home, repository) else None
 
 
+def read_type(type: Any) -> str:
+    """An issue type as a label; empty if there is none."""
+    return f"type:{read_text(name)}" if (name := dig(type, "name")) else ""
+
+
 def _read_event(event: Json, number: int, repository: str) -> Step | None:
     kind, at = _KINDS.get(event.get("__typename", "")), read_time(event, "createdAt")
     if kind is None or at is None:
         return None
-    actor = _read_login(event.get("actor"))
+    actor = read_person(event.get("actor"))
     match kind:
         case "assigned" | "unassigned":
             person = read_human(event.get("assignee"))
             return Step(kind, at, actor, person) if person else None
         case "labeled" | "unlabeled":
-            return Step(kind, at, actor, text=read_text(dig(event, "label", "name")))
+            label = read_text(dig(event, "label", "name")) or read_type(event.get("issueType"))
+            return Step(kind, at, actor, text=label, previous=read_type(event.get("prevIssueType")))
         case "renamed":
-            return Step(kind, at, text=read_text(event.get("previousTitle")))
+            title, previous = read_text(event.get("currentTitle")), read_text(event.get("previousTitle"))
+            return Step(kind, at, actor, text=title, previous=previous)
         case "closed":
             closer = event.get("closer")
             fixer = read_human(dig(closer, "author", "user") or dig(closer, "author"))
@@ -96,25 +113,21 @@ def _read_event(event: Json, number: int, repository: str) -> Step | None:
             return Step(kind, at, actor, fixer, read_text(event.get("stateReason")).lower(), by_change=by_change)
         case "marked" | "unmarked":
             original = read_original(event.get("canonical"), repository)
-            return None if original == number else Step(kind, at, original=original)  # the original shows it too
-    return Step(kind, at)
+            return None if original == number else Step(kind, at, actor, original=original)  # the original shows it too
+    return Step(kind, at, actor)
 
 
-def _read_claim(comment: Json, repository: str) -> Step | None:
-    claim = find_claim(read_text(comment.get("body")), repository)
-    at = read_time(comment, "createdAt", "created_at") if claim else None
-    if claim is None or at is None:
-        return None
-    role = pick(comment, "authorAssociation", "author_association")
-    author = _read_login(pick(comment, "author", "user"))
-    return Step(
-        "claimed", at, author, original=read_number(claim.original), by_maintainer=role is None or role in _MAINTAINERS
-    )
-
-
-def _read_login(account: Any) -> str | None:
-    person = read_person(account)
-    return person.login if person else None
+def _read_comment(comment: Json, number: int, repository: str) -> Iterator[Step]:
+    """The comment and the claim that it makes, unless it was minimized as junk."""
+    at = read_time(comment, "createdAt", "created_at")
+    if at is None or read_text(comment.get("minimizedReason")).lower() in _JUNK:
+        return
+    author, text = read_person(pick(comment, "author", "user")), read_text(comment.get("body"))
+    yield Step("commented", at, author, text=text)
+    if (claim := find_claim(text, repository)) and claim.original != number:
+        role = pick(comment, "authorAssociation", "author_association")
+        by_maintainer = role is None or role in _MAINTAINERS
+        yield Step("claimed", at, author, original=read_number(claim.original), by_maintainer=by_maintainer)
 
 
 def _read_update_time(issue: Json) -> float:
@@ -151,6 +164,6 @@ def _infer_state(issue: Json, steps: list[Step]) -> Iterator[Step]:
     at = max(_read_settling_time(issue), last.at if last else 0)
     was_closed = last is not None and last.kind == "closed"
     if _is_closed(issue) and not was_closed:
-        yield Step("closed", at, _read_login(issue.get("closed_by")), inferred=True)
+        yield Step("closed", at, read_person(issue.get("closed_by")), inferred=True)
     elif was_closed and not _is_closed(issue):
         yield Step("reopened", at, inferred=True)

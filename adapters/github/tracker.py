@@ -46,7 +46,7 @@ class GitHubTracker:
     def connect(self) -> None:
         roots = list_api_roots(self._url, self._name)
         access = sign_in(self._dial, roots, self._name, self.login, self._token, self._app_id)
-        self._repository = Repository(access.client, self._name, access.repository, signed_in=bool(access.login))
+        self._repository = Repository(access.client, self._name, access.repository, access.login)
         self.login, self._obstacle = access.login or self.login, access.obstacle
 
     def check_posting(self) -> None:

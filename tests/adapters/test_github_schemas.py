@@ -55,6 +55,7 @@ class RecordingDouble(GitHubDouble):
 def fill(double):
     """Issues that between them have every kind of event."""
     double.load(make_rows(4, step=2))
+    double.merge()
     ids = [double.file(f"Report {number}", labels=["bug"], assignees=["ann"]) for number in range(7)]
     for id, how in zip(ids, ["pull", "commit", "link"], strict=False):
         double.fix(id, "agent[bot]" if how == "pull" else "bob", how)
@@ -63,8 +64,11 @@ def fill(double):
     double.reopen(ids[0])
     double.edit(ids[0], title="Renamed")
     double.assign(ids[0], "bob")
+    double.hide_comment(ids[0], double.comment(ids[0], "Buy now", "spammer"))
+    for type in ("Bug", None, "Task", "Feature"):
+        double.set_type(ids[0], type)
     double.mark(ids[4], 1, marked=False)
-    for turn in range(45):
+    for turn in range(105):
         double.label(ids[6], "waiting", present=turn % 2 == 0)
     double.hide(3, "deleted")
     double.hide(5, "transferred")
@@ -135,8 +139,8 @@ def test_the_checks_can_fail(description, schema):
 
 def test_every_query_is_valid(schema, exchanges):
     sent = {request.get_json()["query"] for request, _ in exchanges if request.path == "/graphql"}
-    assert {queries.VIEWER, queries.MORE_EVENTS} < sent
-    for query in {*sent, queries.write_history_query([1], optional=())}:
+    assert {queries.VIEWER, queries.write_timeline_query()} < sent
+    for query in {*sent, queries.write_history_query([1], optional=()), queries.write_timeline_query(optional=())}:
         assert graphql.validate(schema, graphql.parse(query)) == []
 
 
@@ -153,7 +157,7 @@ def test_the_doubles_graphql_replies_are_what_the_published_schema_would_give(sc
         for query, more in [
             (queries.write_history_query(double.issues), {}),
             (queries.write_presence_query(double.issues), {}),
-            (queries.MORE_EVENTS, {"number": max(double.issues), "after": "40"}),
+            (queries.write_timeline_query(), {"number": max(double.issues), "after": "100"}),
             (queries.VIEWER, {}),
         ]:
             ours = github_graphql.execute(root, query, variables | more)

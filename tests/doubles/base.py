@@ -5,6 +5,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from datetime import datetime
 
 from werkzeug import Request, Response
 from werkzeug.serving import WSGIRequestHandler, make_server
@@ -17,6 +18,16 @@ class Fault:
     kind: str  # "error" (502), "disconnect", "stall" or "rate-limit"
     landed: bool = False
     seconds: float = 1  # how long a stall lasts, or the wait that a rate limit asks for
+
+
+def list_changes(row):
+    """A row's `changes` in time order, with the assignment that only its other keys tell of."""
+    changes = list(row.get("changes") or ())
+    assigned_at = row.get("assignee") and (row.get("assigned_at") or row.get("closed_at"))
+    told = any(change["field"] == "assignee" and change.get("new") == row.get("assignee") for change in changes)
+    if assigned_at and (not told or assigned_at == row["created_at"]):
+        changes.insert(0, {"at": assigned_at, "field": "assignee", "new": row["assignee"]})
+    return sorted(changes, key=lambda change: datetime.fromisoformat(change["at"]))
 
 
 class QuietHandler(WSGIRequestHandler):
@@ -87,15 +98,38 @@ class Double(ABC):
 
     @abstractmethod
     def load(self, rows):
-        """Add the rows of a history file, as dictionaries, keeping their ids and times."""
+        """Add the rows of a history file, as dictionaries, keeping their ids, times, comments and changes.
+
+        What a row attributes to no one is done by a bot.
+        """
 
     @abstractmethod
     def file(self, title, body="", reporter="rita", component=None, labels=()):
         """File a report now and return its id."""
 
     @abstractmethod
-    def edit(self, id, title=None, body=None):
+    def edit(self, id, title=None, body=None, login=None):
         """Change the report's text."""
+
+    @abstractmethod
+    def move(self, id, component, product=None, login=None):
+        """Put the report in another component, where the tracker has such."""
+
+    @abstractmethod
+    def label(self, id, name, present=True, login=None):
+        """Add a label, or take it off."""
+
+    @abstractmethod
+    def comment(self, id, text, login=None):
+        """Add a comment now and return its id."""
+
+    @abstractmethod
+    def hide_comment(self, id, comment):
+        """Take a comment out of public view, though the bot's account may still be sent it."""
+
+    @abstractmethod
+    def delete_comment(self, id, comment):
+        """Remove a comment for everyone."""
 
     @abstractmethod
     def assign(self, id, login):

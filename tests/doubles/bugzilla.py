@@ -4,15 +4,16 @@ import time
 from bisect import insort
 from datetime import datetime
 from functools import wraps
-from itertools import count
+from itertools import count, groupby
 
 from werkzeug import Response
 
-from tests.doubles.base import Double
+from tests.doubles.base import Double, list_changes
 from tests.doubles.bugzilla_rest import Bug, Comment, User, answer
 
 PRODUCT = "Widget"
 COMPONENT = "General"
+AUTOMATION = "automation"
 LABEL_FIELDS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
 RESOLUTIONS = {"fixed": "FIXED", "duplicate": "DUPLICATE", "other": "WONTFIX"}
 MOZILLA_LIMITS = {"key": 5, "bug": 75, "comments": 75}  # in a minute: bad keys, and anonymous reads
@@ -33,6 +34,15 @@ def to_login(name):
 
 def to_seconds(text):
     return int(datetime.fromisoformat(text).timestamp()) if text else None
+
+
+def set_label(fields, label, present=True):
+    prefix, _, value = label.partition(":")
+    if not (value and prefix in LABEL_FIELDS):
+        keyword = "-".join(label.replace(",", " ").split())  # keywords allow neither
+        fields["keywords"] = [each for each in fields["keywords"] if each != keyword] + [keyword] * present
+    elif present or fields[LABEL_FIELDS[prefix]] == value:
+        fields[LABEL_FIELDS[prefix]] = value if present else "unspecified"
 
 
 class BugzillaDouble(Double):
@@ -153,10 +163,19 @@ class BugzillaDouble(Double):
         self._touch(bug, at)
 
     @locked
-    def edit(self, id, title=None, body=None):
+    def edit(self, id, title=None, body=None, login="triager"):
         if body is not None:
             self.bugs[id].comments[0].text = body
-        self.change(id, **({} if title is None else {"summary": title}))
+        self.change(id, login, **({} if title is None else {"summary": title}))
+
+    def move(self, id, component, product=None, login="triager"):
+        self.change(id, login, component=component, **({"product": product} if product else {}))
+
+    @locked
+    def label(self, id, name, present=True, login="triager"):
+        fields = {key: self.bugs[id].fields[key] for key in ("keywords", *LABEL_FIELDS.values())}
+        set_label(fields, name, present)
+        self.change(id, login, **fields)
 
     def assign(self, id, login):
         self.change(id, assigned_to=login or "nobody")
@@ -170,8 +189,12 @@ class BugzillaDouble(Double):
             self.resolutions.append(resolution)
         self._resolve(id, resolution, login)
 
+    @locked
     def mark_duplicate(self, id, original):
         self._resolve(id, "DUPLICATE", "triager", original=original)
+        self.comment(id, f"\n\n*** This bug has been marked as a duplicate of bug {original} ***", "triager")
+        if original in self.bugs:
+            self.comment(original, f"*** Bug {id} has been marked as a duplicate of this bug. ***", "triager")
 
     def close(self, id):
         self._resolve(id, "WONTFIX", "triager")
@@ -198,12 +221,22 @@ class BugzillaDouble(Double):
         return [comment.text for comment in self.bugs[id].comments[1:] if comment.author is self.bot]
 
     @locked
-    def comment(self, id, text, author="rita", *, private=False, markdown=False):
-        """Add a comment now and return its id."""
-        comment = Comment(next(self._comment_ids), self.user(author), self.now(), text, private, markdown)
+    def comment(self, id, text, login="rita", *, private=False, markdown=False, at=None):
+        stamp = self.now() if at is None else at
+        comment = Comment(next(self._comment_ids), self.user(login), stamp, text, private, markdown)
         self.bugs[id].comments.append(comment)
-        self._touch(self.bugs[id])
+        self._touch(self.bugs[id], at)
         return comment.id
+
+    @locked
+    def hide_comment(self, id, comment):
+        next(each for each in self.bugs[id].comments if each.id == int(comment)).private = True
+        self._touch(self.bugs[id])
+
+    @locked
+    def delete_comment(self, id, comment):
+        self.bugs[id].comments = [each for each in self.bugs[id].comments if each.id != int(comment)]
+        self._touch(self.bugs[id])
 
     @locked
     def hide_description(self, id):
@@ -240,11 +273,7 @@ class BugzillaDouble(Double):
         fields |= {"assigned_to": self.user(assignee) if assignee else default, "groups": [], "keywords": []}
         fields |= dict.fromkeys(LABEL_FIELDS.values(), "unspecified")
         for label in labels:
-            prefix, _, value = label.partition(":")
-            if value and prefix in LABEL_FIELDS:
-                fields[LABEL_FIELDS[prefix]] = value
-            else:
-                fields["keywords"].append("-".join(label.replace(",", " ").split()))  # keywords allow neither
+            set_label(fields, label)
         description = Comment(next(self._comment_ids), self.user(reporter), at, body)
         if id not in self.bugs:
             insort(self.ids, id)
@@ -253,7 +282,9 @@ class BugzillaDouble(Double):
 
     def _load(self, row):
         id, created, closed = int(row["id"]), to_seconds(row["created_at"]), to_seconds(row.get("closed_at"))
-        assigned = (to_seconds(row.get("assigned_at")) or closed) if row.get("assignee") else None
+        changes, assignee = list_changes(row), None
+        if row.get("assignee") and to_seconds(row.get("assigned_at")) == created:
+            assignee = row["assignee"]
         bug = self._create(
             id,
             created,
@@ -263,11 +294,29 @@ class BugzillaDouble(Double):
             row.get("product") or PRODUCT,
             row.get("component"),
             row.get("labels") or (),
-            row["assignee"] if assigned == created else None,
+            assignee,
         )
-        if assigned not in (None, created):
-            self.change(id, at=assigned, assigned_to=row["assignee"])
+        for (at, by), entry in groupby(changes, lambda change: (to_seconds(change["at"]), change.get("by"))):
+            self._load_entry(bug, at, by or AUTOMATION, entry)
+        for comment in row.get("comments") or ():
+            self.comment(
+                id, comment.get("body") or "", comment.get("author") or AUTOMATION, at=to_seconds(comment["at"])
+            )
         if row.get("resolution") and closed:
             original = int(row["duplicate_of"]) if row.get("duplicate_of") else None
             self._resolve(id, RESOLUTIONS[row["resolution"]], row.get("fixer") or "nobody", closed, original)
         bug.history.sort(key=lambda entry: entry[0])
+
+    def _load_entry(self, bug, at, by, changes):
+        """A row lists a label of the first minute as filed too. Bugzilla can tell only of the change."""
+        fields = {key: value for key, value in bug.fields.items() if key != "assigned_to"}
+        for change in changes:
+            field, old, new = change["field"], change.get("old"), change.get("new")
+            if field == "labels":
+                for label, present in ((old, False), (new, True)):
+                    if label:
+                        set_label(bug.fields, label, not present)
+                        set_label(fields, label, present)
+            else:
+                fields |= {"assigned_to": new or "nobody"} if field == "assignee" else {field: new}
+        self.change(bug.id, by, at, **fields)

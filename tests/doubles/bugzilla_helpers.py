@@ -1,7 +1,7 @@
 """Short ways to drive the Bugzilla adapter, against the double or a real site."""
 
 from adapters.bugzilla.tracker import BugzillaTracker
-from models.domain.events import Assigned, Reopened
+from models.domain.events import Assigned, Reopened, Resolved
 
 
 def build(site, **overrides):
@@ -28,7 +28,7 @@ def name(record, key):
 
 
 def story(record):
-    """A record's changes, without their times, with people by name."""
+    """A record's assignments, closings and reopenings, without their times, with people by name."""
 
     def tell(change):
         if isinstance(change, Assigned):
@@ -37,7 +37,7 @@ def story(record):
             return ("reopened",)
         return (change.resolution, name(record, change.fixer) or change.duplicate_of)
 
-    return [tell(change) for change in record.changes]
+    return [tell(change) for change in record.changes if isinstance(change, Assigned | Resolved | Reopened)]
 
 
 def old_rows(count, **keys):

@@ -3,16 +3,18 @@
 import math
 import time
 from functools import cache, wraps
+from itertools import count
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.doubles.base import Double
+from tests.doubles.base import Double, list_changes
 from tests.doubles.github_rest import Exchange, refuse
 from tests.doubles.github_state import Account, Comment, Issue, seconds
 from tests.doubles.github_tls import make_tls_context
 
 MAINTAINER = "maintainer"
+AUTOMATION = "automation[bot]"
 
 
 def verb(method):
@@ -44,6 +46,7 @@ class GitHubDouble(Double):
         self.tokens = {self.token: math.inf}  # and when each expires
         self.former_names = set()
         self.app_key = None
+        self._comment_ids = count(5_000_000_000)
         # Switches that tests set directly.
         self.clock = lambda: time.time() + self.skew  # stamps changes
         self.private = False
@@ -108,24 +111,44 @@ class GitHubDouble(Double):
             if number < highest and number not in self.issues and number not in named:
                 self._add(number, seconds(row["created_at"]), "A change", "", MAINTAINER, is_pull=True)
 
+    @verb
+    def load_merged(self, rows):
+        """Add the rows of a file of merged changes, after those of the history. They take the next numbers."""
+        for number, row in enumerate(rows, self._next_number()):
+            at, author = seconds(row["merged_at"]), row.get("author") or AUTOMATION
+            pull = self._add(number, at, row.get("title") or "", row.get("body"), author, is_pull=True)
+            pull.closed_at = pull.merged_at = at
+
     def _load_row(self, row):
         created_at, closed_at = seconds(row["created_at"]), seconds(row.get("closed_at"))
         issue = self._add(row["id"], created_at, row["title"], row.get("body"), row.get("reporter"), row.get("labels"))
-        assigned_at = seconds(row.get("assigned_at")) or closed_at
-        if row.get("assignee") and assigned_at:
-            self._assign(issue, row["assignee"], assigned_at)
-        elif row.get("assignee"):
+        for change in list_changes(row):
+            self._load_change(issue, seconds(change["at"]), change.get("by") or AUTOMATION, change)
+        if row.get("assignee") and not (row.get("assigned_at") or closed_at or issue.assignees):
             issue.assignees.append(self.account(row["assignee"]))  # as imported: no event says when
+        for comment in row.get("comments") or ():
+            self._comment(issue, comment.get("body") or "", comment.get("author") or AUTOMATION, seconds(comment["at"]))
         at, odd = closed_at or created_at, row["id"] % 2
         if row.get("resolution") == "duplicate":
-            how = "comment" if odd and row.get("duplicate_of") else "field"
-            self._close_as_duplicate(issue, row.get("duplicate_of"), how, self.repository, at)
+            how = "event" if odd and row.get("duplicate_of") else "field"
+            self._close_as_duplicate(issue, row.get("duplicate_of"), how, self.repository, at, AUTOMATION)
         elif row.get("resolution") == "fixed":
             change = {"commit" if odd else "pull": self.account(row.get("fixer"))}
-            self._close(issue, "completed", at, **change)
+            self._close(issue, "completed", at, row.get("fixer") or AUTOMATION, **change)
         elif row.get("resolution"):
-            self._close(issue, "completed" if odd and not issue.assignees else "not_planned", at)
+            self._close(issue, "completed" if odd and not row.get("assignee") else "not_planned", at, AUTOMATION)
         issue.events.sort(key=lambda event: event.at)
+
+    def _load_change(self, issue, at, by, change):
+        if change["field"] == "assignee":
+            for account in list(issue.assignees):
+                self._unassign(issue, account, at, by)
+            if change.get("new"):
+                self._assign(issue, change["new"], at, by)
+        elif change["field"] == "labels":
+            for name, present in ((change.get("old"), False), (change.get("new"), True)):
+                if name:
+                    self._label(issue, name, present, at, by)
 
     @verb
     def file(self, title, body="", reporter="rita", component=None, labels=(), assignees=()):
@@ -140,6 +163,13 @@ class GitHubDouble(Double):
         return self._add(self._next_number(), int(self.clock()), title, "", MAINTAINER, is_pull=True).number
 
     @verb
+    def merge(self, title="A change", body="", login=MAINTAINER):
+        """Open and merge a pull request of this author's, and return its number."""
+        pull = self._add(self._next_number(), int(self.clock()), title, body, login, is_pull=True)
+        pull.closed_at = pull.merged_at = pull.created_at
+        return pull.number
+
+    @verb
     def transfer_in(self, title, body="", age=3600, comments=()):
         """An issue arrives under a new number with its old filing time and its (login, text) comments."""
         issue = self._add(self._next_number(), int(self.clock() - age), title, body, "rita")
@@ -149,21 +179,36 @@ class GitHubDouble(Double):
         return issue.number
 
     @verb
-    def edit(self, id, title=None, body=None):
+    def edit(self, id, title=None, body=None, login=None):
         issue = self.issues[id]
         if title is not None:
-            issue.record("RenamedTitleEvent", self._now(issue), issue.author, title=issue.title)
+            issue.record(
+                "RenamedTitleEvent",
+                self._now(issue),
+                self.account(login) or issue.author,
+                title=issue.title,
+                new_title=title,
+            )
             issue.title = title
         if body is not None:
             issue.body = body
         issue.touch(self._now(issue))
 
+    def move(self, id, component, product=None, login=MAINTAINER):
+        """GitHub has no components, so nothing happens."""
+
     @verb
-    def label(self, id, name, present=True):
+    def label(self, id, name, present=True, login=MAINTAINER):
+        self._label(self.issues[id], name, present, self._after_filing(self.issues[id]), login)
+
+    @verb
+    def set_type(self, id, name, login=MAINTAINER):
+        """Give the issue a type, or with None take it away."""
         issue = self.issues[id]
-        issue.labels = [label for label in issue.labels if label != name] + ([name] if present else [])
-        type = "LabeledEvent" if present else "UnlabeledEvent"
-        issue.record(type, self._after_filing(issue), self.account(MAINTAINER), label=name)
+        how = "Removed" if name is None else "Changed" if issue.type else "Added"
+        types = {"issue_type": name or issue.type, "previous_type": issue.type}
+        issue.record(f"IssueType{how}Event", self._after_filing(issue), self.account(login), **types)
+        issue.type = name
 
     @verb
     def assign(self, id, login, alone=True):
@@ -245,6 +290,19 @@ class GitHubDouble(Double):
         return self._comment(self.issues[id], text, login, self._now(self.issues[id]))
 
     @verb
+    def hide_comment(self, id, comment, reason="spam"):
+        """Minimize it. Whether GitHub counts this, or a deletion, as an update of the issue is not documented."""
+        issue, found = self.comments[int(comment)]
+        found.minimized = reason
+        issue.touch(self._now(issue))
+
+    @verb
+    def delete_comment(self, id, comment):
+        issue, found = self.comments.pop(int(comment))
+        issue.comments.remove(found)
+        issue.touch(self._now(issue))
+
+    @verb
     def react(self, comment, up=0, down=0):
         """Add thumbs to a comment. Its issue's update time stays."""
         _, found = self.comments[int(comment)]
@@ -287,27 +345,31 @@ class GitHubDouble(Double):
         issue.assignees.append(self.account(login))
         issue.record("AssignedEvent", at, self.account(actor), assignee=self.account(login))
 
-    def _unassign(self, issue, account, at):
+    def _unassign(self, issue, account, at, actor=MAINTAINER):
         issue.assignees.remove(account)
-        issue.record("UnassignedEvent", at, self.account(MAINTAINER), assignee=account)
+        issue.record("UnassignedEvent", at, self.account(actor), assignee=account)
+
+    def _label(self, issue, name, present, at, actor):
+        issue.labels = [label for label in issue.labels if label != name] + ([name] if present else [])
+        issue.record("LabeledEvent" if present else "UnlabeledEvent", at, self.account(actor), label=name)
 
     def _close(self, issue, reason, at, login=MAINTAINER, **change):
         issue.closed_at, issue.reason, issue.duplicate_of = at, reason, None
         issue.record("ClosedEvent", at, self.account(login), reason=reason, **change)
 
-    def _close_as_duplicate(self, issue, original, how, repository, at):
+    def _close_as_duplicate(self, issue, original, how, repository, at, login=MAINTAINER):
         if how == "comment":
             home = "" if repository == self.repository else repository
             self._comment(issue, f"Thanks. Closing as a dup of {home}#{original}.", MAINTAINER, at)
         if how == "event":
-            issue.record("MarkedAsDuplicateEvent", at, self.account(MAINTAINER), canonical=(repository, original))
-        self._close(issue, "duplicate" if how == "field" else "completed", at)
+            issue.record("MarkedAsDuplicateEvent", at, self.account(login), canonical=(repository, original))
+        self._close(issue, "duplicate" if how == "field" else "completed", at, login)
         if how == "field" and original is not None:
             issue.duplicate_of = (repository, original)
 
     def _comment(self, issue, text, login, at):
         role = "MEMBER" if login == MAINTAINER else "NONE"
-        comment = Comment(5_000_000_000 + len(self.comments), at, self.account(login), text, role)
+        comment = Comment(next(self._comment_ids), at, self.account(login), text, role)
         self.comments[comment.id] = (issue, comment)
         issue.comments.append(comment)
         issue.touch(at)

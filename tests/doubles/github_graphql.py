@@ -7,7 +7,7 @@ import re
 
 from graphql import FieldNode, FragmentDefinitionNode, FragmentSpreadNode, parse, value_from_ast_untyped
 
-from tests.doubles.github_state import stamp
+from tests.doubles.github_state import Comment, stamp
 
 INTERFACES = {"Actor": {"User", "Bot"}}
 
@@ -89,7 +89,8 @@ def build_root(double):
 def build_issue(double, issue):
     def timeline(itemTypes, **window):
         events = [event for event in issue.events if re.sub(r"\B([A-Z])", r"_\1", event.type).upper() in itemTypes]
-        return connect("IssueTimelineItemsConnection", events, build_event, **window)
+        items = sorted([*(issue.comments if "ISSUE_COMMENT" in itemTypes else ()), *events], key=lambda item: item.at)
+        return connect("IssueTimelineItemsConnection", items, build_item, **window)
 
     def linked_pulls(includeClosedPrs=False, **window):
         pulls = [pull for pull in issue.linked_pulls if includeClosedPrs or pull[1] is None]
@@ -98,17 +99,16 @@ def build_issue(double, issue):
     return {
         **build_address((double.repository, issue.number)),
         "duplicateOf": build_address(issue.duplicate_of),
-        "comments": lambda **window: connect("IssueCommentConnection", issue.comments, build_comment, **window),
         "timelineItems": timeline,
         "closedByPullRequestsReferences": linked_pulls,
     }
 
 
-def connect(type, items, build, first=None, last=None, after=None):
-    if not 1 <= (first or last or 0) <= 100:
+def connect(type, items, build, first=None, after=None):
+    if not 1 <= (first or 0) <= 100:
         raise FieldError("EXCESSIVE_PAGINATION", "A connection needs a `first` or `last` of at most 100.")
-    start = max(len(items) - last, 0) if last else int(after or 0)
-    end = start + (first or last)
+    start = int(after or 0)
+    end = start + first
     info = {"__typename": "PageInfo", "hasNextPage": end < len(items), "endCursor": str(end) if items else None}
     return {"__typename": type, "pageInfo": info, "nodes": [build(item) for item in items[start:end]]}
 
@@ -127,10 +127,19 @@ def build_account(account):
     return {"__typename": type, "login": account.login.removesuffix("[bot]"), "databaseId": account.id, "name": None}
 
 
+def build_item(item):
+    return build_comment(item) if isinstance(item, Comment) else build_event(item)
+
+
+def build_type(name):
+    return name and {"__typename": "IssueType", "name": name}
+
+
 def build_comment(comment):
     return {
         "__typename": "IssueComment",
         "body": comment.body,
+        "minimizedReason": comment.minimized,
         "createdAt": stamp(comment.at),
         "authorAssociation": comment.association,
         "author": build_account(comment.author),
@@ -159,6 +168,9 @@ def build_event(event):
         "assignee": build_account(details.get("assignee")),
         "label": {"__typename": "Label", "name": details.get("label")},
         "previousTitle": details.get("title"),
+        "currentTitle": details.get("new_title"),
+        "issueType": build_type(details.get("issue_type")),
+        "prevIssueType": build_type(details.get("previous_type")),
         "canonical": build_address(details.get("canonical")),
         "stateReason": details.get("reason", "").upper() or None,
         "closer": closer,

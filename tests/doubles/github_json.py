@@ -69,7 +69,7 @@ def write_issue(double, issue, repository):
     url = f"{home}/issues/{issue.number}"
     page = f"{double.url}/{repository}/{'pull' if issue.is_pull else 'issues'}/{issue.number}"
     assignees = [write_account(double, account) for account in issue.assignees]
-    pull = {"pull_request": {"url": url, "html_url": page, **link(page, "diff patch")}} if issue.is_pull else {}
+    pull = {"url": url, "html_url": page, "merged_at": stamp(issue.merged_at), **link(page, "diff patch")}
     return {
         "id": 1_000_000 + issue.number,
         "node_id": f"I_{issue.number}",
@@ -92,7 +92,8 @@ def write_issue(double, issue, repository):
         "html_url": page,
         "repository_url": home,
         **link(url, "comments events labels"),
-        **pull,
+        "type": issue.type and {"id": 1, "node_id": "IT_1", "name": issue.type, "description": None},
+        **({"pull_request": pull} if issue.is_pull else {}),
         **double.overrides.get(issue.number, {}),
     }
 

@@ -36,6 +36,7 @@ class Comment:
     association: str
     up: int = 0
     down: int = 0
+    minimized: str | None = None  # the reason
 
 
 @dataclass
@@ -56,6 +57,8 @@ class Issue:
     is_pull: bool = False
     updated_at: int = 0
     closed_at: int | None = None
+    merged_at: int | None = None
+    type: str | None = None
     reason: str | None = None
     duplicate_of: tuple | None = None  # (repository, number)
     locked: bool = False

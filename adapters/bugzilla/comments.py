@@ -1,0 +1,42 @@
+"""Which of a bug's comments count, and who wrote them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from adapters.bugzilla.history import Json, Timeline, parse_time
+from adapters.bugzilla.people import is_same_login
+
+_DUPLICATE_NOTE = re.compile(
+    r"^\*\*\* (?:This bug|Bug \d+) has been marked as a duplicate of (?:this bug\.|(?:bug )?\d+) \*\*\*\r?$",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+Reply = tuple[float, str, str]
+"""A comment's time, its author's login if that is known, and its text."""
+
+
+def read_replies(comments: Sequence[Json]) -> Iterator[Reply]:
+    """The public, dated comments after the description, without the notes that Bugzilla writes on duplicates."""
+    for comment in comments:
+        if comment.get("count") != 0 and not comment.get("is_private") and (at := _read_time(comment)) is not None:
+            text, notes = _DUPLICATE_NOTE.subn("", comment.get("text") or "")
+            if text.strip() or not notes:
+                yield at, str(comment.get("creator") or ""), text.strip() if notes else text
+
+
+def restore_authors(comments: Sequence[Json], timeline: Timeline, reporter: str) -> Iterator[Json]:
+    """Undo the e-mail filter, whose logins cannot be looked up. The author is unknown unless the bug names them.
+
+    Only the reporter and those who had changed the bug by then are considered, so that later events alter nothing.
+    """
+    for comment in comments:
+        if "@" not in (login := comment.get("creator") or "") and not is_same_login(login, reporter):
+            at = _read_time(comment) or 0
+            matches = {step.who for step in timeline.steps if step.at <= at and is_same_login(step.who, login)}
+            login = matches.pop() if len(matches) == 1 else ""
+        yield {**comment, "creator": login}
+
+
+def _read_time(comment: Json) -> float | None:
+    time = comment.get("creation_time") or comment.get("time")
+    return parse_time(time) if time else None
