@@ -118,8 +118,14 @@ class RealBugzilla:
     def reveal(self, id):
         self.change(id, groups={"remove": [self.product]})
 
+    def comment(self, id, text, login="rita"):
+        return self._call("POST", f"bug/{id}/comment", login, comment=text)["id"]
+
+    def hide_comment(self, id, comment):
+        self.change(id, comment_is_private={comment: True})
+
     def hide_description(self, id):
-        self.change(id, comment_is_private={self._read_comments(id)[0]["id"]: True})
+        self.hide_comment(id, self._read_comments(id)[0]["id"])
 
     def disable(self, login):
         self._call("PUT", f"user/{self.user(login)}", login_denied_text="Has left")

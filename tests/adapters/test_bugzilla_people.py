@@ -2,6 +2,7 @@
 
 import pytest
 
+from models.domain.events import Commented
 from models.domain.reports import Person
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.bugzilla_helpers import connect, name, old_rows, story, sync
@@ -134,3 +135,35 @@ def test_only_enabled_people_are_assignable(site):
     site.rename("c", "renamed")
     assert connect(site).assignable(people.values()) == {people["a"].key, people["c"].key}
     assert connect(site, token=None).assignable([people["a"], people["nobody"]]) == {people["a"].key}
+
+
+@pytest.mark.parametrize(("anonymous", "filtered", "lookups"), [(False, False, 3), (True, False, 3), (True, True, 0)])
+def test_authors_of_comments_are_looked_up_in_batches_and_once(site, anonymous, filtered, lookups):
+    site.email_filter = filtered
+    id = site.file("Popular")
+    for number in range(120):
+        site.comment(id, "Me too", f"fan{number}")
+    tracker = connect(site, **({"token": None} if anonymous else {}))
+    site.requests.clear()
+    assert tracker.fetch([id]) == tracker.fetch([id])
+    assert sum("/user?" in path for _, path in site.requests) == lookups
+
+
+def test_under_the_filter_an_author_is_known_only_from_the_bugs_own_past(site):
+    site.email_filter = True
+    id = site.file("Crash")
+    site.label(id, "crash", login="ann")
+    for login in ("rita", "ann", "bob"):
+        site.comment(id, "Hello", login)
+    site.skew = 60
+    site.fix(id, "bob")
+    record = read(site, id, token=None)
+    authors = [change.by for change in record.changes if isinstance(change, Commented)]
+    assert authors == [str(site.user("rita").id), str(site.user("ann").id), None]
+
+
+def test_where_accounts_are_hidden_an_actors_key_does_not_depend_on_what_else_was_read(site):
+    site.redhat = True
+    id, _ = site.file("One"), site.file("Two", reporter="ann")
+    site.comment(id, "Hello", "ann")
+    assert sync(connect(site, token=None))[0][id] == read(site, id, token=None)

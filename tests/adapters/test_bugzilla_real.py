@@ -1,13 +1,16 @@
 """The adapter against a real Bugzilla. See `tests.real_bugzilla` for what enables these."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
 from adapters.bugzilla.records import build_record
 from adapters.tracker import MARKER, Listing, Refused, Rejected, Unavailable
+from models.domain.events import Commented, Edited, Labelled, Moved, Reopened, Resolved
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla_helpers import connect, name, story, sync
+from tests.harness import eventually
 from tests.real_bugzilla import RealBugzilla, Relay
 
 TEXT = f"Ünïcode 💥\r\n\r\n{MARKER}.  "
@@ -52,7 +55,38 @@ def test_a_bugs_life_is_read_back_with_and_without_a_key(site):
     ]
     assert abs(report.created_at - time.time()) < 1800  # wrong by hours if the server's zone leaks in
     assert connect(site, token=None).fetch([id]) == tracker.fetch([id]) == {id: record}
-    assert {name(record, key) for key in tracker.assignable(record.people)} == {"rita", "alice", "bob"}
+    [administrator] = (name(record, change.by) for change in record.changes if isinstance(change, Reopened))
+    assert {name(record, key) for key in tracker.assignable(record.people)} == {"rita", "alice", "bob", administrator}
+
+
+def test_comments_moves_and_labels_are_read_with_their_actors(site):
+    site.add_component("Print")
+    original, id = site.file("Original"), site.file("First")
+    site.comment(id, "Seen too", "carol")
+    regretted = site.comment(id, "Regretted", "dave")
+    site.change(id, "alice", summary="Second", component="Print", op_sys="Linux")
+    site.change(id, "bob", dupe_of=original, comment={"body": "Same cause."})
+    tracker = connect(site)
+    tracker.post(id, MARKER)
+    records, cursor = sync(tracker)
+    assert "Regretted" in str(records[id])
+    eventually(lambda: tracker.now() > records[id].changes[-1].at + 1)  # changes are stamped in whole seconds
+    site.hide_comment(id, regretted)
+    assert "Regretted" not in str(sync(tracker, cursor)[0][id])
+    records = tracker.fetch([original, id])
+    assert records[original].changes == ()
+    assert {replace(each, at=0, by=name(records[id], each.by)) for each in records[id].changes} == {
+        Commented(0, id, "carol", "Seen too"),
+        Edited(0, id, "Second", "alice"),
+        Moved(0, id, site.product, "Print", "alice"),
+        Labelled(0, id, "os:All", False, "alice"),
+        Labelled(0, id, "os:Linux", True, "alice"),
+        Commented(0, id, "bob", "Same cause."),
+        Resolved(0, id, "duplicate", None, original, "bob"),
+        Commented(0, id, None, MARKER),
+    }
+    assert "dave" not in str(records)
+    assert connect(site, token=None).fetch([original, id]) == records
 
 
 @pytest.mark.parametrize("order", [1, -1])

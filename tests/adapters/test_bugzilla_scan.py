@@ -1,11 +1,13 @@
 """Scans: completeness, resumption and cost."""
 
+import re
 from datetime import datetime
+from operator import itemgetter
 
 import pytest
 
 from adapters.tracker import Unavailable
-from models.domain.events import Assigned, Resolved
+from models.domain.events import Assigned, Commented, Moved, Resolved
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.bugzilla_helpers import connect, name, old_rows, story, sync
@@ -202,14 +204,37 @@ def test_a_real_history_comes_back_as_it_went_in(site, source):
         assert (report.created_at, report.title, report.body) == (seconds(row["created_at"]), row["title"], row["body"])
         assert name(record, report.reporter) == (row["reporter"] or "rita")
         assigned = [change.assignee for change in record.changes if isinstance(change, Assigned)]
+        moves = [each for each in row.get("changes") or () if each["field"] in ("product", "component")]
+        holder = name(record, [report.assignee or report.default_assignee, *assigned][-1])
+        with_move = row["assigned_at"] in [each["at"] for each in moves]  # and so perhaps to a default
         if row["assigned_at"] or row["closed_at"]:
-            assert (
-                name(record, report.assignee or report.default_assignee or next(iter(assigned), None))
-                == row["assignee"]
-            )
+            assert holder == row["assignee"] or (with_move and holder is None)
+        said = [(each.at, name(record, each.by)) for each in record.changes if isinstance(each, Commented)]
+        comments = [
+            each for each in row["comments"] if not re.fullmatch(r"\s*\*\*\* .*duplicate.* \*\*\*", each["body"])
+        ]
+        assert said == sorted(
+            ((max(seconds(each["at"]), report.created_at), each["author"]) for each in comments), key=itemgetter(0)
+        )
+        moved = {(each.at, name(record, each.by)) for each in record.changes if isinstance(each, Moved)}
+        assert moved == {(seconds(each["at"]), each["by"]) for each in moves}
         resolved = [change for change in record.changes if isinstance(change, Resolved)]
         assert [change.resolution for change in resolved] == ([row["resolution"]] if row["resolution"] else [])
         if row["resolution"] == "fixed":
             assert name(record, resolved[0].fixer) == row["fixer"]
         if row["resolution"] == "duplicate":
             assert resolved[0].duplicate_of == (row["duplicate_of"] if row["duplicate_of"] in records else None)
+
+
+def test_a_scan_does_not_bring_back_what_another_saw_change_meanwhile(site):
+    site.insider = True
+    site.load(old_rows(250))
+    tracker = connect(site)
+    backfill = tracker.scan(None)
+    first = next(backfill)
+    site.edit(150, title="Retitled")
+    site.hide(151)
+    assert sync(tracker, tracker.cursor_at(site.now()))[0].keys() == {150}
+    records = {record.report.id: record for page in (first, *backfill) for record in page.records}
+    assert records.keys() == set(range(1, 251)) - {151}
+    assert records[150].title == "Retitled"

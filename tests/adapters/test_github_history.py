@@ -3,7 +3,7 @@
 import pytest
 
 from adapters.tracker import Unavailable
-from models.domain.events import Assigned, Reopened, Resolved
+from models.domain.events import Assigned, Commented, Labelled, Merged, Reopened, Resolved
 from models.domain.reports import DAY, Person
 from tests.doubles import github_fixtures
 from tests.doubles.github_fixtures import OURS, connect, index_records, shift_clock
@@ -42,7 +42,7 @@ def test_title_and_labels_are_as_filed_and_the_body_is_current(double, tracker):
     record = read(tracker, id)
     assert (record.report.title, record.report.labels, record.report.body) == ("First", ("bug", "ui"), "redacted")
     assert (record.title, record.labels) == ("Third", ("bug", "confirmed"))
-    assert record.people == (Person(double.key("rita"), "rita"),)
+    assert record.people == tuple(Person(double.key(login), login) for login in ("rita", "maintainer"))
     assert record.url == f"{double.url}/acme/widget/issues/{id}"
 
 
@@ -67,8 +67,54 @@ def test_assignments_keep_their_times(double, tracker):
     double.assign(id, "bob")
     double.clock = lambda: 3000
     double.unassign(id, "bob")
-    ann, bob = double.key("ann"), double.key("bob")
-    assert read(tracker, id).changes == (Assigned(1001, id, ann), Assigned(2000, id, bob), Assigned(3000, id, None))
+    ann, bob, by = map(double.key, ("ann", "bob", "maintainer"))
+    changes = Assigned(1001, id, ann, by), Assigned(2000, id, bob, by), Assigned(3000, id, None, by)
+    assert read(tracker, id).changes == changes
+
+
+def test_an_issue_type_is_a_label(double, tracker):
+    double.clock = lambda: 1000
+    id = double.file("One", labels=["ui"])
+    double.set_type(id, "Task", "rita")
+    double.clock = lambda: 2000
+    double.set_type(id, "Bug")
+    record, by = read(tracker, id), double.key("maintainer")
+    assert (record.report.labels, record.labels) == (("ui", "type:Task"), ("ui", "type:Bug"))
+    assert record.changes == (Labelled(2000, id, "type:Task", False, by), Labelled(2000, id, "type:Bug", True, by))
+    double.set_type(id, None)
+    later = read(tracker, id)
+    assert (later.report, later.changes) == (
+        record.report,
+        (*record.changes, Labelled(2000, id, "type:Bug", False, by)),
+    )
+
+
+def test_every_comment_is_read_but_those_minimized_as_junk(double, tracker):
+    id = double.file("Popular")
+    for reason in ("spam", "ABUSE", "outdated"):
+        double.hide_comment(id, double.comment(id, reason, "passerby"), reason)
+    for login in ("stale[bot]", double.login, None):
+        double.comment(id, "x" * 5000, login)
+    for _ in range(200):
+        double.comment(id, "Me too", "ann")
+    said = [(change.by, change.text) for change in read(tracker, id).changes if isinstance(change, Commented)]
+    assert said == [
+        (double.key("passerby"), "outdated"),
+        *[(None, "x" * 4000)] * 3,
+        *[(double.key("ann"), "Me too")] * 200,
+    ]
+
+
+def test_merged_pull_requests_come_with_the_listing(double, tracker):
+    double.clock = lambda: 1000
+    double.open_pull_request()
+    mended, bumped, odd = double.merge("Mend", "Why", "ann"), double.merge("Bump", "", "deps[bot]"), double.merge()
+    double.overrides[odd] = {"pull_request": {"merged_at": "yesterday"}}
+    double.requests.clear()
+    [page] = tracker.scan(None)
+    ann = double.key("ann")
+    assert page.merged == (Merged(1000, str(mended), ann, "Mend", "Why"), Merged(1000, str(bumped), None, "Bump"))
+    assert (page.people, page.records, len(double.requests)) == ((Person(ann, "ann"),), (), 1)
 
 
 def test_of_several_assignees_the_first_has_it_until_another_fixes_it(double, tracker):
@@ -179,7 +225,7 @@ def test_the_close_is_found_at_the_end_of_a_long_timeline(double, tracker):
 
 
 def test_an_older_server_is_asked_only_for_what_it_has(double, tracker):
-    double.lacking_fields = ("duplicateOf", "closedByPullRequestsReferences")
+    double.lacking_fields = ("duplicateOf", "closedByPullRequestsReferences", "IssueType")
     id = double.file("One")
     double.mark_duplicate(id, 77, "event")
     assert tell(tracker, id) == tell(tracker, id) == ["duplicate 77"]
@@ -220,3 +266,5 @@ def test_a_real_history_comes_back_as_it_was_loaded(double, tracker):
         assert (report.title, report.body, report.created_at) == (row["title"], row["body"], seconds(row["created_at"]))
         assert (logins[report.reporter], logins[assignees[-1]]) == (row["reporter"], row["assignee"])
         assert ends == ([end] if row["resolution"] else [])
+        said = [(c.at, logins[c.by], c.text) for c in record.changes if isinstance(c, Commented)]
+        assert said == [(seconds(c["at"]), c["author"], c["body"]) for c in row["comments"]]

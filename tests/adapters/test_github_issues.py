@@ -9,7 +9,7 @@ import pytest
 from adapters.github.fields import is_pull_request
 from adapters.github.issues import MalformedIssue, read_issue
 from adapters.tracker import Record
-from models.domain.events import Assigned, Resolved
+from models.domain.events import Assigned, Commented, Resolved
 from models.domain.reports import UNDATED, Person, Report
 from tests.shared import shared
 
@@ -74,8 +74,11 @@ def test_the_gh_command_gives_the_same_meaning():
             "url": "https://github.com/acme/widget/issues/5",
         }
     )
-    assert record.changes == (Resolved(CLOSED, 5, "duplicate", duplicate_of=2),)
-    assert record.people == (Person("rita", "rita", "Rita"),)
+    assert record.changes == (
+        Commented(CLOSED - 60, 5, "max", "dup of https://github.com/acme/widget/issues/2"),
+        Resolved(CLOSED, 5, "duplicate", duplicate_of=2),
+    )
+    assert set(record.people) == {Person("rita", "rita", "Rita"), Person("max", "max")}
 
 
 def test_pull_requests_are_recognised_in_both_forms():
@@ -108,6 +111,6 @@ def test_real_oddities_read_as_closed_without_a_fix(name):
 @pytest.mark.parametrize("name", ["issue_many_assignees", "ghcli_normal"])
 def test_real_assigned_issues_have_one_owner(name):
     record = read_sample(name)
-    assigned, resolved = record.changes
+    assigned, resolved = (change for change in record.changes if not isinstance(change, Commented))
     assert assigned.assignee in {person.key for person in record.people}
     assert resolved.resolution == "fixed"

@@ -10,6 +10,7 @@ import pytest
 from jsonschema import Draft4Validator, ValidationError
 
 from adapters.github import queries
+from adapters.github.graph import LARGEST_BATCH
 from adapters.tracker import TrackerError
 from models.domain.reports import Person
 from tests.doubles import github_graphql
@@ -142,6 +143,11 @@ def test_every_query_is_valid(schema, exchanges):
     assert {queries.VIEWER, queries.write_timeline_query()} < sent
     for query in {*sent, queries.write_history_query([1], optional=()), queries.write_timeline_query(optional=())}:
         assert graphql.validate(schema, graphql.parse(query)) == []
+
+
+def test_a_batch_of_histories_costs_one_point():
+    """The published formula: a request for each connection of each issue, divided by a hundred."""
+    assert len(re.findall(r"\b(?:first|last):", queries.write_history_query([1]))) * LARGEST_BATCH <= 100
 
 
 def resolve_field(source, info, **arguments):

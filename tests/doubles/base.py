@@ -21,12 +21,15 @@ class Fault:
 
 
 def list_changes(row):
-    """A row's `changes` in time order, with the assignment that only its other keys tell of."""
-    changes = list(row.get("changes") or ())
-    assigned_at = row.get("assignee") and (row.get("assigned_at") or row.get("closed_at"))
-    told = any(change["field"] == "assignee" and change.get("new") == row.get("assignee") for change in changes)
-    if assigned_at and (not told or assigned_at == row["created_at"]):
-        changes.insert(0, {"at": assigned_at, "field": "assignee", "new": row["assignee"]})
+    """A row's `changes` in time order. Its `assignee` has the last word; one that it was filed with, the only word."""
+    changes = sorted(row.get("changes") or (), key=lambda change: datetime.fromisoformat(change["at"]))
+    assignee, at = row.get("assignee"), row.get("assigned_at") or row.get("closed_at")
+    last = {"at": at, "new": None}
+    if assignee and row.get("assigned_at") == row["created_at"]:
+        changes = [change for change in changes if change["field"] != "assignee"]
+    last = next((change for change in reversed(changes) if change["field"] == "assignee"), last)
+    if at and (last.get("new") or None) != assignee:
+        changes.append({"at": max(at, last["at"], key=datetime.fromisoformat), "field": "assignee", "new": assignee})
     return sorted(changes, key=lambda change: datetime.fromisoformat(change["at"]))
 
 
