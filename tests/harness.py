@@ -1,5 +1,6 @@
 """Running the product as a user does: a configuration file, the command, and generated histories."""
 
+import copy
 import json
 import os
 import re
@@ -61,6 +62,19 @@ def synthetic_history(count, seed=1):
             }
         )
     return rows
+
+
+def cut_off(rows, moment):
+    """The history as it would have been exported at that moment."""
+    kept = copy.deepcopy([row for row in rows if row["created_at"] <= moment])
+    for row in kept:
+        if (row["assigned_at"] or row["closed_at"] or "9") > moment:
+            row |= {"assignee": None, "assigned_at": None}
+        if (row["closed_at"] or "9") > moment:
+            row |= {"resolution": None, "closed_at": None, "fixer": None, "duplicate_of": None}
+        for key in ("comments", "changes"):
+            row[key] = [each for each in row.get(key, []) if each["at"] <= moment]
+    return kept
 
 
 def stamp(time):

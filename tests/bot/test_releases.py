@@ -1,7 +1,11 @@
 """A database of each release opens whole. Its reports are synthetic."""
 
 import json
+import re
 import shutil
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,9 +14,13 @@ from bot.cli.options import open_app
 from bot.config.schema import Site
 from bot.site.app import create_app
 from bot.site.view import Section, View
-from tests.harness import CRASH, triagist
+from bot.store.schema import MIGRATIONS
+from models.domain.events import Commented
+from tests.doubles.bugzilla import BugzillaDouble
+from tests.harness import CRASH, Bot, triagist
 
-RELEASES = sorted((Path(__file__).parents[1] / "releases").glob("*.sqlite"))
+FOLDER = Path(__file__).parents[1] / "releases"
+RELEASES = sorted(FOLDER.glob("*.sqlite"))
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
@@ -28,3 +36,67 @@ def test_a_released_database_opens_whole(release, tmp_path):
     assert all(store.journal.suggestion(id) for id in store.mirror.ids())
     assert CRASH[0] in site.get("/").text
     assert "rejected by reviewer (Not needed)" in site.get("/report?id=15").text
+
+
+@pytest.fixture
+def upgraded(tmp_path):
+    """A paused bot of release 0.1.0 and its tracker, at the time when that release last ran."""
+    then = json.loads((FOLDER / "0.1.0-bugzilla.json").read_text())
+    shutil.copy(FOLDER / "0.1.0-bugzilla.sqlite3", tmp_path / "triagist.db")
+    with BugzillaDouble() as double:
+        double.skew = then["made_at"] - time.time()
+        double.load(then["rows"])
+        double.comment(42, then["posted"][0], double.login)
+        double.mark_duplicate(42, 41)
+        yield Bot(tmp_path, double, base={}, tracker={"name": "ledgerly"}), double, then["status"]
+
+
+def test_a_live_bot_of_the_last_release_carries_on(upgraded):
+    bot, double, before = upgraded
+    with closing(sqlite3.connect(bot.folder / "triagist.db")) as old:
+        rankings = old.execute("select count(*) from rankings").fetchone()[0]
+    kept = (
+        "name",
+        "paused",
+        "reports",
+        "outbox",
+        "assignees",
+        "duplicates",
+        "comments",
+        "live_comments",
+        "first_run_at",
+    )
+    assert {key: bot.status()[key] for key in kept} == {key: before[key] for key in kept}
+
+    double.skew -= 86400
+    double.comment(7, "Perhaps the same as bug 3", "dev2")
+    double.skew += 86400
+    bot.configure(tracker={"name": "renamed"})
+    assert bot.once()
+    after = bot.status()
+    assert (after["paused"], after["reports"], after["outbox"]) == (True, before["reports"], before["outbox"])
+    assert after["duplicates"]["online"] == before["duplicates"]["online"]
+    assert after["assignees"]["online"] == pytest.approx(before["assignees"]["online"])
+    assert bot.store.database.value("select count(*) from rankings") == rankings
+    assert [each.links for each in bot.store.log if isinstance(each, Commented) and each.id == 7] == [(3,)]
+    assert not re.search(b"hunter2|anzibar", bot.stored())
+
+    bot.command("resume")
+    fresh = double.file(*CRASH, reporter="noor")
+    assert bot.once()
+    assert [len(double.bot_comments(id)) for id in (42, 43, 44, fresh)] == [1, 0, 0, 1]
+    assert bot.store.decisions.on(43)[0].note == "Not needed"
+
+
+def test_an_interrupted_migration_loses_nothing(upgraded, monkeypatch):
+    bot, _, before = upgraded
+    last, step = list(MIGRATIONS.items())[-1]
+
+    def killed(db):
+        step(db)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setitem(MIGRATIONS, last, killed)
+        bot.status()
+    assert (bot.status()["outbox"], bot.status()["assignees"]) == (before["outbox"], before["assignees"])

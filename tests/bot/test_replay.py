@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.harness import read_lines, synthetic_history, toml, triagist, write_history
+from tests.harness import cut_off, read_lines, synthetic_history, toml, triagist, write_history
 from tests.shared import history, shared
 
 SMALL_TOPICS = toml({"parameters": {"dretom": {"topics": 8, "passes": 1}}})
@@ -18,17 +18,6 @@ def replay(folder, rows, *options):
     result = triagist("replay", dump, "--out", out, *options, cwd=folder)
     assert result.returncode == 0, result.stderr
     return read_lines(out), result.stdout
-
-
-def cut_off(rows, moment):
-    """The history as it would have been exported at that moment."""
-    kept = copy.deepcopy([row for row in rows if row["created_at"] <= moment])
-    for row in kept:
-        if (row["assigned_at"] or row["closed_at"] or "9") > moment:
-            row |= {"assignee": None, "assigned_at": None}
-        if (row["closed_at"] or "9") > moment:
-            row |= {"resolution": None, "closed_at": None, "fixer": None, "duplicate_of": None}
-    return kept
 
 
 def with_another_future(rows, moment):
