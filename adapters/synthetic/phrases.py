@@ -59,6 +59,17 @@ TRIGGERS = [
     ("with emoji in cells", "when a cell holds an emoji", "if the text has emoji"),
 ]
 
+LABELS = ["crash", "hang", "performance", "data-loss", "text", "settings", "performance"]
+"""One for each symptom."""
+TRIGGER_LABELS = {"in dark mode": "theme", "in right-to-left layouts": "i18n", "while offline": "offline"}
+
+QUESTIONS = [
+    "Could you attach a sheet that shows this?",
+    "I can reproduce this. Which release last worked for you?",
+    "Does it also happen with add-ons turned off?",
+]
+ANSWERS = ["I have sent a sample file.", "It is the same in today's build.", "I tried that, and nothing changed."]
+
 REMARKS = [
     "It worked in the previous release.",
     "This happens every time.",

@@ -36,6 +36,7 @@ class Story:
     duplicate_of: int | None
     delay: float
     """How long the outcome takes, where 1 is usual."""
+    fault: Fault
 
 
 def stories(seed: int) -> Iterator[Story]:
@@ -61,6 +62,7 @@ def stories(seed: int) -> Iterator[Story]:
             _owner(chance, fault, id) if resolution == "fixed" else None,
             original if resolution == "duplicate" else None,
             chance.uniform(0.3, 1.7),
+            fault,
         )
 
 

@@ -1,13 +1,15 @@
 """A `Tracker` in memory: a past of ten months, then reports that arrive and are resolved while you watch."""
 
 import math
+import random
 import time
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from adapters.synthetic.activity import act_out
 from adapters.synthetic.stories import Story, stories
 from adapters.tracker import Markup, Names, Page, Record, Thumbs
-from models.domain.events import Assigned, Change, Resolved
+from models.domain.events import Assigned, Change, Labelled, Merged, Moved
 from models.domain.reports import DAY, HOUR, Person, Report, ReportId
 
 PAST_GAP = 12 * HOUR
@@ -25,6 +27,8 @@ class SyntheticTracker:
         self.comments: dict[ReportId, str] = {}
         self._pace = pace
         self._stories = stories(seed)
+        self._chance = random.Random(f"activity {seed}")
+        self._merges: list[Merged] = []
         self._timelines: dict[ReportId, tuple[Report, list[Change]]] = {}
         self._next_at = math.inf
         start = time.time() - 3 * DAY - past * PAST_GAP
@@ -46,7 +50,9 @@ class SyntheticTracker:
             for id, (report, changes) in self._timelines.items()
             if any(since <= at <= now for at in (report.created_at, *(change.at for change in changes)))
         ]
-        yield Page(tuple(self.fetch(changed).values()), repr(now), progress=1)
+        merged = tuple(each for each in self._merges if since <= each.at <= now)
+        authors = _people(*(each.by for each in merged))
+        yield Page(tuple(self.fetch(changed).values()), repr(now), progress=1, merged=merged, people=authors)
 
     def now(self) -> float:
         return time.time()
@@ -84,17 +90,19 @@ class SyntheticTracker:
 
     def _file(self, story: Story, at: float, usual_delay: float) -> None:
         report = Report(story.id, at, story.title, story.body, story.product, story.component, (), story.reporter)
-        closed_at = at + story.delay * usual_delay
-        changes: list[Change] = []
-        if story.owner:
-            changes.append(Assigned((at + 4 * closed_at) / 5, story.id, story.owner))
-        if story.resolution:
-            changes.append(Resolved(closed_at, story.id, story.resolution, story.owner, story.duplicate_of))
+        changes, merge = act_out(story, at, at + story.delay * usual_delay, self._chance)
+        self._merges += [merge] if merge else []
         self._timelines[story.id] = report, changes
 
     def _record(self, id: ReportId) -> Record:
         report, changes = self._timelines[id]
         happened = tuple(change for change in changes if change.at <= time.time())
-        logins = {report.reporter, *(change.assignee for change in happened if isinstance(change, Assigned))}
-        people = tuple(Person(login, login) for login in logins if login)
-        return Record(report, happened, report.title, report.component, people=people)
+        assignees = (each.assignee for each in happened if isinstance(each, Assigned))
+        people = _people(report.reporter, *assignees, *(each.by for each in happened))
+        component = next((each.component for each in happened if isinstance(each, Moved)), report.component)
+        labels = tuple(each.label for each in happened if isinstance(each, Labelled))
+        return Record(report, happened, report.title, component, labels, people)
+
+
+def _people(*logins: str | None) -> tuple[Person, ...]:
+    return tuple(Person(login, login) for login in dict.fromkeys(logins) if login)
