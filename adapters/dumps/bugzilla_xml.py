@@ -25,7 +25,7 @@ _FIELDS = {
     "delta_ts": "last_change_time",
     "cf_last_resolved": "cf_last_resolved",
 }
-_COMMENT_FIELDS = ("thetext", "bug_when", "comment_count")
+_COMMENT_FIELDS = ("thetext", "who", "bug_when", "comment_count")
 _TIMES = ("creation_time", "last_change_time", "cf_last_resolved")
 _NOISE = re.compile(
     r"""[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff] | &\#(?P<code>[0-9]++|x[0-9a-f]++);
@@ -138,9 +138,14 @@ def _as_rest(
     if marks and resolutions.read(bug.get("resolution", "")) == "duplicate":
         bug = {"dupe_of": marks[-1][0], "cf_last_resolved": marks[-1][1].get("bug_when")} | bug
     listed = [
-        {"count": 0, "text": each.get("thetext", ""), "is_private": each.get("isprivate") == "1"}
+        {
+            "count": int(each.get("comment_count", str(place)).strip() != "0"),
+            "text": each.get("thetext", ""),
+            "is_private": each.get("isprivate") == "1",
+            "creator": each.get("who", "").strip(),
+            "creation_time": times.read(each["bug_when"]).isoformat() if each.get("bug_when", "").strip() else None,
+        }
         for place, each in enumerate(comments)
-        if each.get("comment_count", str(place)).strip() == "0"
     ]
     return {
         **bug,

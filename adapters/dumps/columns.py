@@ -35,6 +35,8 @@ class Columns:
             self.places["restricted"] = sorted({*self.places.get("restricted", ()), *marks})
         self._pull_signs = [place for place, heading in enumerate(self.folded) if heading in _PULL_SIGNS][:10]
         self.is_jira = "issue key" in self.folded
+        if self.is_jira and "comment" in self.folded:
+            self.places["comments"] = [place for place, heading in enumerate(self.folded) if heading == "comment"]
         self.says_utc = any(self.folded[place].endswith(" utc") for place in self.places.get("created_at", ()))
 
     def absent(self) -> set[str]:
@@ -56,7 +58,7 @@ class Columns:
 
     def cells(self, field: str, row: Sequence[Any]) -> Iterator[tuple[str, list[str]]]:
         """The heading and the values of each of the field's cells that is not blank."""
-        read = read_text if field in ("title", "body") else read_values
+        read = read_text if field in ("title", "body", "comments") else read_values
         for heading, cell in self._pick(field, row):
             try:
                 if cell != "" and (values := read(cell)):

@@ -5,8 +5,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from adapters.bugzilla.comments import restore_authors
 from adapters.bugzilla.defaults import Defaults
-from adapters.bugzilla.history import rewind
+from adapters.bugzilla.history import Json, rewind
 from adapters.bugzilla.records import build_record
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.dumps.activity import Lists, to_lists
@@ -42,7 +43,9 @@ class Dump:
                 if named or (isinstance(error, NotUtf8) and DUMP_SUFFIXES.intersection(path.suffixes)):
                     raise
                 self.findings.strangers.append(str(path))
-        self.findings.skipped["comments or histories of bugs that are not in the dump"] += self._staging.orphans()
+        self.findings.skipped["comments or histories of pull requests, or of reports that are not in the dump"] += (
+            self._staging.orphans()
+        )
         self.findings.skipped["restricted reports"] += self._staging.restricted()
         first = next(self._staging.reports(), None)
         if first is None:
@@ -81,14 +84,12 @@ class Dump:
             if kind == "bugzilla":
                 record, word = self._read_bug(data), data.get("resolution")
             elif kind == "github":
-                record, word = (
-                    read_issue(data),
-                    data.get("state_reason") or data.get("stateReason") or data.get("state"),
-                )
+                word = data.get("state_reason") or data.get("stateReason") or data.get("state")
+                record = self._read_issue(data)
             else:
                 lists = {key: entries for key in LISTS if (entries := data.pop(key)) is not None}
                 record, word = self._read_row(data, lists), data["word"]
-            self.findings.lacks.update({"github": ["history", "timeline"], "table": ["history"]}.get(kind, []))
+            self.findings.lacks["history"] += kind == "table"
             self.findings.formats[kind] = None
             lists = lists or to_lists(record)
             self.findings.comments += len(lists.get("comments", ()))
@@ -100,18 +101,33 @@ class Dump:
         row = Row.model_validate(fields)
         if row.duplicate_of is not None and self._staging.part(row.duplicate_of, "restricted"):
             row.resolution, row.duplicate_of = row.resolution or "duplicate", None
+        for comment in lists.get("comments", ()):
+            comment["author"] = self._staging.accounts.get(comment["author"], comment["author"])
         return to_record(row, **lists)
+
+    def _read_issue(self, issue: dict[str, Any]) -> Record:
+        comments, events = (self._staging.entries(issue["number"], name) for name in ("comment", "event"))
+        self.findings.lacks.update(["timeline"] if events else ["timeline", "history"])
+        history = {"timelineItems": events} if events else None
+        return read_issue(issue | {"comments": comments} if comments else issue, history)
 
     def _read_bug(self, bug: dict[str, Any]) -> Record:
         description, history = (self._staging.part(bug["id"], name) for name in ("description", "history"))
+        replies = self._staging.part(bug["id"], "replies") or ()
+        comments: list[Json] = [{"time": at, "creator": login, "text": text} for at, login, text in replies]
         if bug["dupe_of"] and self._staging.part(bug["dupe_of"], "restricted"):
             bug["dupe_of"] = None
         if history is None:
             self.findings.lacks["history"] += 1
             self.findings.lacks["closing time"] += bool(bug.get("resolution")) and not bug.get("cf_last_resolved")
         else:
-            self._defaults.infer(rewind(bug, history), bug.get("creator") or "")
-        return build_record(bug, description or "", history, defaults=self._defaults, resolutions=self._resolutions)
+            timeline, reporter = rewind(bug, history), bug.get("creator") or ""
+            self._defaults.infer(timeline, reporter)
+            if any("@" in step.who for step in timeline.steps):
+                comments = list(restore_authors(comments, timeline, reporter))
+        return build_record(
+            bug, description or "", history, comments, defaults=self._defaults, resolutions=self._resolutions
+        )
 
     def _count(self, record: Record, word: str) -> None:
         findings, ending = self.findings, to_fields(record)

@@ -7,6 +7,7 @@ from datetime import UTC, tzinfo
 from functools import lru_cache, partial
 from typing import Any
 
+from adapters.bugzilla.comments import read_replies
 from adapters.bugzilla.history import parse_time
 from adapters.bugzilla.records import MALFORMED, build_record, read_description
 from adapters.bugzilla.resolutions import Resolutions
@@ -14,7 +15,9 @@ from adapters.dumps.bugzilla_xml import read_bugs
 from adapters.dumps.cells import read_id
 from adapters.dumps.columns import JIRA_EXPORT, Columns
 from adapters.dumps.findings import Findings
+from adapters.dumps.github_listings import read_entry, read_pull
 from adapters.dumps.history import Row, check_record, read_row
+from adapters.dumps.jira import read_accounts
 from adapters.dumps.json_items import read_items
 from adapters.dumps.merges import read_merge
 from adapters.dumps.objects import flatten, recognise
@@ -22,9 +25,10 @@ from adapters.dumps.rows import RowReader
 from adapters.dumps.source import DumpError, Lines, NotADump, Unreadable
 from adapters.dumps.staging import Staging
 from adapters.dumps.table import Table
-from adapters.dumps.times import Times
-from adapters.github.fields import is_pull_request, read_time
+from adapters.dumps.times import Times, stamp
+from adapters.github.fields import read_time
 from adapters.github.issues import MalformedIssue, read_issue
+from adapters.tracker import LONGEST_COMMENT
 from models.domain.reports import Resolution
 
 TABLE_MERIT = -1
@@ -107,7 +111,11 @@ class Intake:
             case "merged":
                 self.staging.add_merge(*read_merge(item, self.times))
             case "event":
-                self.findings.skipped["GitHub comments and events"] += 1
+                self._take_entry(item)
+            case "pull" if not columns.is_restricted(cells) and (merge := read_pull(item, self.times)):
+                self.staging.add_merge(*merge)
+            case "pull":
+                self.findings.skipped["pull requests"] += 1
             case "bugzilla":
                 self._take_bug(item, columns.is_restricted(cells))
             case "github":
@@ -125,19 +133,26 @@ class Intake:
         if columns.is_pull_request(cells):
             self.findings.skipped["pull requests"] += 1
             return
+        if columns.is_jira:
+            self.staging.accounts.update(read_accounts(columns, cells))
         row, word = self.rows.read(columns, cells)
         self._stage_row(row, "table", word, columns.is_restricted(cells))
 
     def _take_issue(self, issue: dict[str, Any], restricted: bool) -> None:
-        if is_pull_request(issue):
-            self.findings.skipped["pull requests"] += 1
-            return
         if not issue.keys() & {"created_at", "createdAt"}:
             raise Unreadable("the issue has no filing date. Add createdAt to the fields of `gh issue list --json`")
         report = check_record(read_issue(issue)).report
         if restricted:
             self.staging.add_part(report.id, "restricted", True)
         self._stage(report.id, report.created_at, "github", issue, read_time(issue, "updated_at", "updatedAt") or 0)
+
+    def _take_entry(self, item: dict[str, Any]) -> None:
+        if not (entry := read_entry(item)):
+            self.findings.skipped["GitHub events that are not used, or name no issue"] += 1
+            return
+        self.times.read(item.get("created_at"))
+        read_issue({"number": 1, "created_at": "2000-01-01", "comments": [entry[2]]}, {"timelineItems": [entry[2]]})
+        self.staging.add_entry(*entry, item.get("id"))
 
     def _take_bug(self, bug: dict[str, Any], restricted: bool = False) -> None:
         if "error" in bug:
@@ -151,6 +166,8 @@ class Intake:
         if isinstance(comments := bug.get("comments"), list):
             counted = [{"count": place, **each} for place, each in enumerate(comments)]
             self.staging.add_part(id, "description", read_description(counted))
+            replies = [(stamp(at), login, text[:LONGEST_COMMENT]) for at, login, text in read_replies(counted)]
+            self.staging.add_part(id, "replies", replies)
         if isinstance(history := bug.get("history"), list):
             check_record(build_record({"id": id, "creation_time": "2000-01-01"}, "", history))
             self.staging.add_part(id, "history", history)

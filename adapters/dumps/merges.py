@@ -35,9 +35,13 @@ def to_merge_lines(page: Page) -> list[dict[str, Any]]:
     logins = {person.key: person.login for person in page.people}
     return [
         {"merged_at": stamp(each.at), "author": logins.get(each.by or ""), "title": each.title, "body": each.body}
-        | ({} if each.id == _digest(each.at, each.by, each.title) else {"id": each.id})
+        | ({"id": each.id} if has_own_id(each) else {})
         for each in page.merged
     ]
+
+
+def has_own_id(merge: Merged) -> bool:
+    return merge.id != _digest(merge.at, merge.by, merge.title)
 
 
 def _digest(at: float, author: str | None, title: str) -> str:

@@ -6,9 +6,10 @@ from typing import Any, Literal, get_args
 from adapters.dumps.columns import Columns
 from adapters.dumps.history import Row
 from adapters.dumps.outcomes import Outcomes
+from adapters.github.fields import is_pull_request
 from models.domain.reports import Resolution
 
-Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged"]
+Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged", "pull"]
 
 _MERGED = {"id", "merged_at", "author", "title", "body"}
 _GITHUB = {
@@ -39,6 +40,8 @@ def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> 
     keys = {key.strip().lower() for key in item}
     if "merged_at" in keys and keys <= _MERGED:
         return "merged"
+    if isinstance(item.get("number"), int) and ("mergedAt" in item or item.get("merged_at") or is_pull_request(item)):
+        return "pull"
     if "key" in item and isinstance(item.get("fields"), dict):
         return "jira"
     if columns.chosen:

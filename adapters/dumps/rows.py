@@ -11,6 +11,7 @@ from adapters.dumps.columns import Columns
 from adapters.dumps.findings import Findings
 from adapters.dumps.headings import fold
 from adapters.dumps.history import Row, read_row
+from adapters.dumps.jira import read_comment
 from adapters.dumps.outcomes import Outcomes
 from adapters.dumps.source import Unreadable
 from adapters.dumps.times import Times
@@ -50,6 +51,9 @@ class RowReader:
         elif not fields["closed_at"] and fields["changed_at"]:
             fields["closed_at"] = fields["changed_at"]
             self.findings.lacks["closing time"] += 1
+        if comments := [read_comment(text, self.times) for text in columns.values("comments", cells)]:
+            fields["comments"] = [*filter(None, comments)] or None
+            self.findings.skipped["comments without a time and an author"] += comments.count(None)
         row = read_row(fields, self.times)
         if row.resolution and not row.closed_at and not _has_closing_times(columns, cells):
             row.closed_at = row.created_at + timedelta(seconds=1)

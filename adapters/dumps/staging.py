@@ -19,9 +19,12 @@ class Staging:
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
         self.close = weakref.finalize(self, self._db.close)
+        self.accounts: dict[str, str] = {}
+        """The name that each of Jira's account ids stands for."""
         self._db.executescript(
             """create table reports (id primary key, filed real, merit, kind, data);
                create table parts (id, name, data, primary key (id, name));
+               create table entries (id, name, own_id, data, primary key (id, name, own_id));
                create table merges (id primary key, at real, data)"""
         )
 
@@ -45,6 +48,16 @@ class Staging:
         row = self._db.execute("select data from parts where id = ? and name = ?", (id, name)).fetchone()
         return row and json.loads(row[0])
 
+    def add_entry(self, id: ReportId, name: str, data: Any, own_id: int | None) -> None:
+        """One of a report's many comments or events. One that is listed again replaces the first."""
+        text = json.dumps(data)
+        self._db.execute("replace into entries values (?, ?, ?, ?)", (id, name, str(own_id or text), text))
+
+    def entries(self, id: ReportId, name: str) -> list[Any]:
+        """In the order of their own ids, which is that of time."""
+        sql = "select data from entries where id = ? and name = ? order by cast(own_id as integer), rowid"
+        return [json.loads(data) for (data,) in self._db.execute(sql, (id, name))]
+
     def add_merge(self, merge: Merged, author: Person | None) -> None:
         data = json.dumps([merge.by, merge.title, merge.body, author and astuple(author)])
         self._db.execute("replace into merges values (?, ?, ?)", (merge.id, merge.at, data))
@@ -57,7 +70,9 @@ class Staging:
 
     def orphans(self) -> int:
         """How many reports have comments or a history, but are not there themselves."""
-        sql = "select count(distinct id) from parts where name != 'restricted' and id not in (select id from reports)"
+        sql = """select count(*) from (
+                     select id from parts where name != 'restricted' union select id from entries
+                     except select id from reports)"""
         return int(self._db.execute(sql).fetchone()[0])
 
     def restricted(self) -> int:

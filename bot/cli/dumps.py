@@ -82,7 +82,7 @@ def seed(
         link = App(whole).enrolled([settings])[0].link
         link.connect()
         dump = open_dump(dumps, column, day_first, zone, resolution, settings)
-        kept = seed_mirror(link, dump, settings.scope)
+        kept = seed_mirror(link, dump, getattr(settings, "products", ()), polls_merges=settings.kind == "github")
     tell_findings(dump)
     typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
 

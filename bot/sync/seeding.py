@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
+from adapters.dumps.merges import has_own_id
 from adapters.dumps.staging import SAME_FILING
 from adapters.tracker import Record, Source
 from bot.common.errors import UserError
@@ -17,8 +18,11 @@ OVERLAP = 7 * DAY
 """Polling starts this long before the dump's last event, since an export takes time and may name no zone."""
 
 
-def seed_mirror(link: Link, dump: Source, products: Collection[str]) -> int:
-    """Returns how many reports were kept. Until it has finished, the first sync would still read everything."""
+def seed_mirror(link: Link, dump: Source, products: Collection[str], polls_merges: bool = False) -> int:
+    """Returns how many reports were kept. Until it has finished, the first sync would still read everything.
+
+    A merged change that polling will bring under another id is left to it.
+    """
     store, kept, latest = link.store, 0, -math.inf
     if store.state.synced_at is not None:
         raise UserError(f"{store.name} is synced already, so it needs no seed.")
@@ -31,7 +35,9 @@ def seed_mirror(link: Link, dump: Source, products: Collection[str]) -> int:
             records = [_as_public(each, public) for each in ours if each.report.id in public]
             if records and not checked:
                 checked = _check_origin(link, records[0])
-            store.take(replace(page, records=tuple(records)))
+            polled_from = min(latest, link.now()) - OVERLAP if polls_merges and page.merged else math.inf
+            merged = tuple(each for each in page.merged if kept and (each.at < polled_from or has_own_id(each)))
+            store.take(replace(page, records=tuple(records), merged=merged, people=page.people if merged else ()))
             times = (event.at for each in records for event in each.changes)
             latest = max(latest, *times, *(each.report.created_at for each in records), -math.inf)
             update(kept := kept + len(records), None)

@@ -41,6 +41,14 @@ def test_comments_and_history_join_their_bugs_from_other_files():
     assert (rows[5]["duplicate_of"], described[16]["duplicate_of"], findings.lacks["history"]) == (4, None, 0)
 
 
+def test_xml_and_rest_have_the_same_comments_and_none_that_is_private():
+    xml, _ = read(sample("bugzilla-5.2/show_bug_privileged.xml"))
+    rest, findings = read(*(sample(f"bugzilla-5.2/rest_{part}.json") for part in ("history", "bugs", "comments")))
+    xml[14]["comments"][0]["body"] = rest[14]["comments"][0]["body"]  # it has characters that XML forbids
+    assert {id: row.get("comments") for id, row in xml.items()} == {id: row.get("comments") for id, row in rest.items()}
+    assert findings.comments and findings.changes and "CONFIDENTIAL" not in str([xml, rest])
+
+
 @pytest.mark.parametrize(
     ("name", "count", "id", "expected"),
     [

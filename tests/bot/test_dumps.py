@@ -1,5 +1,7 @@
 """`triagist convert` and `triagist seed`."""
 
+import json
+
 from tests.harness import CRASH, Bot, read_lines, synthetic_history, toml, triagist, write_history
 
 
@@ -76,3 +78,25 @@ def test_another_trackers_dump_is_no_seed(double, tmp_path):
     result = bot.command("seed", write_history(tmp_path / "h.jsonl", [synthetic_history(1)[0] | {"product": None}]))
     assert "another tracker's dump" in result.stderr
     assert len(bot.store.mirror) == 0
+
+
+def test_convert_writes_merged_changes_beside_the_history(tmp_path):
+    merge = {"merged_at": "2024-02-02T00:00:00Z", "author": "ann", "title": "Mend", "body": ""}
+    write_history(tmp_path / "h.jsonl", synthetic_history(1))
+    (tmp_path / "m.jsonl").write_text(f"{json.dumps(merge)}\n{json.dumps(merge | {'id': '7'})}")
+    said = triagist("convert", "h.jsonl", "m.jsonl", "--out", "new.jsonl", cwd=tmp_path).stderr
+    assert read_lines(tmp_path / "new.merged.jsonl") == [merge, merge | {"id": "7"}]
+    assert "Merged changes: 2." in said and "are in new.merged.jsonl" in said
+    assert "would overwrite" in triagist("convert", "h.jsonl", "new.merged.jsonl", "--out", "new", cwd=tmp_path).stderr
+
+
+def test_a_seed_leaves_to_polling_the_merged_changes_that_it_would_not_know_again(double, tmp_path):
+    rows = synthetic_history(20)
+    double.load(rows)
+    old, late = ({"merged_at": rows[place]["created_at"], "author": "ann"} for place in (0, -1))
+    merges = [old | {"title": "Old"}, late | {"title": "Late"}, late | {"title": "Numbered", "id": 77}]
+    (tmp_path / "m.jsonl").write_text("\n".join(map(json.dumps, merges)))
+    bot = Bot(tmp_path, double)
+    bot.command("seed", write_history(tmp_path / "h.jsonl", rows), tmp_path / "m.jsonl")
+    expected = ["Old", "Late", "Numbered"] if hasattr(double, "bugs") else ["Old", "Numbered"]
+    assert [each.title for each in bot.store.log.merges()] == expected
