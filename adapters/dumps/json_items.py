@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import ijson
+from pydantic_core import from_json
 
 from adapters.dumps.source import Lines
 
@@ -36,7 +37,7 @@ def read_items(lines: Lines) -> Iterator[tuple[int, Any]]:
     Bugzilla gives comments as an object by bug id; each of those gets its `id`.
     """
     stack: list[_Open] = []
-    for event, value in _events(lines):
+    for event, value in _events(lines, stack):
         if event == "map_key":
             stack[-1].key = value
         elif event.startswith("start"):
@@ -76,11 +77,25 @@ def _mend(match: re.Match[str]) -> str:
     return "\ufffd" if match["half"] else f"\\u{ord(match[0]):04x}" if match["control"] else match[0]
 
 
-def _events(lines: Lines) -> Iterator[tuple[str, Any]]:
+def _read_whole(text: str) -> dict[str, Any] | None:
+    """A line of a history file with its lists, many times faster than by events. Anything odd is left to those."""
+    try:
+        item = from_json(text, allow_inf_nan=False) if text.startswith("{") else {}
+    except ValueError:
+        return None
+    return item if item.keys() >= {"id", "created_at", "comments"} and not item.keys() & LIST_WRAPPERS else None
+
+
+def _events(lines: Lines, stack: list[_Open]) -> Iterator[tuple[str, Any]]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
+    parser.send(b"0 ")  # it refuses to end without a value
+    events.clear()
     try:
         for text in lines:
+            if not stack and (item := _read_whole(text)):
+                yield "whole", item
+                continue
             parser.send(_ODD.sub(_mend, text).encode())
             yield from events
             events.clear()

@@ -60,6 +60,10 @@ class Times:
         self.assumed_utc = False
 
     def read(self, value: object) -> datetime:
+        if isinstance(value, str) and len(value) == 20 and value.endswith("Z"):
+            with suppress(ValueError):
+                if (stamped := datetime.fromisoformat(value)).year in _YEARS:
+                    return stamped
         text = " ".join(str(value).split())
         try:
             time = self._parse(text[:100])
