@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.domain.events import Event, Filed
-from models.domain.rankings import Example, Task
+from models.domain.rankings import Example
 from models.domain.reports import ReportId
 from models.domain.settings import Parameters, Window
 from models.learning import network
@@ -15,9 +15,8 @@ from models.learning.learner import ShortlistLearner
 from models.learning.ranker import Weights
 from models.learning.training import select
 from models.metrics.outcomes import reciprocal_rank
-from models.metrics.truths import truth
 from models.state.ledger import Ledger
-from models.tasks.catalogue import DEFAULTS, build
+from models.tasks.registry import TASKS
 from models.text.corpus import Corpus
 
 FITS = 4
@@ -25,11 +24,11 @@ EVERYTHING = ""
 
 
 def ablate(
-    task: Task, events: Iterable[Event], examples: Mapping[ReportId, Example], ended: Ledger, scored: range
+    task: str, events: Iterable[Event], examples: Mapping[ReportId, Example], ended: Ledger, scored: range
 ) -> dict[str, float]:
     """For each group, the change in MRR without it. The scored reports are ranked by fits on what came before."""
     ledger = Ledger()
-    learner = build(task, DEFAULTS[task], Corpus(ledger), Parameters())
+    learner = TASKS[task].build_ranker(TASKS[task].defaults.model, Corpus(ledger), Parameters())
     assert isinstance(learner, ShortlistLearner)
     masks = {EVERYTHING: np.zeros(len(learner.features.names), bool), **learner.features.groups}
     fitted: dict[str, Weights] = {}
@@ -41,7 +40,7 @@ def ablate(
                 fitted[group] = network.fit(learner.prior, replace(cases, features=cases.features * ~mask))
         if isinstance(event, Filed) and (example := examples.get(event.id)):
             learner.keep(event.id, example)
-            known = truth(task, ended, event.id)
+            known = TASKS[task].build_judge(ended).truth(event.id)
             if len(ledger) in scored and known and known.keys and not known.provisional:
                 for group, mask in masks.items():
                     order = np.argsort(-network.log_odds(learner.prior, fitted[group], example.features * ~mask))

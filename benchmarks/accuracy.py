@@ -12,18 +12,18 @@ import typer
 from adapters.dumps.dump import Dump
 from benchmarks.ablation import ablate
 from benchmarks.tables import figure, publish, table
+from bot.app import App
 from bot.common.logs import start_logging
-from bot.common.scratch import replay_store
 from bot.config.schema import Config
 from bot.reporting.replay import fill_store, line_writer, replay
-from models.domain.rankings import TASKS, Example, Suggestion, Task
+from models.domain.rankings import Example, Suggestion
 from models.domain.reports import ReportId
 from models.metrics.scoring import SCORED, Samples, calibration_error, sample
-from models.tasks.catalogue import BASELINES, DEFAULTS
+from models.tasks.registry import TASKS
 
 TUNING = (0.4, 0.7)
 RESAMPLES = 2000
-ROWS: dict[Task, dict[str, str]] = {
+ROWS: dict[str, dict[str, str]] = {
     "assignees": {
         "mrr": "MRR@10",
         "handed_over_mrr": "MRR@10 where the owner is not the reporter",
@@ -55,7 +55,7 @@ def main(
     columns: dict[str, dict[str, Column]] = defaultdict(dict)
     for path in histories:
         name = path.name.partition(".")[0]
-        tasks = TASKS[:1] if name in (people_only or ()) else TASKS
+        tasks = ("assignees",) if name in (people_only or ()) else tuple(ROWS)
         for title, column in measure(path, tasks, TUNING if tuning else SCORED, keep and keep / name):
             columns[title][name] = column
     for title, by_history in columns.items():
@@ -65,38 +65,40 @@ def main(
 
 
 def measure(
-    path: Path, tasks: tuple[Task, ...], part: tuple[float, float], keep: Path | None
+    path: Path, tasks: tuple[str, ...], part: tuple[float, float], keep: Path | None
 ) -> Iterator[tuple[str, Column]]:
     config = Config()
-    examples: dict[Task, dict[ReportId, Example]] = defaultdict(dict)
+    examples: dict[str, dict[ReportId, Example]] = defaultdict(dict)
 
     def collect(suggestion: Suggestion) -> None:
         for task in tasks:
             if example := suggestion.primary(task).example:
                 examples[task][suggestion.id] = example
 
-    with replay_store(path.name, keep and keep.with_suffix(".db")) as store, ExitStack() as stack:
-        fill_store(store, "plain", Dump([path]))
+    with App.replaying(config, path.name, "plain", keep and keep.with_suffix(".db")) as bot, ExitStack() as stack:
+        fill_store(store := bot.store, Dump([path, *path.parent.glob(path.name.replace(".jsonl", ".merged.jsonl"))]))
         files = [stack.enter_context(keep.with_suffix(".jsonl").open("w", encoding="utf-8"))] if keep else []
-        ledger = replay(store, config, collect, *(line_writer(store, config, file) for file in files))
+        listeners = [collect, *(line_writer(store, bot.renderer, file) for file in files)]
+        engine = replay(bot.triage, lambda suggestion: [listener(suggestion) for listener in listeners])
+        ledger = engine.ledger
         scored = range(int(len(ledger) * part[0]), int(len(ledger) * part[1]))
         for task in tasks:
             ids = ledger.ids[scored.start : scored.stop]
             ours, baseline = (
-                sample(task, ledger, store.journal.rankings(task, names[task], ids)) for names in (DEFAULTS, BASELINES)
+                sample(engine.judges[task], store.journal.rankings(task, name, ids))
+                for name in TASKS[task].models(config.task(task))
             )
             yield task, accuracy(task, ours, baseline)
-            events = (event for _, event in store.mirror.events(0, store.mirror.last_event()))
-            changes = ablate(task, events, examples[task], ledger, scored)
+            changes = ablate(task, store.log, examples[task], ledger, scored)
             yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
 
 
-def accuracy(task: Task, ours: Samples, baseline: Samples) -> Column:
+def accuracy(task: str, ours: Samples, baseline: Samples) -> Column:
     column = {"Cases": f"{len(ours['mrr']):,}"}
     for name, label in ROWS[task].items():
         column[label] = with_interval(ours[name])
         if name in COMPARED:
-            column[f"{label} of the baseline, `{BASELINES[task]}`"] = with_interval(baseline[name])
+            column[f"{label} of the baseline, `{TASKS[task].baseline}`"] = with_interval(baseline[name])
     if task == "assignees":
         column["Calibration error"] = figure(calibration_error(ours["stated"], ours["observed"]))
     return column

@@ -11,8 +11,8 @@ import typer
 
 from adapters.dumps.dump import Dump
 from benchmarks.tables import figure, publish, table
-from bot.common.scratch import replay_store
-from bot.config.schema import People
+from bot.app import App
+from bot.config.schema import Config, People
 from bot.reporting.evaluation.study import SLICES, Study
 from bot.reporting.replay import fill_store
 from models.domain.settings import Fitting
@@ -63,9 +63,9 @@ class Mallet:
 
 
 def main(history: Path, write: bool = False) -> None:
-    with replay_store(history.name) as store, tempfile.TemporaryDirectory() as folder:
-        fill_store(store, "plain", Dump([history]))
-        study = Study(store, People())
+    with App.replaying(Config(), history.name, "plain") as bot, tempfile.TemporaryDirectory() as folder:
+        fill_store(bot.store, Dump([history]))
+        study = Study(bot.store, People())
         runs = [compare(study, run, Mallet(Path(folder))) for run in RUNS]
     rows = [
         [

@@ -1,56 +1,54 @@
 """The daemon on a very large tracker: its memory, a suggestion, and adding a report. Needs bm25s, and 16 GB."""
 
 import resource
-import tempfile
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import typer
 
 from adapters.dumps.history import Row, to_record
-from adapters.synthetic.tracker import SyntheticTracker
+from benchmarks.large import DIMENSIONS, open_bot
 from benchmarks.resampling import resample
 from benchmarks.tables import publish, table
+from bot.app import Bot
 from bot.common.logs import start_logging
-from bot.config.schema import Config, TrackerSettings
-from bot.daemon.daemon import Daemon
-from bot.daemon.jobs import Worker
-from bot.triage.checkpoints import build_engine
 from models.domain.events import Filed
 from models.domain.reports import Report
 from models.state.arrays import Array
 from models.tasks.engine import Engine
+from models.tasks.registry import TASKS
 
 SMALL = 10_000
 QUERIES = 200
 ADDITIONS = 2100
 """Enough to include the rebuilding of every size of segment but the full ones."""
 SEARCHED = ("text", "grams", "clues")
-DIMENSIONS = 384
 
 
-def main(histories: list[Path], size: int = 1_000_000, write: bool = False) -> None:
+def main(
+    histories: list[Path],
+    folder: Annotated[Path, typer.Option(help="Where the database is built, and kept for the next time")],
+    size: int = 1_000_000,
+    write: bool = False,
+) -> None:
+    """The peak is a restarted daemon's if the folder has the database already."""
     start_logging()
-    reports = (to_record(Row.model_validate(row)) for row in resample(histories, size + ADDITIONS))
-    with tempfile.TemporaryDirectory() as folder:
-        settings = TrackerSettings.model_construct(kind="synthetic", name="resampled", mode="dry-run")
-        worker = Daemon(Config(database=Path(folder) / "large.db"), [(settings, SyntheticTracker(1, past=0))]).workers[
-            0
-        ]
-        for start in range(0, size, 1000):
-            worker.store.save(list(islice(reports, min(1000, size - start))))
-        worker.poll()
-        fresh = [record.report for record in reports]
-        worker.embed_backlog(seconds=0.1)
-        worker.triage.consult(fresh[0])
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        waiting = worker.store.cache.file.value("select count(*) from deferred") if worker.store.cache else 0
-        rows = [["Peak memory", f"{peak:.1f} GiB", f"suggesting, with {waiting:,} still to embed", ""]]
-        rows += [suggesting(worker, histories, size, fresh[:QUERIES]), adding(worker, histories, fresh)]
+    bot = open_bot(folder / str(size), histories, size)
+    some = islice(resample(histories, SMALL + ADDITIONS), SMALL, None)
+    fresh = [
+        replace(to_record(Row.model_validate(row)).report, id=-row["id"], created_at=bot.store.now()) for row in some
+    ]
+    for report in fresh[:20]:
+        bot.triage.consult(report)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    rows = [["Peak memory, mapped files included", f"{peak:.1f} GiB", "", ""]]
+    rows += [suggesting(bot, histories, size, fresh[:QUERIES]), adding(bot, histories, fresh)]
     publish("million", table([f"The daemon at {size:,} reports", "Measured", "Beside", "Ratio"], rows), write)
 
 
@@ -60,8 +58,8 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def suggesting(worker: Worker, histories: Sequence[Path], size: int, reports: Sequence[Report]) -> list[str]:
-    """Ours includes reading and embedding the report, all four models, reasons and gates."""
+def suggesting(bot: Bot, histories: Sequence[Path], size: int, reports: Sequence[Report]) -> list[str]:
+    """Ours includes reading and embedding the report, all four models, reasons and policies."""
     import bm25s
 
     texts = (f"{row['title']}\n{row['body']}" for row in resample(histories, size))
@@ -74,19 +72,23 @@ def suggesting(worker: Worker, histories: Sequence[Path], size: int, reports: Se
         np.argpartition(vectors @ vector, -100)
 
     times = [
-        (seconds(partial(worker.triage.consult, each)), seconds(partial(search, each, vectors[0]))) for each in reports
+        (seconds(partial(bot.triage.consult, each)), seconds(partial(search, each, vectors[0]))) for each in reports
     ]
     ours, theirs = np.quantile(times, 0.95, axis=0) * 1000
     return ["One full suggestion, p95", f"{ours:.0f} ms", f"bm25s and NumPy: {theirs:.0f} ms", f"{ours / theirs:.2f}"]
 
 
-def adding(worker: Worker, histories: Sequence[Path], reports: Sequence[Report]) -> list[str]:
+def adding(bot: Bot, histories: Sequence[Path], reports: Sequence[Report]) -> list[str]:
     """Without embedding, which costs the same at any size, but with making the report searchable."""
-    small, large = build_engine(worker.config, worker.triage.roster), worker.triage.engine
+    assert bot.triage.loop
+    small, large = (
+        Engine({task: bot.config.task(task) for task in TASKS}, bot.config.parameters),
+        bot.triage.loop.engine,
+    )
     large.corpus.embed = small.corpus.embed = lambda report, gist, joining: lambda: np.ones(DIMENSIONS, np.int8)
 
     def add(engine: Engine, report: Report) -> None:
-        engine.observe(Filed(report.created_at, report.id, report))
+        engine.observe(filed := Filed(report.created_at, report.id, report), engine.read(filed))
         for field in SEARCHED:
             engine.corpus.indexes[field].seal()
 

@@ -28,7 +28,7 @@ def resample(histories: Sequence[Path], size: int) -> Iterator[dict[str, Any]]:
             if row[key]
         }
         yield {
-            **row,
+            **{key: value for key, value in row.items() if key not in ("comments", "changes")},
             **{key: min(time, start + size * GAP).isoformat() for key, time in times.items()},
             **{key: copy * 10**6 + row[key] for key in ("id", "duplicate_of") if row[key]},
             "title": " ".join(word for word in row["title"].split() if chance.random() < KEPT),

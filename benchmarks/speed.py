@@ -16,12 +16,11 @@ from adapters.dumps.dump import Dump
 from benchmarks.mallet import Mallet
 from benchmarks.resampling import write_resampled
 from benchmarks.tables import publish, table
-from bot.common.scratch import replay_store
+from bot.app import App
 from bot.config.schema import Config
 from bot.reporting.evaluation.study import Study
-from bot.reporting.replay import fill_store
+from bot.reporting.replay import replay as replay_log
 from bot.triage.encoder import load_encoder
-from bot.triage.loop import Horizon, Triage
 from models.learning.training import select
 from models.tasks.assignees.topical import LARGEST_SHARE, LEAST_COUNT
 
@@ -71,14 +70,18 @@ def growth(histories: list[Path], write: bool = False) -> None:
 def retrain(history: Path, write: bool = False) -> None:
     """Both default models on the history's last window, beside MALLET on the fixed reports of that window."""
     config = Config().model_copy(update={"embeddings": Config().embeddings.model_copy(update={"enabled": False})})
-    with replay_store(history.name) as store, tempfile.TemporaryDirectory() as folder:
-        fill_store(store, "plain", Dump([history]))
-        triage, start = Triage(store, config), store.mirror.filing_time(10_000) or -math.inf
-        triage.catch_up(Horizon(start, start), retrain=False)
-        started = time.perf_counter()
-        triage.retrainer.retrain()
+    with App.replaying(config, history.name, "plain") as bot, tempfile.TemporaryDirectory() as folder:
+        for page in Dump([history]).scan(None):
+            bot.store.take(page)
+        bot.store.update(ranked_from=bot.store.mirror.filing_time(10_000) or -math.inf)
+        bot.store.seal()
+        lanes, started = replay_log(bot.triage).lanes.values(), time.perf_counter()
+        for training in filter(None, (lane.training for lane in lanes)):
+            training.as_of = -math.inf
+            if job := training.plan(config.training):
+                training.conclude(job, job.run())
         seconds = time.perf_counter() - started
-        study = Study(store, config.people)
+        study = Study(bot.store, config.people)
         window, _ = select(config.training, study.ledger, study.ledger.fixed())
         theirs, _ = Mallet(Path(folder)).fit(study.documents.collect(window, LEAST_COUNT, LARGEST_SHARE).texts())
     row = [

@@ -24,8 +24,10 @@ from bot.config.schema import Config
 from bot.config.secrets import read_secret
 from bot.store.cache import Cache
 from bot.store.database import Database
+from bot.store.holds import Holds
 from bot.store.tracker_store import TrackerStore
 from bot.store.trackers import REPLAY, Trackers
+from bot.sync.backoff import Backoff, Scopes
 from bot.sync.enrolment import enrol
 from bot.sync.identity import is_certain, is_likely, pair_up
 from bot.sync.link import FOREVER, Link
@@ -59,6 +61,7 @@ class App:
         self.patience = patience
         self.clock = clock or (lambda: time.time())
         self.cache = Cache(config.database) if cached else None
+        self.holds = Holds(config.database)
         self.stop = threading.Event()
 
     @cached_property
@@ -110,6 +113,9 @@ class App:
                 f"{settings.title}: the certificate file {settings.ca_file} does not exist. Correct ca_file."
             )
         return settings.build(read_secret(settings.token_env, settings.title) if settings.token_env else None)
+
+    def backoff(self, settings: TrackerSettings) -> Backoff:
+        return Backoff(self.holds, Scopes.of(settings, os.environ.get(settings.token_env or "", "")), self.clock)
 
     def close(self) -> None:
         for file in filter(None, (self.database, self.cache)):
@@ -179,8 +185,8 @@ class Bot:
         return self._triage(config, writes=False)
 
     def _link(self, settings: TrackerSettings) -> Link:
-        token = os.environ.get(settings.token_env or "", "")
-        return Link(self.store, self.app.connect(settings), settings, token, self.app.stop, self.app.patience)
+        app = self.app
+        return Link(self.store, app.connect(settings), app.backoff(settings), app.stop, app.patience)
 
     def _triage(self, config: Config, writes: bool) -> "Triage":
         from bot.triage.checkpoints import Checkpoint

@@ -151,11 +151,11 @@ class Bot:
         return site_of(daemon)
 
     def let_waits_pass(self):
-        self.store.database.write("update holds set since = since - seconds")
+        App(self.config).holds.write("update holds set since = since - seconds")
 
     def restart_waits(self):
         """So that no wait ends because the test is slow."""
-        self.store.database.write("update holds set since = ?", time.time())
+        App(self.config).holds.write("update holds set since = ?", time.time())
 
     def invoke(self, *arguments):
         """The exit code of a command, run in this process."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
-from bot.actions.kind import ActionKind, Outdated, Withdrawn
+from bot.actions.kind import ActionKind, Outdated, Postponed, Withdrawn
 from bot.common.errors import Stopped
 from bot.store.actions import Action
 from bot.store.problems import MALFORMED, NO_REPORTS_FAULT
@@ -105,6 +105,9 @@ class Executor:
                 action, state="expired" if withdrawn.why == "late" else "withdrawn", note=withdrawn.why
             ):
                 log.info("%s is withdrawn (%s)", self._name(action), withdrawn.why)
+            return
+        except Postponed:
+            self._put_off(action, 0)
             return
         except Outdated as outdated:
             self.actions.change(action, state="waiting", approver=None, note="outdated", **outdated.columns)

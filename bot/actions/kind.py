@@ -12,6 +12,10 @@ class Withdrawn(Exception):
         self.why = why
 
 
+class Postponed(Exception):
+    """It cannot go out as things stand, but may later."""
+
+
 class Outdated(Exception):
     """What a reviewer approved no longer holds, so it goes back to review with these changes."""
 

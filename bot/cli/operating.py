@@ -26,12 +26,16 @@ def pause(config: ConfigFile = None, tracker: TrackerName = None) -> None:
 
 def resume(config: ConfigFile = None, tracker: TrackerName = None) -> None:
     """Post again after a pause or a fall back to review, and try a tracker that refused the bot again."""
-    from bot.store.holds import Holds
     from bot.sync.backoff import AFTER_REFUSAL
 
-    for store in (bot.store for bot in open_app(config).stored(tracker)):
+    app = open_app(config)
+    app.holds.shorten(AFTER_REFUSAL)
+    for store in (bot.store for bot in app.stored(tracker)):
         state = store.state
-        Holds(store.database).shorten(AFTER_REFUSAL)
+        if any(problem.kind in ("key", "refused") for problem in store.problems.all()):
+            typer.echo(
+                f"{store.name} has been refusing the bot, and will be tried again within {AFTER_REFUSAL} seconds."
+            )
         store.update(paused=False, held=None, trusted_at=store.now() if state.held else state.trusted_at)
         typer.echo(f"{store.name}: in {state.mode} mode.")
 
@@ -79,7 +83,7 @@ def backup(file: Annotated[Path, typer.Argument(help="Where the copy goes")], co
     from bot.store.database import Database
 
     database = Database(configured(config).database)
-    ours = re.escape(str(database.path.resolve())) + r"(-wal|-shm|\.lock|\.cache.*|\.checkpoint-.*)?"
+    ours = re.escape(str(database.path.resolve())) + r"(-wal|-shm|\.lock|\.waits|\.cache.*|\.checkpoint-.*)?"
     if re.fullmatch(ours, str(file.resolve())) or (file.exists() and not file.is_file()):
         raise UserError(f"{file} is a folder or one of the bot's own files. Name another file.")
     if file.exists() and file.stat().st_size:

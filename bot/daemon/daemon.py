@@ -56,6 +56,8 @@ class Daemon:
     def __init__(self, app: App, running: Sequence[TrackerSettings]) -> None:
         self.stop = app.stop
         self.jobs = [Jobs(bot, settings) for bot, settings in zip(app.enrolled(running), running, strict=True)]
+        for jobs in self.jobs:
+            jobs.store.purge(jobs.store.mirror.forgotten())
         app.database.scrub()  # in case the last run was killed before it could
 
     def run_once(self) -> bool:
@@ -113,15 +115,17 @@ class Daemon:
         return all(results) and not store.actions.in_state("sending")
 
     def refuse_hopeless_start(self) -> None:
-        """Raise if every tracker refuses the bot."""
+        """Raise if every tracker refuses the bot, and none has ever let it in."""
         refusals = []
+        if any(jobs.store.state.synced_at for jobs in self.jobs):
+            return
         for jobs in self.jobs:
             try:
                 jobs.link.connect(patience=0)
             except Held as error:
                 if error.hold.kind in ("key", "refused"):
                     jobs.store.problems.set("poll", Problem(error.hold.kind, str(error)))
-                    refusals.append(f"{jobs.store.name}: {error}")
+                    refusals.append(f"{jobs.store.name}: {error.hold.message}")
                     continue
             return
         raise UserError(" ".join(refusals))

@@ -15,7 +15,6 @@ from bot.setup.findings import Finding
 from bot.setup.names import Evidence, check_names, list_settings
 from bot.setup.resolutions import check_resolutions
 from bot.store.database import Database
-from bot.store.holds import Holds
 from bot.sync.backoff import AFTER_REFUSAL
 from bot.triage.encoder import load_encoder
 
@@ -49,12 +48,12 @@ def _template(config: Config) -> str:
 
 def _trackers(config: Config) -> Iterator[Finding]:
     told: dict[str, Names] = {}
-    app = App(config, patience=AFTER_REFUSAL)
+    app = App(config)
     bots = _stored(app)
     for settings in config.trackers:
         title = settings.title
         try:
-            told[title] = _ask_tracker(settings, app, bots.get(title))
+            told[title] = _ask_tracker(settings, app)
         except (TrackerError, UserError) as error:
             yield Finding("FAIL", str(error) if isinstance(error, UserError) else f"{title}: {error}")
             continue
@@ -67,23 +66,20 @@ def _trackers(config: Config) -> Iterator[Finding]:
     yield from check_names(list_settings(config), evidence)
 
 
-def _ask_tracker(settings: TrackerSettings, app: App, bot: Bot | None) -> Names:
-    """Every request that the checks send to one tracker. Where the bot has run, they keep to its waits."""
-    config, tracker = app.config, bot.link.tracker if bot else app.connect(settings)
+def _ask_tracker(settings: TrackerSettings, app: App) -> Names:
+    """Every request that the checks send to one tracker. They keep to the bot's waits."""
+    config, tracker = app.config, app.connect(settings)
 
     def ask() -> Names:
+        tracker.connect()
         wanted = list_settings(config)
         if not wanted and not isinstance(settings, BugzillaSettings):
             return Names()
         logins = {each.login for each in wanted if each.kind == "account" and each.login}
         return tracker.list_names(sorted(logins), former=list(config.people.aliases))
 
-    if bot:
-        Holds(app.database).shorten(AFTER_REFUSAL)
-        names = bot.link.read(ask)
-    else:
-        tracker.connect()
-        names = ask()
+    app.holds.shorten(AFTER_REFUSAL)
+    names = app.backoff(settings).once(ask, writing=False)
     if settings.mode != "dry-run":
         tracker.check_posting()
     return names

@@ -1,10 +1,12 @@
 """The waits that failed requests have earned. They are stored, so that starting again does not end them."""
 
+import sqlite3
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from bot.store import codec
-from bot.store.database import Database
+from bot.store.database import File
 from bot.store.problems import Kind
 
 
@@ -21,20 +23,34 @@ class Hold:
     message: str
 
 
-class Holds:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+class Holds(File):
+    """A small file of its own, made at the first failure, since `check` needs it before there is a database."""
+
+    def __init__(self, database: Path) -> None:
+        super().__init__(database.with_name(f"{database.name}.waits"))
 
     def of(self, scopes: Sequence[str]) -> list[Hold]:
         sql = "select * from holds where scope in (select value from json_each(?))"
-        return [Hold(*row) for row in self.database.rows(sql, codec.dump(scopes))]
+        return [Hold(*row) for row in self.rows(sql, codec.dump(scopes))] if self._is_made() else []
 
     def put(self, hold: Hold) -> None:
-        self.database.write("replace into holds values (?, ?, ?, ?, ?, ?, ?)", *astuple(hold))
+        if self.path.parent.is_dir():
+            self.db.table("holds").insert(asdict(hold), pk=("scope", "writing"), replace=True)
 
     def lift(self, hold: Hold) -> None:
-        self.database.write("delete from holds where scope = ? and writing = ?", hold.scope, hold.writing)
+        self.write("delete from holds where scope = ? and writing = ?", hold.scope, hold.writing)
 
     def shorten(self, seconds: float) -> None:
         """All but rate limits, which are the tracker's to end."""
-        self.database.write("update holds set seconds = min(seconds, ?) where kind != 'limited'", seconds)
+        if self._is_made():
+            self.write("update holds set seconds = min(seconds, ?) where kind != 'limited'", seconds)
+
+    def _is_made(self) -> bool:
+        try:
+            return self.path.exists() and bool(self.value("select count(*) from sqlite_master"))
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            self.close()
+            self.path.unlink()
+            return False

@@ -38,6 +38,9 @@ class Mirror:
         else:
             self.database.write("delete from forgotten where tracker = ? and report = ?", self.tracker, id)
 
+    def forgotten(self) -> list[ReportId]:
+        return [row[0] for row in self.database.rows("select report from forgotten where tracker = ?", self.tracker)]
+
     def record(self, id: ReportId, comments: bool = False) -> Record | None:
         """The record, without its people."""
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)

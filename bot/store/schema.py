@@ -93,10 +93,6 @@ create table problems (
 );
 create table failures (
     tracker text not null, report not null, stage text not null, error text not null, primary key (tracker, report)
-);
-create table holds (
-    scope text not null, writing integer not null, kind text not null, failures integer not null, since real not null,
-    seconds real not null, message text not null, primary key (scope, writing)
 )
 """
 

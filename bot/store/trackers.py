@@ -111,14 +111,23 @@ class Trackers:
         return bool(gained)
 
     def inherit(self, key: str, other: TrackerState) -> None:
-        """Take over what people decided under another table of the same site, from which products may have come."""
+        """Take over what people decided under another entry for the same site."""
         self.database.write("update trackers set paused = max(paused, ?) where key = ?", other.paused, key)
         for sql in (
             "insert or ignore into forgotten select ?, report from forgotten where tracker = ?",
-            """insert or ignore into actions (tracker, report, kind, state, queued_at)
-               select ?, report, kind, state, queued_at from actions where tracker = ? and state = 'rejected'""",
+            """insert into actions (tracker, report, kind, state, queued_at)
+               select ?, report, kind, state, queued_at from actions where tracker = ? and state = 'rejected'
+               on conflict do update set state = 'rejected', revision = revision + 1
+               where state in ('waiting', 'ready')""",
         ):
             self.database.write(sql, key, other.key)
+
+    def twins(self, key: str) -> list[TrackerState]:
+        """Entries without an address that mirror the same reports: a rename used to leave one behind."""
+        sql = """select * from trackers t where address is null and key != ?1 and exists (
+                     select 1 from (select id, url from reports where tracker = t.key limit 20) theirs
+                     join reports ours on ours.tracker = ?1 and ours.id = theirs.id and ours.url = theirs.url)"""
+        return [TrackerState(**row) for row in self.database.rows(sql, key)]
 
     def all(self) -> list[TrackerState]:
         return [TrackerState(**row) for row in self.database.rows("select * from trackers order by rowid")]

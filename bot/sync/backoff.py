@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from hashlib import blake2s
+from typing import TypeVar
 
 from adapters.settings import TrackerSettings
 from adapters.tracker import BadKey, RateLimited, Refused, TrackerError, Unavailable
@@ -12,6 +13,8 @@ from bot.store import codec
 from bot.store.holds import Hold, Holds
 from bot.store.problems import Kind
 from models.domain.reports import DAY, HOUR
+
+Result = TypeVar("Result")
 
 AFTER_REFUSAL = 25
 """Mozilla blocks an address after five bad keys in a minute. This allows three."""
@@ -72,6 +75,18 @@ class Backoff:
         left = [(seconds, hold) for hold in in_the_way if (seconds := self._left(hold)) > 0]
         return max(left, key=lambda each: each[0], default=None)
 
+    def once(self, step: Callable[[], Result], writing: bool) -> Result:
+        """Run a step now, or raise `Held`. Its own errors come as they are."""
+        if due := self.due(writing):
+            raise Held(due[1])
+        try:
+            result = step()
+        except (RateLimited, Refused, Unavailable) as error:
+            self.failed(error, writing)
+            raise
+        self.succeeded(writing)
+        return result
+
     def failed(self, error: TrackerError, writing: bool) -> Hold:
         kind = kind_of(error)
         scope = {"limited": self.scopes.limits, "key": self.scopes.account}.get(kind, self.scopes.tracker)
@@ -90,10 +105,11 @@ class Backoff:
                 self.holds.lift(hold)
 
     def _all(self) -> list[Hold]:
-        return self.holds.of([self.scopes.limits, self.scopes.account, self.scopes.tracker])
+        """If the clock was set back, each wait starts again from now."""
+        holds, now = self.holds.of([self.scopes.limits, self.scopes.account, self.scopes.tracker]), self.clock()
+        for hold in (each for each in holds if now < each.since):
+            self.holds.put(replace(hold, since=now))
+        return [replace(hold, since=min(hold.since, now)) for hold in holds]
 
     def _left(self, hold: Hold) -> float:
-        now = self.clock()
-        if now < hold.since:  # the clock was set back
-            self.holds.put(hold := replace(hold, since=now))
-        return hold.since + hold.seconds - now
+        return hold.since + hold.seconds - self.clock()

@@ -51,6 +51,9 @@ def enrol(
                 if trackers.widen(key, address, "\n".join(settings.scope)):
                     for other in (each for each in stored if each.key != key and each.address == address):
                         trackers.inherit(key, other)
+                for twin in trackers.twins(key) if known and known.address is None else ():
+                    if twin.key not in (each.key for each in found.values()):
+                        trackers.inherit(key, twin)
                 trackers.update(key, name=settings.title, address=address, mode=settings.mode)
         keys.append(key)
     return keys

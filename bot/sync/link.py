@@ -7,13 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 
-from adapters.settings import TrackerSettings
 from adapters.tracker import Malformed, RateLimited, Refused, Tracker, Unavailable
 from bot.common.errors import Stopped
-from bot.store.holds import Holds
 from bot.store.problems import Problem
 from bot.store.tracker_store import TrackerStore
-from bot.sync.backoff import Backoff, Held, Scopes
+from bot.sync.backoff import Backoff, Held
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +32,7 @@ class Link:
         self,
         store: TrackerStore,
         tracker: Tracker,
-        settings: TrackerSettings,
-        token: str,
+        backoff: Backoff,
         stop: threading.Event,
         patience: float = FOREVER,
     ) -> None:
@@ -44,7 +41,7 @@ class Link:
         self.tracker = tracker
         self.stop = stop
         self.patience = patience
-        self.backoff = Backoff(Holds(store.database), Scopes.of(settings, token), store.clock)
+        self.backoff = backoff
         self.alive_at = time.monotonic()
         """When polling last made progress, or until when the tracker asked it to wait."""
         self.scanning = threading.Lock()
@@ -64,15 +61,7 @@ class Link:
         """Run a step once, at once. `Held` means that it was not run; its own errors come as they are."""
         with self._lock:
             self.check_stop()
-            if due := self.backoff.due(writing=True):
-                raise Held(due[1])
-            try:
-                result = step()
-            except (RateLimited, Refused, Unavailable) as error:
-                self.backoff.failed(error, writing=True)
-                raise
-            self.backoff.succeeded(writing=True)
-            return result
+            return self.backoff.once(step, writing=True)
 
     def now(self) -> float:
         """The tracker's time. How far it is from this machine's is stored, for whatever cannot ask."""

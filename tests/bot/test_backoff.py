@@ -70,7 +70,7 @@ def test_a_bad_key_is_sent_once_by_many_commands_and_a_new_key_is_tried_at_once(
     os.environ["TRIAGIST_TEST_KEY_0"] = "a-revoked-key"
     assert not bot.once()
     sent = len(double.requests)
-    for arguments in (["run", "--once"], ["check"], ["run"], ["suggest", copy]):
+    for arguments in (["run", "--once"], ["check"], ["suggest", copy]):
         result = bot.command(*arguments)
         assert (result.returncode, "waiting until" in result.stderr + result.stdout) == (1, True), arguments
         bot.restart_waits()
@@ -78,6 +78,20 @@ def test_a_bad_key_is_sent_once_by_many_commands_and_a_new_key_is_tried_at_once(
     os.environ["TRIAGIST_TEST_KEY_0"] = double.token
     assert bot.once()
     assert len(double.bot_comments(copy)) == 1
+
+
+def test_check_does_not_repeat_a_bad_key_even_before_there_is_a_database(tmp_path):
+    with BugzillaDouble(mozilla=True) as double:
+        bot = Bot(tmp_path, double, embeddings={"enabled": False})
+        double.revoke()
+        assert [bot.invoke("check") for _ in range(6)] == [1] * 6
+        assert (double.blocked, list(tmp_path.glob("*.db"))) == (False, [])
+
+
+def test_a_daemon_that_starts_with_a_revoked_key_stays_up_to_say_so(bot, double):
+    double.revoke()
+    with bot.running():
+        eventually(lambda: "key or token" in requests.get(f"{bot.site()}healthz").text)
 
 
 def test_trackers_on_one_site_share_their_waits(tmp_path):

@@ -109,3 +109,17 @@ def test_a_bot_that_starts_from_a_backup_holds_that_stretch_for_review(bot, doub
     assert bot.once()
     assert [bot.state(id) for id in (rejected, posted, later)] == ["waiting", "posted", "posted"]
     assert [len(double.bot_comments(id)) for id in (rejected, posted, later)] == [0, 1, 1]
+
+
+def test_an_approved_comment_outlives_its_product_s_absence(tmp_path):
+    with BugzillaDouble() as double:
+        double.file("A first bug", product="Gadget")
+        double.file("Another", product="Widget")
+        _, copy = file_copy(double)
+        bot = Bot(tmp_path, double, mode="review")
+        assert bot.once()
+        bot.command("approve", copy)
+        for products, comments in ((["Gadget"], 0), (["Gadget", "Widget"], 1)):
+            bot.configure("review", tracker={"products": products})
+            assert bot.once()
+            assert len(double.bot_comments(copy)) == comments

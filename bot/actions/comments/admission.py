@@ -30,7 +30,7 @@ def tidy(comment: Comment, now: float) -> None:
         if why == "late":
             store.actions.change(action, state="expired", note=None)
             log.info("%s: the comment on report %s expired unsent", store.name, action.report)
-        elif why in ("closed", "locked"):
+        elif why == "closed":
             store.actions.change(action, state="withdrawn", note=why)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from adapters.tracker import Record
 from bot.actions.comments.drafting import Draft, Drafter, cited_by, dropped_of
 from bot.actions.comments.rendering import Renderer, signed
-from bot.actions.kind import Outdated, Withdrawn
+from bot.actions.kind import Outdated, Postponed, Withdrawn
 from bot.config.schema import Config
 from bot.store.actions import COMMENT, Action
 from bot.sync.link import Link
@@ -35,10 +35,12 @@ class Comment:
     def objection(self, record: Record, now: float) -> str | None:
         """Why the report, as it is now, is to get no comment."""
         skip, reporter = self.config.skip, record.report.reporter
-        if not record.is_open or record.locked:
-            return "locked" if record.is_open else "closed"
+        if not record.is_open:
+            return "closed"
         if record.report.created_at < now - self.config.comments.expire_hours * HOUR:
             return "late"
+        if record.locked:
+            return "locked"
         skipped = (
             any(matches(label, skip.labels) for label in record.labels)
             or matches(record.component, skip.components)
@@ -57,7 +59,8 @@ class Comment:
         if record is None or suggestion is None:
             raise Withdrawn("hidden")
         if why := "unreadable" if action.report in unreadable else self.objection(record, self.tracker.now()):
-            raise Withdrawn(why)
+            removed = record.report.product.casefold() not in store.state.scope.casefold().splitlines()
+            raise Postponed if why == "locked" and removed else Withdrawn(why)
         drafter, dropped = Drafter(store.mirror, record, current=True, withheld=unreadable), dropped_of(action)
         void = self._void(drafter.draft(suggestion, dropped))
         if not (draft := drafter.draft(suggestion, dropped + void)):

@@ -1,0 +1,85 @@
+"""A bot's folder for a large synthetic tracker, and the command with that kind of tracker known to it."""
+
+import sys
+import time
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from unittest.mock import patch
+from zlib import crc32
+
+import numpy as np
+
+from adapters.dumps.history import Row, to_record
+from adapters.kinds import KINDS
+from adapters.settings import TrackerSettings
+from adapters.synthetic.tracker import SyntheticTracker
+from adapters.tracker import Page, Record, Tracker
+from benchmarks.resampling import resample
+from bot import cli
+from bot.app import App, Bot
+from bot.config.loading import load_config
+from bot.daemon.daemon import Daemon
+from bot.triage.encoder import Encoder
+from models.domain.reports import Report, ReportId
+from models.state.arrays import Array
+
+COMMAND = [sys.executable, "-m", "benchmarks.large"]
+CONFIG = '[site]\nport = 0\n\n[[trackers]]\nkind = "large"\nmode = "dry-run"\n'
+DIMENSIONS = 384
+RANKED = 1000
+
+
+class Quiet(SyntheticTracker):
+    """Everything is public, and the first scan finds one new report."""
+
+    def __init__(self) -> None:
+        super().__init__(pace=1, past=0)
+        text = "Crash when exporting a chart", "The application closes as soon as the export of a large chart begins."
+        self._new = [Record(Report(time.time_ns() // 1000, time.time(), *text), title=text[0])]
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        new, self._new = self._new, []
+        yield Page(tuple(new), "")
+
+    def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
+        return set(ids)
+
+
+class LargeSettings(TrackerSettings):
+    def build(self, token: str | None) -> Tracker:
+        return Quiet()
+
+    @property
+    def address(self) -> str:
+        return "large"
+
+
+KINDS["large"] = LargeSettings
+
+
+def open_bot(folder: Path, histories: Sequence[Path], size: int) -> Bot:
+    """Built unless the folder has it. Every report has a synthetic vector, and only the latest are ranked."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "triagist.toml").write_text(CONFIG, encoding="utf-8")
+    config = load_config(folder / "triagist.toml")
+    [jobs] = Daemon(App(config), config.trackers).jobs
+    records = (to_record(Row.model_validate(row)) for row in resample(histories, size))
+    while jobs.store.state.synced_at is None and (page := tuple(islice(records, 5000))):
+        jobs.store.take(Page(page, ""))
+    with (
+        patch("bot.sync.mirroring.WARM_UP", RANKED),
+        patch("bot.triage.triage.EMBEDDED_AT_ONCE", 2 * size),
+        patch.object(Encoder, "__call__", _synthetic_vector),
+    ):
+        jobs.poll()
+    return jobs.bot
+
+
+def _synthetic_vector(encoder: Encoder, text: str) -> Array:
+    random = np.random.default_rng(crc32(text.encode(errors="replace")))
+    return random.integers(-127, 128, DIMENSIONS, np.int8)
+
+
+if __name__ == "__main__":
+    cli.main()
