@@ -11,6 +11,9 @@ from models.domain.reports import Resolution
 
 log = logging.getLogger(__name__)
 
+OVERLAP = 300
+"""Seconds by which scans overlap: a change is stamped before it commits, and a search index may lag."""
+
 
 @dataclass(frozen=True, slots=True)
 class Cursor:
@@ -28,6 +31,8 @@ class Cursor:
     defaults: tuple[Term, ...] = ()
     meanings: Mapping[str, Resolution] = field(default_factory=STOCK.copy)
     """How resolutions were read. A cursor that does not say is from a release that knew only the stock ones."""
+    former: Mapping[str, float] = field(default_factory=dict)
+    """Products that were removed, and when. Their bugs until then are mirrored, so polls still watch for edits."""
 
     def dump(self) -> str:
         return json.dumps({item.name: getattr(self, item.name) for item in fields(self)}, separators=(",", ":"))
@@ -42,6 +47,8 @@ def load_cursor(text: str | None, products: tuple[str, ...]) -> Cursor:
     except (TypeError, ValueError):
         log.warning("The saved Bugzilla cursor is unreadable; reading every bug again")
         return Cursor(products)
+    removed = dict.fromkeys(cursor.products, cursor.since + OVERLAP) if cursor.since is not None else {}
+    former = {product: at for product, at in {**cursor.former, **removed}.items() if product not in products}
     if set(products) <= set(cursor.products):
-        return replace(cursor, products=products)
-    return Cursor(products, defaults=cursor.defaults)
+        return replace(cursor, products=products, former=former)
+    return Cursor(products, defaults=cursor.defaults, former=former)

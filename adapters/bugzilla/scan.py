@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from hashlib import blake2s
 
-from adapters.bugzilla.cursor import Cursor
+from adapters.bugzilla.cursor import OVERLAP, Cursor
 from adapters.bugzilla.errors import Declined
 from adapters.bugzilla.history import Json, parse_time
 from adapters.bugzilla.reader import BATCH, FIELDS, Reader
@@ -18,8 +18,6 @@ from adapters.tracker import Page, Unavailable
 log = logging.getLogger(__name__)
 
 SEARCH_LIMIT = 500
-OVERLAP = 300
-"""Seconds by which scans overlap: a change is stamped before it commits, and a search index may lag."""
 
 
 def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
@@ -66,7 +64,7 @@ def _adopt_meanings(reader: Reader, cursor: Cursor) -> Cursor:
         offered = reader.client.read_values("resolution")
         if offered is None or changed.intersection(name.strip().upper() for name in offered):
             log.info("Resolutions at %s are now read differently; reading every bug again", reader.client.site.root)
-            cursor = Cursor(cursor.products, defaults=cursor.defaults)
+            cursor = Cursor(cursor.products, defaults=cursor.defaults, former=cursor.former)
     return replace(cursor, meanings=reader.resolutions.meanings)
 
 
@@ -75,6 +73,7 @@ def _search_batches(reader: Reader, cursor: Cursor) -> Iterator[tuple[Sequence[J
     terms: dict[str, object] = {"product": list(cursor.products), "order": "bug_id", "limit": SEARCH_LIMIT}
     if cursor.since is not None:
         since = datetime.fromtimestamp(max(0, cursor.since - cursor.lookback), UTC)
+        terms["product"] = [*cursor.products, *cursor.former]
         terms["last_change_time"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
     after = cursor.after
     bugs: list[Json] = []
@@ -85,11 +84,18 @@ def _search_batches(reader: Reader, cursor: Cursor) -> Iterator[tuple[Sequence[J
                 f"Bugzilla at {reader.client.site.root} does not page searches by id. Check for a cache in front of it."
             )
         after = ids[-1]
-        bugs += found
+        bugs += [bug for bug in found if not _is_filed_after_removal(bug, cursor)]
         while len(bugs) > BATCH:
             yield bugs[:BATCH], False
             bugs = bugs[BATCH:]
     yield bugs, True
+
+
+def _is_filed_after_removal(bug: Json, cursor: Cursor) -> bool:
+    try:
+        return parse_time(bug["creation_time"]) > cursor.former[bug["product"]]
+    except MALFORMED:
+        return False
 
 
 def _fingerprint(bug: Json) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 from adapters.dumps.columns import Columns
 from adapters.dumps.history import Row
 from adapters.dumps.outcomes import Outcomes
+from adapters.dumps.privacy import is_about_privacy
 from adapters.github.fields import is_pull_request
 from models.domain.reports import Resolution
 
@@ -16,6 +17,18 @@ _GITHUB = {
     *("number", "title", "body", "user", "author", "assignee", "assignees", "labels", "repository", "state", "closed"),
     *("created_at", "createdAt", "closed_at", "closedAt", "updated_at", "updatedAt", "state_reason", "stateReason"),
 }
+_OF_THE_REPORT = {
+    "flags",
+    "security",
+    "access",
+    "permissions",
+    "meta",
+    "metadata",
+    "attributes",
+    "properties",
+    "settings",
+}
+"""Objects in which a word on privacy is about the report, and not about its author or its repository."""
 _PEOPLE = ("user", "author", "assignee", "assignees")
 
 
@@ -28,6 +41,10 @@ def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any
         for each in listed if isinstance(listed := item.get(key), list) else ():
             if isinstance(each, dict) and isinstance(each.get("name"), str):
                 flat.setdefault(each["name"], each.get("value"))
+    for key, nested in item.items():
+        if isinstance(nested, dict) and key.lower() in _OF_THE_REPORT:
+            named = ((f"{key} {name}" if name.lower() == "level" else name, value) for name, value in nested.items())
+            flat |= {name: value for name, value in named if is_about_privacy(name) and name not in flat}
     for path in chosen.values():
         first, *rest = path.split(".")
         if rest and first in item and path not in flat:

@@ -71,8 +71,13 @@ class Log:
     def file(self, id: ReportId, at: float, changes: Sequence[Change]) -> None:
         self._add(id, [(at, "filed", None, "{}"), *map(codec.dump_change, changes)])
 
-    def update(self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool) -> None:
-        """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report."""
+    def update(
+        self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool
+    ) -> set[str | None]:
+        """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report.
+
+        Returns the actors of the comments that were dropped.
+        """
         stored, told = defaultdict(list), defaultdict(list)
         for row in self._rows(id):
             stored[row["at"]].append((row["seq"], codec.dump_change(codec.load_change(row))))
@@ -88,6 +93,8 @@ class Log:
         if revised or (news and news[0][0] < latest):
             news.append((max([at, *(change.at for change in changes)]), "revised", None, codec.dump(reworded)))
         self._add(id, news)
+        dropped = (dumped for at, events in stored.items() for _, dumped in events if dumped not in told[at])
+        return {actor for _, kind, actor, _ in dropped if kind == "commented"}
 
     def hide(self, id: ReportId, at: float) -> None:
         """Leave only the event that says so. It goes before all that waits, so nothing is matched with the report."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from adapters.tracker import Page, Record
 from bot.store import codec
@@ -13,6 +13,15 @@ from models.domain.events import Edited
 from models.domain.reports import Person, ReportId
 
 CHUNK = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """What a record no longer has."""
+
+    words: set[str] | None = None
+    """None unless its text was edited."""
+    comments: bool = False
 
 
 class Mirror:
@@ -117,6 +126,14 @@ class Mirror:
             [(self.tracker, *map(codec.storable, (each.key, each.login, each.name))) for each in people],
         )
 
+    def _forget_people(self, keys: Iterable[str]) -> None:
+        """Those of them whom nothing names any longer."""
+        sql = """delete from people where tracker = ?1 and key = ?2
+                 and not exists (select 1 from events where +tracker = ?1 and (actor = ?2 or instr(data, ?3)))
+                 and not exists (select 1 from reports where +tracker = ?1 and instr(filed, ?3))"""
+        for key in keys:
+            self.database.write(sql, self.tracker, key, codec.dump(key))
+
     def unassignable(self) -> set[str]:
         return {
             row[0]
@@ -129,17 +146,17 @@ class Mirror:
                 sql = "update people set assignable = ? where tracker = ? and key = ?"
                 self.database.write(sql, key in assignable, self.tracker, key)
 
-    def save(self, record: Record) -> set[str] | None:
-        """Database a record and add the events that are news. If its text was edited, returns the words that it lost.
+    def save(self, record: Record) -> Loss:
+        """Database a record and add the events that are news.
 
         Earlier titles are kept for ranking, but those of a known report too lose the words that an edit takes out.
         """
         report = record.report
         if self.database.value("select 1 from forgotten where tracker = ? and report = ?", self.tracker, report.id):
-            return None
+            return Loss()
         title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
         old = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
-        gone, changes = None, record.changes
+        gone, changes, authors = None, record.changes, set[str | None]()
         if old:
             before, words = codec.load_report(old[0]), words_of(title, body)
             if (old[0]["title"], before.body) != (title, body):
@@ -168,7 +185,10 @@ class Mirror:
         self.save_people(record.people)
         if old:
             refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
-            self.log.update(report.id, report.created_at, changes, refiled, reworded=refiled or before.body != body)
+            authors = self.log.update(
+                report.id, report.created_at, changes, refiled, reworded=refiled or before.body != body
+            )
+            self._forget_people(filter(None, authors))
         else:
             self.log.file(report.id, report.created_at, changes)
-        return gone
+        return Loss(gone, bool(authors))

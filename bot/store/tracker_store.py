@@ -83,8 +83,11 @@ class TrackerStore:
             for record in records:
                 id = record.report.id
                 with self.problems.isolating(id, "stored"), self.database.db.atomic():
-                    if (gone := self.mirror.save(record)) is not None:
-                        edited[id] = gone
+                    loss = self.mirror.save(record)
+                    if loss.words is not None:
+                        edited[id] = loss.words
+                    if loss.comments:
+                        self._scrub(())
                     if id in failed:
                         self.problems.absolve(id, None if id in edited else ("fetched", "stored"))
             self._erase_quotes(edited)

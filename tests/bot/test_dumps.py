@@ -100,3 +100,10 @@ def test_a_seed_leaves_to_polling_the_merged_changes_that_it_would_not_know_agai
     bot.command("seed", write_history(tmp_path / "h.jsonl", rows), tmp_path / "m.jsonl")
     expected = ["Old", "Late", "Numbered"] if hasattr(double, "bugs") else ["Old", "Numbered"]
     assert [each.title for each in bot.store.log.merges()] == expected
+
+
+def test_a_nested_flag_keeps_a_confidential_report_out(tmp_path):
+    marks = [{"flags": {"confidential": True}}, {"security": {"level": "private"}}, {"flags": {"confidential": False}}]
+    rows = [{"id": id, "title": "Crash", "created": "2024-03-14"} | mark for id, mark in enumerate(marks, 1)]
+    assert triagist("convert", write_history(tmp_path / "in.json", rows), "--out", tmp_path / "out").returncode == 0
+    assert [row["id"] for row in read_lines(tmp_path / "out")] == [3]

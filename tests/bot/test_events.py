@@ -106,7 +106,6 @@ def test_a_withdrawn_comment_leaves_the_log(withdrawn):
     assert not [event for event in withdrawn.store.log if isinstance(event, Commented)]
 
 
-@pytest.mark.xfail(strict=True, reason="the store keeps the author among its people, and does not scrub its files")
 def test_a_withdrawn_comments_author_and_links_leave_the_database(withdrawn):
     stored = withdrawn.stored()
     assert [word for word in (b"987654321", b"whistleblower") if word in stored] == []

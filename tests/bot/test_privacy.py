@@ -177,3 +177,16 @@ def test_the_api_checks_again_within_a_minute_and_gives_nothing_unchecked(bot, d
         double.fault = lambda request: Fault("rate-limit", seconds=600)
         monkeypatch.setattr(time, "time", lambda: real() + 59)
         assert (ask().status_code, "anzibar" in ask().text) == (503, False)
+
+
+def test_the_reports_of_a_removed_product_are_still_purged_and_its_new_ones_left_out(tmp_path):
+    with BugzillaDouble() as double:
+        double.file("Another", product="Widget")
+        secret, bot = double.file(*SECRET, product="Gadget"), Bot(tmp_path, double)
+        assert bot.once()
+        bot.configure(tracker={"products": ["Widget"]})
+        double.skew = 60
+        double.hide_description(secret)
+        double.file("Filed since", product="Gadget")
+        assert bot.once()
+    assert (b"quixotic" in bot.stored(), bot.status()["reports"]) == (False, 2)
