@@ -9,7 +9,7 @@ from bot.store import codec
 from bot.store.database import Database
 from bot.store.log import Log
 from bot.store.redaction import without, words_of
-from models.domain.events import Edited
+from models.domain.events import Commented, Edited
 from models.domain.reports import Person, ReportId
 
 CHUNK = 500
@@ -157,6 +157,7 @@ class Mirror:
         title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
         old = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
         gone, changes, authors = None, record.changes, set[str | None]()
+        changes = tuple(each for each in changes if each.by or not isinstance(each, Commented))  # nothing uses a bot's
         if old:
             before, words = codec.load_report(old[0]), words_of(title, body)
             if (old[0]["title"], before.body) != (title, body):

@@ -18,6 +18,7 @@ SECRET = ("Zanzibar token forgery", "Forge a zanzibar token by replaying the qui
 def started(tmp_path, monkeypatch):
     """A bot with the default models, most of whose arrays have files of their own; and the events that it observes."""
     monkeypatch.setattr("bot.triage.checkpoints.LARGE", 2000)
+    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
     observed, observe = [], Engine.observe
     with BugzillaDouble() as double:
         double.load(synthetic_history(80))
@@ -82,8 +83,8 @@ def test_a_large_column_is_added_to_in_place_and_replaced_when_it_changes(tmp_pa
     monkeypatch.setattr("bot.triage.checkpoints.LARGE", 100)
     checkpoint, column, files = Checkpoint(tmp_path / "a.db", "t"), Column(np.int32), []
     column.extend(np.arange(100))
-    for change in (lambda: None, lambda: column.append(100), lambda: column.put(0, 7)):
-        change()
+    for position, value in ((99, 99), (100, 100), (0, 7)):
+        column.put(position, value)
         checkpoint.save("s", {"column": column.snapshot()})
         files.append(sorted(tmp_path.iterdir()))
         column = Column(np.int32)

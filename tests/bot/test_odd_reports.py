@@ -51,7 +51,7 @@ def test_odd_text_goes_down_the_whole_path(double, tmp_path):
     [
         ("bot.store.codec.dump_filing", "stored"),
         ("models.text.corpus.read", "read"),
-        ("models.tasks.engine.Engine.suggest", "ranked"),
+        ("models.tasks.engine.Engine.triage", "ranked"),
         ("bot.actions.comments.rendering.Renderer.render", "drafted"),
     ],
 )

@@ -28,7 +28,8 @@ def test_a_spoilt_post_ends_in_one_comment(bot, double, kind, landed):
     assert (len(double.bot_comments(copy)), bot.state(copy)) == (1, "posted")
 
 
-def test_a_crash_around_any_write_ends_in_one_comment(double, tmp_path):
+def test_a_crash_around_any_write_ends_in_one_comment(double, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
     double.load(synthetic_history(5))
     bot = Bot(tmp_path, double)
     assert bot.once()

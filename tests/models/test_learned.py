@@ -70,7 +70,7 @@ def test_a_young_tracker_names_no_people_and_only_copies(count):
     assert not any(each.primary("assignees").shown for _, each in told)
     assert all(named.reasons[0].kind == "copy" for _, each in told for named in each.primary("duplicates").shown)
     assert [each.key for each in copy.primary("duplicates").shown] == [original.id]
-    assert world.people.policy.review().lacking > 0
+    assert world.people.policy.assess()[1].lacking > 0
 
 
 def test_a_tracker_that_never_marks_duplicates_hears_only_of_copies():
@@ -118,7 +118,7 @@ def test_a_group_is_listed_once_by_its_original_and_a_hidden_report_never():
     again = world.file("Equatorial tracking off", "Sidereal rate is wrong.")
     assert keys(again, "duplicates") == [original.id]
     assert again.primary("duplicates").candidates[0].reasons[0].report == copy.id
-    world.engine.observe(Hidden(world.now, again.id))
+    world.engine.observe(Hidden(world.now, again.id), None)
     assert again.id not in keys(world.file("Equatorial tracking off", "Sidereal rate is wrong."), "duplicates")
 
 
