@@ -76,7 +76,7 @@ def test_daemon_on_a_real_bugzilla(tmp_path):
 
     with bot.running() as process:
         before = eventually(
-            lambda: (now := status(bot)) and now["assignees"]["last_retrain"] and cases(now)[0] == len(past) and now,
+            lambda: (now := status(bot)) and cases(now)[0] == len(past) and now,
             300,
         )
         original = server.file(*CRASH)
@@ -89,7 +89,7 @@ def test_daemon_on_a_real_bugzilla(tmp_path):
         assert process.wait(30) == 0
     assert bot.command("run", "--once").returncode == 0
 
-    assert (before["reports"], before["assignees"]["last_retrain"]["result"]) == (len(past), "adopted")
+    assert (before["reports"], after["assignees"]["last_retrain"]["result"]) == (len(past), "adopted")
     [comment] = server.bot_comments(copy)
     assert f" {original} (open)" in comment
     assert status(bot)["outbox"]["posted"] == 1

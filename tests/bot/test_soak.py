@@ -45,7 +45,14 @@ class Weather:
 def test_soak(double, tmp_path):
     double.load(synthetic_history(160))
     settings = {"hourly_cap": 10**6, "settle_seconds": 0.5}
-    bot = Bot(tmp_path, double, comments=settings, tracker={"timeout_seconds": TIMEOUT}, assignees={"precision": 0})
+    bot = Bot(
+        tmp_path,
+        double,
+        base={"site": {"port": 0}},
+        comments=settings,
+        tracker={"timeout_seconds": TIMEOUT},
+        assignees={"precision": 0},
+    )
     assert bot.once()
     double.fault = weather = Weather(double)
     chance, told, filed = random.Random(1), stories(2), []
