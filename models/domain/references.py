@@ -3,10 +3,10 @@
 import re
 
 _REFERENCE = re.compile(
-    r"(?:#|\bbugs? {0,3}#?|\bissues?[/ ]#?|\bid=|\b(?P<project>(?-i:[A-Z]{2,10}))-)(?P<number>[0-9]{1,9})\b",
+    r"(?:#|\bbug\s*#?|\bissues?[/ ]#?|[?&]id=|\b(?P<project>(?-i:[A-Z]{2,}))-)(?P<number>\d{1,9})\b",
     re.IGNORECASE,
 )
-MOST = 30
+MOST = 200
 """A text with more is a list or a log."""
 
 

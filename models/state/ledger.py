@@ -1,6 +1,7 @@
 """What is known of every report at the present moment, without its text."""
 
 import math
+from collections.abc import Iterable
 from enum import IntEnum
 from itertools import compress
 from typing import Any
@@ -21,10 +22,14 @@ from models.domain.events import (
     Resolved,
     Revised,
 )
+from models.domain.references import references
 from models.domain.reports import DAY, UNDATED, Report, ReportId
 from models.state.arrays import NONE, Array, Codes, Column
 from models.state.groups import Groups
+from models.state.links import Links
+from models.state.sittings import Sittings
 from models.state.snapshots import Stateful
+from models.state.takers import FOLLOW_UP, Takers, include
 
 ABSENCE = 180 * DAY
 
@@ -45,7 +50,18 @@ class Ledger(Stateful):
     kept = (
         *("now", "ids", "groups", "people", "products", "components", "visible", "created_at", "product", "component"),
         *("placed", "reporter", "state", "closed_at", "assignee", "assigned_at", "preassigned", "fixer", "group_size"),
-        *("repeats", "active_at", "resolutions", "_last_filing"),
+        *(
+            "repeats",
+            "active_at",
+            "resolutions",
+            "_last_filing",
+            "takers",
+            "links",
+            "cites",
+            "sittings",
+            "in_bulk",
+            "seen_at",
+        ),
     )
 
     def __init__(self) -> None:
@@ -56,6 +72,13 @@ class Ledger(Stateful):
         self.people = Codes[str]()
         self.products = Codes[str]()
         self.components = Codes[tuple[str, str]]()
+
+        self.takers = Takers()
+        self.links = Links()
+        """Made by people in comments."""
+        self.cites = Links()
+        """Made by the report's own text."""
+        self.sittings = Sittings()
 
         self.visible = Column(bool)
         self.created_at = Column(np.float64)
@@ -72,13 +95,17 @@ class Ledger(Stateful):
         self.preassigned = Column(bool)
         """Whether it still has the assignee it was filed with, so that there was nothing to suggest."""
         self.fixer = Column(np.int32)
+        self.in_bulk = Column(bool)
+        """Whether its owner came by it in a mass edit."""
         self.group_size = Column(np.int32)
         """How many visible reports the group has."""
         self.repeats = Column(bool)
         """Whether the report's group has an earlier report."""
 
         self.active_at = Column(np.float64)
-        """By person: when they last took or fixed a report."""
+        """By person: when they last took or fixed a report, or had a change merged."""
+        self.seen_at = Column(np.float64)
+        """By person: when they last did anything."""
         self.resolutions = 0
         self._last_filing = -math.inf
 
@@ -89,7 +116,10 @@ class Ledger(Stateful):
         """Apply an event. Returns the visible reports whose outcome may have changed."""
         if event.at != UNDATED and not isinstance(event, Hidden | Revised):
             self.now = max(self.now, event.at)
-        if isinstance(event, Commented | Edited | Labelled | Merged):
+        if isinstance(event, Merged):
+            self._credit(event.by, event.at)
+            self._see(event.by, event.at)
+        if isinstance(event, Edited | Labelled | Merged):
             return set()
         self.resolutions += isinstance(event, Resolved)
         touched, position = {event.id}, self.positions.get(event.id)
@@ -106,8 +136,10 @@ class Ledger(Stateful):
         elif position is not None:
             touched |= self._change(position, event)
         touched = {id for id in touched if id in self.positions}
+        if isinstance(event, Commented | Assigned | Moved):
+            return touched
         self._count_groups(touched)
-        return touched
+        return touched | {id for id in self.links.to(touched) | self.cites.to(touched) if id in self.positions}
 
     def restore(self, state: Any) -> None:
         super().restore(state)
@@ -126,6 +158,11 @@ class Ledger(Stateful):
         """Who has or fixed each report, as person codes: its assignee, else its fixer."""
         assignee = self.assignee.values[positions]
         return np.where(assignee != NONE, assignee, self.fixer.values[positions])
+
+    def takers_of(self, positions: Array) -> tuple[Array, Array]:
+        """See `Takers.of`."""
+        fixers = self.fixer.values[positions]
+        return self.takers.of(positions, np.where(fixers == self.reporter.values[positions], NONE, fixers))
 
     def are_active(self, people: Array, at: float) -> Array:
         """Which of these person codes had lately taken or fixed a report."""
@@ -165,25 +202,42 @@ class Ledger(Stateful):
             (self.assigned_at, report.created_at if report.assignee else np.nan),
             (self.preassigned, report.assignee is not None),
             (self.fixer, NONE),
+            (self.in_bulk, False),
             (self.group_size, 1),
             (self.repeats, False),
         ):
             column.put(position, value)
-        return self.groups.link(report.id, None) | self.groups.of(report.id)
+        self.takers.clear(position)
+        self._involve(self.takers.assigned, position, self.assignee.values[position])
+        linked = self._grouped_with(self.links.of(report.id))
+        self.links.clear(report.id)
+        self.cites.clear(report.id)
+        self.cites.add(report.id, [id for id in references(f"{report.title} {report.body}") if id in self.positions])
+        return self.groups.link(report.id, None) | self.groups.of(report.id) | linked
 
     def _change(self, position: int, event: Event) -> frozenset[ReportId]:
+        actor = self._see(getattr(event, "by", None), event.at)
         match event:
+            case Commented() if event.by:
+                if event.at < self.created_at.values[position] + FOLLOW_UP:
+                    self._involve(self.takers.answered, position, actor)
+                self.links.add(event.id, event.links)
+                return self._grouped_with(event.links)
             case Moved():
                 self.placed.values[position] = self.components.add((event.product, event.component))
             case Assigned():
                 self.assignee.values[position] = self._credit(event.assignee, event.at)
                 self.assigned_at.values[position] = event.at if event.assignee else np.nan
                 self.preassigned.values[position] = False
+                self._involve(self.takers.assigned, position, self.assignee.values[position])
+                self._note_sitting(position, self.assignee.values[position], event.at)
             case Resolved():
                 fixer = event.fixer if event.resolution == "fixed" else None
                 self.state.values[position] = State[event.resolution.upper()]
                 self.closed_at.values[position] = event.at
                 self.fixer.values[position] = self._credit(fixer, event.at)
+                if self.assignee.values[position] == NONE or self.assigned_at.values[position] == event.at:
+                    self._note_sitting(position, self.owners(np.array(position)).item(), event.at)
                 return self.groups.link(event.id, event.duplicate_of)
             case Reopened():
                 self.state.values[position] = State.OPEN
@@ -191,6 +245,18 @@ class Ledger(Stateful):
                 self.fixer.values[position] = NONE
                 return self.groups.link(event.id, None)
         return frozenset()
+
+    def _involve(self, column: Column, position: int, person: int) -> None:
+        if person not in (NONE, self.reporter.values[position]):
+            include(column.values[position], person)
+
+    def _note_sitting(self, position: int, owner: int, at: float) -> None:
+        self.in_bulk.values[position] = False
+        if owner != NONE and at != UNDATED:
+            self.in_bulk.values[self.sittings.note(int(owner), at, position, self.created_at.values[position])] = True
+
+    def _grouped_with(self, ids: Iterable[ReportId]) -> frozenset[ReportId]:
+        return frozenset(member for id in ids for member in self.groups.of(id))
 
     def _count_groups(self, ids: set[ReportId]) -> None:
         for group in {self.groups.of(id) for id in ids}:
@@ -203,6 +269,13 @@ class Ledger(Stateful):
         code = self.people.add(person)
         if code == len(self.active_at):
             self.active_at.append(-math.inf)
+            self.seen_at.append(-math.inf)
+        return code
+
+    def _see(self, person: str | None, at: float) -> int:
+        code = self._enrol(person)
+        if code != NONE and self.seen_at.values[code] < at:
+            self.seen_at.values[code] = at
         return code
 
     def _credit(self, person: str | None, at: float) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from models.domain.events import Event, Filed, Hidden, Revised
+from models.domain.events import Event, Filed, Hidden, Merged, Revised
 from models.domain.rankings import PLACES, Ranking, Suggestion
 from models.domain.reports import Report, ReportId
 from models.domain.settings import Parameters
@@ -100,7 +100,9 @@ class Engine(Stateful):
         """`query` is what `read` gave. Returns the reports whose outcome may have changed."""
         hidden = self.ledger.positions.get(event.id) if isinstance(event, Hidden) else None
         touched = self.ledger.observe(event)
-        if hidden is not None:
+        if isinstance(event, Merged) and event.by:
+            self.corpus.merges.add(event, self.ledger.people.find(event.by))
+        elif hidden is not None:
             self._index(hidden, None)
             for lane in self.lanes.values():
                 lane.ranker.forget(event.id)

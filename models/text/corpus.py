@@ -11,6 +11,7 @@ from models.state.ledger import Ledger, State
 from models.state.snapshots import Stateful
 from models.text.forms import Forms
 from models.text.index import TermIndex
+from models.text.merges import Merges
 from models.text.reading import FIELDS, Reading, read
 from models.text.vectors import VectorIndex
 from models.text.words import spellings
@@ -33,7 +34,7 @@ def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
 
 
 class Corpus(Stateful):
-    kept = ("forms", "indexes", "vectors", "substantial", "areas")
+    kept = ("forms", "indexes", "vectors", "substantial", "areas", "merges")
 
     def __init__(self, ledger: Ledger, embed: Embed = no_embedding) -> None:
         self.ledger = ledger
@@ -41,6 +42,7 @@ class Corpus(Stateful):
         self.forms = Forms()
         self.indexes = {field: TermIndex() for field in FIELDS}
         self.vectors = VectorIndex()
+        self.merges = Merges()
         self.substantial = Column(bool)
         self.areas = Column(np.int32)
 

@@ -80,7 +80,7 @@ def read(report: Report, forms: Forms) -> Reading:
             (prose if _is_prose(line) else logs).append(line)
     clues = find_clues(frames, [title, *own], lines)
     title_terms = terms(title)
-    area = (match[1] or match[2]).strip() if (match := _AREA.match(title)) else ""
+    area = area_of(title)
     text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
     text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
     said = _first_terms([*frames, *(line for line in own if not _PROMPT.fullmatch(line))], 100)
@@ -91,7 +91,7 @@ def read(report: Report, forms: Forms) -> Reading:
             "grams": bag_of(Counter(grams(title))),
             "clues": bag_of(_weigh_clues(clues)),
             "labels": bag_of(Counter(term(label.casefold()) for label in report.labels[:MOST_LABELS])),
-            "area": bag_of(Counter(_area_terms(area))),
+            "area": bag_of(Counter(area_terms(area))),
         },
         clues=clues,
         area=area,
@@ -132,7 +132,11 @@ def _first_terms(lines: list[str], count: int) -> list[int]:
     return found[:count]
 
 
-def _area_terms(area: str) -> list[int]:
+def area_of(title: str) -> str:
+    return (match[1] or match[2]).strip() if (match := _AREA.match(title)) else ""
+
+
+def area_terms(area: str) -> list[int]:
     """Each area whole, and its parts, so that `net/http` is near `net`."""
     names = [name for name in re.split(r", *", area.casefold()) if name]
     return [term(f"={name}") for name in names] + [term(part) for name in names for part in tokens(name)]

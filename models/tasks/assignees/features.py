@@ -1,11 +1,12 @@
 """The evidence that a person will take a report."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.features import Columns, Features
 from models.state.ledger import State
-from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist, log_share, sharpen
+from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist, decay, log_share, sharpen
 from models.text.corpus import blank_query
 
 FILINGS = 4000
@@ -115,6 +116,55 @@ def similar(shortlist: Shortlist) -> Columns:
     }
 
 
+def answers(shortlist: Shortlist) -> Columns:
+    """The share of such reports that each person took up, counting those that no one did."""
+    uptake, ledger = shortlist.uptake, shortlist.ledger
+    decays = {days: decay(uptake.days, days) * uptake.ripeness for days in (5, 20, 60, 240)}
+    scopes = {
+        "all": (uptake.latest, (5, 60)),
+        "product": (uptake.in_product, (20,)),
+        "component": (uptake.in_component, (5, 20, 240)),
+        "area": (uptake.area**3, (60,)),
+        "reporter": (uptake.by_reporter, (20, 240)),
+        "near": (shortlist.nearness, (20, 240)),
+        "nearish": (np.sqrt(shortlist.nearness), (20,)),
+    }
+    views = {f"{name}, {days} days": scope * decays[days] for name, (scope, lives) in scopes.items() for days in lives}
+    weights = np.array(list(views.values()), np.float32)
+    totals = weights.sum(axis=1) * 1.0
+    smooth = totals + 0.3 * weights.max(axis=1, initial=0) + 1e-9
+    shares = shortlist.sums_by(uptake.people, list(weights[:, uptake.rows]))[:, :-1] / smooth[:, None]
+    taken, firm = weights @ uptake.taken / smooth, weights @ uptake.firm / smooth
+    columns: dict[str, ArrayLike] = {}
+    for row, name in enumerate(views):
+        columns[f"took {name}"] = np.sqrt(shares[row]) * 2
+        if name.endswith("240 days") or name == "all, 60 days":
+            columns |= {
+                f"taken {name}": taken[row],
+                f"firmly taken {name}": firm[row],
+                f"uptake {name}": np.log(totals[row] + 1e-2) / 4,
+            }
+    seen = np.append(ledger.seen_at.values, -np.inf)[shortlist.codes]
+    return columns | {"unseen": np.log1p(np.clip((shortlist.report.created_at - seen) / DAY, 0, 1000)) / 3}
+
+
+def merges(shortlist: Shortlist) -> Columns:
+    changes = shortlist.changes
+    scopes = {
+        "merges": (changes.latest, (14, 120)),
+        "merged text": (changes.text**2, (14, 120, 1000)),
+        "nearest merged text": (changes.text**4, (30, 500)),
+        "merged area": (changes.area**3, (14, 120, 1000)),
+    }
+    decays = {days: decay(changes.days, days) * changes.weights for days in (14, 30, 120, 500, 1000)}
+    views = {f"{name}, {days} days": scope * decays[days] for name, (scope, lives) in scopes.items() for days in lives}
+    sums = shortlist.sums_by(changes.authors, list(views.values()))
+    totals = sums.sum(axis=1, keepdims=True)
+    shares = log_share(sums[:, :-1] / (totals + 1e-9)) - log_share(np.zeros(1))
+    amounts = {f"amount of {name}": np.log1p(10 * totals[row]) / 4 for row, name in enumerate(views) if "1000" in name}
+    return dict(zip(views, shares, strict=True)) | amounts
+
+
 FEATURES = Features(
     {
         "activity": activity,
@@ -123,6 +173,8 @@ FEATURES = Features(
         "reporter": reporter,
         "mentions": mentions,
         "similar reports": similar,
+        "answers": answers,
+        "merges": merges,
     },
     Shortlist(blank_query()),
 )

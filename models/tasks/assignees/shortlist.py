@@ -1,10 +1,11 @@
 """The people worth a closer look, and sums over their work."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from models.state.arrays import NONE, Array, best
+from models.tasks.assignees.uptake import Changes, Uptake
 from models.tasks.assignees.work import work_for
 from models.text.corpus import Query
 
@@ -21,7 +22,7 @@ class Shortlist:
         self.report = report = query.report
         self.ledger = ledger = query.corpus.ledger
         self.work = work = work_for(query)
-        self.decay = {days: np.exp2(np.maximum(work.days / -days, -40)) for days in HALF_LIVES}
+        self.decay = {days: decay(work.days, days) for days in HALF_LIVES}
         self.text, self.clues = (query.cosines(field)[work.positions] for field in ("text", "clues"))
         self.title, self.area = (query.cosines_with(field, work.positions) for field in ("title", "area"))
         self.meaning = query.meaning[work.positions]
@@ -35,7 +36,10 @@ class Shortlist:
         self.handed_over = work.fixed & ~self.preassigned & ~self.self_owned
         """The work that is like a case in which the bot is of use."""
 
-        promise = work.shares(self._promise())
+        self.uptake, self.changes = Uptake(query), Changes(query)
+        self.nearness = sharpen(self.uptake.likeness, 2)
+        """Of each row of the uptake."""
+        promise = work.shares(self._promise()) + self._other_promise()
         self.mentioned = [code for key in report.mentions if (code := ledger.people.find(key)) != NONE]
         promise[self.mentioned] += 0.2
         reporter = ledger.people.find(report.reporter)
@@ -80,6 +84,26 @@ class Shortlist:
         logs: Array = np.log1p(days[:-1]) / 4
         return logs
 
+    def _other_promise(self) -> Array:
+        """Of those who answer reports or write changes, and may never have been assigned one."""
+        uptake, changes, count = self.uptake, self.changes, len(self.ledger.people)
+        lately = decay(uptake.days, 60)
+        answers = sum(
+            view * np.float32(1 / (view.sum() + 1e-9))
+            for view in (uptake.in_component * lately, self.nearness * lately)
+        )
+        merges = (changes.text**2 + changes.area**3 / 10) * changes.weights * decay(changes.days, 240)
+        views = (uptake.people, np.asarray(answers)[uptake.rows], 0.15), (changes.authors, merges, 0.4)
+        promise: Array = sum(
+            np.bincount(people, view, count) * (weight / (view.sum() + 1e-9)) for people, view, weight in views
+        ) + np.zeros(count)
+        return promise
+
+    def sums_by(self, people: Array, weights: Sequence[Array]) -> Array:
+        """Like `sums`, for weights that are given by person code."""
+        slots = self._slots[people]
+        return np.array([np.bincount(slots, each, len(self.keys) + 1) for each in weights])
+
     def _promise(self) -> Array:
         work, lately, this_year = self.work, self.decay[60], self.decay[240]
         views = [
@@ -95,6 +119,11 @@ class Shortlist:
         ]
         promise: Array = sum(view * np.float32(weight / (view.sum() + 1e-9)) for view, weight in views) + 0 * lately
         return promise
+
+
+def decay(days: Array, half_life: float) -> Array:
+    weights: Array = np.exp2(np.maximum(days / -half_life, -40))
+    return weights
 
 
 def sharpen(values: Array, steepness: float) -> Array:

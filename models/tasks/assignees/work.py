@@ -26,6 +26,7 @@ class Work:
         self.ledger = ledger = query.corpus.ledger
         report = query.report
         owned = ledger.earlier(report) & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
+        owned &= ~ledger.in_bulk.values
         self._fixes = owned & (ledger.state.values == State.FIXED.value)
         latest = np.flatnonzero(owned)[-LATEST:]
         start = latest[0] if len(latest) else 0
