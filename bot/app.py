@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from bot.actions.executor import Executor
     from bot.triage.triage import Triage
 
-STATE_VERSION = 2
+STATE_VERSION = 3
 """Raise it with any change to what the models keep or what their features mean, so that checkpoints are rebuilt."""
 RANKED_AGAIN = 20_000
 """A rebuild ranks no more than this many of the latest reports."""
@@ -205,7 +205,10 @@ class Bot:
         fit = (lambda job: job()) if store.state.is_replay else Fitter(self.app.stop)
 
         def build() -> Loop:
-            state, engine = store.state, Engine(settings, config.parameters, roster.barred, embedder)
+            state, engine = (
+                store.state,
+                Engine(settings, config.parameters, roster.barred, embedder, store.mirror.report),
+            )
             again = store.mirror.filing_time(RANKED_AGAIN) if store.journal.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
             return Loop(store, engine, Retrainer(store, engine, config.training, fit), roster, ranked_from)

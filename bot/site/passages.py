@@ -10,7 +10,8 @@ from adapters.tracker import Record
 from bot.actions.comments.drafting import Named
 from bot.store.mirror import Mirror
 from models.text.forms import Forms, line_key
-from models.text.reading import lines_of, unescape
+from models.text.quotes import unescape
+from models.text.reading import lines_of
 from models.text.words import STOP_WORDS, UNSPACED, term
 
 LONGEST = 2500

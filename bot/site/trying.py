@@ -59,7 +59,7 @@ def _describe(case: Case, task: str) -> Iterator[dict[str, Any]]:
     wording: Any = plain_environment().globals["wording"]
     for named in case.candidates(task):
         candidate, record = named.candidate, named.record
-        if candidate.passed_over in (None, "unlikely"):
+        if not named.person or candidate.passed_over in (None, "unlikely"):
             yield {
                 KEYS[TASKS[task].subject]: named.label,
                 **({"title": record.title, "url": record.url, "state": named.state} if record else {}),

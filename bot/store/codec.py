@@ -74,12 +74,18 @@ def load_ranking(row: sqlite3.Row) -> Ranking:
 
 
 def _dump_candidate(candidate: Candidate) -> dict[str, Any]:
-    reasons = [[each.kind, each.count, each.total, each.report, each.words] for each in candidate.reasons]
-    fields = {name: getattr(candidate, name) for name in ("key", "state", "probability", "passed_over")}
+    reasons = [
+        [each.kind, each.count, each.total, each.report, each.words, *filter(None, [each.change])]
+        for each in candidate.reasons
+    ]
+    fields = {name: getattr(candidate, name) for name in ("key", "state", "probability", "passed_over", "chance")}
     fields |= {"score": round(candidate.score, 5), "reasons": reasons or None}
     return {name: value for name, value in fields.items() if value is not None}
 
 
 def _load_candidate(reasons: Iterable[list[Any]] = (), **fields: Any) -> Candidate:
-    loaded = tuple(Reason(kind, count, total, report, tuple(words)) for kind, count, total, report, words in reasons)
+    loaded = tuple(
+        Reason(kind, count, total, report, tuple(words), *change)
+        for kind, count, total, report, words, *change in reasons
+    )
     return Candidate(reasons=loaded, **fields)

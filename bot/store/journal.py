@@ -4,15 +4,18 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from bot.store import codec
 from bot.store.database import Database
 from bot.store.figures import Retrain
-from bot.store.redaction import fold
-from models.domain.rankings import Candidate, Ranking, Reason, Suggestion
+from models.domain.rankings import Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import ReportId
-from models.metrics.outcomes import Truth, judge
 from models.tasks.registry import TASKS
+from models.text.quotes import fold
+
+if TYPE_CHECKING:
+    from models.metrics.judge import Judge
 
 
 class Journal:
@@ -44,9 +47,17 @@ class Journal:
             )
             self.database.write(
                 """insert or ignore into outcomes
-                   (tracker, report, task, model, shadow, filed_at, spoke, confidence, probability)
-                   values (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                *(*row, not primary, filed_at, primary and bool(ranking.shown), ranking.confidence),
+                   (tracker, report, task, model, shadow, filed_at, spoke, confidence, lines, level, probability)
+                   values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                *(
+                    *row,
+                    not primary,
+                    filed_at,
+                    primary and bool(ranking.shown),
+                    ranking.confidence,
+                    len(ranking.picks),
+                    ranking.level,
+                ),
                 ranking.candidates[0].probability if ranking.candidates else None,
             )
 
@@ -70,26 +81,24 @@ class Journal:
             for row in self.database.rows("select report from outcomes where tracker = ? and not judged", self.tracker)
         }
 
-    def judge(self, id: ReportId, truths: Mapping[str, Callable[[ReportId], Truth | None]]) -> None:
+    def judge(self, id: ReportId, judges: "Mapping[str, Judge]") -> None:
         """Revise the outcome of each of the report's rankings."""
         sql = "select task, model, picks, candidates from rankings where tracker = ? and report = ?"
         for task, model, picks, candidates in self.database.rows(sql, self.tracker, id):
-            known = truths[task](id) if task in truths else None
-            keys = (each["key"] for each in json.loads(candidates)) if known and known.keys else ()
-            outcome = judge(known, keys, json.loads(picks))
-            self.database.write(
-                """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, provisional = ?, answer = ?
-                   where tracker = ? and report = ? and task = ? and model = ?""",
-                *(outcome.reciprocal_rank, outcome.right, outcome.provisional),
-                next(iter(known.keys)) if known and len(known.keys) == 1 else None,
-                *(self.tracker, id, task, model),
-            )
+            if task in judges:
+                outcome = judges[task].outcome(id, _keys(candidates), json.loads(picks))
+                self.database.write(
+                    """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, right_lines = ?, provisional = ?,
+                       answer = ? where tracker = ? and report = ? and task = ? and model = ?""",
+                    *(outcome.reciprocal_rank, outcome.hit, outcome.right, outcome.provisional, outcome.answer),
+                    *(self.tracker, id, task, model),
+                )
 
     def lapse(self, task: str, filed_before: float) -> None:
         """Count as misses the picks that nothing has borne out in all this time."""
         self.database.write(
             """update outcomes indexed by outcomes_open set hit = 0 where tracker = ? and task = ? and not shadow
-               and hit is null and confidence not null and filed_at <= ?""",
+               and hit is null and lines and filed_at <= ?""",
             *(self.tracker, task, filed_before),
         )
 
@@ -156,6 +165,11 @@ class Journal:
             *(codec.dump(ranking.picks), codec.dump_candidates(ranking.candidates)),
             *(self.tracker, id, ranking.task, ranking.model),
         )
+
+
+def _keys(candidates: str) -> Iterator[Key]:
+    """Parsed only if they are asked for."""
+    yield from (each["key"] for each in json.loads(candidates))
 
 
 def still_quoted(reason: Reason, *texts: Callable[[], str]) -> Reason | None:

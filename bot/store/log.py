@@ -118,6 +118,10 @@ class Log:
                 edited = bool(self.database.write("update events set data = ? where seq = ?", text, known[0]["seq"]))
         return edited
 
+    def merge(self, id: str) -> Merged | None:
+        rows = self.database.rows("select * from events where report = ? and tracker = ?", f"merged:{id}", self.tracker)
+        return codec.load_merge(rows[0]) if rows else None
+
     def merges(self) -> list[Merged]:
         sql = "select * from events where tracker = ? and kind = 'merged' order by seq"
         return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker)]

@@ -10,7 +10,7 @@ from bot.store.database import Database
 from bot.store.log import Log
 from bot.store.redaction import without, words_of
 from models.domain.events import Commented, Edited
-from models.domain.reports import Person, ReportId
+from models.domain.reports import Person, Report, ReportId
 
 CHUNK = 500
 
@@ -49,6 +49,10 @@ class Mirror:
 
     def forgotten(self) -> list[ReportId]:
         return [row[0] for row in self.database.rows("select report from forgotten where tracker = ?", self.tracker)]
+
+    def report(self, id: ReportId) -> Report | None:
+        rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
+        return codec.load_report(rows[0]) if rows else None
 
     def record(self, id: ReportId, comments: bool = False) -> Record | None:
         """The record, without its people."""

@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bot.store.redaction import fold, quotable
+from models.text.quotes import fold, quotable
 
 if TYPE_CHECKING:
     from sqlite_utils import Database as Tables
@@ -134,6 +134,19 @@ create index outcomes_open on outcomes (tracker, task, filed_at)
     where not shadow and hit is null and confidence not null
 """
 
+COMMENT_MEASURES = """
+alter table outcomes add column lines integer not null default 0;
+alter table outcomes add column right_lines integer not null default 0;
+alter table outcomes add column level real;
+update outcomes set judged = 0, lines = (
+    select json_array_length(picks) from rankings k
+    where (k.tracker, k.report, k.task, k.model) = (outcomes.tracker, outcomes.report, outcomes.task, outcomes.model)
+) where not shadow;
+update outcomes set right_lines = 1 where hit;
+drop index outcomes_open;
+create index outcomes_open on outcomes (tracker, task, filed_at) where not shadow and hit is null and lines
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -164,6 +177,7 @@ MIGRATIONS = {
     "identity_and_backoff": _script(IDENTITY_AND_BACKOFF),
     "drop_stale_quotes": _drop_stale_quotes,
     "event_and_action_logs": _script(EVENT_AND_ACTION_LOGS),
+    "comment_measures": _script(COMMENT_MEASURES),
 }
 """In order."""
 

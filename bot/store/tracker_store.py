@@ -15,9 +15,9 @@ from bot.store.decisions import Decisions
 from bot.store.journal import Journal
 from bot.store.mirror import Mirror
 from bot.store.problems import MALFORMED, Problems
-from bot.store.redaction import quotable
 from bot.store.trackers import Trackers, TrackerState
 from models.domain.reports import ReportId
+from models.text.quotes import quotable
 
 REWRITTEN_AT_ONCE = 32 << 20
 BYTES_A_SECONDS_DELAY = 1 << 20

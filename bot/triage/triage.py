@@ -169,10 +169,12 @@ class Triage:
         while batch := list(islice(pending, CHUNK)):
             with self.store.database.transaction():
                 for id in batch:
-                    journal.judge(id, {task: judge.truth for task, judge in engine.judges.items()})
+                    journal.judge(id, engine.judges)
         touched.clear()
         standing = {
-            task: asdict(policy.assess()[1]) | policy.settings.model_dump(exclude={"model", "shadow"})
+            task: asdict(policy.assess())
+            | {"by_line": engine.judges[task].by_line}
+            | policy.settings.model_dump(exclude={"model", "shadow"})
             for task, policy in engine.policies.items()
         }
         self.store.update(judged_through=loop.position, standing=json.dumps(standing))

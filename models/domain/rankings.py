@@ -13,8 +13,23 @@ MOST_SHOWN = 3
 EXPLAINED = 5
 """Rankers give reasons for this many candidates: those shown, and any passed over before them."""
 
-Silence = Literal["off", "nothing", "assigned", "reporter", "default", "record", "unsure", "share"]
-PassedOver = Literal["reporter", "left", "away", "excluded", "unassignable", "unlikely"]
+Silence = Literal[
+    "off",
+    "nothing",
+    "assigned",
+    "reporter",
+    "default",
+    "record",
+    "unsure",
+    "share",
+    "cited",
+    "sibling",
+    "spam",
+    "flood",
+]
+PassedOver = Literal[
+    "reporter", "left", "away", "excluded", "unassignable", "unlikely", "cited", "sibling", "unexplained"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +43,8 @@ class Reason:
     """A report that the fact rests on. The reason falls if that report is hidden."""
     words: tuple[str, ...] = ()
     """Text that it quotes from the new report. The reason falls if the text is edited away."""
+    change: str | None = None
+    """A merged change that the fact rests on."""
 
     def without_report(self) -> "Reason | None":
         """What is left when its report may not be named: a tally stands without its example."""
@@ -44,7 +61,10 @@ class Candidate:
     state: str | None = None
     """A report's state at the moment of ranking."""
     probability: float | None = None
+    """Of being the right answer, if the report has one."""
     passed_over: PassedOver | None = None
+    chance: float | None = None
+    """That naming it would be borne out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,15 +90,17 @@ class Ranking:
     picks: tuple[Key, ...] = ()
     """What a comment would name."""
     confidence: float | None = None
-    """What is compared with the threshold; None where no confidence would make the bot speak."""
+    """In the picks; None where that has no bearing on whether the bot speaks."""
     silence: Silence | None = None
+    level: float | None = field(default=None, compare=False)
+    """The highest precision target at which the bot would have spoken."""
     example: Example | None = field(default=None, compare=False)
 
     @property
     def shown(self) -> tuple[Candidate, ...]:
         if self.silence or self.shadow:
             return ()
-        return tuple(candidate for candidate in self.candidates if candidate.key in self.picks)
+        return tuple(candidate for key in self.picks for candidate in self.candidates if candidate.key == key)
 
 
 @dataclass(frozen=True, slots=True)

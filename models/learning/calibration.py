@@ -1,11 +1,15 @@
-"""The calibration and the threshold that follow from a record of stated probabilities and hits."""
+"""The calibration that follows from a record of stated probabilities and hits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
 from models.state.arrays import Array
+
+PULL = np.diag([10.0, 3.0])
+"""How many outcomes' worth of belief there is in the slope and the shift that a fit starts from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,39 +18,40 @@ class Calibration:
 
     slope: float = 1.0
     shift: float = 0.0
+    covariance: Sequence[Sequence[float]] = ((0.1, 0), (0, 0.33))
 
     def __call__(self, stated: Array) -> Array:
-        observed: Array = expit(self.slope * _log_odds(stated) + self.shift)
+        observed: Array = expit(self.slope * log_odds(stated) + self.shift)
         return observed
 
+    def running_means(self, stated: Array) -> tuple[Array, Array]:
+        """The mean chance of the first one, two, three and so on of these, and its standard error."""
+        chances, counts = self(stated), np.arange(1, len(stated) + 1)
+        gradients = np.cumsum(_design(stated) * (chances * (1 - chances))[:, None], axis=0) / counts[:, None]
+        return np.cumsum(chances) / counts, np.sqrt((gradients @ np.array(self.covariance) * gradients).sum(axis=1))
+
     @classmethod
-    def fit(cls, stated: Array, hits: Array) -> "Calibration":
-        """Logistic regression, drawn towards taking the model at its word while the record is short."""
-        design = np.column_stack([_log_odds(stated), np.ones(len(stated))])
-        prior, pull = np.array([1.0, 0.0]), np.diag([10.0, 3.0])
+    def fit(
+        cls, stated: Array, hits: Array, weights: Array | float = 1.0, start: "Calibration | None" = None
+    ) -> "Calibration":
+        """Logistic regression. While the record is short it stays near `start`, or takes the model at its word."""
+        design, prior = _design(stated), np.array([start.slope, start.shift] if start else [1.0, 0.0])
         line = prior
         for _ in range(20):
             fitted = expit(design @ line)
-            gradient = design.T @ (fitted - hits) + pull @ (line - prior)
-            step = np.linalg.solve((design.T * (fitted * (1 - fitted))) @ design + pull, gradient)
+            gradient = design.T @ (weights * (fitted - hits)) + PULL @ (line - prior)
+            covariance = np.linalg.inv((design.T * (weights * fitted * (1 - fitted))) @ design + PULL)
+            step = covariance @ gradient
             line = line - step / max(1, np.abs(step).max())
             if np.abs(step).max() < 1e-3:
                 break
-        return cls(max(float(line[0]), 0.05), float(line[1]))
+        return cls(max(float(line[0]), 0.05), float(line[1]), covariance.tolist())
 
 
-def lowest_threshold(confidences: Array, hits: Array, precision: float, fewest_hits: int) -> float | None:
-    """The lowest confidence at which speaking would have been right often enough; None if there is none.
-
-    One miss is added to every count, and a few hits are required, so that a lucky streak does not open the gate.
-    """
-    order = np.argsort(-confidences, kind="stable")
-    ordered, right = confidences[order], np.cumsum(hits[order])
-    last_of_equals = np.diff(ordered, append=-np.inf) < 0
-    enough = (right >= precision * np.arange(2, len(order) + 2)) & (right >= fewest_hits) & last_of_equals
-    return float(ordered[enough][-1]) if enough.any() else None
-
-
-def _log_odds(probabilities: Array) -> Array:
+def log_odds(probabilities: Array) -> Array:
     odds: Array = logit(np.clip(probabilities, 1e-5, 1 - 1e-5))
     return odds
+
+
+def _design(stated: Array) -> Array:
+    return np.column_stack([log_odds(stated), np.ones(len(stated))])

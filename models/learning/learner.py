@@ -63,12 +63,6 @@ class ShortlistLearner(Learner):
     def odds(self, features: Array) -> Array:
         return network.log_odds(self.prior, self.weights, features)
 
-    def contributions(self, features: Array, rows: Array) -> list[dict[str, float]]:
-        """For these candidates, the log odds that each would lose if a group of its features were the average."""
-        masks = np.array([np.zeros(features.shape[1], bool), *self.features.groups.values()])
-        odds = self.odds(np.where(masks, features.mean(axis=0, dtype=np.float32), features[rows, None]))
-        return [dict(zip(self.features.groups, losses, strict=True)) for losses in (odds[:, :1] - odds[:, 1:]).tolist()]
-
     def exemplified(self) -> Array:
         """Positions of the visible reports that it has an example of."""
         positions = self.ledger.positions

@@ -66,14 +66,14 @@ def chances(odds: Array, none: float = 0.0) -> Array:
     return shares
 
 
-def fit(prior: Prior, cases: Cases) -> Weights:
+def fit(prior: Prior, cases: Cases, batch: int = BATCH, most_steps: int = MOST_STEPS) -> Weights:
     """Adam on seeded mini-batches."""
     random = np.random.default_rng(SEED)
     answered = max(int(cases.right.any(axis=1).sum()), 1)
-    steps, decay = min(60 + answered // 2, MOST_STEPS), prior.decay + PRIOR_CASES / answered
+    steps, decay = min(60 + answered // 2, most_steps), prior.decay + PRIOR_CASES / answered
     weights = _initial(cases, random)
     drift, scale = ({name: np.zeros_like(weights[name]) for name in LEARNED} for _ in range(2))
-    batches = random.choice(len(cases.features), (steps, BATCH), p=cases.emphasis / cases.emphasis.sum())
+    batches = random.choice(len(cases.features), (steps, batch), p=cases.emphasis / cases.emphasis.sum())
     for step, rows in enumerate(batches, 1):
         rate = RATE * min(step / 20, 1, 2 * (1 - step / steps) + 0.05)
         for name, gradient in _gradients(prior, weights, cases, rows).items():

@@ -1,12 +1,12 @@
 """What each task says is right."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from models.domain.rankings import Ranking
+from models.domain.rankings import Key, Ranking
 from models.domain.reports import ReportId
-from models.metrics.outcomes import Truth, reciprocal_rank
+from models.metrics.outcomes import Outcome, Truth, reciprocal_rank
 from models.state.ledger import Ledger
 
 
@@ -17,6 +17,8 @@ class Judge(ABC):
     """What a replay prints, of all that `measure` gives."""
     patience: ClassVar[float | None] = None
     """A suggestion that nothing has borne out this long after the filing is missed."""
+    by_line: ClassVar[bool] = True
+    """Whether precision counts each line of a comment, or the comment as a whole."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
@@ -24,6 +26,29 @@ class Judge(ABC):
     @abstractmethod
     def truth(self, id: ReportId) -> Truth | None:
         """None while it is unknown, or where the report does not count."""
+
+    def confirms(self, id: ReportId, key: Key) -> bool:
+        """Whether naming this on the report has been borne out."""
+        known = self.truth(id)
+        return known is not None and key in known.keys
+
+    def is_settled(self, id: ReportId) -> bool:
+        """Whether what has not been borne out by now counts as missed."""
+        return self.truth(id) is not None
+
+    def share_right(self, id: ReportId, picks: Sequence[Key]) -> float:
+        right = sum(self.confirms(id, key) for key in picks)
+        return right / len(picks) if right and self.by_line else float(right > 0)
+
+    def outcome(self, id: ReportId, keys: Iterable[Key], picks: Sequence[Key]) -> Outcome:
+        known, right = self.truth(id), sum(self.confirms(id, key) for key in picks)
+        return Outcome(
+            reciprocal_rank(keys, known.keys) if known and known.keys else None,
+            right > 0 if picks and (right or self.is_settled(id)) else None,
+            right,
+            bool(known and known.provisional),
+            next(iter(known.keys)) if known and len(known.keys) == 1 else None,
+        )
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         """The value of each figure for which the report counts."""

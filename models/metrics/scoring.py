@@ -20,11 +20,10 @@ def score(judge: Judge, rankings: Iterable[tuple[ReportId, Ranking]]) -> Figures
     """Means to three places; None where there is no case."""
     samples = sample(judge, rankings)
     special = {
-        "spoken": len(samples["precision"]),
         "cases": len(samples["mrr"]),
         "calibration_error": calibration_error(samples["stated"], samples["observed"]),
     }
-    return {name: special.get(name, mean(samples[name])) for name in ("cases", *judge.figures, "spoken", *samples)}
+    return {name: special.get(name, mean(samples[name])) for name in ("cases", *judge.figures)}
 
 
 def sample(judge: Judge, rankings: Iterable[tuple[ReportId, Ranking]]) -> Samples:

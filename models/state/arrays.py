@@ -48,6 +48,9 @@ class Column(Stateful):
         self._grow(max(position + 1 - len(self), 0))
         self.values[position] = row
 
+    def retain(self, mask: Array) -> None:
+        self._buffer = self.values = self.values[mask]
+
     def snapshot(self) -> Rows:
         return Rows(self.values, len(self))
 

@@ -29,7 +29,7 @@ from models.state.groups import Groups
 from models.state.links import Links
 from models.state.sittings import Sittings
 from models.state.snapshots import Stateful
-from models.state.takers import FOLLOW_UP, Takers, include
+from models.state.takers import ANSWERED_WITHIN, Takers, include
 
 ABSENCE = 180 * DAY
 
@@ -219,7 +219,7 @@ class Ledger(Stateful):
         actor = self._see(getattr(event, "by", None), event.at)
         match event:
             case Commented() if event.by:
-                if event.at < self.created_at.values[position] + FOLLOW_UP:
+                if event.at < self.created_at.values[position] + ANSWERED_WITHIN:
                     self._involve(self.takers.answered, position, actor)
                 self.links.add(event.id, event.links)
                 return self._grouped_with(event.links)

@@ -6,7 +6,7 @@ from models.domain.reports import DAY
 from models.state.arrays import NONE, Array, Column
 from models.state.snapshots import Stateful
 
-FOLLOW_UP = 60 * DAY
+ANSWERED_WITHIN = 60 * DAY
 """A comment is an answer if it comes this soon after the filing."""
 MOST_ASSIGNED, MOST_ANSWERED = 5, 10
 

@@ -15,7 +15,7 @@ from models.state.snapshots import Stateful
 from models.tasks.policy import Barred, Policy
 from models.tasks.registry import TASKS
 from models.tasks.task import TaskSettings
-from models.text.corpus import Corpus, Embed, Query, no_embedding
+from models.text.corpus import Corpus, Embed, LookUp, Query, no_embedding
 
 
 class Lane(Stateful):
@@ -50,9 +50,10 @@ class Engine(Stateful):
         parameters: Parameters,
         barred: Barred = lambda key, report: None,
         embed: Embed = no_embedding,
+        look_up: LookUp = lambda id: None,
     ) -> None:
         self.ledger = Ledger()
-        self.corpus = Corpus(self.ledger, embed)
+        self.corpus = Corpus(self.ledger, embed, look_up)
         self.judges = {name: TASKS[name].build_judge(self.ledger) for name in settings}
         self.policies: dict[str, Policy] = {}
         self.lanes: dict[str, Lane] = {}
@@ -85,9 +86,11 @@ class Engine(Stateful):
         for policy in self.policies.values():
             policy.review_if_due()
         suggestion = self._rank(query)
+        if query.noise:
+            return suggestion
         for lane, ranking in zip(self.lanes.values(), suggestion.rankings, strict=True):
             if lane.policy:
-                lane.policy.remember(suggestion.id, ranking)
+                lane.policy.remember(query, ranking)
             if lane.training and ranking.example:
                 lane.training.learner.keep(suggestion.id, ranking.example)
         return suggestion
@@ -107,7 +110,7 @@ class Engine(Stateful):
             for lane in self.lanes.values():
                 lane.ranker.forget(event.id)
             for policy in self.policies.values():
-                policy.record.forget(event.id)
+                policy.forget(event.id, hidden)
         elif (query or isinstance(event, Filed)) and event.id in self.ledger.positions:
             self._index(self.ledger.positions[event.id], query)
         for policy in self.policies.values():

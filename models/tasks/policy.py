@@ -1,15 +1,20 @@
-"""Whether a ranking is worth a comment, judged from the record of earlier ones."""
+"""Whether a ranking is worth a comment, judged from the record of earlier ones.
+
+A task's policy picks what a comment would name, with a confidence. The record turns that into a chance, and into a
+level: how often the bot would be right if it spoke whenever it was at least this sure. It speaks if the level reaches
+the user's target. The level does not depend on the target, so one run tells how any other target would have done.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from models.domain.events import Change
 from models.domain.rankings import PassedOver, Ranking, Silence
 from models.domain.reports import DAY, Report, ReportId
-from models.learning.calibration import Calibration, lowest_threshold
+from models.learning.calibration import Calibration
 from models.learning.ranker import Ranker
 from models.metrics.judge import Judge
 from models.state.arrays import Array
@@ -20,6 +25,13 @@ from models.text.corpus import Query
 
 REVIEW_EVERY = 25
 """The record is gone through again after this many reports, or a day."""
+RIVALS = 500
+"""A report's confidence is compared with that of this many before it."""
+LIKELY = 0.5
+CAUTION = 0.5
+"""A level is stated this many standard errors low."""
+SUDDEN, ALARM = 12, 1.5
+"""The record is also read at a half-life this many times shorter, and believed if it is worse by that many errors."""
 
 Barred = Callable[[str, Report], PassedOver | None]
 """Why the person with this key may not be named on this report, from what the tracker and the configuration say."""
@@ -32,16 +44,35 @@ class Standing:
     outcomes: int = 0
     lacking: int = 0
     """How many more outcomes it needs before it may speak."""
+    lacking_hits: int = 0
+    """How many more of them must have borne it out."""
     threshold: float | None = None
-    """None: at no confidence has the model been right often enough."""
+    """The least confidence that reaches the target. None if no recent report's did."""
+    ceiling: float | None = None
+    """The highest target that one in fifty of the recent reports reached."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fits:
+    stated: Calibration = Calibration()  # noqa: RUF009 - frozen
+    """From the first candidate's score to its probability of being the right answer."""
+    steady: Calibration = Calibration()  # noqa: RUF009
+    """From a confidence to the chance that the comment is borne out."""
+    sudden: Calibration = Calibration()  # noqa: RUF009
 
 
 class Policy(Stateful):
-    """Unless a task says otherwise: name the first candidate, if that has been right often enough."""
+    """Unless a task says otherwise, it names the first candidate."""
 
-    kept = ("record", "_unreviewed", "_reviewed_at")
+    kept: ClassVar[tuple[str, ...]] = ("record", "_unreviewed", "_reviewed_at")
     fewest_outcomes = 50
     fewest_hits = 10
+    ripe = 14 * DAY
+    """A guess counts once its report is this old, since some outcomes come sooner than others."""
+    half_life = 600
+    """In guesses."""
+    least_of_target = 0.65
+    """However well the others do, a comment's own chance must be this share of the target."""
 
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
         self.ledger = judge.ledger
@@ -49,59 +80,105 @@ class Policy(Stateful):
         self.probabilities = ranker.states_probabilities
         self.barred = barred
         self.record = Record(judge)
-        self.calibration = Calibration()
-        self.standing = Standing(lacking=self.fewest_outcomes)
+        self.fits = Fits()
+        self.standing = Standing(0, self.fewest_outcomes, self.fewest_hits)
         self._unreviewed = 0
         self._reviewed_at = -np.inf
 
-    def decide(self, query: Query, ranking: Ranking) -> Ranking:
-        """Calibrate a ranking, pick what to name, and say why the bot is silent, if it is. Nothing changes."""
+    def weigh(self, query: Query, ranking: Ranking) -> Ranking:
+        """Give the ranking its picks and their confidence; or a level, to say them regardless; or a silence."""
         if not ranking.candidates:
             return replace(ranking, silence="nothing")
-        first = ranking.candidates[0]
-        return replace(ranking, picks=(first.key,), confidence=first.score, silence=self._doubt(first.score))
+        return replace(ranking, picks=(ranking.candidates[0].key,), confidence=ranking.candidates[0].score)
+
+    def is_within_share(self, confidence: float) -> bool:
+        return True
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
         """Whether a line has lost its point, by what has happened to the report and to any report that it names."""
         return False
 
-    def remember(self, id: ReportId, ranking: Ranking) -> None:
-        self.record.add(Guess.of(id, ranking))
+    def decide(self, query: Query, ranking: Ranking) -> Ranking:
+        """Nothing changes."""
+        ranking = self.weigh(query, ranking)
+        if query.noise:
+            return replace(ranking, picks=(), confidence=None, level=None, silence=query.noise)
+        silence: Silence | None = ranking.silence
+        if not silence and ranking.level is None and ranking.confidence is not None:
+            if self.standing.lacking or self.standing.lacking_hits:
+                silence = "record"
+            else:
+                level = float(self._levels(self.fits, np.array([ranking.confidence]))[0])
+                allowed = self.is_within_share(ranking.confidence)
+                silence = "unsure" if level < self.settings.precision else None if allowed else "share"
+                ranking = replace(ranking, level=level if allowed else None)
+        return replace(ranking, silence=silence if self.settings.speak else "off")
+
+    def calibration(self, scores: Array) -> Array:
+        return self.fits.stated(scores)
+
+    def chance(self, confidence: float) -> float:
+        return round(float(self.fits.steady(np.array(confidence))), 4)
+
+    def remember(self, query: Query, ranking: Ranking) -> None:
+        self.record.add(Guess.of(query.report.id, ranking))
         self._unreviewed += 1
 
-    def review_if_due(self) -> None:
-        if self.standing.lacking or self._unreviewed >= REVIEW_EVERY or self.ledger.now - self._reviewed_at >= DAY:
-            self._unreviewed, self._reviewed_at = 0, self.ledger.now
-            self.calibration, self.standing = self.assess()
+    def forget(self, id: ReportId, position: int) -> None:
+        self.record.forget(id)
 
-    def assess(self) -> tuple[Calibration, Standing]:
-        """What the record says now."""
-        judged = self._judged()
-        stated = judged[~np.isnan(judged["score"])]
-        calibration = Calibration.fit(stated["score"], stated["first_right"]) if self.probabilities else Calibration()
-        sure = judged[~np.isnan(judged["confidence"])]
-        threshold = lowest_threshold(sure["confidence"], sure["right"], self.settings.precision, self.fewest_hits)
-        return calibration, Standing(len(judged), max(self.fewest_outcomes - len(judged), 0), threshold)
+    def review_if_due(self) -> None:
+        if self._unreviewed >= REVIEW_EVERY or self.ledger.now - self._reviewed_at >= DAY:
+            self._unreviewed, self._reviewed_at = 0, self.ledger.now
+            self.fits, self.standing = self._fit()
+
+    def assess(self) -> Standing:
+        """What the record says now. Nothing changes."""
+        fits, standing = self._fit()
+        recent = self._recent()
+        if standing.lacking or standing.lacking_hits or not len(recent):
+            return standing
+        levels = self._levels(fits, recent)
+        reaching = recent[levels >= self.settings.precision]
+        threshold = float(reaching.min()) if len(reaching) else None
+        return replace(standing, threshold=threshold, ceiling=float(np.quantile(levels, 0.98)))
 
     def snapshot(self) -> Any:
-        return super().snapshot(), self.settings.precision, astuple(self.calibration), astuple(self.standing)
+        return super().snapshot(), astuple(self.fits), astuple(self.standing)
 
     def restore(self, state: Any) -> None:
-        own, precision, calibration, standing = state
+        own, fits, standing = state
         super().restore(own)
-        self.calibration, self.standing = Calibration(*calibration), Standing(*standing)
-        if precision != self.settings.precision:
-            self.calibration, self.standing = self.assess()
+        self.fits, self.standing = Fits(*(Calibration(*each) for each in fits)), Standing(*standing)
 
-    def _judged(self) -> Array:
-        """A fair sample of the record's recent rows whose outcomes are in."""
+    def _ranked(self, rows: Array) -> Array:
+        """A fair sample of the rows on which to judge the first candidate's probability."""
+        return self._ripe(rows[rows["known"]])
+
+    def _ripe(self, rows: Array) -> Array:
+        return np.compress(self.ledger.created_at.values[rows["position"]] <= self.ledger.now - self.ripe, rows)
+
+    def _fit(self) -> tuple[Fits, Standing]:
         rows = self.record.visible()
-        return np.compress(rows["known"], rows)
+        ranked, ripe = self._ranked(rows[~np.isnan(rows["score"])]), self._ripe(rows)
+        sure = ripe[~np.isnan(ripe["confidence"])]
+        stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
+        confidences, ages = sure["confidence"], np.arange(len(sure))[::-1]
+        weights = confidences / confidences.max(initial=1e-9)  # the surest guesses matter most
+        steady = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages / self.half_life))
+        sudden = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
+        lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
+        return Fits(stated, steady, sudden), Standing(len(ripe), *(max(each, 0) for each in lacking))
 
-    def _doubt(self, confidence: float) -> Silence | None:
-        if not self.settings.speak:
-            return "off"
-        if self.standing.lacking:
-            return "record"
-        return "unsure" if self.standing.threshold is None or confidence < self.standing.threshold else None
+    def _recent(self) -> Array:
+        confidences = self.record.latest(RIVALS)["confidence"]
+        return np.compress(~np.isnan(confidences), confidences)
+
+    def _levels(self, fits: Fits, confidences: Array) -> Array:
+        pool = np.sort(np.concatenate([self._recent(), confidences]))[::-1]
+        last = np.searchsorted(-pool, -confidences, side="right") - 1
+        (steady, error), (sudden, doubt) = fits.steady.running_means(pool), fits.sudden.running_means(pool)
+        levels = np.minimum(steady - CAUTION * error, sudden + ALARM * doubt)[last]
+        least: Array = np.minimum(levels, fits.steady(confidences) / self.least_of_target)
+        return least.clip(0, 1)

@@ -21,10 +21,11 @@ ROW = np.dtype(
         ("spoke", bool),
         ("known", bool),
         ("first_right", bool),
-        ("right", bool),
+        ("right", float),
     ]
 )
-"""`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is about the picks."""
+"""`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is the share of the
+comment that was borne out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ class Record(Stateful):
             (number, guess), known = self._guesses[id], self.judge.truth(id)
             row, right = self._rows.values[number], known.keys if known else ()
             row["position"], row["known"] = self.ledger.positions[id], known is not None
-            row["first_right"], row["right"] = guess.top in right, any(pick in right for pick in guess.picks)
+            row["first_right"], row["right"] = guess.top in right, self.judge.share_right(id, guess.picks)
 
     def forget(self, id: ReportId) -> None:
         self._guesses.pop(id, None)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from models.domain.reports import Report
+from models.domain.references import references
+from models.domain.reports import DAY, Report, ReportId
 from models.state.arrays import NONE, Array, Column, best
 from models.state.ledger import Ledger, State
 from models.state.snapshots import Stateful
@@ -14,7 +16,7 @@ from models.text.index import TermIndex
 from models.text.merges import Merges
 from models.text.reading import FIELDS, Reading, read
 from models.text.vectors import VectorIndex
-from models.text.words import spellings
+from models.text.words import spellings, term
 
 NEIGHBOURS = 100
 VERBATIM = 0.95
@@ -22,11 +24,17 @@ LEAST_SUBSTANCE = 2
 """A report with fewer distinct terms of its own says nothing, and matches nothing."""
 REAL_CONTENT = 6
 """It takes this many for a copy to be more than a coincidence."""
+FLOOD = 0.8
+"""A reporter's third report in a day that is this like the two before is part of a flood."""
+DISTINCTIVE = 3
+"""A stack trace has a frame that at most this many reports with another trace have."""
 
 Pending = Callable[[], Array | None]
 """Waits for a report's int8 vector, if there is to be one."""
 Embed = Callable[[Report, str, bool], Pending]
 """Starts embedding a report's gist; the flag says whether the report is about to join the corpus."""
+LookUp = Callable[[ReportId], Report | None]
+"""Gives an earlier report's text, of which the indexes keep only hashes."""
 
 
 def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
@@ -34,9 +42,10 @@ def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
 
 
 class Corpus(Stateful):
-    kept = ("forms", "indexes", "vectors", "substantial", "areas", "merges")
+    kept = ("forms", "indexes", "vectors", "substantial", "areas", "merges", "traces")
 
-    def __init__(self, ledger: Ledger, embed: Embed = no_embedding) -> None:
+    def __init__(self, ledger: Ledger, embed: Embed = no_embedding, look_up: LookUp = lambda id: None) -> None:
+        self.look_up = look_up
         self.ledger = ledger
         self.embed = embed
         self.forms = Forms()
@@ -45,6 +54,7 @@ class Corpus(Stateful):
         self.merges = Merges()
         self.substantial = Column(bool)
         self.areas = Column(np.int32)
+        self.traces = Column(np.uint32)
 
     def join(self, report: Report) -> "Query":
         """Read a report that is soon to be put in, so that it is embedded meanwhile. Reports come in their order."""
@@ -60,6 +70,7 @@ class Corpus(Stateful):
             index.put(position, reading.bags[field])
         self.vectors.put(position, query.vector() if query else None)
         self.substantial.put(position, reading.substance >= LEAST_SUBSTANCE)
+        self.traces.put(position, reading.trace_key)
         self.areas.put(position, reading.area_key)
 
 
@@ -119,11 +130,16 @@ class Query:
         return np.flatnonzero((ledger.reporter.values == code) & ledger.earlier(self.report) & (code != NONE))
 
     @cached_property
+    def references(self) -> set[ReportId]:
+        """The ids that its text refers to."""
+        found = references(f"{self.report.title} {self.report.body}")
+        return {*found, *map(str, found)}
+
+    @cached_property
     def cited(self) -> Array:
-        """Positions of the earlier reports that it refers to by number."""
+        """Positions of the earlier reports among them."""
         positions = self.corpus.ledger.positions
-        ids = (id for number in self.reading.numbers for id in (int(number), number))
-        found = np.array(sorted(positions[id] for id in ids if id in positions), int)
+        found = np.array(sorted(positions[id] for id in self.references if id in positions), int)
         return np.compress(self.earlier[found], found)
 
     @cached_property
@@ -148,9 +164,50 @@ class Query:
         close = found[(cosines >= VERBATIM / 2) & (self.corpus.ledger.state.values[found] == State.OPEN)]
         return next((position for position in sorted(close.tolist()) if self._is_copy_of(position)), None)
 
+    @cached_property
+    def same_trace(self) -> Array:
+        """Positions of the earlier reports that have its whole stack trace, if that is distinctive."""
+        if not self.reading.trace_key:
+            return np.empty(0, int)
+        found = np.flatnonzero((self.corpus.traces.values == self.reading.trace_key) & self.earlier)
+        counts = self.corpus.indexes["clues"].frequency([term(frame.casefold()) for frame in self.reading.clues.frames])
+        return found if counts.min() <= len(found) + DISTINCTIVE else found[:0]
+
+    @cached_property
+    def first_of_kind(self) -> int | None:
+        """The position of the first open report of which this one is a copy, or has the stack trace."""
+        is_open = self.corpus.ledger.state.values[self.same_trace] == State.OPEN
+        return min(
+            [*self.same_trace[is_open].tolist(), *([] if self.original is None else [self.original])], default=None
+        )
+
+    @cached_property
+    def noise(self) -> Literal["spam", "flood"] | None:
+        """Why the report is to get no comment, and teach nothing. An account's first copy of a report is no flood."""
+        if self.reading.is_spam:
+            return "spam"
+        ledger, theirs = self.corpus.ledger, self.by_reporter[-20:]
+        alike = [
+            each
+            for each in theirs[self.cosines_with("text", theirs) >= FLOOD / 2].tolist()
+            if self._cosine("text", each) >= FLOOD
+        ]
+        lately = [each for each in alike if ledger.created_at.values[each] > self.report.created_at - DAY]
+        copies = [each for each in alike if self._is_copy_of(each)]
+        is_later_copy = len(copies) > 1 or (bool(copies) and self.original not in (None, copies[0]))
+        return "flood" if len(lately) > 1 or is_later_copy else None
+
+    def is_storm_with(self, earlier: Report) -> bool:
+        """Whether another person met the same stack trace."""
+        return (
+            earlier.reporter != self.report.reporter and self.corpus.ledger.positions.get(earlier.id) in self.same_trace
+        )
+
+    def _cosine(self, field: str, position: int) -> float:
+        return self.corpus.indexes[field].exact_cosine(self.reading.bags[field], position)
+
     def _is_copy_of(self, position: int) -> bool:
-        indexes, bags = self.corpus.indexes, self.reading.bags
-        return all(indexes[field].exact_cosine(bags[field], position) >= VERBATIM for field in ("text", "grams"))
+        return all(self._cosine(field, position) >= VERBATIM for field in ("text", "grams"))
 
 
 def blank_query() -> Query:

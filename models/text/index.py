@@ -98,6 +98,15 @@ class TermIndex(Stateful):
         self._frequency[seen] = frequency
         self._segments = [Segment(*parts) for parts in segments.values()]
 
+    def frequency(self, terms: Any) -> Any:
+        """How many reports have each."""
+        return self._frequency[terms]
+
+    def count_with_all(self, terms: Array) -> int:
+        entries = np.flatnonzero(np.isin(self._bags["terms"], terms))
+        starts = np.sort(self._bags.starts.values)
+        return int((np.unique(starts.searchsorted(entries, side="right"), return_counts=True)[1] == len(terms)).sum())
+
     def idf(self, terms: Array) -> Array:
         idf: Array = np.log((len(self) + 2) / (self._frequency[terms] + 0.5), dtype=np.float32)
         return idf

@@ -1,10 +1,10 @@
 """Turning a report into bags of terms: its form ignored, its logs subdued, its clues kept apart."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from models.domain.reports import Report
 from models.state.arrays import NONE, Array
 from models.text.clues import Clues, error_key, find_clues, frame_in
 from models.text.forms import Forms, line_key
+from models.text.quotes import unescape
+from models.text.spam import is_spam
 from models.text.words import grams, term, terms, tokens
 
 FIELDS = ("text", "title", "grams", "clues", "labels", "area")
@@ -19,6 +21,7 @@ FIELDS = ("text", "title", "grams", "clues", "labels", "area")
 LONGEST_TITLE = 300
 LONGEST_LINE = 2000
 MOST_LINES = 400
+FEWEST_FRAMES = 3
 MOST_LABELS = 50
 MOST_PROSE_TERMS = 400
 MOST_LOG_TERMS = 150
@@ -27,11 +30,9 @@ LOG_WEIGHT = 0.3
 
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
-_ENTITY = re.compile(r"&(?:#\d{1,20}(?!\d);?|#[xX][0-9a-fA-F]+;?|[^\t\n\f <&#;]{1,32};?)")
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.!?]?(?!\S)|[^\x00-\u02ff]")
 _AREA = re.compile(r"\s*(?:\[([^\]]{1,40})\]|([^\s:]{1,40}(?:,? [^\s:]{1,30}){0,2}):\s)")
-_REFERENCE = re.compile(r"(?:#|\b(?:bug|issue)s?[ /]|\bid=)(\d{1,9})\b", re.IGNORECASE)
 _PROMPT = re.compile(r"\s*(?:#{1,6} .*|\*\*.*\*\*:?|[-*] \[[ xX]\].*|.{,60}[:?]|_No response_)\s*")
 
 
@@ -51,14 +52,15 @@ class Reading:
     clues: Clues
     area: str
     """What the title starts with where a tracker's custom is `net/http: ...` or `[Export] ...`."""
-    numbers: frozenset[str]
-    """The reports that it seems to refer to."""
+    is_spam: bool
+    trace_key: int
+    """The same for equal stack traces; 0 without one of several frames."""
     gist: str
     """The title and the reporter's own first sentences, for the embedding model."""
     prose: str
-    """All the reporter's own lines."""
+    """All the reporter's own sentences."""
     substance: int
-    """How many distinct terms it has outside the form and anything that looks like a form's prompt."""
+    """How many distinct terms it has outside the form and anything that looks like a form's prompt; none if spam."""
     area_key: int
     """The same for equal areas; `NONE` without one."""
     title_key: int
@@ -84,6 +86,7 @@ def read(report: Report, forms: Forms) -> Reading:
     text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
     text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
     said = _first_terms([*frames, *(line for line in own if not _PROMPT.fullmatch(line))], 100)
+    spam = is_spam(title, report.body) or "spam" in (report.component.casefold(), *map(str.casefold, report.labels))
     return Reading(
         bags={
             "text": bag_of(text),
@@ -95,10 +98,11 @@ def read(report: Report, forms: Forms) -> Reading:
         },
         clues=clues,
         area=area,
-        numbers=frozenset(_REFERENCE.findall(f"{title}\n{report.body[:5000]}")),
+        is_spam=spam,
+        trace_key=crc32("\n".join(frames).encode(errors="replace")) if len(clues.frames) >= FEWEST_FRAMES else 0,
         gist=" ".join(f"{title}. {' '.join(own)}"[:1500].split()),
-        prose="\n".join(own),
-        substance=len({*title_terms, *said}),
+        prose="\n".join(prose),
+        substance=0 if spam else len({*title_terms, *said}),
         area_key=term(area.casefold()) if area else NONE,
         title_key=term(title.casefold()),
         line_keys=tuple(keys),
@@ -111,11 +115,6 @@ def lines_of(body: str) -> list[str]:
     text = _URL.sub(" ", unescape(_TAG.sub("", _COMMENT.sub("", body))))
     lines = list(dict.fromkeys(line[:LONGEST_LINE] for line in text.splitlines() if line.strip()))
     return lines if len(lines) <= MOST_LINES else lines[: MOST_LINES - 50] + lines[-50:]
-
-
-def unescape(text: str) -> str:
-    """With character references resolved. `html.unescape` alone raises on a number of thousands of digits."""
-    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
 
 
 def _is_prose(line: str) -> bool:

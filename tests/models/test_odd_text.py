@@ -17,7 +17,8 @@ from models.papers.titles.texts import Texts
 from models.papers.topics.documents import LONGEST_WORD, paper_words
 from models.text.clues import error_key, find_clues, frame_in
 from models.text.forms import Forms
-from models.text.reading import read, unescape
+from models.text.quotes import unescape
+from models.text.reading import read
 from models.text.words import spellings, tokens
 
 PIECES = [

@@ -8,11 +8,11 @@ from adapters.tracker import Record
 from bot.store.actions import Action
 from bot.store.journal import still_quoted
 from bot.store.mirror import Mirror
-from bot.store.redaction import quotable
-from models.domain.events import Resolved
+from models.domain.events import Merged, Resolved
 from models.domain.rankings import Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import DAY, Person, ReportId
 from models.tasks.registry import TASKS
+from models.text.quotes import quotable
 
 LIKELY = 0.5
 
@@ -24,6 +24,7 @@ class Ground:
     task: str
     reason: Reason
     record: Record | None
+    change: Merged | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Named:
     record: Record | None = None
     state: str | None = None
     days_earlier: int | None = None
+    fixed_before: bool = False
+    """Whether the named report was fixed before this one was filed."""
 
     @property
     def label(self) -> Key:
@@ -44,9 +47,7 @@ class Named:
 
     @property
     def likely(self) -> bool:
-        if self.candidate.probability is None:
-            return any(ground.reason.kind == "copy" for ground in self.grounds)
-        return self.candidate.probability >= LIKELY
+        return (self.candidate.chance or self.candidate.probability or 0) >= LIKELY
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,7 @@ class Drafter:
             elif record := self._look_up(candidate.key):
                 state = state_of(record) if self.current else candidate.state or "open"
                 days = int((self.record.report.created_at - record.report.created_at) / DAY)
-                yield Named(task, candidate, grounds, None, record, state, days)
+                yield Named(task, candidate, grounds, None, record, state, days, state == "fixed" == candidate.state)
 
     def _grounds(self, task: str, candidate: Candidate) -> Iterator[Ground]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
@@ -109,7 +110,7 @@ class Drafter:
             if cited and TASKS[task].subject == "report":
                 texts.append(cache(partial(quotable, cited.title, cited.report.body)))
             if standing and (held := still_quoted(standing, *texts)):
-                yield Ground(task, held, cited)
+                yield Ground(task, held, cited, self.mirror.log.merge(held.change) if held.change else None)
 
     def _look_up(self, id: ReportId) -> Record | None:
         return None if id in self.withheld else self.mirror.record(id)

@@ -1,13 +1,16 @@
 """The evidence that a person will take a report."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.features import Columns, Features
+from models.state.arrays import Array
 from models.state.ledger import State
 from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist, decay, log_share, sharpen
-from models.text.corpus import blank_query
+from models.text.corpus import Query, blank_query
 
 FILINGS = 4000
 """People's own filings are counted among this many of the latest reports."""
@@ -131,7 +134,7 @@ def answers(shortlist: Shortlist) -> Columns:
     }
     views = {f"{name}, {days} days": scope * decays[days] for name, (scope, lives) in scopes.items() for days in lives}
     weights = np.array(list(views.values()), np.float32)
-    totals = weights.sum(axis=1) * 1.0
+    totals = weights.sum(axis=1)
     smooth = totals + 0.3 * weights.max(axis=1, initial=0) + 1e-9
     shares = shortlist.sums_by(uptake.people, list(weights[:, uptake.rows]))[:, :-1] / smooth[:, None]
     taken, firm = weights @ uptake.taken / smooth, weights @ uptake.firm / smooth
@@ -178,3 +181,10 @@ FEATURES = Features(
     },
     Shortlist(blank_query()),
 )
+
+
+@lru_cache(1)
+def tabulated(query: Query) -> tuple[Shortlist, Array]:
+    """Worked out once, for the ranker and the policy."""
+    shortlist = Shortlist(query)
+    return shortlist, FEATURES.tabulate(shortlist, len(shortlist.keys))

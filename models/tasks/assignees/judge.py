@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 
-from models.domain.rankings import Ranking
+import numpy as np
+
+from models.domain.rankings import Key, Ranking
 from models.domain.reports import ReportId
 from models.metrics.judge import Judge
-from models.metrics.outcomes import Truth, reciprocal_rank
-from models.state.arrays import NONE
+from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
+from models.state.arrays import NONE, Array
 from models.state.ledger import State
 
 
 class AssigneeJudge(Judge):
     figures = ("mrr", "top1", "top3", "handed_over_mrr", "calibration_error")
+    patience = FOLLOW_UP
 
     def truth(self, id: ReportId) -> Truth | None:
         """A report does not count if it was never up for assignment, or was closed unfixed."""
@@ -25,6 +28,18 @@ class AssigneeJudge(Judge):
             return None
         return Truth((ledger.people.names[owner],), provisional=bool(state == State.OPEN))
 
+    def confirms(self, id: ReportId, key: Key) -> bool:
+        """The person took the report up."""
+        person = self.ledger.people.find(str(key))
+        return person != NONE and id in self.ledger.positions and person in self._takers(id)[0][0]
+
+    def is_settled(self, id: ReportId) -> bool:
+        position = self.ledger.positions.get(id)
+        return position is not None and bool(self.ledger.state.values[position] != State.OPEN or self._takers(id)[1][0])
+
+    def _takers(self, id: ReportId) -> tuple[Array, Array]:
+        return self.ledger.takers_of(np.array([self.ledger.positions[id]]))
+
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         known, ledger = self.truth(id), self.ledger
         if known is None or known.provisional:
@@ -33,12 +48,8 @@ class AssigneeJudge(Judge):
         reporter = None if code == NONE else ledger.people.names[code]
         keys = [candidate.key for candidate in ranking.candidates]
         reciprocal = reciprocal_rank(keys, known.keys)
-        named = any(candidate.key in known.keys for candidate in ranking.shown)
         yield from (("mrr", reciprocal), ("top1", reciprocal == 1), ("top3", reciprocal >= 1 / 3))
         if reporter not in known.keys:
             yield "handed_over_mrr", reciprocal_rank((key for key in keys if key != reporter), known.keys)
-            yield "caught", named
-        if ranking.shown:
-            yield "precision", named
         if keys and (stated := ranking.candidates[0].probability) is not None:
             yield from (("stated", stated), ("observed", reciprocal == 1))

@@ -9,10 +9,9 @@ from models.learning.network import Cases, chances
 from models.learning.ranker import Ranked
 from models.state.arrays import NONE, Array
 from models.state.ledger import State
-from models.tasks.assignees.features import FEATURES
+from models.tasks.assignees.features import FEATURES, tabulated
 from models.tasks.assignees.judge import AssigneeJudge
 from models.tasks.assignees.reasons import Reasons
-from models.tasks.assignees.shortlist import Shortlist
 from models.text.corpus import Query
 
 
@@ -27,17 +26,12 @@ class LearnedAssignees(ShortlistLearner):
     )
 
     def rank(self, query: Query, explain: bool) -> Ranked:
-        shortlist = Shortlist(query)
+        shortlist, table = tabulated(query)
         if not shortlist.keys:
             return Ranked([])
-        table = FEATURES.tabulate(shortlist, len(shortlist.keys))
         scores = chances(self.odds(table))
-        order = np.argsort(-scores, kind="stable")[: PLACES + 1]
-        reasons, explained = Reasons(shortlist), order[: EXPLAINED * explain]
-        grounds = {
-            row: reasons.of(shortlist.codes[row], contributions)
-            for row, contributions in zip(explained, self.contributions(table, explained), strict=True)
-        }
+        order, reasons = np.argsort(-scores, kind="stable")[: PLACES + 1], Reasons(shortlist)
+        grounds = {row: reasons.of(int(shortlist.codes[row])) for row in order[: EXPLAINED * explain]}
         candidates = [Candidate(shortlist.keys[row], float(scores[row]), grounds.get(row, ())) for row in order]
         return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), table))
 
@@ -47,7 +41,8 @@ class LearnedAssignees(ShortlistLearner):
 
     def training_set(self) -> Array:
         kept = self.exemplified()
-        return np.compress((self.ledger.state.values[kept] == State.FIXED) & (self.ledger.owners(kept) != NONE), kept)
+        fixed = (self.ledger.state.values[kept] == State.FIXED) & (self.ledger.owners(kept) != NONE)
+        return np.compress(fixed & ~self.ledger.in_bulk.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
         """The newest count twice as much as the oldest."""

@@ -6,47 +6,91 @@ from dataclasses import replace
 import numpy as np
 
 from models.domain.events import Assigned, Change
-from models.domain.rankings import MOST_SHOWN, Candidate, PassedOver, Ranking, Silence
+from models.domain.rankings import MOST_SHOWN, Candidate, PassedOver, Ranking
 from models.domain.reports import Report, ReportId
+from models.learning.ranker import Ranker
+from models.metrics.judge import Judge
 from models.state.arrays import NONE, Array
 from models.state.ledger import ABSENCE, State
-from models.tasks.policy import Policy
+from models.tasks.assignees.chances import Chances, describe
+from models.tasks.assignees.features import tabulated
+from models.tasks.policy import LIKELY, Barred, Policy
+from models.tasks.task import TaskSettings
 from models.text.corpus import Query
 
-RECORD = 300
-"""How many of the latest fixes are judged. Taken by when they were fixed, so that slow ones count as much as quick."""
-LEAST_SHARE = 0.02
-"""Someone less likely than this is not worth a line."""
+FIXES = 300
+"""Probabilities are judged on this many of the latest fixes, by when they were fixed, so that slow ones count too."""
+CONSIDERED = 4
 MISSED_REPORTS = 50
 """Someone has left when they have done nothing for `ABSENCE`, while at least this many reports were filed."""
 
 
 class AssigneePolicy(Policy):
-    fewest_outcomes = 50
+    kept = (*Policy.kept, "chances")
     fewest_hits = 15
+
+    def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
+        super().__init__(judge, settings, ranker, barred)
+        self.chances = Chances(self.ledger)
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
         """Someone has the report."""
         return bool([None, *(change.assignee for change in ours if isinstance(change, Assigned))][-1])
 
-    def decide(self, query: Query, ranking: Ranking) -> Ranking:
-        report = query.report
-        scores = np.array([candidate.score for candidate in ranking.candidates])
-        shares = scores if self.probabilities else scores / (scores.sum() or 1)
-        chances = self._calibrate(scores) if self.probabilities else shares
-        stated = chances.tolist() if self.probabilities else [None] * len(scores)
-        candidates = tuple(
-            replace(candidate, probability=probability, passed_over=self._pass_over(report, candidate, share))
-            for candidate, share, probability in zip(ranking.candidates, chances, stated, strict=True)
+    def weigh(self, query: Query, ranking: Ranking) -> Ranking:
+        """The likeliest to take the report up is named, and anyone else who is more likely to than not."""
+        report, scores = query.report, np.array([candidate.score for candidate in ranking.candidates])
+        stated = self._calibrate(scores).tolist() if self.probabilities else [None] * len(scores)
+        candidates = [
+            replace(candidate, probability=probability, passed_over=self._pass_over(report, candidate))
+            for candidate, probability in zip(ranking.candidates, stated, strict=True)
+        ]
+        ranking = replace(ranking, candidates=tuple(candidates))
+        places, features = self._considered(query, ranking)
+        if not places:
+            return replace(ranking, silence="assigned" if report.assignee else "nothing")
+        raw = self.chances(features)
+        for place, each in zip(places, raw.tolist(), strict=True):
+            candidates[place] = replace(candidates[place], chance=self.chance(each))
+        first, *others = np.argsort(-raw, kind="stable")[:MOST_SHOWN].tolist()
+        picked = [first, *(row for row in others if (candidates[places[row]].chance or 0) >= LIKELY)]
+        picks = tuple(candidates[places[row]].key for row in picked)
+        ranking = replace(ranking, candidates=tuple(candidates), picks=picks)
+        if picks[0] == report.default_assignee:
+            return replace(ranking, silence="default")
+        return replace(ranking, confidence=float(raw[picked].mean()))
+
+    def remember(self, query: Query, ranking: Ranking) -> None:
+        super().remember(query, ranking)
+        places, features = self._considered(query, ranking)
+        if places:
+            people = [self.ledger.people.find(str(ranking.candidates[place].key)) for place in places]
+            self.chances.keep(features, np.array(people))
+
+    def forget(self, id: ReportId, position: int) -> None:
+        super().forget(id, position)
+        self.chances.forget(position)
+
+    def review_if_due(self) -> None:
+        self.chances.fit_if_due()
+        super().review_if_due()
+
+    def _considered(self, query: Query, ranking: Ranking) -> tuple[list[int], Array]:
+        """The places of the first few who may be named, and their features."""
+        if query.report.assignee or all(each.passed_over for each in ranking.candidates):
+            return [], np.empty(0)
+        shortlist, table = tabulated(query)
+        rows = {key: row for row, key in enumerate(shortlist.keys)}
+        listed = enumerate(ranking.candidates)
+        places = [place for place, each in listed if not each.passed_over and each.key in rows][:CONSIDERED]
+        shares = np.array([each.score for each in ranking.candidates])
+        shares = shares if self.probabilities else shares / (shares.sum() or 1)
+        reporters = sum(
+            share for share, each in zip(shares, ranking.candidates, strict=True) if each.passed_over == "reporter"
         )
-        picked = [row for row, candidate in enumerate(candidates) if not candidate.passed_over][:MOST_SHOWN]
-        picks = tuple(candidates[row].key for row in picked)
-        ranking = replace(ranking, candidates=candidates, picks=picks)
-        if silence := self._rule_out(report, ranking):
-            return replace(ranking, silence=silence)
-        confidence = float(shares[picked].sum())
-        return replace(ranking, confidence=confidence, silence=self._doubt(confidence))
+        theirs = table[[rows[str(ranking.candidates[place].key)] for place in places]]
+        return places, describe(theirs, shares[places], float(reporters))
 
     def _calibrate(self, scores: Array) -> Array:
         """The likeliest person's probability follows the record, and the others share what is left."""
@@ -54,7 +98,7 @@ class AssigneePolicy(Policy):
         rest = np.minimum(scores[1:] * (1 - top) / np.maximum(1 - scores[:1], 1e-9), top)
         return np.concatenate([top, rest]).round(4)
 
-    def _pass_over(self, report: Report, candidate: Candidate, share: float) -> PassedOver | None:
+    def _pass_over(self, report: Report, candidate: Candidate) -> PassedOver | None:
         person = str(candidate.key)
         if person == report.reporter:
             return "reporter"
@@ -62,30 +106,18 @@ class AssigneePolicy(Policy):
             return barred
         if self._has_left(person, report):
             return "left"
-        return "unlikely" if share < LEAST_SHARE or not candidate.reasons else None
+        return None if candidate.reasons else "unlikely"
 
     def _has_left(self, person: str, report: Report) -> bool:
         code = self.ledger.people.find(person)
         if code == NONE:
             return True
-        active_at = self.ledger.active_at.values[code]
+        active_at = max(self.ledger.active_at.values[code], self.ledger.seen_at.values[code])
         missed = self.ledger.created_at.values[-MISSED_REPORTS:]
         return bool(report.created_at - active_at > ABSENCE and (missed > active_at).sum() == MISSED_REPORTS)
 
-    @staticmethod
-    def _rule_out(report: Report, ranking: Ranking) -> Silence | None:
-        if report.assignee is not None:
-            return "assigned"
-        if ranking.candidates and ranking.candidates[0].key == report.reporter:
-            return "reporter"
-        if ranking.candidates and ranking.candidates[0].key == report.default_assignee:
-            return "default"
-        return None if ranking.picks else "nothing"
-
-    def _judged(self) -> Array:
-        ledger, rows = self.ledger, self.record.visible()
-        positions = rows["position"]
-        owned = (ledger.owners(positions) != NONE) & ~ledger.preassigned.values[positions]
-        rows = rows[owned & (ledger.state.values[positions] == State.FIXED)]
-        latest: Array = rows[np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-RECORD:]]
+    def _ranked(self, rows: Array) -> Array:
+        ledger, positions = self.ledger, rows["position"]
+        rows = rows[rows["known"] & (ledger.state.values[positions] == State.FIXED) & ~ledger.in_bulk.values[positions]]
+        latest: Array = rows[np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-FIXES:]]
         return latest

@@ -1,77 +1,106 @@
-"""Facts about a shortlisted person that a reader can check, one for each group of evidence."""
+"""Facts about a shortlisted person that a reader can check. Each says what the person did, and no more."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from models.domain.rankings import Reason
-from models.state.arrays import Array
-from models.tasks.assignees.shortlist import Shortlist
+from models.domain.reports import DAY
+from models.state.arrays import NONE, Array
+from models.state.ledger import State
+from models.tasks.assignees.shortlist import Shortlist, decay
+from models.tasks.assignees.work import LAST_FEW
 
 MOST_REASONS = 3
-SIMILAR = 0.4
+SIMILAR = 0.45
 """A report is called similar from this mean of its likeness in meaning and the root of that in words."""
+SIMILAR_CHANGE = 0.3
+"""A merged change is, from this cosine in words."""
+LEAST_SHARE, LEAST_SHARE_OF_ALL = 0.15, 0.3
+"""A tally tells something from two on, and from this share."""
+
+Weighed = Iterator[tuple[int, float, Reason]]
+"""A person's code, how much the fact tells, and the fact."""
 
 
 class Reasons:
     def __init__(self, shortlist: Shortlist) -> None:
-        self.shortlist = shortlist
-        self.work = shortlist.work
-        self._by_group: dict[str, Callable[[int], Reason | None]] = {
-            "activity": lambda person: self.work.tally("all", person, self._all),
-            "place": self._place,
-            "reporter": lambda person: self.work.tally("reporter", person, self._from_reporter),
-            "mentions": self._mention,
-            "similar reports": self._similar,
-        }
+        self.shortlist, self.query, self.ledger = shortlist, shortlist.query, shortlist.ledger
 
-    def of(self, person: int, contributions: Mapping[str, float]) -> tuple[Reason, ...]:
-        """From the groups that raised the person, the weightiest first, but a tally of one or of all reports last."""
-        groups = sorted((group for group in self._by_group if contributions[group] > 0), key=contributions.__getitem__)
-        reasons = [reason for group in reversed(groups) if (reason := self._by_group[group](person))]
-        reasons.sort(key=lambda reason: (reason.count == 1 and reason.total > 3, reason.kind == "all"))
-        if not reasons and (latest := self.work.last_taken(person)):
-            return (latest,)
-        return tuple(reasons[:MOST_REASONS])
-
-    def _place(self, person: int) -> Reason | None:
-        area = self.work.tally("area", person, self._in_area, self.shortlist.query.reading.area)
-        component = (
-            self.work.tally("component", person, self._in_component) if self.shortlist.report.component else None
-        )
-        return max(filter(None, (area, component)), key=lambda each: each.count / (each.total + 2), default=None)
-
-    def _mention(self, person: int) -> Reason | None:
-        if person in self.shortlist.mentioned:
-            return Reason("mentioned")
-        return self.work.cite("cited", person, np.isin(self.work.positions, self.shortlist.query.cited))
-
-    def _similar(self, person: int) -> Reason | None:
-        fixed = self.work.cite("fixed similar", person, self._likeness * self.work.fixed)
-        return fixed or self.work.cite("took similar", person, self._likeness)
+    def of(self, person: int) -> tuple[Reason, ...]:
+        """The most telling first, and one of each kind."""
+        best: dict[str, Reason] = {}
+        for _, reason in sorted(self._by_person[person] if person != NONE else (), key=lambda each: -each[0]):
+            best.setdefault(reason.kind, reason)
+        return tuple(best.values())[:MOST_REASONS]
 
     @cached_property
-    def _likeness(self) -> Array:
-        shortlist = self.shortlist
-        likeness = (shortlist.meaning + np.sqrt(shortlist.text)) / 2
-        merit: Array = (likeness >= SIMILAR) * shortlist.similarity * shortlist.decay[1000]
-        return merit
+    def _by_person(self) -> defaultdict[int, list[tuple[float, Reason]]]:
+        found = defaultdict(list)
+        for facts in (self._mentions(), self._similar(), self._similar_changes(), self._tallies()):
+            for person, weight, reason in facts:
+                found[person].append((weight, reason))
+        return found
 
-    @cached_property
-    def _all(self) -> Array:
-        return self.work.last_fixes()
+    def _mentions(self) -> Weighed:
+        yield from ((person, 2, Reason("mentioned")) for person in self.shortlist.mentioned)
+        for position, owner in zip(
+            self.query.cited.tolist(), self.ledger.owners(self.query.cited).tolist(), strict=True
+        ):
+            kind = "fixed cited" if self._has_fixed(owner, position) else "took cited"
+            yield owner, 1.5, Reason(kind, report=self.ledger.ids[position])
 
-    @cached_property
-    def _in_component(self) -> Array:
-        return self.work.last_fixes(self.shortlist.query.in_component)
+    def _similar(self) -> Weighed:
+        ledger, query = self.ledger, self.query
+        positions, cosines = query.similar
+        likeness = (query.meaning[positions] + np.sqrt(cosines)) / 2
+        days = (query.report.created_at - ledger.created_at.values[positions]) / DAY
+        weights = likeness * (0.7 + 0.5 * decay(days, 365))
+        near = (likeness >= SIMILAR) & ~ledger.in_bulk.values[positions]
+        for position, weight in zip(positions[near].tolist()[:20], weights[near].tolist(), strict=False):
+            id, fixer = ledger.ids[position], int(ledger.fixer.values[position])
+            if self._has_fixed(fixer, position):
+                yield fixer, weight + 0.1, Reason("fixed similar", report=id)
+            if (assignee := int(ledger.assignee.values[position])) != fixer:
+                yield assignee, weight, Reason("took similar", report=id)
+            for person in set(ledger.takers.answered.values[position].tolist()) - {fixer, assignee}:
+                yield person, weight - 0.2, Reason("answered similar", report=id)
 
-    @cached_property
-    def _in_area(self) -> Array:
-        return self.work.last_fixes(self.shortlist.query.in_area)
+    def _similar_changes(self) -> Weighed:
+        changes, ids = self.shortlist.changes, self.query.corpus.merges.ids
+        for row in np.flatnonzero(changes.text >= SIMILAR_CHANGE).tolist():
+            weight = (0.25 + changes.text[row]) * (0.6 + 0.5 * decay(changes.days[row], 365))
+            yield int(changes.authors[row]), float(weight), Reason("merged similar", change=ids[changes.rows[row]])
 
-    @cached_property
-    def _from_reporter(self) -> Array:
-        mask = np.zeros(len(self.work.ledger), bool)
-        mask[self.shortlist.query.by_reporter] = True
-        return self.work.last_fixes(mask)
+    def _tallies(self) -> Weighed:
+        query, work, ledger = self.query, self.shortlist.work, self.ledger
+        area, merges = query.reading.area, query.corpus.merges
+        places: list[tuple[str, Array | bool, tuple[str, ...]]] = [("all", True, ())]
+        places += [("component", query.in_component, ())] * bool(query.report.component)
+        places += [("area", query.in_area, (area,))] * bool(area)
+        earlier = ledger.earlier(query.report)
+        for place, mask, words in places:
+            fixes, latest = work.last_fixes(mask), np.flatnonzero(earlier & mask)[-LAST_FEW:]
+            yield from self._tally(place, ledger.owners(fixes)[:, None], 0, words, fixes)
+            yield from self._tally(f"answered {place}", ledger.takers.answered.values[latest], -0.15, words)
+        if area:
+            rows = np.flatnonzero(
+                (merges.areas.values == query.reading.area_key) & (merges.at.values < query.report.created_at)
+            )
+            yield from self._tally("merged area", merges.author.values[rows[-LAST_FEW:], None], 0, (area,))
+
+    def _tally(
+        self, kind: str, people: Array, bonus: float, words: tuple[str, ...], examples: Array | None = None
+    ) -> Weighed:
+        """`people` has a row for each report or change, the example first."""
+        total, general = len(people), kind.endswith("all")
+        for person, count in zip(*(each.tolist() for each in np.unique(people, return_counts=True)), strict=True):
+            if count >= max(2, total * (LEAST_SHARE_OF_ALL if general else LEAST_SHARE)):
+                example = None if examples is None else self.ledger.ids[examples[(people == person).argmax()]]
+                weight = bonus + (0.1 if general else 0.35) + 0.5 * count / (total + 2) * (0.4 if general else 1)
+                yield person, weight, Reason(kind, count, total, example, words)
+
+    def _has_fixed(self, person: int, position: int) -> bool:
+        return bool(self.ledger.fixer.values[position] == person and self.ledger.state.values[position] == State.FIXED)

@@ -5,6 +5,8 @@ import numpy as np
 from models.domain.rankings import EXPLAINED, PLACES, Candidate
 from models.learning.ranker import Ranked, Ranker
 from models.state.arrays import best
+from models.tasks.assignees.features import tabulated
+from models.tasks.assignees.reasons import Reasons
 from models.tasks.assignees.work import work_for
 from models.text.corpus import Query
 
@@ -16,13 +18,8 @@ class Recent(Ranker):
         work = work_for(query)
         weights = np.exp2(-work.days.astype(np.float64) / HALF_LIFE_DAYS)
         scores = work.shares(weights * work.in_component) + 0.01 * work.shares(weights * work.latest)
-        fixes = work.last_fixes(query.in_component) if explain else work.positions[:0]
-        candidates = []
-        for place, person in enumerate(best(scores, PLACES + 1).tolist()):
-            reason = None
-            if explain and place < EXPLAINED:
-                reason = work.tally("component", person, fixes)
-                reason = reason or work.last_taken(person)
-            reasons = (reason,) if reason else ()
-            candidates.append(Candidate(self.ledger.people.names[person], float(scores[person]), reasons))
-        return Ranked(candidates)
+        people, reasons = best(scores, PLACES + 1).tolist(), Reasons(tabulated(query)[0]) if explain else None
+        grounds = {person: reasons.of(person) for person in people[:EXPLAINED]} if reasons else {}
+        return Ranked(
+            [Candidate(self.ledger.people.names[each], float(scores[each]), grounds.get(each, ())) for each in people]
+        )

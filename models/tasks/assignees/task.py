@@ -7,7 +7,7 @@ from models.tasks.task import Task, TaskSettings
 ASSIGNEES = Task(
     name="assignees",
     subject="person",
-    defaults=TaskSettings(model="learned", precision=0.65),
+    defaults=TaskSettings(model="learned", precision=0.5),
     rankers={
         "learned": f"{__package__}.learned:LearnedAssignees",
         "recent": f"{__package__}.recent:Recent",

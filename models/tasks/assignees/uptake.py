@@ -15,7 +15,7 @@ RIPE_DAYS = 10
 
 
 class Uptake:
-    """One row for each report, taken up or not: the latest of all, in the component, from the reporter, and the nearest."""
+    """Rows of reports, taken up or not: the latest of all, in the component, from the reporter, and the nearest."""
 
     def __init__(self, query: Query) -> None:
         ledger, report = query.corpus.ledger, query.report

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from models.domain.rankings import Reason
 from models.domain.reports import DAY
 from models.state.arrays import NONE, Array
 from models.state.ledger import State
@@ -27,7 +26,7 @@ class Work:
         report = query.report
         owned = ledger.earlier(report) & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
         owned &= ~ledger.in_bulk.values
-        self._fixes = owned & (ledger.state.values == State.FIXED.value)
+        self._fixes = ledger.earlier(report) & (ledger.state.values == State.FIXED.value)
         latest = np.flatnonzero(owned)[-LATEST:]
         start = latest[0] if len(latest) else 0
         kinds = [np.flatnonzero(owned & query.in_component), query.by_reporter, query.similar[0]]
@@ -59,19 +58,6 @@ class Work:
             late = times >= np.partition(times, -LAST_FEW)[-LAST_FEW]
             positions, times = positions[late], times[late]
         return positions[np.argsort(-times, kind="stable")[:LAST_FEW]]
-
-    def tally(self, kind: str, person: int, positions: Array, *words: str) -> Reason | None:
-        """How many of these reports are the person's, with the first as an example."""
-        theirs = positions[self.ledger.owners(positions) == person]
-        return Reason(kind, len(theirs), len(positions), self.ledger.ids[theirs[0]], words) if len(theirs) else None
-
-    def last_taken(self, person: int) -> Reason | None:
-        return self.cite("latest", person, 1 / (1 + self.days))
-
-    def cite(self, kind: str, person: int, merit: Array) -> Reason | None:
-        """The person's row of the highest merit, if any has some."""
-        merit = merit * (self.owners == person)
-        return Reason(kind, report=self.ledger.ids[self.positions[merit.argmax()]]) if merit.any() else None
 
 
 @lru_cache(1)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from models.domain.rankings import Ranking
+from models.domain.rankings import Key, Ranking
 from models.domain.reports import DAY, ReportId
 from models.metrics.judge import Judge
-from models.metrics.outcomes import Truth, reciprocal_rank
+from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
 from models.state.ledger import State
 
 UNMARKED = 30 * DAY
@@ -14,7 +14,8 @@ UNMARKED = 30 * DAY
 
 class DuplicateJudge(Judge):
     figures = ("mrr", "recall1", "recall3", "recall10")
-    patience = UNMARKED
+    patience = FOLLOW_UP
+    by_line = False
 
     def truth(self, id: ReportId) -> Truth | None:
         ledger = self.ledger
@@ -25,13 +26,18 @@ class DuplicateJudge(Judge):
         is_open = ledger.state.values[position] == State.OPEN
         return None if is_open and ledger.now - ledger.created_at.values[position] < UNMARKED else Truth(())
 
+    def confirms(self, id: ReportId, key: Key) -> bool:
+        """The two are in one group or a person has linked them, and the reporter had not said so already."""
+        ledger = self.ledger
+        ours, theirs = ledger.groups.of(id), ledger.groups.of(key)
+        linked = key in ours or not theirs.isdisjoint(ledger.links.of(id)) or not ours.isdisjoint(ledger.links.of(key))
+        return linked and theirs.isdisjoint(ledger.cites.of(id))
+
+    def is_settled(self, id: ReportId) -> bool:
+        return id in self.ledger.positions and bool(self.ledger.state.values[self.ledger.positions[id]] != State.OPEN)
+
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
-        group = self.ledger.groups.of(id)
-        named = any(candidate.key in group for candidate in ranking.shown)
-        yield "share", bool(ranking.shown)
-        if ranking.shown:
-            yield "precision", named
         if self.ledger.repeats.values[self.ledger.positions[id]]:
-            reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), group)
-            yield from (("mrr", reciprocal), ("caught", named))
+            reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), self.ledger.groups.of(id))
+            yield "mrr", reciprocal
             yield from ((f"recall{places}", reciprocal >= 1 / places) for places in (1, 3, 10))

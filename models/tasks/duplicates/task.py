@@ -44,7 +44,7 @@ class DuplicatesTask(Task):
 DUPLICATES = DuplicatesTask(
     name="duplicates",
     subject="report",
-    defaults=DuplicateSettings(model="learned", precision=0.15, share=0.10),
+    defaults=DuplicateSettings(model="learned", precision=0.3, share=0.10),
     rankers={"learned": f"{__package__}.learned:LearnedDuplicates", "fulltext": f"{__package__}.fulltext:Fulltext"},
     baseline="fulltext",
     judge=f"{__package__}.judge:DuplicateJudge",

@@ -1,0 +1,21 @@
+"""Whether words stand in a report, however they are spaced or cased."""
+
+import html
+import re
+import unicodedata
+
+_ENTITY = re.compile(r"&(?:#\d{1,20}(?!\d);?|#[xX][0-9a-fA-F]+;?|[^\t\n\f <&#;]{1,32};?)")
+
+
+def unescape(text: str) -> str:
+    """With character references resolved. `html.unescape` alone raises on a number of thousands of digits."""
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+
+
+def fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def quotable(title: str, body: str) -> str:
+    """A report, folded. Whatever is quoted from it must be in this."""
+    return fold(unescape(f"{title}\n{body}"))

@@ -1,0 +1,40 @@
+"""Telling an advertisement from a report, so that the bot never repeats one."""
+
+import re
+import unicodedata
+
+_DIGITS = re.compile(
+    r"(?<![^\W_])(?<![.:/\\-])\+?\d(?:[^\w\n]{0,3}\d){9,12}(?!\w)|(?<=[a-z])\d(?:[^\w\n]{0,3}\d){10}(?!\w)"
+)
+_DATE = re.compile(r"(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|\d\d?:\d\d:\d\d")
+_CONTACT = re.compile(
+    r"\b(?:(?:phone|support|service|care|contact|helpline|helpdesk|booking|reservations?) (?:number|no)|help ?line"
+    r"|toll.?free|whats ?app|call (?:us|now|girls?)|customer (?:care|service|support)|tech(?:nical)? support)\b"
+)
+_PITCH = re.compile(
+    r"\b(?:(?:watch|download|stream)\b.{0,60}\b(?:full (?:movie|episode)|online free|free online)"
+    r"|live ?stream(?:ing)? free|buy\b.{0,40}\b(?:online|cheap|followers|reviews)|escorts?|casinos?|viagra"
+    r"|payday loans?|weight loss|(?:coupon|promo|referral) codes? \S{0,20}\d"
+    r"|(?:recover|claim) (?:your )?(?:lost |stolen |free )?(?:crypto|bitcoin|airdrop))\b"
+)
+_SPACED_OUT = re.compile(r"(?<=\b[a-z])[._*-](?=[a-z]\b)")
+READ = 4000
+
+
+def is_spam(title: str, body: str) -> bool:
+    """A title that offers a telephone number, or a sales pitch that the description repeats or backs with a link."""
+    title, body = (_SPACED_OUT.sub("", unicodedata.normalize("NFKC", text[:READ]).casefold()) for text in (title, body))
+    numbers = _numbers(title)
+    if _CONTACT.search(title):
+        return (
+            bool(numbers)
+            or len(_CONTACT.findall(body)) >= 5
+            or (len(_numbers(body)) >= 2 and bool(_CONTACT.search(body)))
+        )
+    if numbers and _CONTACT.search(body) and set(numbers) & set(_numbers(body)):
+        return True
+    return bool(_PITCH.search(title)) and len(_PITCH.findall(body)) + body.count("http") >= 2
+
+
+def _numbers(text: str) -> list[str]:
+    return [re.sub(r"\D", "", found)[-10:] for found in _DIGITS.findall(text) if not _DATE.search(found)]
