@@ -28,8 +28,6 @@ REVIEW_EVERY = 25
 RIVALS = 500
 """A report's confidence is compared with that of this many before it."""
 LIKELY = 0.5
-CAUTION = 0.5
-"""A level is stated this many standard errors low."""
 SUDDEN, ALARM = 12, 1.5
 """The record is also read at a half-life this many times shorter, and believed if it is worse by that many errors."""
 
@@ -67,10 +65,12 @@ class Policy(Stateful):
     kept: ClassVar[tuple[str, ...]] = ("record", "_unreviewed", "_reviewed_at")
     fewest_outcomes = 50
     fewest_hits = 10
-    ripe = 14 * DAY
+    ripe = 21 * DAY
     """A guess counts once its report is this old, since some outcomes come sooner than others."""
-    half_life = 600
+    half_life = 1200
     """In guesses."""
+    caution = 0.25
+    """A level is stated this many standard errors low."""
     least_of_target = 0.65
     """However well the others do, a comment's own chance must be this share of the target."""
 
@@ -179,6 +179,6 @@ class Policy(Stateful):
         pool = np.sort(np.concatenate([self._recent(), confidences]))[::-1]
         last = np.searchsorted(-pool, -confidences, side="right") - 1
         (steady, error), (sudden, doubt) = fits.steady.running_means(pool), fits.sudden.running_means(pool)
-        levels = np.minimum(steady - CAUTION * error, sudden + ALARM * doubt)[last]
+        levels = np.minimum(steady - self.caution * error, sudden + ALARM * doubt)[last]
         least: Array = np.minimum(levels, fits.steady(confidences) / self.least_of_target)
         return least.clip(0, 1)

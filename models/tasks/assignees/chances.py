@@ -20,12 +20,8 @@ FEWEST_HITS = 20
 MOST_UNLEARNED = 300
 """It is fitted again after this many reports, or a tenth as many as it remembers if that is fewer."""
 
-_GROUPS = ("answers", "reporter", "habits", "mentions")
-_COLUMNS = np.flatnonzero(
-    np.any([FEATURES.groups[group] for group in _GROUPS], axis=0) | ["idle" in name for name in FEATURES.names]
-)
 _OWN = 6
-_PRIOR = Prior(np.array([1.6] + [0] * (_OWN - 1 + len(_COLUMNS)), np.float32), bias=-0.7, decay=0.005)
+_PRIOR = Prior(np.array([1.6] + [0] * (_OWN - 1 + len(FEATURES.names)), np.float32), bias=-0.7, decay=0.015)
 
 
 def describe(table: Array, shares: Array, reporters: float) -> Array:
@@ -40,7 +36,7 @@ def describe(table: Array, shares: Array, reporters: float) -> Array:
         3 * np.array(rivals),
         np.log1p(np.arange(len(shares))),
     ]
-    return np.column_stack([*own, table[:, _COLUMNS]]).astype(np.float16)
+    return np.column_stack([*own, table]).astype(np.float16)
 
 
 class Chances(Stateful):
