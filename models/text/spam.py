@@ -25,7 +25,10 @@ def is_spam(title: str, body: str) -> bool:
     """A title that offers a telephone number, or a sales pitch that the description repeats or backs with a link."""
     title, body = (_SPACED_OUT.sub("", unicodedata.normalize("NFKC", text[:READ]).casefold()) for text in (title, body))
     numbers = _numbers(title)
-    if _CONTACT.search(title):
+    offers = _CONTACT.findall(title)
+    if offers == ["phone number"] and len(_CONTACT.findall(body)) < 4:  # software handles those too
+        return False
+    if offers:
         return (
             bool(numbers)
             or len(_CONTACT.findall(body)) >= 5

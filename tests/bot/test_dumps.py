@@ -68,7 +68,7 @@ def test_a_seed_spares_the_first_sync_but_proves_nothing_public(double, tmp_path
         for each in bot.store.journal.suggestion(new).primary("assignees").candidates
     ]
     assert len(set(logins)) == len(logins)
-    assert "Who might take this" in double.bot_comments(new)[0]
+    assert "might take this" in double.bot_comments(new)[0]
     assert "synced already" in bot.command("seed", dump).stderr
 
 

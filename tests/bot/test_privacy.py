@@ -33,7 +33,7 @@ def test_a_reason_loses_an_example_that_was_hidden(held, double):
     double.hide(example)
     assert jobs.execute()
     [comment] = double.bot_comments(copy)
-    assert "Who might take this" in comment
+    assert "might take this" in comment
     assert f" {example}\n" not in comment
 
 

@@ -11,13 +11,14 @@ from models.tasks.registry import TASKS
 
 
 class World:
-    def __init__(self, assignees="learned", duplicates="learned", people=0.65, share=0.1, **parameters):
+    def __init__(self, assignees="learned", duplicates="learned", people=0.5, share=0.1, **parameters):
         wanted = {
             "assignees": {"model": assignees, "precision": people},
             "duplicates": {"model": duplicates, "share": share},
         }
         settings = {task: TASKS[task].defaults.model_copy(update=each) for task, each in wanted.items()}
-        self.engine = Engine(settings, Parameters(**parameters))
+        self.reports = {}
+        self.engine = Engine(settings, Parameters(**parameters), look_up=self.reports.get)
         self.people, self.duplicates = (self.engine.lanes[f"{task}/{each['model']}"] for task, each in wanted.items())
         self.now = 1e9
         self.count = 0
@@ -26,7 +27,7 @@ class World:
         """Returns the suggestion, whose id is the report's."""
         self.now += after
         self.count += 1
-        report = Report(self.count, self.now, title, body, reporter=reporter, **fields)
+        report = self.reports[self.count] = Report(self.count, self.now, title, body, reporter=reporter, **fields)
         query = self.engine.read(filed := Filed(self.now, report.id, report))
         suggestion = self.engine.triage(query)
         self.engine.observe(filed, query)

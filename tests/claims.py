@@ -1,0 +1,146 @@
+"""Reads a replay's comments as a sceptic would, and looks each claim up in the history. It shares no code with the bot."""
+
+import html
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from datetime import datetime
+
+PERSON = re.compile(r"(\S+) might take this: (.*)")
+REPORT = re.compile(
+    r"(Likely duplicate of|Possibly related to|Possible regression of) bug (\d+) \((\w+)\): (.*)\n"
+    r"  (?:Has|Its duplicate bug (\d+) has) (.*); filed (.*) earlier\."
+)
+TALLY = re.compile(
+    r"(was the assignee or fixer of|answered|wrote) (\d+) of the last (\d+) (?:fixed reports|reports|merged changes)"
+    r"(?: (filed in|in|from this reporter) ?(.*?))?(?:, such as bug (\d+))?"
+)
+DAY = 86400
+COMMON = 0.02
+"""No reason may rest on something that a larger share of the reports has."""
+
+
+def seconds(stamp):
+    return datetime.fromisoformat(stamp).timestamp() if stamp else float("inf")
+
+
+def plain(text):
+    """Its letters and digits, since quoting changes the rest."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", html.unescape(text)).casefold())
+
+
+def is_quoted(quote, text):
+    return plain(text).startswith(plain(quote))
+
+
+def is_in_area(title, area):
+    return plain(title).startswith(plain(area))
+
+
+class Sceptic:
+    def __init__(self, rows, merged=()):
+        self.rows = {row["id"]: row for row in rows}
+        self.texts = {row["id"]: plain(row["title"] + (row["body"] or "")) for row in rows}
+        self.merged = sorted(merged, key=lambda change: change["merged_at"])
+        self.links = defaultdict(list)
+        for row in rows:
+            if row["duplicate_of"]:
+                self.links[row["id"]].append((row["duplicate_of"], row["closed_at"]))
+                self.links[row["duplicate_of"]].append((row["id"], row["closed_at"]))
+        self.checked, self.false = Counter(), []
+
+    def read(self, id, comment):
+        self.new, self.now = self.rows[id], self.rows[id]["created_at"]
+        people, reports = PERSON.findall(comment), REPORT.findall(comment)
+        claims = [claim for each in people for claim in self.about_person(*each)]
+        claims += [claim for each in reports for claim in self.about_report(*each)]
+        lines = [line for line in comment.splitlines()[:-1] if line and not line.startswith(" ")]
+        for kind, holds in [*claims, ("every line is read", len(lines) == len(people) + len(reports))]:
+            self.checked[kind] += 1
+            if not holds:
+                self.false.append((id, kind, comment))
+
+    def about_person(self, person, reason):
+        yield "not the reporter", person != self.new["reporter"]
+        if found := TALLY.fullmatch(reason):
+            yield from self.about_tally(person, *found.groups())
+        elif found := re.fullmatch(r"(fixed|was assigned|answered) bug (\d+), (.*)", reason):
+            row, words = self.rows[int(found[2])], found[3]
+            did = {"fixed": self.fixed, "was assigned": self.assigned, "answered": self.answered}[found[1]]
+            yield found[1], person in did(row)
+            if words == "which this report refers to":
+                yield "refers to", found[2] in self.texts[self.new["id"]]
+            else:
+                yield "title", is_quoted(words, row["title"])
+        elif title := reason.partition("wrote the merged change ")[2]:
+            yield "merged", any(each["author"] == person and is_quoted(title, each["title"]) for each in self.changes())
+        else:
+            yield "mentioned", reason == "is mentioned in this report" and plain(person) in self.texts[self.new["id"]]
+
+    def about_tally(self, person, verb, count, total, where, place, example):
+        def belongs(row):
+            if where == "in":
+                return is_in_area(row["title"], place) and plain(place) == plain(re.split(r"[:\]]", row["title"])[0])
+            keys = {"filed in": ("product", "component"), "from this reporter": ("reporter",), None: ()}[where]
+            return all(row[key] == self.new[key] for key in keys)
+
+        if verb == "wrote":
+            hits = [each["author"] == person for each in self.changes() if belongs(each)]
+        else:
+            rows = [row for row in self.earlier() if belongs(row)]
+            if verb == "answered":
+                hits = [person in self.answered(row) for row in rows]
+            else:
+                rows = sorted((row for row in rows if self.state(row) == "fixed"), key=lambda row: row["closed_at"])
+                hits = [person in self.assigned(row) | self.fixed(row) for row in rows]
+        yield f"{verb} several", sum(hits[-int(total) :]) >= int(count) > 1 and len(hits) >= int(total)
+        if example:
+            row = self.rows[int(example)]
+            yield "such as", belongs(row) and person in self.assigned(row) | self.fixed(row)
+
+    def about_report(self, verdict, id, state, title, member, shared, age):
+        row, matched = self.rows[int(id)], int(member or id)
+        yield "title", is_quoted(title, row["title"])
+        yield "state", state == self.state(row).replace("other", "closed")
+        yield "regression", (verdict == "Possible regression of") == (state == "fixed")
+        days = (seconds(self.now) - seconds(row["created_at"])) / DAY
+        number, unit = (0, "day") if age == "less than a day" else age.rstrip("s").split()
+        yield "age", int(number) == days // {"day": 1, "month": 30, "year": 365}[unit]
+        if member:
+            yield "its duplicate", matched in self.group(row["id"])
+        quoted = re.sub(r"^the (rare words?|same [a-z ]+,( through)?) | in its title too$", "", shared)
+        if shared == "the same text, or nearly":
+            ours, theirs = (set(re.findall(r"\w+", each["title"].lower())) for each in (self.new, self.rows[matched]))
+            yield "copy", bool(ours & theirs)
+            return
+        words = [plain(word) for word in (quoted.split(", ") if "same" not in shared[:8] else [quoted])]
+        holders = [each["id"] for each in self.earlier() if all(word in self.texts[each["id"]] for word in words)]
+        yield "shared", matched in holders and all(word in self.texts[self.new["id"]] for word in words)
+        if shared.startswith("the same"):
+            yield "rare", len(set(holders) - self.group(row["id"])) <= max(COMMON * len(self.rows), 30)
+
+    def earlier(self):
+        return [row for row in self.rows.values() if row["created_at"] <= self.now and row is not self.new]
+
+    def changes(self):
+        return [change for change in self.merged if change["merged_at"] <= self.now]
+
+    def state(self, row):
+        return row["resolution"] if (row["closed_at"] or "9") <= self.now else "open"
+
+    def fixed(self, row):
+        return {row["fixer"]} if self.state(row) == "fixed" else set()
+
+    def assigned(self, row):
+        changes = [each for each in row.get("changes", ()) if each["field"] == "assignee" and each["at"] <= self.now]
+        last = {row["assignee"]} if (row["assigned_at"] or row["closed_at"] or "9") <= self.now else set()
+        return last | {each[key] for each in changes for key in ("old", "new")}
+
+    def answered(self, row):
+        return {each["author"] for each in row.get("comments", ()) if each["at"] <= self.now} - {row["reporter"]}
+
+    def group(self, id):
+        members = [id]
+        for member in members:
+            members += [other for other, at in self.links[member] if (at or "9") <= self.now and other not in members]
+        return set(members)
