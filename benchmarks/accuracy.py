@@ -10,12 +10,14 @@ import numpy as np
 import typer
 
 from adapters.dumps.dump import Dump
-from benchmarks.ablation import ablate
+from benchmarks import ablation
 from benchmarks.tables import figure, publish, table
 from bot.app import App
 from bot.common.logs import start_logging
 from bot.config.schema import Config
 from bot.reporting.replay import fill_store, line_writer, replay
+from bot.reporting.status import tallies_of
+from bot.store.tallies import Tally
 from models.domain.rankings import Example, Suggestion
 from models.domain.reports import ReportId
 from models.metrics.scoring import SCORED, Samples, calibration_error, sample
@@ -28,15 +30,10 @@ ROWS: dict[str, dict[str, str]] = {
         "mrr": "MRR@10",
         "handed_over_mrr": "MRR@10 where the owner is not the reporter",
         "top3": "Owner among the first three",
-        "precision": "Right when it names people",
-        "caught": "Owners that it names",
     },
     "duplicates": {
         "mrr": "MRR@10",
         "recall10": "Recall@10",
-        "share": "Reports on which it names duplicates",
-        "precision": "Later marked a duplicate of one named",
-        "caught": "Duplicates that it names",
     },
 }
 COMPARED = ("mrr", "recall10")
@@ -48,6 +45,7 @@ def main(
     histories: list[Path],
     people_only: Annotated[list[str] | None, typer.Option(help="A history whose duplicate figures mislead")] = None,
     tuning: Annotated[bool, typer.Option(help="Score the 30% before the last 30%, to try out changes")] = False,
+    ablate: Annotated[bool, typer.Option(help="Also fit without each group of features, which is slow")] = False,
     keep: Annotated[Path | None, typer.Option(help="A folder for each replay's lines and database")] = None,
     write: Annotated[bool, typer.Option(help="Put the tables in the docs")] = False,
 ) -> None:
@@ -56,7 +54,7 @@ def main(
     for path in histories:
         name = path.name.partition(".")[0]
         tasks = ("assignees",) if name in (people_only or ()) else tuple(ROWS)
-        for title, column in measure(path, tasks, TUNING if tuning else SCORED, keep and keep / name):
+        for title, column in measure(path, tasks, TUNING if tuning else SCORED, keep and keep / name, ablate):
             columns[title][name] = column
     for title, by_history in columns.items():
         labels = next(iter(by_history.values()))
@@ -65,13 +63,13 @@ def main(
 
 
 def measure(
-    path: Path, tasks: tuple[str, ...], part: tuple[float, float], keep: Path | None
+    path: Path, tasks: tuple[str, ...], part: tuple[float, float], keep: Path | None, ablate: bool
 ) -> Iterator[tuple[str, Column]]:
     config = Config()
     examples: dict[str, dict[ReportId, Example]] = defaultdict(dict)
 
     def collect(suggestion: Suggestion) -> None:
-        for task in tasks:
+        for task in tasks if ablate else ():
             if example := suggestion.primary(task).example:
                 examples[task][suggestion.id] = example
 
@@ -88,13 +86,26 @@ def measure(
                 sample(engine.judges[task], store.journal.rankings(task, name, ids))
                 for name in TASKS[task].models(config.task(task))
             )
-            yield task, accuracy(task, ours, baseline)
-            changes = ablate(task, store.log, examples[task], ledger, scored)
-            yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
+            tallies = tallies_of(store, task)
+            yield task, comments(tallies.of(tallies.scored(*part))) | accuracy(task, ours, baseline)
+            if ablate:
+                changes = ablation.ablate(task, store.log, examples[task], ledger, scored)
+                yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
+
+
+def comments(tally: Tally) -> Column:
+    interval = f" ({'–'.join(map(figure, tally.interval))})" if tally.interval else ""
+    return {
+        "Reports": f"{tally.reports:,}",
+        "Speaks on (`share`)": figure(tally.share),
+        "Right (`precision`)": figure(tally.precision) + interval,
+        "Lines a comment (`lines`)": "" if tally.lines is None else f"{tally.lines:.2f}",
+        "Speaks and is right on (`helped`)": figure(tally.helped),
+    }
 
 
 def accuracy(task: str, ours: Samples, baseline: Samples) -> Column:
-    column = {"Cases": f"{len(ours['mrr']):,}"}
+    column = {"Reports with a right answer": f"{len(ours['mrr']):,}"}
     for name, label in ROWS[task].items():
         column[label] = with_interval(ours[name])
         if name in COMPARED:

@@ -5,7 +5,9 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from bot.store.figures import Figures, Online
+from bot.reporting.silence import silence_of
+from bot.store.figures import Figures
+from bot.store.tallies import NEW, SPOKEN, Tallies, Tally
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import DAY
 from models.tasks.registry import TASKS
@@ -16,6 +18,8 @@ RESTORED = (
 )
 RESTORE_NOTICE = 4 * DAY
 LISTED = 20
+MEASURES = ("reports", "spoken", "share", "lines", "precision", "interval", "helped")
+COUNTS = ("named", "accepted", "missed", "open", "right", "judged", "pending")
 
 
 def notices_of(store: TrackerStore) -> dict[str, Any]:
@@ -30,7 +34,6 @@ def notices_of(store: TrackerStore) -> dict[str, Any]:
 
 def status_of(store: TrackerStore) -> dict[str, Any]:
     state, figures = store.state, Figures(store.database, store.key)
-    standing = json.loads(state.standing or "{}")
     up, down = figures.thumbs()
     return {
         "name": state.name,
@@ -44,28 +47,44 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
         "swept_at": _time(state.swept_at),
         "first_run_at": _time(state.first_run_at),
         "outbox": {"waiting": 0, "ready": 0, "posted": 0} | store.actions.counts(),
-        **{task: _task(figures, task) | {"record": standing.get(task)} for task in TASKS},
+        **{task: _task(store, task) for task in TASKS},
         "comments": asdict(figures.comments()),
         "live_comments": asdict(figures.comments(live=True)),
         "thumbs": {"up": up, "down": down},
     }
 
 
-def _task(figures: Figures, task: str) -> dict[str, Any]:
+def tallies_of(store: TrackerStore, task: str) -> Tallies:
+    return Tallies(store.database, store.key, task, (_record(store, task) or {}).get("by_line", False))
+
+
+def _record(store: TrackerStore, task: str) -> dict[str, Any] | None:
+    record: dict[str, Any] | None = json.loads(store.state.standing or "{}").get(task)
+    return record
+
+
+def _task(store: TrackerStore, task: str) -> dict[str, Any]:
+    figures, tallies, record = Figures(store.database, store.key), tallies_of(store, task), _record(store, task)
+    scored, live = tallies.of(tallies.scored()), tallies.of(NEW)
     models = figures.models(task)
     primary, shadows = next(iter(models), None), models[1:]
     retrains = [each for each in figures.retrains() if (each.task, each.model) == (task, primary)]
     return {
+        "comments": _measures(scored),
+        "live_comments": _measures(live),
+        "silence": silence_of(tallies, record or {}, scored),
         "model": primary,
         "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
-        "online": _online(figures.online(task)),
-        "live": _online(figures.online(task, live=True)),
-        "shadows": {name: _online(figures.online(task, name)) for name in shadows},
+        "online": asdict(figures.online(task)) | {"precision": tallies.of(SPOKEN).precision},
+        "live": asdict(figures.online(task, live=True)) | {"precision": live.precision},
+        "shadows": {name: asdict(figures.online(task, name)) | {"precision": None} for name in shadows},
+        "record": record,
     }
 
 
-def _online(online: Online) -> dict[str, Any]:
-    return asdict(online) | {"precision": online.precision}
+def _measures(tally: Tally) -> dict[str, Any]:
+    span = {"first": _time(tally.first), "last": _time(tally.last)}
+    return {name: getattr(tally, name) for name in (*MEASURES, *COUNTS)} | {"provisional": tally.open > 0} | span
 
 
 def _time(seconds: float | None) -> str | None:

@@ -16,6 +16,7 @@ MENDS = {
     "key": "the tracker refuses the bot's API key or token: give the bot a valid one, or enable its account",
     "refused": "the tracker refuses the bot: check its address and permissions, as `triagist status` says",
 }
+MEASURES = ("share", "precision", "lines", "helped", "spoken")
 GAUGES = {
     "reports": "Reports in the mirror",
     "last_sync_timestamp_seconds": "When a poll last ran to its end",
@@ -26,10 +27,25 @@ GAUGES = {
     "fallen_back": "1 if the bot has fallen back to review",
     "outbox": "Comments by state",
     "thumbs": "Reactions to our comments",
+    "share": "The share of the scored reports on which it speaks",
+    "precision": "How often it was right on the scored reports",
+    "precision_bound": "The ends of the 95% interval of that precision",
+    "lines": "Lines a comment on the scored reports",
+    "helped": "The share of the scored reports on which it spoke and was right",
+    "scored_reports": "The last 30% of the ranked reports, without those filed within 60 days of the newest",
+    "spoken": "On how many of the scored reports it speaks",
+    "silent": "1 if it is silent on this task, or nearly; `triagist status` says why",
     "online_mrr": "Online MRR@10, the replayed past included",
     "online_cases": "Outcomes behind the online MRR",
     "live_mrr": "Online MRR@10 on reports that were new to the bot",
-    "live_precision": "The share of judged suggestions on those reports that were accepted",
+    "live_share": "The share of those reports on which it speaks",
+    "live_precision": "How often it was right on those reports, where that is known",
+    "live_precision_bound": "The ends of the 95% interval of that precision",
+    "live_lines": "Lines a comment on those reports",
+    "live_helped": "The share of those reports on which it spoke and was right",
+    "live_reports": "How many those reports are",
+    "live_spoken": "On how many of them it speaks",
+    "live_open": "Comments on them whose outcome is still open",
     "live_suggestions": "Suggestions on those reports, by verdict",
     "model_version": "How many times the primary model has been fitted",
 }
@@ -75,7 +91,13 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
             yield "online_mrr", labels | {"model": model}, online["mrr"]
             yield "online_cases", labels | {"model": model}, online["cases"]
         yield "live_mrr", labels, figures["live"]["mrr"]
-        yield "live_precision", labels, figures["live"]["precision"]
+        for prefix, said in (("", figures["comments"]), ("live_", figures["live_comments"])):
+            yield from ((prefix + each, labels, said[each]) for each in MEASURES)
+            for end, value in zip(("low", "high"), said["interval"] or (), strict=False):
+                yield f"{prefix}precision_bound", labels | {"end": end}, value
+        yield "scored_reports", labels, figures["comments"]["reports"]
+        yield from ((f"live_{each}", labels, figures["live_comments"][each]) for each in ("reports", "open"))
+        yield "silent", labels, bool(figures["silence"] and figures["silence"]["lately"])
         yield from (
             ("live_suggestions", labels | {"verdict": each}, figures["live"][each]) for each in ("accepted", "missed")
         )

@@ -29,8 +29,10 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]{0,100}+[\s"=+\-@＝＋－
 @pages.get("/history")
 def show() -> str:
     here, filters, page = section(), _filters(), min(max(request.args.get("page", 1, int), 1), LAST_PAGE)
-    ids = History(here.store.database, here.store.key).find(filters, PAGE + 1, PAGE * (page - 1))
-    return render("history", cases=here.cases(ids[:PAGE]), filters=asdict(filters), page=page, more=len(ids) > PAGE)
+    history = History(here.store.database, here.store.key)
+    ids, counts = history.find(filters, PAGE, PAGE * (page - 1)), history.count(filters)
+    more = counts[0] > PAGE * page
+    return render("history", cases=here.cases(ids), counts=counts, filters=asdict(filters), page=page, more=more)
 
 
 @pages.get("/report")

@@ -26,9 +26,14 @@ class Online:
     accepted: int
     missed: int
 
-    @property
-    def precision(self) -> float | None:
-        return self.accepted / (self.accepted + self.missed) if self.accepted + self.missed else None
+
+@dataclass(frozen=True, slots=True)
+class Posted:
+    """One task's part of a comment that was posted."""
+
+    lines: int
+    right_lines: int
+    hit: bool | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,15 +108,20 @@ class Figures:
         per_week = count / (span / (7 * DAY)) if span and span >= DAY else None
         return CommentFigures(count, per_week, int(right), int(wrong), int(count - right - wrong))
 
-    def recent_verdicts(self, task: str, since: float, count: int) -> list[bool]:
-        """Whether each of the latest suggestions that were posted since then, and are judged, was accepted."""
+    def posted(self, task: str, since: float, until: float, count: int) -> list[Posted]:
+        """The latest comments between these times that the precision target let through, the newest first.
+
+        That leaves out copies, which are named regardless, and comments from which the task's lines were dropped.
+        """
         rows = self.database.rows(
-            f"""select hit from {COMMENTS} b join outcomes o using (tracker, report)
-               where b.tracker = ? and state = 'posted' and sent_at > ?
-               and task = ? and spoke and hit not null order by sent_at desc limit ?""",
-            *(self.tracker, since, task, count),
+            f"""select lines, right_lines, hit from {COMMENTS} b cross join outcomes using (tracker, report)
+               where b.tracker = ? and state = 'posted' and sent_at > ? and sent_at <= ? and task = ? and spoke
+               and confidence not null and level not null
+               and lines > (select count(*) from json_each(arguments) where json_extract(value, '$[0]') = task)
+               order by sent_at desc limit ?""",
+            *(self.tracker, since, until, task, count),
         )
-        return [bool(row[0]) for row in rows]
+        return [Posted(*row) for row in rows]
 
     def live_verdicts(self) -> list[tuple[ReportId, str, bool | None]]:
         """For each suggestion that became a comment, whether it was accepted; None while that is open."""

@@ -1,5 +1,6 @@
 """Finding handled reports, the newest first."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ SAID = {
     **{state: f"b.state = '{state}'" for state in ("waiting", "posted", "rejected", "expired", "withdrawn")},
 }
 VERDICTS = {"accepted": "o.hit", "missed": "not o.hit", "open": "o.hit is null"}
+_MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,8 @@ class Filters:
     said: str = ""
     task: str = ""
     verdict: str = ""
+    month: str = ""
+    """Of the filing, in UTC, such as 2024-03."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +53,42 @@ class History:
         self.tracker = tracker
 
     def find(self, filters: Filters, limit: int = -1, offset: int = 0) -> list[ReportId]:
+        matching, values = self._matching(filters)
+        sql = f"select r.id {matching} order by r.created_at desc, r.id desc limit ? offset ?"
+        return [row[0] for row in self.database.rows(sql, *values, limit, offset)]
+
+    def count(self, filters: Filters) -> tuple[int, int, int]:
+        """How many reports match, how many lines the chosen task has on them, and how many of those are right."""
+        matching, values = self._matching(filters)
+        if not filters.task:
+            return self.database.value(f"select count(*) {matching}", *values), 0, 0
+        sql = f"""select count(*), total(lines), total(right_lines) from (select s.tracker, s.report {matching})
+                  cross join outcomes using (tracker, report) where task = ? and not shadow"""
+        reports, lines, right = self.database.rows(sql, *values, filters.task)[0]
+        return reports, int(lines), int(right)
+
+    def _matching(self, filters: Filters) -> tuple[str, list[Any]]:
         """Each word of the text must be in the title or the component, or be the report's id."""
-        conditions, values = [SAID.get(filters.said, "1")], list[Any]()
+        conditions, values = [SAID.get(filters.said, "1")], list[Any]([self.tracker])
         for word in filters.text.split()[:20]:
             conditions.append("(instr(lower(r.title || ' ' || r.component), lower(?)) or cast(r.id as text) = ?)")
             values += [word, word.removeprefix("#")]
+        if _MONTH.fullmatch(filters.month):
+            conditions.append(
+                "r.created_at >= 0 + strftime('%s', ?) and r.created_at < 0 + strftime('%s', ?, '1 month')"
+            )
+            values += [f"{filters.month}-01"] * 2
         if filters.task or filters.verdict:
             conditions.append(
                 f"""exists (select 1 from outcomes o where o.tracker = s.tracker and o.report = s.report
                     and o.spoke and ? in ('', o.task) and {VERDICTS.get(filters.verdict, "1")})"""
             )
             values.append(filters.task)
-        sql = f"""select r.id from reports r indexed by reports_by_filing
+        sql = f"""from reports r indexed by reports_by_filing
                   cross join suggestions s on s.tracker = r.tracker and s.report = r.id
                   left join actions b on b.kind = 'comment' and b.tracker = r.tracker and b.report = r.id
-                  where r.tracker = ? and {" and ".join(conditions)}
-                  order by r.created_at desc, r.id desc limit ? offset ?"""
-        return [row[0] for row in self.database.rows(sql, self.tracker, *values, limit, offset)]
+                  where r.tracker = ? and {" and ".join(conditions)}"""
+        return sql, values
 
     def results(self, id: ReportId) -> dict[str, Result]:
         sql = """select task, spoke, hit, reciprocal_rank, provisional, answer from outcomes
@@ -73,19 +96,10 @@ class History:
         return {task: Result(*rest) for task, *rest in self.database.rows(sql, self.tracker, id)}
 
     def outcomes(self, task: str, model: str | None) -> Iterator[tuple[Any, ...]]:
-        """Of one model, or of whichever was primary: filed_at, reciprocal_rank, confidence, probability, hit, spoke."""
-        sql = f"""select filed_at, reciprocal_rank, confidence, probability, hit, spoke from outcomes
+        """Of one model, or of whichever was primary: filed_at, reciprocal_rank, probability."""
+        sql = f"""select filed_at, reciprocal_rank, probability from outcomes
                  where tracker = ?1 and task = ?2 and {of_model(model)} and (?3 is null or reciprocal_rank not null)"""
         return map(tuple, self.database.rows(sql, self.tracker, task, model))
-
-    def by_component(self, task: str, since: float) -> list[tuple[str, int, float | None, int, int]]:
-        """The component, its cases, their MRR, and its accepted and missed suggestions; the most cases first."""
-        sql = """select r.component, count(reciprocal_rank), avg(reciprocal_rank),
-                     count(*) filter (where spoke and hit), count(*) filter (where spoke and not hit)
-                 from reports r cross join outcomes o on o.tracker = r.tracker and o.report = r.id
-                 where r.tracker = ? and created_at >= ? and task = ? and not shadow and r.component != ''
-                 group by +r.component order by 2 desc, 1"""
-        return [tuple(row) for row in self.database.rows(sql, self.tracker, since, task)]
 
     def named_and_answers(self, task: str, since: float) -> list[tuple[str, str | None]]:
         """For each report on which something was named: what came first, and the right answer."""

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
-from tests.harness import cut_off, read_lines, synthetic_history, toml, triagist, write_history
+from bot.cli.options import open_app
+from bot.reporting.quality.summary import quality_of
+from tests.harness import QUICK, cut_off, read_lines, synthetic_history, toml, triagist, write_history
 from tests.shared import history, shared
 
 SMALL_TOPICS = toml({"parameters": {"dretom": {"topics": 8, "passes": 1}}})
@@ -60,6 +62,30 @@ def test_printed_figures_agree_with_the_independent_scorer(tmp_path):
         }
         assert printed == expected[task]
 
+    comments = expected["comments"]
+    for task, line in zip(("people", "duplicates"), re.findall(r"reports \d+, spoken .*", summary), strict=True):
+        printed = {name: None if value == "-" else float(value) for name, value in map(str.split, line.split(", "))}
+        comments[task].pop("already_cited", None)
+        assert printed == comments[task] | {"reports": comments["reports"]}
+        assert printed["spoken"]
+
+
+def test_a_replay_at_another_target_gives_what_the_forecast_said(tmp_path):
+    def replayed(target):
+        (tmp_path / "triagist.toml").write_text(toml(QUICK | {"assignees": {"model": "recent", "precision": target}}))
+        replay(tmp_path, rows, "--db", f"{target}.db")
+        return quality_of(open_app(None, tmp_path / f"{target}.db").stored()[0].store)
+
+    rows = synthetic_history(500)
+    foreseen = {each.target: each for each in replayed(0.3).tasks["assignees"].forecast}
+    there, found = foreseen[0.6], replayed(0.6).status["assignees"]["comments"]
+    assert 0 < there.share < foreseen[0.3].share
+    assert (there.share, there.tally.precision, there.tally.lines) == (
+        found["share"],
+        found["precision"],
+        found["lines"],
+    )
+
 
 def test_lines_come_in_filing_order_with_the_ids_as_given(tmp_path):
     text = {"title": "Printer driver crashes on duplex jobs", "body": "Spooler dies whenever both sides are requested."}
@@ -72,9 +98,9 @@ def test_lines_come_in_filing_order_with_the_ids_as_given(tmp_path):
     assert [line["id"] for line in lines] == ["7", 7, "B-1"]
     assert [(each["id"], each["shown"]) for each in lines[2]["duplicates"]] == [(7, True)]
     assert lines[2]["comment"] == (
-        "Likely duplicate:\n"
-        "* bug 7 (open): Printer driver crashes on duplex jobs\n"
+        "Likely duplicate of bug 7 (open): Printer driver crashes on duplex jobs\n"
         "  Has the same text, or nearly; filed 1 day earlier.\n"
+        "  If it is the same problem, please add your details there.\n"
         "\n"
         "Automatic suggestion by Triagist."
     )
@@ -85,7 +111,10 @@ def test_a_kept_database_answers_suggest_and_status(tmp_path):
     dump.write_bytes(gzip.compress(write_history(tmp_path / "plain", synthetic_history(80)).read_bytes()))
     assert triagist("replay", dump, "--db", "replay.db", cwd=tmp_path).returncode == 0
     assert "Assignees, by the" in triagist("suggest", 80, "--db", "replay.db", cwd=tmp_path).stdout
-    assert "80 reports" in triagist("status", "--db", "replay.db", cwd=tmp_path).stdout
+    status = triagist("status", "--db", "replay.db", cwd=tmp_path, PYTHONPROFILEIMPORTTIME="1")
+    assert "80 reports" in status.stdout
+    assert "Too young for settled figures" in status.stdout
+    assert ("jinja2" in status.stderr, "numpy" in status.stderr) == (True, False)
 
 
 def test_replay_of_the_configured_tracker_writes_nothing_to_it(bot, double):

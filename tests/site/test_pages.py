@@ -1,13 +1,15 @@
 """History, quality and the endpoint."""
 
 import csv
+import html
 import io
 import re
 
 import pytest
 import requests
 
-from bot.reporting.quality.curves import Outcomes
+from bot.reporting.quality.curves import Outcomes, precision_over_time
+from bot.store.tallies import Tally
 from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
 
 
@@ -27,6 +29,20 @@ def test_history_pages_searches_and_filters(site):
     assert site.copy not in listed(site.get("history", task="duplicates", verdict="missed"))
     assert "No report matches" in site.get("history", text="%' or 1=1 --").text
     assert f"show_bug.cgi?id={site.copy}" in site.get("history").text
+
+
+def test_a_month_on_quality_can_be_checked_in_history(site):
+    quality = site.get("quality").text
+    links = re.findall(r'<td class="number"><a href="/(history\?month=[^"]+)">(\d+)</a>', quality)
+    assert all(any(verdict in link for link, _ in links) for verdict in ("accepted", "missed", "open"))
+    for link, count in links:
+        page = site.get(html.unescape(link))
+        assert re.search(rf">{count} reports? match", page.text)
+        assert len(listed(page)) == int(count)
+    assert f">{site.copy} reports match" in site.get("history", month="2020-13").text
+    assert re.search(r"<title>Right: \d+% ± \d+%, over \d+ outcomes, filed [\d-]{10} to [\d-]{10}", quality)
+    assert "Provisional: with" in quality
+    assert 'triagist_live_share{task="duplicates"' in site.get("metrics").text
 
 
 def test_the_export_holds_every_report_and_no_formula(site):
@@ -83,10 +99,22 @@ def test_every_page_has_an_empty_state(double, tmp_path):
 
 
 def test_curves_of_a_record_worked_out_by_hand():
-    sure, unsure = [(1, 1.0, 0.9, 0.85, 1, 1)] * 40, [(2, 0.5, 0.3, 0.25, 0, 0)] * 40
-    outcomes = Outcomes.of([*unsure, *sure, *[(3, None, None, None, None, 0)] * 20])
-    curve = outcomes.precision_by_coverage(since=0)
-    assert max(point.x for point in curve if point.y == 1) == 0.4
-    assert (curve[-1].x, curve[-1].y) == (0.8, 0.5)
-    assert [(point.x, point.y) for point in outcomes.calibration(since=0)] == [(0.25, 0), (pytest.approx(0.85), 1)]
-    assert [point.y for point in outcomes.mrr_over_time(outcomes.stretches())] == [1, 0.5]
+    day = 86400
+    outcomes = Outcomes.of(
+        [*[(2, 0.5, 0.25)] * 40, *[(1, 1.0, 0.85)] * 40, *[(3, None, 0.85)] * 40, (61 * day, None, 0.85)]
+    )
+    for if_answered, surest in ((True, 1), (False, 0.5)):
+        points = outcomes.calibration(0, if_answered)
+        assert [(point.x, point.y) for point in points] == [(0.25, 0), (pytest.approx(0.85), surest)]
+    points = outcomes.mrr_over_time(outcomes.stretches())
+    assert [(point.y, point.count, point.dates) for point in points] == [(1, 40, (1, 1)), (0.5, 40, (2, 2))]
+
+
+def test_thin_months_share_a_point_and_none_is_left_out():
+    counts = [(20, 10), (20, 20), (40, 10), (10, 10)]
+    months = [Tally(at, at, reports=50, right=right, judged=judged) for at, (judged, right) in enumerate(counts)]
+    assert [(point.y, point.count, point.dates) for point in precision_over_time(months)] == [
+        (0.75, 40, (0, 1)),
+        (0.4, 50, (2, 3)),
+    ]
+    assert precision_over_time(months[:1]) == []

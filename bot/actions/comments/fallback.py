@@ -1,32 +1,55 @@
-"""Falling back from posting to review when the posted comments are right far less often than the user asked."""
+"""Falling back from posting to review when the posted comments are right far less often than the user asked.
 
+Hits and misses become known at different speeds, so those that are known are no fair sample. It looks at unbroken runs
+of comments instead, and counts whatever is still open as right.
+"""
+
+import json
 import logging
+from collections.abc import Iterable, Iterator
+from itertools import product
 
 from scipy.special import bdtr
 
 from bot.config.schema import Config
-from bot.store.figures import Figures
+from bot.store.figures import Figures, Posted
 from bot.store.tracker_store import TrackerStore
+from models.domain.reports import DAY
 from models.tasks.registry import TASKS
 
 log = logging.getLogger(__name__)
 
 SPANS = (20, 100)
-"""The latest this many outcomes are looked at: few for a sudden failure, many for a slow one."""
+"""The comments in a run: few for a sudden failure, many for a slow one."""
+AGES = (0, 2, 7, 14, 30, 60)
+"""A run ends this many days ago: the older it is, the less of it is open."""
 WELL_BELOW = 0.7
 CHANCE = 0.001
 """The precision must be under `WELL_BELOW` of its target, and so low by chance less often than this."""
 
 
 def fall_back_if_wrong(store: TrackerStore, config: Config) -> None:
-    state = store.state
+    state, figures = store.state, Figures(store.database, store.key)
+    standing = json.loads(state.standing or "{}")
     for task in TASKS if state.posts_unreviewed else ():
-        target = config.task(task).precision
-        verdicts = Figures(store.database, store.key).recent_verdicts(task, state.trusted_at, max(SPANS))
-        for latest in (verdicts[:span] for span in SPANS):
-            right, count = sum(latest), len(latest)
-            if right < WELL_BELOW * target * count and bdtr(right, count, target) < CHANCE:
-                why = f"{right} of its last {count} suggestions of {task} were right, against a target of {target:.0%}."
-                store.update(held=why)
-                log.error("%s: falling back to review: %s `triagist resume` lets it post again.", store.name, why)
-                return
+        target, by_line = config.task(task).precision, standing.get(task, {}).get("by_line", False)
+        ends = (store.now() - age * DAY if age else float("inf") for age in AGES)
+        runs = (figures.posted(task, state.trusted_at, end, max(SPANS)) for end in ends)
+        for right, count in failing(runs, target, by_line):
+            what = f"{'lines' if by_line else 'comments'} in a row on {task}"
+            why = f"at most {right} of {count} {what} were right, against a target of {target:.0%}."
+            store.update(held=why)
+            log.error("%s: falling back to review: %s `triagist resume` lets it post again.", store.name, why)
+            return
+
+
+def failing(runs: Iterable[list[Posted]], target: float, by_line: bool) -> Iterator[tuple[int, int]]:
+    """For each run that is too far below the target: how many can be right at best, and of how many."""
+    for latest, span in product(runs, SPANS):
+        right = count = 0
+        for comment in latest[:span]:
+            units = comment.lines if by_line else 1
+            right += units if comment.hit is None else min(comment.right_lines, units)
+            count += units
+        if right < WELL_BELOW * target * count and bdtr(right, count, target) < CHANCE:
+            yield right, count

@@ -17,6 +17,11 @@ class Point:
     y: float
     margin: float = 0
     """Half the width of a 95% interval."""
+    count: int = 0
+    """Of the outcomes that it stands on."""
+    dates: tuple[float, float] | None = None
+    """When the first and the last of their reports were filed."""
+    provisional: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +66,8 @@ class Chart:
     marks: Sequence[float] = ()
     """Places along the bottom."""
     marks_name: str = ""
+    form: str = "{:.2f}"
+    """How a point tells its value."""
 
     box = (WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM)
 

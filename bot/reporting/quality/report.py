@@ -7,7 +7,6 @@ from bot.actions.comments.rendering import Renderer
 from bot.reporting.cases import Case, logged_case
 from bot.reporting.pages import isolated, page_environment
 from bot.reporting.quality.summary import quality_of
-from bot.reporting.replay import Scores
 from bot.store.history import Filters, History
 from bot.store.tracker_store import TrackerStore
 from models.tasks.registry import TASKS
@@ -16,13 +15,13 @@ SAMPLES = 3
 DRAWN_FROM = 300
 
 
-def render_report(store: TrackerStore, renderer: Renderer, scores: Scores, caveats: Sequence[str] = ()) -> str:
+def render_report(store: TrackerStore, renderer: Renderer, caveats: Sequence[str] = ()) -> str:
     samples = {
         task: {verdict: _sample(store, renderer, task, verdict) for verdict in ("accepted", "missed")} for task in TASKS
     }
     template = page_environment().get_template("pages/report.html")
     return template.render(
-        quality=quality_of(store), scores=scores, samples=samples, caveats=caveats, isolated=partial(isolated, store)
+        quality=quality_of(store), samples=samples, caveats=caveats, isolated=partial(isolated, store)
     )
 
 

@@ -5,19 +5,20 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from bot.reporting.forecast import Forecast, forecast
 from bot.reporting.quality.charts import Axis, Chart, Point, Series
-from bot.reporting.quality.curves import Outcomes
-from bot.reporting.status import status_of
+from bot.reporting.quality.curves import Outcomes, precision_over_time
+from bot.reporting.status import status_of, tallies_of
 from bot.store.figures import Figures
 from bot.store.history import History
+from bot.store.tallies import COMPONENT, EVERY, MONTH, Tally, latest
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import Person
 from models.tasks.registry import TASKS
 
 LATELY = 5000
-"""Everything but the totals and the course over time is about this many of the latest reports."""
+"""Calibration and the tables by person and component are about this many of the latest reports."""
 ROWS = 12
-TARGETS = (0.15, 0.3, 0.5, 0.65, 0.8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,6 @@ class Load:
     named: float
     """The share on which the person came first."""
     owned: float
-    right: float | None
 
     @property
     def piled_on(self) -> bool:
@@ -37,12 +37,13 @@ class Load:
 
 @dataclass(frozen=True, slots=True)
 class TaskQuality:
+    acceptance: Chart | None
     over_time: Chart | None
-    tradeoff: Chart | None
-    coverage: dict[float, float]
-    """For some precision targets, the share of reports on which the bot could speak."""
+    months: dict[str, Tally]
+    """The newest first."""
+    forecast: list[Forecast]
     calibration: Chart | None
-    components: list[tuple[str, int, float | None, int, int]]
+    components: list[tuple[str, Tally]]
     loads: list[Load]
 
 
@@ -62,35 +63,34 @@ def quality_of(store: TrackerStore) -> Quality:
 
 
 def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since: float) -> TaskQuality:
-    history = History(store.database, store.key)
-    primary = Outcomes.of(history.outcomes(task, None))
-    target = (status["record"] or {}).get("precision", TASKS[task].defaults.precision)
-    curve, calibration = primary.precision_by_coverage(since), primary.calibration(since)
-    coverage = {
-        each: max((point.x for point in curve if point.y >= each), default=0) for each in sorted({target, *TARGETS})
-    }
-    tradeoff = calibrated = None
-    if curve:
-        reach = min(curve[-1].x, max(2.5 * max(coverage.values()), 0.2, 2 * curve[0].x))
-        across = Axis.linear("Reports on which it speaks", reach)
-        line = Series("Measured", [point for point in curve if point.x <= across.high])
-        tradeoff = Chart(
-            across, Axis.linear("Right"), [line, Series("Your target", [Point(0, target), Point(1, target)], True)]
-        )
-    if calibration:
-        perfect = Series("Perfect", [Point(0, 0), Point(1, 1)], guide=True)
-        calibrated = Chart(
-            Axis.linear("Stated probability"), Axis.linear("Right"), [Series("Measured", calibration), perfect]
-        )
-    components = [row for row in history.by_component(task, since) if row[1]][:ROWS]
+    primary = Outcomes.of(History(store.database, store.key).outcomes(task, None))
+    tallies, record, of_people = tallies_of(store, task), status["record"] or {}, TASKS[task].subject == "person"
+    months = tallies.by(MONTH, EVERY)
+    components = [
+        (name, tally) for name, tally in tallies.by(COMPONENT, latest(LATELY)).items() if name and tally.cases
+    ]
     return TaskQuality(
+        _acceptance(list(months.values()), record.get("precision", TASKS[task].defaults.precision)),
         _over_time(store, task, status, primary),
-        tradeoff,
-        coverage if curve else {},
-        calibrated,
-        components,
-        _loads(store, task, since) if TASKS[task].subject == "person" else [],
+        dict(reversed(months.items())),
+        forecast(tallies, tallies.scored(), record),
+        _calibration(primary.calibration(since, if_answered=of_people)),
+        sorted(components, key=lambda each: -each[1].cases)[:ROWS],
+        _loads(store, task, since) if of_people else [],
     )
+
+
+def _acceptance(months: list[Tally], target: float) -> Chart | None:
+    if not (points := precision_over_time(months)):
+        return None
+    across = Axis.of_time("Filed", months[0].first or 0, months[-1].last or 0)
+    goal = Series("Your target", [Point(across.low, target), Point(across.high, target)], guide=True)
+    return Chart(across, Axis.linear("Right"), [Series("Right", points), goal], form="{:.0%}")
+
+
+def _calibration(points: list[Point]) -> Chart | None:
+    series = [Series("Measured", points), Series("Perfect", [Point(0, 0), Point(1, 1)], guide=True)]
+    return Chart(Axis.linear("Stated probability"), Axis.linear("Right"), series, form="{:.0%}") if points else None
 
 
 def _over_time(store: TrackerStore, task: str, status: dict[str, Any], primary: Outcomes) -> Chart | None:
@@ -115,13 +115,7 @@ def _loads(store: TrackerStore, task: str, since: float) -> list[Load]:
         (first, owner) for first, owner in History(store.database, store.key).named_and_answers(task, since) if owner
     ]
     named, owned = Counter(first for first, _ in pairs), Counter(owner for _, owner in pairs)
-    right = Counter(first for first, owner in pairs if first == owner)
     return [
-        Load(
-            store.mirror.person(key),
-            named[key] / len(pairs),
-            owned[key] / len(pairs),
-            right[key] / named[key] if named[key] else None,
-        )
+        Load(store.mirror.person(key), named[key] / len(pairs), owned[key] / len(pairs))
         for key, _ in (named + owned).most_common(ROWS)
     ]

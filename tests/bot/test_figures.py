@@ -1,0 +1,142 @@
+"""The three figures, the forecast, the reasons for silence and the fallback, on records worked out by hand."""
+
+import json
+
+import pytest
+
+from bot.actions.comments.fallback import fall_back_if_wrong
+from bot.cli.options import wording
+from bot.config.schema import Config
+from bot.reporting.pages import page_environment
+from bot.reporting.quality.summary import quality_of
+from bot.reporting.status import status_of
+from bot.store.database import Database
+from bot.store.tracker_store import TrackerStore
+from bot.store.trackers import Trackers
+from models.domain.reports import DAY
+
+NOW = 1_700_000_000
+STANDING = {"lacking": 0, "lacking_hits": 0, "threshold": 0.4, "ceiling": 0.7, "speak": True}
+STANDINGS = {
+    "assignees": STANDING | {"by_line": True, "precision": 0.5},
+    "duplicates": STANDING | {"by_line": False, "precision": 0.3, "share": 0.1},
+}
+
+
+class Record:
+    """A store whose outcomes are written directly, alike for both tasks."""
+
+    def __init__(self, path):
+        database = Database(path, create=True)
+        key = Trackers(database).add("tracker", "bugzilla", "plain", "post")
+        self.store, self.count = TrackerStore(database, key, "tracker", None, lambda: NOW), 0
+        self.stand()
+
+    def stand(self, **changes):
+        self.store.update(standing=json.dumps({task: each | changes for task, each in STANDINGS.items()}))
+
+    def add(self, count, age=100, right=0, lines=1, silence=None, fate="replay", tasks=STANDINGS, **columns):
+        """`right` is None while the outcome is open."""
+        db, at = self.store.database.db, NOW - age * DAY
+        outcome = {"filed_at": at, "spoke": not silence, "lines": lines, "right_lines": right or 0, "level": 0.6}
+        outcome |= {"hit": None if right is None else right > 0, "confidence": 0.5} | columns
+        with self.store.database.transaction():
+            for id in range(self.count, self.count + count):
+                key = {"tracker": self.store.key, "report": id}
+                db["suggestions"].insert(key | {"filed_at": at, "speaks": not silence, "fate": fate})
+                for row in (key | {"task": task, "model": "m", "shadow": 0} for task in tasks):
+                    db["outcomes"].insert(row | outcome)
+                    db["rankings"].insert(row | {"version": 0, "silence": silence, "picks": "[]", "candidates": "[]"})
+                if fate == "queued":
+                    sent = {"queued_at": at, "sent_at": at + id}
+                    db["actions"].insert(key | sent | {"kind": "comment", "state": "posted"})
+        self.count += count
+
+    def texts(self):
+        """The terminal's status, and the figures of Quality and the report."""
+        page = page_environment().get_template("pages/figures.html").render(quality=quality_of(self.store))
+        return [" ".join(text.split()) for text in (wording("terminal/status.txt", trackers=[self.status()]), page)]
+
+    def status(self):
+        return status_of(self.store)
+
+    def held(self):
+        fall_back_if_wrong(self.store, Config())
+        return self.store.state.held
+
+
+@pytest.fixture
+def record(tmp_path):
+    return Record(tmp_path / "triagist.db")
+
+
+def test_the_figures_cover_the_settled_part_of_the_last_30_percent(record):
+    record.add(70, age=200, right=1)
+    record.add(4, right=1, lines=2)
+    record.add(4)
+    record.add(12, age=60, right=1, silence="unsure")
+    record.add(2, age=59, right=1, fate="dry-run")
+    record.add(8, age=0, right=None, fate="dry-run")
+    status = record.status()
+    names = ("reports", "spoken", "share", "lines", "precision", "helped", "provisional")
+    assert [status["assignees"]["comments"][name] for name in names] == [20, 8, 0.4, 1.5, 1 / 3, 0.2, False]
+    assert [status["duplicates"]["comments"][name] for name in names] == [20, 8, 0.4, 1.5, 0.5, 0.2, False]
+    assert status["duplicates"]["comments"]["interval"] == pytest.approx((0.215, 0.785), abs=0.001)
+    assert [status["assignees"]["live_comments"][name] for name in names] == [10, 10, 1, 1, 1, 0.2, True]
+    assert status["assignees"]["silence"] is None
+    for text in record.texts():
+        assert "On 20 reports, filed 2023-08-06 to 2023-09-15" in text
+        assert "4 of 12 names took the report up" in text
+        assert "with 8 of 10 comments still open, it may end between 20% and 100%" in text
+
+
+def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):
+    record.add(290, age=200, level=None)
+    record.add(5, right=1, level=0.8)
+    record.add(35, silence="unsure", level=0.2)
+    record.add(60, silence="share", level=None)
+    record.add(1, age=0)
+    tasks = quality_of(record.store).tasks
+    for task, share in (("assignees", 0.4), ("duplicates", 0.1)):
+        rows = {each.target: (each.share, each.tally.precision, each.telling) for each in tasks[task].forecast}
+        assert (rows[0.2], rows[0.8]) == ((share, 0.125, True), (0.05, 1, False))
+
+
+@pytest.mark.parametrize(
+    ("standing", "said"),
+    [
+        ({"lacking": 12, "lacking_hits": 3}, ["needs 12 more month-old reports", "and 3 more of its unspoken guesses"]),
+        ({"lacking_hits": 5}, ["needs 5 more", "No one here is assigned", "No report here is marked as a duplicate"]),
+        ({}, ["surest guesses reach 70%", "precision = 0.2 under [assignees] it would have spoken on 25% of"]),
+        ({"speak": False, "precision": 0.2}, ["speak = true under [duplicates] it would have spoken on 10% of"]),
+    ],
+)
+def test_a_silent_bot_says_why_and_what_would_change_that(record, standing, said):
+    record.add(30, silence="assigned", level=None)
+    record.add(10, silence="unsure", level=0.25)
+    record.stand(threshold=None, **standing)
+    for text in record.texts():
+        assert [each for each in said if each not in text] == []
+        assert ("On 30, the report was filed with an assignee." in text) == standing.get("speak", True)
+
+
+def test_the_fallback_counts_names_for_people_and_comments_for_duplicates(record):
+    record.add(100, age=1, right=1, lines=5, fate="queued", tasks=["duplicates"])
+    assert record.held() is None
+    record.add(100, age=1, right=1, lines=3, fate="queued", tasks=["assignees"])
+    assert record.held() == "at most 100 of 300 lines in a row on assignees were right, against a target of 50%."
+
+
+def test_misses_that_are_known_early_do_not_trip_it_but_those_that_stay_do(record):
+    for _ in range(30):
+        record.add(1, age=1, fate="queued")
+        record.add(1, age=1, right=None, fate="queued")
+    assert record.held() is None
+    record.add(20, age=31, fate="queued")
+    assert "0 of 20" in record.held()
+
+
+@pytest.mark.parametrize("columns", [{"confidence": None, "level": 1}, {"level": None}], ids=["copies", "last release"])
+def test_comments_that_the_target_did_not_let_through_do_not_trip_it(record, columns):
+    record.add(100, age=1, fate="queued", **columns)
+    assert record.held() is None
