@@ -88,6 +88,9 @@ def test_the_figures_cover_the_settled_part_of_the_last_30_percent(record):
         assert "On 20 reports, filed 2023-08-06 to 2023-09-15" in text
         assert "4 of 12 names took the report up" in text
         assert "with 8 of 10 comments still open, it may end between 20% and 100%" in text
+    point = "Right: 90% ± 6%, over 84 outcomes, filed 2023-04-28 to 2023-11-14 (provisional)"
+    assert f"<title>{point}</title>" in record.texts()[1]
+    assert f"<li>{point}</li>" in record.texts()[1]
 
 
 def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):

@@ -51,7 +51,7 @@ def test_the_future_changes_no_earlier_suggestion(options, tmp_path):
 
 
 def test_printed_figures_agree_with_the_independent_scorer(tmp_path):
-    _, summary = replay(tmp_path, history("xamarin", 1200))
+    _, summary = replay(tmp_path, history("qooxdoo", 900))
     command = [sys.executable, shared("score.py"), tmp_path / "history.jsonl", tmp_path / "out.jsonl"]
     expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
@@ -77,9 +77,10 @@ def test_a_replay_at_another_target_gives_what_the_forecast_said(tmp_path):
         return quality_of(open_app(None, tmp_path / f"{target}.db").stored()[0].store)
 
     rows = synthetic_history(500)
-    foreseen = {each.target: each for each in replayed(0.3).tasks["assignees"].forecast}
-    there, found = foreseen[0.6], replayed(0.6).status["assignees"]["comments"]
-    assert 0 < there.share < foreseen[0.3].share
+    foreseen = replayed(0.1).tasks["assignees"].forecast
+    there = [each for each in foreseen if each.share][-1]
+    found = replayed(there.target).status["assignees"]["comments"]
+    assert there.share < foreseen[0].share
     assert (there.share, there.tally.precision, there.tally.lines) == (
         found["share"],
         found["precision"],

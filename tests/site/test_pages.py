@@ -40,7 +40,7 @@ def test_a_month_on_quality_can_be_checked_in_history(site):
         assert re.search(rf">{count} reports? match", page.text)
         assert len(listed(page)) == int(count)
     assert f">{site.copy} reports match" in site.get("history", month="2020-13").text
-    assert re.search(r"<title>Right: \d+% ± \d+%, over \d+ outcomes, filed [\d-]{10} to [\d-]{10}", quality)
+    assert re.search(r"<title>recent: [\d.]+ ± [\d.]+, over \d+ outcomes, filed [\d-]{10} to [\d-]{10}", quality)
     assert "Provisional: with" in quality
     assert 'triagist_live_share{task="duplicates"' in site.get("metrics").text
 
