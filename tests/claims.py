@@ -1,4 +1,4 @@
-"""Reads a replay's comments as a sceptic would, and looks each claim up in the history. It shares no code with the bot."""
+"""Looks up in the history each claim that a replay's comments make. It shares no code with the bot."""
 
 import html
 import re

@@ -48,11 +48,12 @@ class Dump:
         )
         self.findings.skipped["restricted reports"] += self._staging.restricted()
         first = next(self._staging.reports(), None)
+        self.has_merges = any(self._staging.merges())
         if first is None:
             left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
-            raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.")
+            advice = " It holds merged changes: give the history too." if self.has_merges else ""
+            raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.{advice}")
         self.markup: Markup = "markdown" if first[1] == "github" else "plain"
-        self.has_merges = any(self._staging.merges())
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         records = self.records()

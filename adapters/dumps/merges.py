@@ -25,7 +25,7 @@ class Merge(BaseModel):
 def read_merge(fields: Mapping[str, Any], times: Times) -> tuple[Merged, Person | None]:
     """With its author. One without an `id` is known by its time, author and title."""
     fields = {key.strip().lower(): value for key, value in fields.items()}
-    row = validate(Merge, fields | {"merged_at": read_time(fields["merged_at"], times, "merged_at")})
+    row = validate(Merge, fields | {"merged_at": read_time(fields.get("merged_at"), times, "merged_at")})
     at, by, title = row.merged_at.timestamp(), row.author, row.title or ""
     return Merged(at, row.id or _digest(at, by, title), by, title, row.body or ""), Person(by, by) if by else None
 

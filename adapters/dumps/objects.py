@@ -55,7 +55,7 @@ def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any
 def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> Shape | None:
     """`columns` are those of the flattened object."""
     keys = {key.strip().lower() for key in item}
-    if "merged_at" in keys and keys <= _MERGED:
+    if keys <= _MERGED and ("merged_at" in keys or keys == _MERGED - {"id", "merged_at"}):
         return "merged"
     if isinstance(item.get("number"), int) and ("mergedAt" in item or item.get("merged_at") or is_pull_request(item)):
         return "pull"

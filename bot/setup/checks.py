@@ -42,7 +42,7 @@ def _database(config: Config) -> str:
 
 
 def _template(config: Config) -> str:
-    Renderer("plain", config.comments)
+    Renderer("plain", config.comments).try_out()
     return "The configuration and the comment template are valid."
 
 

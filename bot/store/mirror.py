@@ -33,12 +33,10 @@ class Mirror:
     def __len__(self) -> int:
         return int(self.database.value("select count(*) from reports where tracker = ?", self.tracker))
 
-    def remove(self, id: ReportId, at: float) -> bool:
-        """Leave nothing of a report but the event that says it is hidden. Returns whether it was there."""
-        if not self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id):
-            return False
+    def remove(self, id: ReportId, at: float) -> None:
+        """Leave nothing of a report but the event that says it is hidden."""
+        self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id)
         self.log.hide(id, at)
-        return True
 
     def set_forgotten(self, id: ReportId, forgotten: bool) -> None:
         """A forgotten report is not stored, even if the tracker shows it."""
@@ -130,13 +128,14 @@ class Mirror:
             [(self.tracker, *map(codec.storable, (each.key, each.login, each.name))) for each in people],
         )
 
-    def _forget_people(self, keys: Iterable[str]) -> None:
-        """Those of them whom nothing names any longer."""
-        sql = """delete from people where tracker = ?1 and key = ?2
-                 and not exists (select 1 from events where +tracker = ?1 and (actor = ?2 or instr(data, ?3)))
-                 and not exists (select 1 from reports where +tracker = ?1 and instr(filed, ?3))"""
-        for key in keys:
-            self.database.write(sql, self.tracker, key, codec.dump(key))
+    def forget_people(self, keys: Iterable[str | None]) -> None:
+        """Those of them whom nothing names any longer. It takes one pass over the tracker, however many they are."""
+        sql = """delete from people where tracker = ?1 and key in (select value from json_each(?2))
+                 and key not in (select actor from events where +tracker = ?1 and actor is not null)
+                 and key not in (select atom from reports, json_tree(filed) where +tracker = ?1 and type = 'text')
+                 and key not in (select atom from events, json_tree(data) where +tracker = ?1 and type = 'text')"""
+        if people := list(filter(None, keys)):
+            self.database.write(sql, self.tracker, codec.dump(people))
 
     def unassignable(self) -> set[str]:
         return {
@@ -151,7 +150,7 @@ class Mirror:
                 self.database.write(sql, key in assignable, self.tracker, key)
 
     def save(self, record: Record) -> Loss:
-        """Database a record and add the events that are news.
+        """Store a record and add the events that are news.
 
         Earlier titles are kept for ranking, but those of a known report too lose the words that an edit takes out.
         """
@@ -193,7 +192,7 @@ class Mirror:
             authors = self.log.update(
                 report.id, report.created_at, changes, refiled, reworded=refiled or before.body != body
             )
-            self._forget_people(filter(None, authors))
+            self.forget_people(authors)
         else:
             self.log.file(report.id, report.created_at, changes)
         return Loss(gone, bool(authors))

@@ -105,11 +105,14 @@ class TrackerStore:
     def purge(self, ids: Iterable[ReportId]) -> list[ReportId]:
         """Leave nothing of these hidden reports in either file. Returns those that were stored."""
         with self.database.transaction():
-            removed = []
+            removed, reporters = [], set()
             for id in ids:
                 self.problems.absolve(id)
-                if self.mirror.remove(id, self.now()):
+                if report := self.mirror.report(id):
+                    self.mirror.remove(id, self.now())
+                    reporters.add(report.reporter)
                     removed.append(id)
+            self.mirror.forget_people(reporters)
             self._erase_quotes(removed)
             for id in removed:
                 self.journal.remove(id)

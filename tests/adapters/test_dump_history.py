@@ -48,6 +48,14 @@ def test_merged_changes_in_the_folder_are_read(columns, tmp_path):
     assert merges.merged == (Merged(T, merges.merged[0].id, "ann", "Mend"),)
 
 
+def test_merged_changes_alone_or_undated_are_refused_with_the_cause(tmp_path):
+    change = {"author": "ann", "title": "Mend", "body": ""}
+    with pytest.raises(DumpError, match="give the history too"):
+        Dump([save(tmp_path, json.dumps(change | {"merged_at": AT}))])
+    with pytest.raises(DumpError, match="merged_at"):
+        Dump([save(tmp_path, json.dumps(change))])
+
+
 def record_of(tmp_path, **fields):
     return next(Dump([save(tmp_path, json.dumps(LINE | fields))]).records())
 

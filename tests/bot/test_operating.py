@@ -68,6 +68,13 @@ def test_check_finds_each_mistake_and_says_what_to_do(double, tmp_path):
     assert not list(tmp_path.glob("*.db"))
 
 
+def test_check_tries_the_comment_template(double, tmp_path):
+    bot = Bot(tmp_path, double, comments={"template": "own.txt"})
+    for body, code in (("{{ each.record.title|quote }}", 0), ("{{ each.record.nonsense() }}", 1)):
+        (tmp_path / "own.txt").write_text(f"{{% for each in duplicates %}}{body}{{% endfor %}}")
+        assert bot.invoke("check") == code
+
+
 def test_pause_stops_posting_at_once_and_resume_loses_nothing(bot, held, double):
     jobs, _, copy = held
     assert bot.command("pause").returncode == 0
@@ -79,14 +86,16 @@ def test_pause_stops_posting_at_once_and_resume_loses_nothing(bot, held, double)
 
 
 def test_it_falls_back_to_review_when_its_comments_keep_missing(bot, double):
-    ids = [double.file(f"Sorting hangs in sheet {number}", component="Grid") for number in range(22)]
+    ids = [
+        double.file(f"Sorting hangs in sheet {each}", reporter=f"user{each}", component="Grid") for each in range(22)
+    ]
     assert bot.once()
     for number, id in enumerate(ids):
         double.fix(id, f"stranger{number}")
     _, copy = file_copy(double)
     assert bot.once()
     assert (bot.state(copy), double.bot_comments(copy)) == ("waiting", [])
-    assert "Fallen back to review: 0 of its last 20 suggestions of assignees" in bot.command("status").stdout
+    assert "Fallen back to review: at most 0 of 20 lines in a row on assignees" in bot.command("status").stdout
 
     bot.command("resume")
     later = double.file(*CRASH)

@@ -61,10 +61,12 @@ def test_the_daily_sweep_purges_every_byte(bot, double):
 
 
 def test_forget_purges_at_once_even_under_a_running_daemon_and_for_good(bot, double):
-    secret = double.file(*SECRET)
+    secret = double.file(*SECRET, reporter="whistleblower")
     jobs = bot.daemon().jobs[0]
     assert jobs.poll()
+    people = bot.store.database.value("select count(*) from people")
     assert "is purged" in bot.command("forget", secret).stdout
+    assert bot.store.database.value("select count(*) from people") == people - 1
     assert b"quixotic" not in bot.stored()
     double.assign(secret, "dev1")
     similar = double.file("Zanzibar token forgery again")

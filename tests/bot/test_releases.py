@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ from tests.harness import CRASH, Bot, triagist
 
 FOLDER = Path(__file__).parents[1] / "releases"
 RELEASES = sorted(FOLDER.glob("*.sqlite"))
+CHANGING = {"precision"}
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
@@ -36,6 +38,13 @@ def test_a_released_database_opens_whole(release, tmp_path):
     assert all(store.journal.suggestion(id) for id in store.mirror.ids())
     assert CRASH[0] in site.get("/").text
     assert "rejected by reviewer (Not needed)" in site.get("/report?id=15").text
+
+
+def differences(before, after):
+    """Where the status no longer says what it said, apart from what depends on the moment or has a new meaning."""
+    if not isinstance(before, dict):
+        return [] if before == after else [(before, after)]
+    return [(key, each) for key in before.keys() - CHANGING for each in differences(before[key], after[key])]
 
 
 @pytest.fixture
@@ -55,18 +64,7 @@ def test_a_live_bot_of_the_last_release_carries_on(upgraded):
     bot, double, before = upgraded
     with closing(sqlite3.connect(bot.folder / "triagist.db")) as old:
         rankings = old.execute("select count(*) from rankings").fetchone()[0]
-    kept = (
-        "name",
-        "paused",
-        "reports",
-        "outbox",
-        "assignees",
-        "duplicates",
-        "comments",
-        "live_comments",
-        "first_run_at",
-    )
-    assert {key: bot.status()[key] for key in kept} == {key: before[key] for key in kept}
+    assert differences(before, bot.status()) == []
 
     double.skew -= 86400
     double.comment(7, "Perhaps the same as bug 3", "dev2")
@@ -75,8 +73,8 @@ def test_a_live_bot_of_the_last_release_carries_on(upgraded):
     assert bot.once()
     after = bot.status()
     assert (after["paused"], after["reports"], after["outbox"]) == (True, before["reports"], before["outbox"])
-    assert after["duplicates"]["online"] == before["duplicates"]["online"]
-    assert after["assignees"]["online"] == pytest.approx(before["assignees"]["online"])
+    for task, figure in product(("assignees", "duplicates"), ("mrr", "outcomes")):
+        assert after[task]["online"][figure] == pytest.approx(before[task]["online"][figure])
     assert bot.store.database.value("select count(*) from rankings") == rankings
     assert [each.links for each in bot.store.log if isinstance(each, Commented) and each.id == 7] == [(3,)]
     assert not re.search(b"hunter2|anzibar", bot.stored())
@@ -99,4 +97,4 @@ def test_an_interrupted_migration_loses_nothing(upgraded, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setitem(MIGRATIONS, last, killed)
         bot.status()
-    assert (bot.status()["outbox"], bot.status()["assignees"]) == (before["outbox"], before["assignees"])
+    assert differences(before, bot.status()) == []

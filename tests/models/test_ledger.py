@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from models.domain.events import Assigned, Filed, Hidden, Reopened, Resolved
+from models.domain.events import Assigned, Commented, Filed, Hidden, Reopened, Resolved
 from models.domain.reports import DAY, Report
-from models.metrics.outcomes import Truth, judge
+from models.metrics.outcomes import Truth, reciprocal_rank
 from models.state.groups import Groups
 from models.state.ledger import Ledger
 from models.tasks.registry import TASKS
@@ -64,9 +64,36 @@ def test_an_unmarked_report_is_no_duplicate_after_thirty_days():
 
 
 def test_reciprocal_rank_stops_at_ten():
-    assert judge(Truth((3,)), range(20), picks=(0, 1)).reciprocal_rank == 1 / 4
-    assert judge(Truth((3,)), range(20), picks=(0, 1)).right is False
-    assert judge(Truth((10,)), range(20), picks=()).reciprocal_rank == 0
+    assert reciprocal_rank(range(20), (3,)) == 1 / 4
+    assert reciprocal_rank(range(20), (10,)) == 0
+
+
+def test_a_report_is_taken_up_by_whoever_gets_it_and_failing_that_by_whoever_answers():
+    ledger = ledger_after(filed(1, reporter="rita"), Commented(1, 1, "bob"), Commented(2, 1, "rita"))
+    ledger.observe(Commented(61 * DAY, 1, "lena"))
+    judge, everyone = TASKS["assignees"].build_judge(ledger), ("rita", "bob", "lena", "ann", "fay")
+    assert [person for person in everyone if judge.confirms(1, person)] == ["bob"]
+    ledger.observe(Assigned(62 * DAY, 1, "ann"))
+    ledger.observe(Resolved(63 * DAY, 1, "fixed", "fay"))
+    assert [person for person in everyone if judge.confirms(1, person)] == ["ann", "fay"]
+
+
+def test_a_link_in_a_comment_confirms_a_match_unless_the_report_cited_it():
+    citing = Filed(2, 4, Report(4, 2, "title", "Like bug 1"))
+    ledger = ledger_after(filed(1), filed(2, at=1), filed(3, at=1), citing)
+    for id, by in ((2, "bob"), (3, None), (4, "bob")):
+        ledger.observe(Commented(3, id, by, links=(1,)))
+    judge = TASKS["duplicates"].build_judge(ledger)
+    assert [judge.confirms(id, 1) for id in (2, 3, 4)] == [True, False, False]
+
+
+def test_closing_many_old_reports_in_a_sitting_is_a_mass_edit():
+    ledger = ledger_after(*(filed(id) for id in range(60)))
+    for id in range(30):
+        ledger.observe(Resolved((100 + id) * DAY, id, "fixed", "fay", by="fay"))
+    for id in range(30, 60):
+        ledger.observe(Resolved(200 * DAY + id, id, "fixed", "sam", by="sam"))
+    assert ledger.in_bulk.values.tolist() == [False] * 30 + [True] * 30
 
 
 def test_a_report_that_arrives_late_is_not_earlier_than_those_filed_before_it():

@@ -14,14 +14,22 @@ def pair(first, second, reporters):
         ("Update libfoo to {}", "Upstream has released {}. Please rebuild the package against it.", ("2.4.1", "2.5.0")),
         ("Release checklist for {}", "Tag, build the wheels, sign them, upload and announce {}.", ("Oak", "Pine")),
         ("Translate the manual into {}", "We need a {} speaker to go through all the chapters.", ("Czech", "Korean")),
-        ("Port the exporter to {}", "The build has no target for {} yet, and the tests have no runner.", ("arm64", "riscv64")),
+        (
+            "Port the exporter to {}",
+            "The build has no target for {} yet, and the tests have no runner.",
+            ("arm64", "riscv64"),
+        ),
         ("Split the parser ({})", "Move more of the grammar out of the driver, as planned.", ("step 1", "step 2")),
         (
             "{}Avoid a race in the pool",
             "Two workers can take one connection when the pool is resized.",
             ("", "[4.2] "),
         ),
-        ("Wöchentlicher Bericht {}", "Hier stehen die offenen Punkte der Woche für das ganze Team.", ("KW 11", "KW 12")),
+        (
+            "Wöchentlicher Bericht {}",
+            "Hier stehen die offenen Punkte der Woche für das ganze Team.",
+            ("KW 11", "KW 12"),
+        ),
         (
             "Dead link",
             "The checker found a dead link on {} and asks for it to be mended.",
@@ -39,7 +47,10 @@ def test_one_pattern_filled_in_two_ways_makes_siblings(title, body, fillings):
     ("first", "second"),
     [
         (
-            ("Export crashes in 4.1", "I chose Export from the menu with a chart open, and the whole window went away."),
+            (
+                "Export crashes in 4.1",
+                "I chose Export from the menu with a chart open, and the whole window went away.",
+            ),
             ("Export crashes in 4.2", "Saving as PDF kills the program whenever my sheet contains any pie diagram."),
         ),
         (

@@ -3,11 +3,13 @@
 from jinja2 import TemplateError
 
 from adapters.kinds import dialect_of
-from adapters.tracker import MARKER
-from bot.actions.comments.drafting import Draft
+from adapters.tracker import MARKER, Record
+from bot.actions.comments.drafting import Draft, Ground, Named
 from bot.common.errors import UserError
 from bot.common.wording import environment
 from bot.config.schema import Comments
+from models.domain.rankings import Candidate, Reason
+from models.domain.reports import Person, Report
 from models.tasks.registry import TASKS
 
 
@@ -35,6 +37,15 @@ class Renderer:
             return signed(self._template.render(by_task, report=draft.record, lines=draft.lines))
         except TemplateError as error:
             raise UserError(f"The comment template {self.settings.template} failed: {error}.") from None
+
+    def try_out(self) -> None:
+        """Render a made-up comment, since a template can parse and still fail."""
+        record = Record(Report(1, 0, "Title"), title="Title")
+        lines = []
+        for name, task in TASKS.items():
+            grounds = (Ground(name, Reason("copy" if task.subject == "report" else "mentioned"), record),)
+            lines.append(Named(name, Candidate(1, 0.5), grounds, Person("1", "login"), record, "open", 1))
+        self.render(Draft(record, tuple(lines)))
 
 
 def signed(text: str) -> str:

@@ -27,7 +27,6 @@ MISSED_REPORTS = 50
 
 class AssigneePolicy(Policy):
     kept = (*Policy.kept, "chances")
-    fewest_hits = 15
 
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
         super().__init__(judge, settings, ranker, barred)

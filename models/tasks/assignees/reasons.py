@@ -20,6 +20,8 @@ SIMILAR_CHANGE = 0.3
 """A merged change is, from this cosine in words."""
 LEAST_SHARE, LEAST_SHARE_OF_ALL = 0.15, 0.3
 """A tally tells something from two on, and from this share."""
+WIDEST_AREA, LATELY = 0.15, 300
+"""A title's prefix tells nothing, like "[BUG]", if a larger share of that many recent reports have it."""
 
 Weighed = Iterator[tuple[int, float, Reason]]
 """A person's code, how much the fact tells, and the fact."""
@@ -57,16 +59,16 @@ class Reasons:
         positions, cosines = query.similar
         likeness = (query.meaning[positions] + np.sqrt(cosines)) / 2
         days = (query.report.created_at - ledger.created_at.values[positions]) / DAY
-        weights = likeness * (0.7 + 0.5 * decay(days, 365))
+        weights = 4 * (likeness - SIMILAR) * (0.7 + 0.5 * decay(days, 365))
         near = (likeness >= SIMILAR) & ~ledger.in_bulk.values[positions]
         for position, weight in zip(positions[near].tolist()[:20], weights[near].tolist(), strict=False):
             id, fixer = ledger.ids[position], int(ledger.fixer.values[position])
             if self._has_fixed(fixer, position):
-                yield fixer, weight + 0.1, Reason("fixed similar", report=id)
+                yield fixer, weight + 0.15, Reason("fixed similar", report=id)
             if (assignee := int(ledger.assignee.values[position])) != fixer:
-                yield assignee, weight, Reason("took similar", report=id)
+                yield assignee, weight + 0.05, Reason("took similar", report=id)
             for person in set(ledger.takers.answered.values[position].tolist()) - {fixer, assignee}:
-                yield person, weight - 0.2, Reason("answered similar", report=id)
+                yield person, 0.7 * weight, Reason("answered similar", report=id)
 
     def _similar_changes(self) -> Weighed:
         changes, ids = self.shortlist.changes, self.query.corpus.merges.ids
@@ -76,7 +78,8 @@ class Reasons:
 
     def _tallies(self) -> Weighed:
         query, work, ledger = self.query, self.shortlist.work, self.ledger
-        area, merges = query.reading.area, query.corpus.merges
+        is_telling = np.count_nonzero(query.in_area[-LATELY:]) <= WIDEST_AREA * LATELY
+        area, merges = query.reading.area if is_telling else "", query.corpus.merges
         places: list[tuple[str, Array | bool, tuple[str, ...]]] = [("all", True, ())]
         places += [("component", query.in_component, ())] * bool(query.report.component)
         places += [("area", query.in_area, (area,))] * bool(area)

@@ -13,6 +13,8 @@ from models.text.quotes import fold, quotable
 from models.text.words import term, terms
 
 MOST_WORDS = 3
+LONG_WORD = 8
+"""One shared word is a reason if it has this many letters, or is in the title."""
 FEWEST_RARE, MOST_RARE = 4, 25
 """Something is rare if no more than one report in a hundred has it, within these bounds."""
 UNTELLING = ("cited", "wording")
@@ -72,7 +74,9 @@ def _shared_words(query: Query, position: int) -> tuple[str, ...]:
         for each, count in zip(shared[order].tolist(), counts[order].tolist(), strict=True)
         if each in spelling and count <= 3 * rare and any(map(str.isalpha, spelling[each]))
     ][:MOST_WORDS]
-    return tuple(dict.fromkeys(word for word, _ in found)) if any(count <= rare for _, count in found) else ()
+    words = tuple(dict.fromkeys(word for word, _ in found))
+    is_slight = len(words) == 1 and len(words[0]) < LONG_WORD and fold(words[0]) not in fold(query.report.title)
+    return words if any(count <= rare for _, count in found) and not is_slight else ()
 
 
 def _shared_title(query: Query, earlier: Report) -> Iterator[Reason]:
