@@ -33,8 +33,9 @@ def is_quoted(quote, text):
     return plain(text).startswith(plain(quote))
 
 
-def is_in_area(title, area):
-    return plain(title).startswith(plain(area))
+def area_of(title):
+    found = re.match(r"\s*(?:\[(.*?)\]|([^:]*):(?!\S))", title)
+    return (found[1] or found[2] or "").strip().lower() if found else None
 
 
 class Sceptic:
@@ -80,7 +81,7 @@ class Sceptic:
     def about_tally(self, person, verb, count, total, where, place, example):
         def belongs(row):
             if where == "in":
-                return is_in_area(row["title"], place) and plain(place) == plain(re.split(r"[:\]]", row["title"])[0])
+                return area_of(row["title"]) == area_of(self.new["title"]) and plain(place) in plain(row["title"])
             keys = {"filed in": ("product", "component"), "from this reporter": ("reporter",), None: ()}[where]
             return all(row[key] == self.new[key] for key in keys)
 

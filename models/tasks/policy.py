@@ -25,9 +25,11 @@ from models.text.corpus import Query
 
 REVIEW_EVERY = 25
 """The record is gone through again after this many reports, or a day."""
-RIVALS = 500
+RIVALS = 1500
 """A report's confidence is compared with that of this many before it."""
 LIKELY = 0.5
+SUREST = 0.9
+"""Guesses above this quantile of confidence count fully in the calibration, and others less and less."""
 SUDDEN, ALARM = 12, 1.5
 """The record is also read at a half-life this many times shorter, and believed if it is worse by that many errors."""
 
@@ -165,7 +167,7 @@ class Policy(Stateful):
         sure = ripe[~np.isnan(ripe["confidence"])]
         stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
         confidences, ages = sure["confidence"], np.arange(len(sure))[::-1]
-        weights = confidences / confidences.max(initial=1e-9)  # the surest guesses matter most
+        weights = np.minimum(confidences / np.quantile(np.append(confidences, 1), SUREST), 1) ** 2
         steady = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages / self.half_life))
         sudden = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
         lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))

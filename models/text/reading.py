@@ -32,7 +32,7 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.!?]?(?!\S)|[^\x00-\u02ff]")
-_AREA = re.compile(r"\s*(?:\[([^\]]{1,40})\]|([^\s:]{1,40}(?:,? [^\s:]{1,30}){0,2}):\s)")
+_AREA = re.compile(r"\s*(?:\[([^\]]{1,40})\]|([^\s:]{1,40}(?:,? [^\s:]{1,30}){0,2}):(?:\s|$))")
 _PROMPT = re.compile(r"\s*(?:#{1,6} .*|\*\*.*\*\*:?|[-*] \[[ xX]\].*|.{,60}[:?]|_No response_)\s*")
 
 

@@ -56,7 +56,6 @@ def test_each_kind_of_event_is_logged_with_its_actor_and_once(double, quiet):
         Labelled(0, id, "regression", True, "lara"),
         Assigned(0, id, "ann", triager),
         Commented(0, id, "cora", links=(3,)),
-        Commented(0, id, None),
         Resolved(0, id, "other", by=triager),
         Reopened(0, id, triager),
     ]

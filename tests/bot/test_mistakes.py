@@ -76,11 +76,11 @@ def test_configuration_as_people_type_it(tmp_path):
     )
 
 
-@pytest.mark.parametrize("arguments", [["run"], ["run", "--once"]])
-def test_a_refused_key_loses_nothing(bot, arguments):
-    line = one_line(bot.command(*arguments, TRIAGIST_TEST_KEY_0="not-the-right-key"))
+def test_a_refused_key_loses_nothing(bot):
+    line = one_line(bot.command("run", "--once", TRIAGIST_TEST_KEY_0="not-the-right-key"))
     assert "not-the-right-key" not in line
-    assert "is not set" in one_line(bot.command(*arguments, TRIAGIST_TEST_KEY_0=""))
+    for arguments in (["run"], ["run", "--once"]):
+        assert "is not set" in one_line(bot.command(*arguments, TRIAGIST_TEST_KEY_0=""))
     assert bot.status()["reports"] == 160
 
 

@@ -73,7 +73,7 @@ def test_a_live_bot_of_the_last_release_carries_on(upgraded):
     assert bot.once()
     after = bot.status()
     assert (after["paused"], after["reports"], after["outbox"]) == (True, before["reports"], before["outbox"])
-    for task, figure in product(("assignees", "duplicates"), ("mrr", "outcomes")):
+    for task, figure in product(("assignees", "duplicates"), ("mrr", "cases")):
         assert after[task]["online"][figure] == pytest.approx(before[task]["online"][figure])
     assert bot.store.database.value("select count(*) from rankings") == rankings
     assert [each.links for each in bot.store.log if isinstance(each, Commented) and each.id == 7] == [(3,)]

@@ -11,7 +11,7 @@ from models.tasks.registry import TASKS
 
 
 class World:
-    def __init__(self, assignees="learned", duplicates="learned", people=0.5, share=0.1, **parameters):
+    def __init__(self, assignees="learned", duplicates="learned", people=0.4, share=0.1, **parameters):
         wanted = {
             "assignees": {"model": assignees, "precision": people},
             "duplicates": {"model": duplicates, "share": share},

@@ -28,9 +28,8 @@ class DuplicatePolicy(Policy):
     fewest_outcomes = 100
     fewest_hits = 5
     ripe = 30 * DAY
-    half_life = 2500
     caution = 0
-    """Confirmations keep arriving for years, so the record already runs low."""
+    """A tenth of the confirmations arrive after the guess is ripe, so the record already runs low."""
     least_of_target = 0.4
 
     @staticmethod
