@@ -23,7 +23,7 @@ from bot.reporting.status import status_of
 
 COMMAND = [sys.executable, "-m", "bot"]
 QUICK = {
-    "assignees": {"model": "recent", "precision": 0.3},
+    "assignees": {"model": "recent", "precision": 0.1},
     "duplicates": {"model": "fulltext"},
     "comments": {"settle_seconds": 0},
     "site": {"port": 0},
@@ -39,6 +39,11 @@ CRASH = (
 
 def file_copy(double):
     return double.file(*CRASH, component="Grid"), double.file(*CRASH, reporter="ruth", component="Grid")
+
+
+def file_for_people(double, count):
+    """Reports that each get a name, being no flood."""
+    return [double.file(f"Sorting hangs in sheet {n}", reporter=f"user{n}", component="Grid") for n in range(count)]
 
 
 def synthetic_history(count, seed=1):

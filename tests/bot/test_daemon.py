@@ -10,7 +10,7 @@ from bot.triage.fitting import Fitter
 from models.domain.reports import DAY
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, file_copy, synthetic_history
+from tests.harness import CRASH, Bot, file_copy, file_for_people, synthetic_history
 
 
 @pytest.mark.parametrize(("mode", "state"), [("dry-run", None), ("review", "waiting")])
@@ -94,7 +94,7 @@ def test_the_site_answers_during_a_slow_fit_and_the_next_report_gets_the_new_mod
         tables = {"training": {"new_share": 0.2}, "parameters": {"dretom": {"topics": 5}}}
         bot = Bot(tmp_path, double, assignees={"model": "dretom"}, **tables)
         daemon, fitting, release, fit = bot.daemon(), threading.Event(), threading.Event(), Fitter.__call__
-        fixed = [double.file(f"Sorting hangs in sheet {number}", component="Grid") for number in range(40)]
+        fixed = file_for_people(double, 40)
         for id in fixed:
             double.fix(id, "dev9")
         assert daemon.run_once()
@@ -126,7 +126,7 @@ def test_a_failed_retrain_keeps_the_old_model_and_says_so(tmp_path, monkeypatch)
     with BugzillaDouble() as double:
         double.load(synthetic_history(60))
         bot = Bot(tmp_path, double, base={})
-        for id in [double.file(f"Sorting hangs in sheet {number}", component="Grid") for number in range(10)]:
+        for id in file_for_people(double, 10):
             double.fix(id, "dev9")
         assert bot.once()
         version = bot.status()["assignees"]["last_retrain"]["version"]

@@ -3,7 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import CRASH, QUICK, eventually, file_copy, synthetic_history, toml, triagist, write_history
+from tests.harness import (
+    CRASH,
+    QUICK,
+    eventually,
+    file_copy,
+    file_for_people,
+    synthetic_history,
+    toml,
+    triagist,
+    write_history,
+)
 
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 
@@ -37,7 +47,7 @@ def test_from_filing_through_approval_to_one_comment(bot, double, page):
 
 
 def test_everything_from_the_keyboard(site, page):
-    ids = [site.original, site.copy, *(site.double.file(f"Sorting hangs {n}", component="Grid") for n in range(4))]
+    ids = [site.original, site.copy, *file_for_people(site.double, 4)]
     site.run()
     page.goto(site.url)
 
@@ -107,7 +117,7 @@ def test_the_dry_run_report_is_one_file_that_asks_for_nothing(tmp_path, page):
     page.on("request", lambda request: asked.append(request.url))
     page.goto((tmp_path / "r.html").as_uri())
 
-    expect(page.locator(".verdict")).to_contain_text("On the last 120 reports, Triagist would have named people")
+    expect(page.get_by_text("It named someone who took the report up on")).to_be_visible()
     assert page.locator("svg").count() >= 3
     assert page.locator("article .accepted").count() and page.locator("article .missed").count()
     assert (page.locator("b").count(), len(asked)) == (0, 1)

@@ -42,7 +42,7 @@ def test_changes_can_be_undone_and_the_last_line_cannot_be_dropped(site):
     site.decide(site.copy, action="revert")
     site.decide(site.copy, action="approve")
     site.run()
-    assert site.double.bot_comments(site.copy)[0].count("\n* ") == len(people) + 1
+    assert site.double.bot_comments(site.copy)[0].count("might take this") == len(people) > 0
 
 
 def test_an_edited_text_that_quotes_a_report_hidden_since_goes_back_to_review(site):
