@@ -109,7 +109,7 @@ class Sceptic:
         yield "age", int(number) == days // {"day": 1, "month": 30, "year": 365}[unit]
         if member:
             yield "its duplicate", matched in self.group(row["id"])
-        quoted = re.sub(r"^the(?:se)? (rare words?|same [a-z ]+,( through)?|[a-z ]+ title too:) ", "", shared)
+        quoted = re.sub(r"^the(?:se)? (rare words?|same [a-z ]+,( through)?|words, [a-z ]+:) ", "", shared)
         if shared == "the same text, or nearly":
             ours, theirs = (set(re.findall(r"\w+", each["title"].lower())) for each in (self.new, self.rows[matched]))
             yield "copy", bool(ours & theirs)

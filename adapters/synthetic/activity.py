@@ -3,7 +3,7 @@
 import random
 
 from adapters.synthetic.phrases import ANSWERS, FEATURES, LABELS, QUESTIONS, SYMPTOMS, TRIGGER_LABELS, TRIGGERS
-from adapters.synthetic.stories import DEVELOPERS, Story
+from adapters.synthetic.stories import DEVELOPERS, Story, expert_on
 from models.domain.events import Assigned, Change, Commented, Labelled, Merged, Moved, Resolved
 
 
@@ -17,8 +17,8 @@ def act_out(story: Story, at: float, closed_at: float, chance: random.Random) ->
     for label in (LABELS[fault.symptom], TRIGGER_LABELS.get(TRIGGERS[fault.trigger][0])):
         if label and chance.random() < 0.75:
             changes.append(Labelled(triaged, id, label, by=triager))
-    if chance.random() < 0.5:
-        changes.append(Commented(asked, id, story.owner or triager, chance.choice(QUESTIONS)))
+    if chance.random() < 0.7:
+        changes.append(Commented(asked, id, story.owner or expert_on(fault, id), chance.choice(QUESTIONS)))
         if chance.random() < 0.7:
             changes.append(Commented(answered, id, story.reporter, chance.choice(ANSWERS)))
     if story.owner:

@@ -89,8 +89,15 @@ def _describe(chance: random.Random, fault: Fault) -> tuple[str, str]:
     return f"{title[0].upper()}{title[1:]}", body
 
 
+def expert_on(fault: Fault, id: int) -> str:
+    """Who looks after the feature when the report with this id is filed."""
+    return _member(fault, (fault.feature + id // HANDOVER) % 3)
+
+
 def _owner(chance: random.Random, fault: Fault, id: int) -> str:
-    team = 2 * list(FEATURES).index(fault.component)
-    usual = team + (fault.feature + id // HANDOVER) % 3
-    developer = chance.choices([usual, team + chance.randrange(3), chance.randrange(DEVELOPERS)], [55, 15, 30])[0]
-    return f"dev{developer + 1}"
+    people = [expert_on(fault, id), _member(fault, chance.randrange(3)), f"dev{chance.randrange(DEVELOPERS) + 1}"]
+    return chance.choices(people, [55, 15, 30])[0]
+
+
+def _member(fault: Fault, place: int) -> str:
+    return f"dev{2 * list(FEATURES).index(fault.component) + place + 1}"

@@ -103,9 +103,13 @@ class TermIndex(Stateful):
         return self._frequency[terms]
 
     def count_with_all(self, terms: Array) -> int:
-        entries = np.flatnonzero(np.isin(self._bags["terms"], terms))
-        starts = np.sort(self._bags.starts.values)
-        return int((np.unique(starts.searchsorted(entries, side="right"), return_counts=True)[1] == len(terms)).sum())
+        """How many reports have all of these, at a cost that follows the rarest."""
+        rarest, one = terms[[self._frequency[terms].argmin()]], np.ones(1, np.float32)
+        unsealed = np.arange(self.seal(), len(self))
+        listed = [each.start + np.flatnonzero(_sum_postings(each, rarest, one)) for each in self._segments]
+        stale = np.array([position for each in self._segments for position in each.stale], int)
+        rows, _, _ = self._shared(Bag(np.sort(terms), one), np.unique(np.concatenate([*listed, stale, unsealed])))
+        return int(np.count_nonzero(np.bincount(rows) == len(terms)))
 
     def idf(self, terms: Array) -> Array:
         idf: Array = np.log((len(self) + 2) / (self._frequency[terms] + 0.5), dtype=np.float32)

@@ -48,10 +48,10 @@ def test_later_changes_revise_an_outcome(bot, double):
         return live["cases"], live["provisional"], live["mrr"], live["accepted"], live["missed"]
 
     assert after(double.assign, login) == (1, 1, 1, 1, 0)
-    assert after(double.assign, "newcomer") == (1, 1, 0, 0, 1)
-    assert after(double.fix, "newcomer") == (1, 0, 0, 0, 1)
+    assert after(double.assign, "newcomer") == (1, 1, 0, 1, 0)  # the first did take it up
+    assert after(double.fix, "newcomer") == (1, 0, 0, 1, 0)
     double.reopen(id)
-    assert after(double.close) == (0, 0, None, 0, 0)
+    assert after(double.close) == (0, 0, None, 1, 0)
 
 
 def test_a_duplicate_suggestion_is_missed_until_the_report_is_marked(bot, double):

@@ -30,7 +30,9 @@ def test_a_hostile_title_reaches_the_tracker_inert(bot, double):
     original, copy = double.file(*text), double.file(*text)
     assert bot.once()
     [comment] = double.bot_comments(copy)
-    assert LIVE.findall(re.sub(rf"(bug|issue) {original}\b", "", comment).replace("\n", " ")) == [MARKER]
+    assert LIVE.findall(
+        re.sub(rf"^Likely duplicate of .?(bug|issue) {original}\b", "", comment).replace("\n", " ")
+    ) == [MARKER]
 
 
 @pytest.mark.parametrize(("asked", "pings"), [({}, False), ({"ping": True, "backlinks": True}, True)])
@@ -62,7 +64,7 @@ def test_people_who_are_not_to_be_named_are_not_and_no_comment_says_why(bot, dou
 
 def test_the_hourly_cap_holds_a_burst_and_what_goes_stale_expires(bot, double):
     bot.configure(comments={"hourly_cap": 2}, assignees={"speak": False})
-    ids = [double.file(*CRASH) for _ in range(6)][1:]
+    ids = [double.file(*CRASH, reporter=f"user{number}") for number in range(6)][1:]
     assert bot.once()
     assert [bot.state(id) for id in ids] == ["posted"] * 2 + ["ready"] * 3
     double.skew = 3700
@@ -77,7 +79,8 @@ def test_reports_are_skipped_by_label_author_or_component(bot, double):
     bot.configure(skip={"labels": "No-Bot", "authors": ["robot*"], "components": ["Spam"]})
     double.file(*CRASH)
     ids = [
-        double.file(*CRASH, **how) for how in ({"labels": ["no-bot"]}, {"reporter": "robot7"}, {"component": "Spam"})
+        double.file(*CRASH, **{"reporter": next(iter(how))} | how)
+        for how in ({"labels": ["no-bot"]}, {"reporter": "robot7"}, {"component": "Spam"})
     ]
     assert bot.once()
     assert [len(double.bot_comments(id)) for id in ids] == [0, 0, isinstance(double, GitHubDouble)]

@@ -22,3 +22,7 @@ def test_search_and_compare_agree_with_dense_tf_idf(size):
 
     assert compared == pytest.approx(expected, abs=0.02)
     assert index.cosines(bags[-1]) == pytest.approx(compared, abs=1e-5)
+    index.put(0, bags[-1])
+    counts[0] = counts[-1]
+    for terms in ([0], [0, 5], [9, 0, 5]):
+        assert index.count_with_all(np.array(terms)) == counts[:-1, terms].all(axis=1).sum()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from models.domain.reports import Report
 from models.text.clues import error_key
 from models.text.corpus import Query
 from models.text.quotes import fold, quotable
-from models.text.words import term, terms
+from models.text.words import spellings, term
 
-MOST_WORDS = 3
+MOST_WORDS, MOST_TOGETHER = 3, 5
 LONG_WORD = 8
 """One shared word is a reason if it has this many letters, or is in the title."""
 FEWEST_RARE, MOST_RARE = 4, 25
@@ -55,7 +56,7 @@ def telling(query: Query, reasons: tuple[Reason, ...], earlier: Report) -> tuple
         if reason.kind not in UNTELLING
     ]
     held = tuple(replace(reason, words=words) for reason, words in checked if words or not reason.words)
-    return held or tuple(_shared_title(query, earlier))
+    return held or tuple(_rare_together(query, earlier, texts))
 
 
 def _rare(query: Query) -> int:
@@ -79,15 +80,20 @@ def _shared_words(query: Query, position: int) -> tuple[str, ...]:
     return words if any(count <= rare for _, count in found) and not is_slight else ()
 
 
-def _shared_title(query: Query, earlier: Report) -> Iterator[Reason]:
-    """Words of both titles which, though each may be common, few titles have together."""
-    index, theirs = query.corpus.indexes["title"], set(fold(earlier.title).replace(":", " ").split())
-    words = [word.strip(".,:;!?\"'()[]`") for word in query.report.title.split()]
-    shared = {
-        found[0]: word
-        for word in words
-        if (found := terms(word)) and any(fold(word) == each.strip(".,;!?\"'()[]`") for each in theirs)
-    }
-    rarest = sorted(shared, key=index.frequency)[: MOST_WORDS + 1]
-    if len(rarest) >= 2 and index.count_with_all(np.array(rarest)) <= _rare(query):
-        yield Reason("title", report=earlier.id, words=tuple(word for each, word in shared.items() if each in rarest))
+def _rare_together(query: Query, earlier: Report, texts: list[str]) -> Iterator[Reason]:
+    """Words of both reports which, though each may be common, few reports have together. Those of the titles first."""
+    index = query.corpus.indexes["text"]
+    theirs = set(index.bag(query.corpus.ledger.positions[earlier.id]).terms.tolist())
+    titled = spellings(query.report.title), spellings(earlier.title)
+    shared: dict[int, str] = {}
+    for each, word in chain(*(words.items() for words in (*titled, query.spellings))):
+        if each in theirs and len(word) > 2 and word[0].isalpha() and all(fold(word) in text for text in texts):
+            shared.setdefault(each, word)
+    uncommon = [each for each in shared if index.frequency(each) <= np.clip(len(index) // 10, 30, 3000)]
+    order = sorted(uncommon, key=lambda each: (-sum(each in words for words in titled), index.frequency(each)))
+    if order and any(order[0] in words for words in titled):
+        for count in range(2, min(len(order), MOST_TOGETHER) + 1):
+            if index.count_with_all(np.array(order[:count])) <= _rare(query):
+                words = tuple(word for each, word in shared.items() if each in order[: max(count, MOST_WORDS)])
+                yield Reason("together", report=earlier.id, words=words)
+                return
