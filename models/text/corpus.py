@@ -24,8 +24,8 @@ LEAST_SUBSTANCE = 2
 """A report with fewer distinct terms of its own says nothing, and matches nothing."""
 REAL_CONTENT = 6
 """It takes this many for a copy to be more than a coincidence."""
-FLOOD = 0.8
-"""A reporter's third report in a day that is this like the two before is part of a flood."""
+FLOOD = 0.9
+"""A reporter's third report in a day that shares this much with two before is part of a flood."""
 DISTINCTIVE = 3
 """A stack trace has a frame that at most this many reports with another trace have."""
 
@@ -187,11 +187,7 @@ class Query:
         if self.reading.is_spam:
             return "spam"
         ledger, theirs = self.corpus.ledger, self.by_reporter[-20:]
-        alike = [
-            each
-            for each in theirs[self.cosines_with("text", theirs) >= FLOOD / 2].tolist()
-            if self._cosine("text", each) >= FLOOD
-        ]
+        alike = [each for each in theirs.tolist() if self._is_near_copy_of(each)]
         lately = [each for each in alike if ledger.created_at.values[each] > self.report.created_at - DAY]
         copies = [each for each in alike if self._is_copy_of(each)]
         is_later_copy = len(copies) > 1 or (bool(copies) and self.original not in (None, copies[0]))
@@ -205,6 +201,12 @@ class Query:
 
     def _cosine(self, field: str, position: int) -> float:
         return self.corpus.indexes[field].exact_cosine(self.reading.bags[field], position)
+
+    def _is_near_copy_of(self, position: int) -> bool:
+        """By a plain count of terms, since a flood makes its own words common, and in time part of the form."""
+        ours, theirs = self.reading.bags["text"].terms, self.corpus.indexes["text"].bag(position).terms
+        shared, fewer = len(np.intersect1d(ours, theirs, assume_unique=True)), min(len(ours), len(theirs))
+        return shared > LEAST_SUBSTANCE + 1 and shared >= min(fewer - 1, FLOOD * fewer)
 
     def _is_copy_of(self, position: int) -> bool:
         return all(self._cosine(field, position) >= VERBATIM for field in ("text", "grams"))

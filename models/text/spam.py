@@ -6,6 +6,11 @@ import unicodedata
 _DIGITS = re.compile(
     r"(?<![^\W_])(?<![.:/\\-])\+?\d(?:[^\w\n]{0,3}\d){9,12}(?!\w)|(?<=[a-z])\d(?:[^\w\n]{0,3}\d){10}(?!\w)"
 )
+_TELEPHONE = re.compile(
+    r"(?<![^\W_])(?<!\d[.:])(?:[2-9]\d\d[\W_]{1,3}\d{3}[\W_]{1,3}\d{4}|1?8(?:00|33|44|55|66|77|88)\d{7}"
+    r"|(?<=\+)\d(?:[ ()-]{0,2}\d){9,12})(?![^\W_]|\.\d)"
+)
+_LETTER_FOR_ZERO = re.compile(r"(?<=\d)o+|o+(?=\d)")
 _DATE = re.compile(r"(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|\d\d?:\d\d:\d\d")
 _CONTACT = re.compile(
     r"\b(?:(?:phone|support|service|care|contact|helpline|helpdesk|booking|reservations?) (?:number|no)|help ?line"
@@ -22,19 +27,14 @@ READ = 4000
 
 
 def is_spam(title: str, body: str) -> bool:
-    """A title that offers a telephone number, or a sales pitch that the description repeats or backs with a link."""
+    """A title that holds or offers a telephone number, or a sales pitch that the description repeats or links to."""
     title, body = (_SPACED_OUT.sub("", unicodedata.normalize("NFKC", text[:READ]).casefold()) for text in (title, body))
-    numbers = _numbers(title)
-    offers = _CONTACT.findall(title)
-    if offers == ["phone number"] and len(_CONTACT.findall(body)) < 4:  # software handles those too
-        return False
-    if offers:
-        return (
-            bool(numbers)
-            or len(_CONTACT.findall(body)) >= 5
-            or (len(_numbers(body)) >= 2 and bool(_CONTACT.search(body)))
-        )
-    if numbers and _CONTACT.search(body) and set(numbers) & set(_numbers(body)):
+    numbers, offers = _numbers(title), len(_CONTACT.findall(body))
+    if _TELEPHONE.search(_LETTER_FOR_ZERO.sub(lambda found: "0" * len(found[0]), title)):
+        return True
+    if _CONTACT.search(title):
+        return bool(numbers) or offers >= 5 or (offers > 0 and bool(_numbers(body)))
+    if numbers and offers and set(numbers) & set(_numbers(body)):
         return True
     return bool(_PITCH.search(title)) and len(_PITCH.findall(body)) + body.count("http") >= 2
 

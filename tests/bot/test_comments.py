@@ -62,6 +62,8 @@ def eventful(tmp_path_factory):
         file("storm", title, f"Seen on host {number}.{TRACE}", f"victim{number}")
     for _ in range(100):
         file("flood", "Telescope mount drifts westward", "Equatorial tracking loses the sidereal rate.", "pest")
+    for number in range(100):
+        file("numbered", f"Loom shuttle jams on heavy warp ({number})", "The shuttle sticks in the shed.", "nuisance")
     for account in ("scam1", "scam2"):
         file("spam", f"Printer customer support number {PHONE}", f"Call our toll free helpline {PHONE} now.", account)
     file("bait", "Printer helpline is missing", "The customer support page has no toll free helpline.", "rita")
@@ -96,6 +98,7 @@ def test_a_hundred_copies_get_two_comments_at_most_and_use_nothing_up(eventful):
     first, second, *others = situations["flood"]
     assert shown(lines[second]) == [first]
     assert not any(lines[id]["comment"] for id in others)
+    assert not any(lines[id]["comment"] for id in situations["numbered"][2:])
     original, copy = situations["afterwards"]
     assert shown(lines[copy]) == [original]
 

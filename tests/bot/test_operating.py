@@ -155,7 +155,7 @@ def test_nothing_filed_during_a_long_outage_is_missed(double, tmp_path):
     rows = synthetic_history(40)
     for row in rows:
         row |= {"title": CRASH[0], "body": CRASH[1], "assignee": None, "assigned_at": None, "fixer": None}
-        row |= {"resolution": None, "closed_at": None, "duplicate_of": None}
+        row |= {"resolution": None, "closed_at": None, "duplicate_of": None, "reporter": f"user{row['id']}"}
     double.load(rows[:1])
     bot, double.skew = Bot(tmp_path, double, duplicates={"share": 1}, comments={"expire_hours": 2000}), -45 * 86400
     assert bot.once()

@@ -19,6 +19,9 @@ def pair(first, second, reporters):
             "The build has no target for {} yet, and the tests have no runner.",
             ("arm64", "riscv64"),
         ),
+        ("Audit for {}", "Check pinned packages for advisories, bump the lockfile, note licences.", ("May", "June")),
+        ("Nightly digest", "Runner figures for day {} on fast, slow and shared build hosts alike.", ("3", "10")),
+        ("{0}Pool loses jobs", "{0}Two workers can take one connection when the pool is resized.", ("", "Backport: ")),
         ("Split the parser ({})", "Move more of the grammar out of the driver, as planned.", ("step 1", "step 2")),
         (
             "{}Avoid a race in the pool",
@@ -41,6 +44,12 @@ def test_one_pattern_filled_in_two_ways_makes_siblings(title, body, fillings):
     one, other = pair(*((title.format(each), body.format(each)) for each in fillings), ("rita", "ruth"))
     assert are_siblings(one, other)
     assert are_siblings(other, one)
+
+
+@pytest.mark.parametrize("fillings", [("", " [BUG]"), (" [BUG]", " [URGENT]"), (" in 3.5.1", " in 3.5.2")])
+def test_one_fault_with_another_tag_or_version_is_no_sibling(fillings):
+    body = "Choose Export with a pie chart open on a wide sheet, and the whole window goes away at once."
+    assert not are_siblings(*pair(*((f"Export crashes{each}", body) for each in fillings), ("rita", "ruth")))
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_report_that_says_nothing_matches_nothing_even_its_like(world, title, 
 
 def test_a_report_filed_many_times_does_not_become_a_form(world):
     text = "Quota gauge overflows", "The gauge wraps to zero after a rebalance of cold archive shards."
-    copies = [world.file(*text) for _ in range(15)]
+    copies = [world.file(*text, reporter=f"user{number}") for number in range(15)]
     assert copies[-1].primary("duplicates").shown[0].reasons[0].kind == "copy"
 
 
@@ -48,8 +48,8 @@ def test_a_copy_is_named_though_the_originals_words_have_become_commoner(world):
     for number in range(100):
         world.file(f"Filler number{number}")
     original = world.file(*text)
-    for _ in range(3):
-        world.close(world.file(*text).id)
+    for number in range(3):
+        world.close(world.file(*text, reporter=f"user{number}").id)
     assert [each.key for each in world.file(*text).primary("duplicates").shown] == [original.id]
 
 
@@ -66,6 +66,7 @@ def test_an_error_matches_whatever_its_numbers_and_paths(world):
     original = world.file("Build stops", "error MT5211: Native linking failed for /home/a/one.dll")
     match = first(world.file("Cannot deploy app", "error MT5211: Native linking failed for /tmp/b/two.dll"))
     assert (match.key, match.reasons[0].kind) == (original.id, "error")
+    assert match.reasons[0].words[0].endswith("linking failed for")
 
 
 def test_a_pasted_log_does_not_drown_the_description(world):

@@ -14,6 +14,7 @@ from models.text.quotes import fold, quotable
 from models.text.words import spellings, term
 
 MOST_WORDS, MOST_TOGETHER = 3, 5
+LEAST_OF_ERROR = 5
 LONG_WORD = 8
 """One shared word is a reason if it has this many letters, or is in the title."""
 FEWEST_RARE, MOST_RARE = 4, 25
@@ -51,12 +52,19 @@ def telling(query: Query, reasons: tuple[Reason, ...], earlier: Report) -> tuple
     """Those that a comment may give. Terms are stems and hashes, so the words are looked up in both texts."""
     texts = [quotable(each.title, each.body) for each in (query.report, earlier)]
     checked = [
-        (reason, tuple(word for word in reason.words if all(fold(word) in text for text in texts)))
+        (reason, tuple(filter(None, (_common_start(words, texts) for words in reason.words))))
         for reason in reasons
         if reason.kind not in UNTELLING
     ]
     held = tuple(replace(reason, words=words) for reason, words in checked if words or not reason.words)
     return held or tuple(_rare_together(query, earlier, texts))
+
+
+def _common_start(quote: str, texts: list[str]) -> str | None:
+    """All of it, or the first words of an error that goes on with different paths or numbers."""
+    words = quote.split()
+    starts = (quote, *(" ".join(words[:count]) for count in range(len(words) - 1, LEAST_OF_ERROR - 1, -1)))
+    return next((start for start in starts if all(fold(start) in text for text in texts)), None)
 
 
 def _rare(query: Query) -> int:
