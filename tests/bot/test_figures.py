@@ -110,7 +110,7 @@ def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):
     [
         ({"lacking": 12, "lacking_hits": 3}, ["needs 12 more month-old reports", "and 3 more of its unspoken guesses"]),
         ({"lacking_hits": 5}, ["needs 5 more", "No one here is assigned", "No report here is marked as a duplicate"]),
-        ({}, ["surest guesses reach 70%", "precision = 0.2 under [assignees] it would have spoken on 25% of"]),
+        ({}, ["does not reach the target", "precision = 0.2 under [assignees] it would have spoken on 25% of"]),
         ({"speak": False, "precision": 0.2}, ["speak = true under [duplicates] it would have spoken on 10% of"]),
     ],
 )

@@ -14,7 +14,7 @@ from models.text.quotes import fold, quotable
 from models.text.words import spellings, term
 
 MOST_WORDS, MOST_TOGETHER = 3, 5
-LEAST_OF_ERROR = 5
+LEAST_OF_ERROR = 4
 LONG_WORD = 8
 """One shared word is a reason if it has this many letters, or is in the title."""
 FEWEST_RARE, MOST_RARE = 4, 25
