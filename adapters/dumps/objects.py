@@ -12,7 +12,7 @@ from models.domain.reports import Resolution
 
 Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged", "pull"]
 
-_MERGED = {"id", "merged_at", "author", "title", "body"}
+_UNDATED_MERGE = {"author", "title", "body"}
 _GITHUB = {
     *("number", "title", "body", "user", "author", "assignee", "assignees", "labels", "repository", "state", "closed"),
     *("created_at", "createdAt", "closed_at", "closedAt", "updated_at", "updatedAt", "state_reason", "stateReason"),
@@ -55,7 +55,7 @@ def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any
 def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> Shape | None:
     """`columns` are those of the flattened object."""
     keys = {key.strip().lower() for key in item}
-    if keys <= _MERGED and ("merged_at" in keys or keys == _MERGED - {"id", "merged_at"}):
+    if keys == _UNDATED_MERGE or ("merged_at" in keys and not keys & {"number", "created_at"}):
         return "merged"
     if isinstance(item.get("number"), int) and ("mergedAt" in item or item.get("merged_at") or is_pull_request(item)):
         return "pull"

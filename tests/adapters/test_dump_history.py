@@ -42,7 +42,7 @@ def test_a_bad_one_is_named_with_its_line(bad, expected, tmp_path):
 @pytest.mark.parametrize("columns", [{}, {"id": "id"}])
 def test_merged_changes_in_the_folder_are_read(columns, tmp_path):
     save(tmp_path, json.dumps(LINE), "a.jsonl.gz")
-    save(tmp_path, json.dumps({"merged_at": AT, "author": "ann", "title": "Mend", "body": ""}), "a.merged.jsonl.gz")
+    save(tmp_path, json.dumps({"merged_at": AT, "author": "ann", "title": "Mend", "sha": "1"}), "a.merged.jsonl.gz")
     reports, merges = Dump([tmp_path], Options(columns)).scan(None)
     assert (len(reports.records), merges.people) == (1, (Person("ann", "ann"),))
     assert merges.merged == (Merged(T, merges.merged[0].id, "ann", "Mend"),)
