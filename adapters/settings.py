@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from adapters.quoting import Dialect
-from adapters.tracker import Tracker
-from models.domain.settings import File, Settings
+from adapters.tracker import EditKind, Tracker
+from models.domain.settings import File, Settings, listed
 
 
 def lower(value: Any) -> Any:
@@ -38,6 +38,7 @@ class TrackerSettings(Settings):
     token_env: Variable | None = None
     ca_file: File | None = None
     mode: Annotated[Literal["dry-run", "review", "post"], BeforeValidator(lower)] = "review"
+    actions: Annotated[tuple[Annotated[EditKind, BeforeValidator(lower)], ...], BeforeValidator(listed)] = ()
     name: str | None = None
     poll_seconds: float | None = Field(default=None, gt=0)
     timeout_seconds: float = Field(default=30, gt=0)

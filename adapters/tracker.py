@@ -18,7 +18,12 @@ MARKER = "Automatic suggestion by Triagist"
 LONGEST_COMMENT = 4000
 """Characters of a comment's text that a record holds."""
 
+LARGEST_ATTACHMENT = 256 << 10
+"""Bytes. A larger file is not read."""
+
 Markup = Literal["plain", "markdown"]
+EditKind = Literal["assign", "duplicate", "component", "label"]
+"""What a triager can do to a report."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +42,8 @@ class Record:
     url: str = ""
     locked: bool = False
     """Not ours to comment on: locked, archived, or moved out of the configured products."""
+    edited_by_other: bool = False
+    """Whether the description was last edited by someone other than the reporter."""
 
     @property
     def is_open(self) -> bool:
@@ -101,6 +108,28 @@ class Names:
     """How each of the site's own is read, where it has such and lists them."""
 
 
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What a report can be given today. None where the tracker does not tell."""
+
+    components: frozenset[tuple[str, str]] | None = None
+    """Each with its product, which is one of those configured."""
+    labels: frozenset[str] | None = None
+    """Spelt as in a `Record`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One change that a triager wants made."""
+
+    kind: EditKind
+    id: ReportId
+    value: ReportId
+    """A login, the original's id, a component or a label."""
+    product: str = ""
+    """The component's."""
+
+
 def is_pattern(name: str) -> bool:
     return "*" in name or "?" in name
 
@@ -118,7 +147,7 @@ class BadKey(Refused):
 
 
 class Rejected(TrackerError):
-    """This report does not take this comment, and trying again will not help. Nothing was written."""
+    """This report does not take this comment or edit, and trying again will not help. Nothing was written."""
 
 
 class Unavailable(TrackerError):
@@ -189,6 +218,9 @@ class Tracker(Source, Protocol):
     def check_posting(self) -> None:
         """Raise `Refused` if it can be told, without writing, that this account cannot comment."""
 
+    def check_editing(self, kind: EditKind) -> None:
+        """Likewise if it cannot make such edits."""
+
     def now(self) -> float:
         """The tracker's clock, which stamps its reports. Within a minute of a scan it costs no request."""
 
@@ -209,6 +241,18 @@ class Tracker(Source, Protocol):
 
     def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
         """`logins` may hold patterns. Those in `former` also count if only history still has them."""
+
+    def list_choices(self) -> Choices:
+        """In a few requests."""
+
+    def read_attachment(self, id: ReportId, key: str) -> str | None:
+        """The text of an `Attached`. None if it is not public text of at most `LARGEST_ATTACHMENT`, or is gone."""
+
+    def edit(self, edit: Edit) -> None:
+        """Make it with one write, never retried, after any reads that it needs. Its change then has no actor.
+
+        Raises `Rejected`, in the tracker's words, for whatever only this edit is refused, or is silently ignored.
+        """
 
     def find_comment(self, id: ReportId) -> str | None:
         """The id of our comment on the report, if there is one."""

@@ -56,7 +56,7 @@ class Scopes:
         host = settings.address.partition("/")[0]
         account = (host, settings.login, token)
         limits = account if settings.limits_accounts else host
-        reach = settings.model_dump(exclude={"name", "mode", "poll_seconds", "token_env"})
+        reach = settings.model_dump(exclude={"name", "mode", "actions", "poll_seconds", "token_env"})
         parts = ("limits", limits), ("account", account), ("tracker", account, reach)
         return cls(*(blake2s(repr(each).encode(), digest_size=8).hexdigest() for each in parts))
 

@@ -66,6 +66,16 @@ class Commented:
 
 
 @dataclass(frozen=True, slots=True)
+class Attached:
+    """The reporter adds a public text file. `key` is what the tracker reads it by."""
+
+    at: float
+    id: ReportId
+    by: str | None
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
 class Resolved:
     """The report is closed, or its resolution is changed."""
 
@@ -86,7 +96,7 @@ class Reopened:
     by: str | None = None
 
 
-Change = Edited | Moved | Labelled | Assigned | Commented | Resolved | Reopened
+Change = Edited | Moved | Labelled | Assigned | Commented | Attached | Resolved | Reopened
 
 
 @dataclass(frozen=True, slots=True)

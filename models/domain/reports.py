@@ -11,6 +11,8 @@ Resolution = Literal["fixed", "duplicate", "other"]
 
 HOUR = 3600.0
 DAY = 24 * HOUR
+NEW_FOR = 4 * DAY
+"""What its reporter adds to a report within this time is read as part of it."""
 UNDATED = math.inf
 """The time of a change that a dump does not date. It comes after every filing, so no suggestion can use it."""
 
