@@ -25,7 +25,7 @@ class Access:
     login: str | None
     """None without a token."""
     obstacle: str | None = None
-    """Why this account cannot comment, and how to mend that, where it is known."""
+    """Why this account cannot write to issues, and how to mend that, where it is known."""
 
 
 def sign_in(
@@ -71,7 +71,7 @@ def _find_missing_scope(repository: Reply, token: str) -> str | None:
     is_classic = bool(scopes) or (token.startswith("ghp_") and "x-oauth-scopes" in repository.headers)
     needed = "repo" if dig(repository.data, "private") else "public_repo"
     if is_classic and not scopes & {"repo", needed}:
-        return f"The GitHub token may not comment. Add the `{needed}` scope to it."
+        return f"The GitHub token may not comment or edit. Add the `{needed}` scope to it."
     return None
 
 
@@ -83,7 +83,7 @@ def _sign_in_as_app(dial: Dial, roots: tuple[str, ...], repository: str, app: Ap
     installation = found[1].data
     client, reply = _find_repository(dial, (found[0].root,), repository, InstallationAuth(app, installation["id"]))
     may_write = dig(installation, "permissions", "issues") == "write"
-    obstacle = f"GitHub App {auth.app_id} may not comment. Give it read and write permission for issues."
+    obstacle = f"GitHub App {auth.app_id} may not comment or edit. Give it read and write permission for issues."
     return Access(client, reply, f"{installation.get('app_slug')}{BOT_SUFFIX}", None if may_write else obstacle)
 
 

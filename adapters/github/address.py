@@ -26,6 +26,13 @@ def list_api_roots(url: str | None, repository: str) -> tuple[str, ...]:
     return (bare, enterprise) if host in _LOOPBACK or host.startswith("api.") else (enterprise, bare)
 
 
+def find_site(root: str) -> str:
+    """Where the web pages are of the site that has this API root."""
+    if root.endswith(_ENTERPRISE_PATH):
+        return root.removesuffix(_ENTERPRISE_PATH)
+    return root.replace("://api.", "://", 1)
+
+
 def _split(url: str) -> tuple[str, str, str, str]:
     """Scheme, host, host with port, and path. A password in the address is dropped and never repeated."""
     url = re.sub(r"^git@([^:/]+):", r"\1/", url)

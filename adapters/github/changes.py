@@ -7,7 +7,7 @@ from adapters.github.fields import BOT_SUFFIX, is_same_name
 from adapters.github.timeline import Step
 from adapters.tracker import LONGEST_COMMENT, in_order
 from models.domain.events import Assigned, Change, Commented, Edited, Labelled, Reopened, Resolved
-from models.domain.reports import HOUR
+from models.domain.reports import HOUR, Person
 
 NEAR_CLOSE = HOUR
 """How long before or after a close a comment can explain it."""
@@ -68,7 +68,7 @@ def derive_changes(
     plain: list[Change] = []
     outcomes: list[Change] = []
     for step in steps:
-        at, by = max(step.at, created_at), _name_actor(step, own_login)
+        at, by = max(step.at, created_at), name_actor(step.actor, own_login)
         plain += _read_plain(step, at, number, by)
         assignee, resolved = state.name_assignee(), state.resolve(at)
         state.take(step)
@@ -79,8 +79,7 @@ def derive_changes(
     return in_order([*plain, *outcomes])
 
 
-def _name_actor(step: Step, own_login: str) -> str | None:
-    actor = step.actor
+def name_actor(actor: Person | None, own_login: str) -> str | None:
     return None if not actor or actor.login.endswith(BOT_SUFFIX) or is_same_name(actor.login, own_login) else actor.key
 
 

@@ -1,14 +1,15 @@
-"""Sends one request at a time through PyGithub, never twice, and turns every failure into a `TrackerError`."""
+"""Sends one request at a time, never twice, and turns every failure into a `TrackerError`."""
 
 import json
 import math
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
+import requests
 from github import Auth, Github, GithubException
 from requests.exceptions import RequestException, SSLError, Timeout
 from requests.utils import parse_header_links
@@ -18,6 +19,7 @@ from adapters.tracker import BadKey, Clock, RateLimited, Refused, TrackerError, 
 from models.domain.reports import DAY
 
 PAGE_SIZE = 100
+USER_AGENT = "Triagist"
 DEFAULT_PAUSE = 60.0
 _RATE_LIMIT_WORDS = ("rate limit", "abuse detection", "submitted too quickly")
 
@@ -35,11 +37,15 @@ class Reply:
         return str(dig(self.data, "message") or "")
 
     @property
-    def speaks_of_limit(self) -> bool:
-        """Only GitHub's own messages count. The rest of a reply may hold a report's text."""
+    def words(self) -> str:
+        """All of GitHub's own messages. The rest of a reply may hold a report's text."""
         errors = list_nodes(dig(self.data, "errors"))
         messages = [self.message, *(error if isinstance(error, str) else dig(error, "message") for error in errors)]
-        return any(words in str(message).lower() for message in messages for words in _RATE_LIMIT_WORDS)
+        return "; ".join(str(message) for message in messages if message)
+
+    @property
+    def speaks_of_limit(self) -> bool:
+        return any(words in self.words.lower() for words in _RATE_LIMIT_WORDS)
 
     @property
     def sent_at(self) -> float:
@@ -69,24 +75,49 @@ class Client:
     def __init__(self, root: str, auth: Auth.Auth | None, ca_file: str | None, timeout: float) -> None:
         self.root = root
         self.clock = Clock()
+        self._auth, self._ca_file, self._timeout = auth, ca_file, timeout
         self._secret = auth.token if isinstance(auth, Auth.Token) else None
         self._lock = threading.Lock()  # the requester keeps the request in flight on a shared object
         self._requester = Github(
             auth=auth,
             base_url=root,
             timeout=math.ceil(timeout),
-            user_agent="Triagist",
+            user_agent=USER_AGENT,
             verify=ca_file or True,
             retry=None,
             seconds_between_requests=None,
             seconds_between_writes=None,
         ).requester
+        self.graphql_url: str = self._requester.graphql_url
 
     def send(
         self, verb: str, url: str, query: Json | None = None, body: Json | None = None, expect: Collection[int] = ()
     ) -> Reply:
         """A successful reply, or one whose status the caller expects. A rate limit is raised whatever its status."""
-        reply = self._exchange(verb, url, query, body)
+        reply = self._exchange(lambda: self._requester.requestJson(verb, url, dict(query or {}), input=body))
+        return self._accept(reply, url, expect)
+
+    def write(self, verb: str, url: str, body: Json, expect: Collection[int] = ()) -> Reply:
+        """Like `send`, to a path or `graphql_url`, but past PyGithub, which sends a request again after a 301."""
+        return self._accept(self._exchange(lambda: self._send_once(verb, url, body)), url, expect)
+
+    def _send_once(self, verb: str, url: str, body: Json) -> tuple[int, dict[str, str], str]:
+        headers = {"User-Agent": USER_AGENT}
+        if self._auth:
+            self._auth.authentication(headers)
+        response = requests.request(
+            verb,
+            url if url == self.graphql_url else self.root + url,
+            headers=headers,
+            json=body,
+            auth=ignore_netrc,
+            allow_redirects=False,
+            timeout=self._timeout,
+            verify=self._ca_file or True,
+        )
+        return response.status_code, {name.lower(): value for name, value in response.headers.items()}, response.text
+
+    def _accept(self, reply: Reply | TrackerError, url: str, expect: Collection[int]) -> Reply:
         if isinstance(reply, TrackerError):
             raise reply  # outside any handler: the library's exceptions hold the request, token and all
         self.clock.set(reply.sent_at)
@@ -113,7 +144,9 @@ class Client:
 
     def ask_graphql(self, query: str, variables: Json) -> tuple[Json, list[Json]]:
         """The data and the errors, since a reply may hold both."""
-        reply = self.send("POST", self._requester.graphql_url, body={"query": query, "variables": variables})
+        return self.read_graphql(self.send("POST", self.graphql_url, body={"query": query, "variables": variables}))
+
+    def read_graphql(self, reply: Reply) -> tuple[Json, list[Json]]:
         if not isinstance(reply.data, dict):
             raise self.report_unreadable()
         errors: list[Json] = [error for error in list_nodes(reply.data.get("errors")) if isinstance(error, dict)]
@@ -149,10 +182,10 @@ class Client:
     def _report_rate_limit(self, reply: Reply) -> RateLimited:
         return RateLimited(f"GitHub at {self.root} is limiting requests. Wait {reply.pause:.0f} seconds.", reply.pause)
 
-    def _exchange(self, verb: str, url: str, query: Json | None, body: Json | None) -> Reply | TrackerError:
+    def _exchange(self, request: Callable[[], tuple[int, dict[str, Any], str]]) -> Reply | TrackerError:
         try:
             with self._lock:
-                status, headers, text = self._requester.requestJson(verb, url, dict(query or {}), input=body)
+                status, headers, text = request()
         except GithubException as error:  # only the renewal of an App's token raises this
             return self.explain(Reply(error.status, error.headers or {}, error.data), "the App's request for a token")
         except RequestException as error:
@@ -172,6 +205,11 @@ class Client:
             return Unavailable(f"GitHub at {self.root} did not answer in time. Try again later.")
         cause = type(error).__name__
         return Unavailable(f"The connection to GitHub at {self.root} failed ({cause}). Check `url` and the network.")
+
+
+def ignore_netrc(request: requests.PreparedRequest) -> requests.PreparedRequest:
+    """Given no `auth`, requests signs in with whatever ~/.netrc holds for the host."""
+    return request
 
 
 def _is_rate_limit(reply: Reply) -> bool:

@@ -13,6 +13,7 @@ BOT_SUFFIX = "[bot]"
 LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int
 _DELETED_ACCOUNTS = {"ghost", "app/"}
 _ACTIONS = "github-actions"  # `gh` does not say which authors of comments are bots
+_REFUSALS = ("FORBIDDEN", "INSUFFICIENT_SCOPES", "NOT_FOUND", "UNPROCESSABLE", "ARCHIVED")
 _ISSUE_URL = re.compile(r"/([^/]+/[^/]+)/issues/\d+$")
 
 
@@ -81,6 +82,17 @@ def read_repository(issue: Json) -> str:
 def read_number(value: Any) -> int | None:
     """None for what cannot be an issue's number."""
     return value if isinstance(value, int) and 0 < value <= LARGEST_NUMBER else None
+
+
+def parse_number(id: object) -> int | None:
+    """Likewise for an id, which may be text."""
+    return read_number(int(str(id))) if re.fullmatch(r"\d{1,10}", str(id)) else None
+
+
+def is_refusal(error: Json) -> bool:
+    """Whether a GraphQL error is a plain no, or faults the query itself. Any other may be a passing failure."""
+    is_invalid = "type" not in error and bool(dig(error, "extensions", "code") or dig(error, "extensions", "problems"))
+    return is_invalid or error.get("type") in _REFUSALS
 
 
 def is_pull_request(issue: Json) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from adapters.github import queries
 from adapters.github.client import PAGE_SIZE, Client
-from adapters.github.fields import Json, dig, list_nodes
+from adapters.github.fields import Json, dig, is_refusal, list_nodes
 from adapters.github.timeline import read_original
 from adapters.tracker import Refused, TrackerError, Unavailable
 
@@ -55,6 +55,13 @@ class Graph:
             if found.failed:
                 raise self._explain(repository, [error for error in errors if error.get("type") != "NOT_FOUND"])
         return set(found.nodes)
+
+    def look_up(self, repository: str, query: str, variables: Json) -> Json:
+        """Fields of the repository, less any that the server lacks or the token may not see."""
+        data, errors = self._ask(repository, query, **variables)
+        if failures := [error for error in errors if not is_refusal(error)]:
+            raise self._explain(repository, failures)
+        return data.get("repository") or {}
 
     def _read_batch(self, repository: str, numbers: Sequence[int], found: Found) -> None:
         data, errors = self._ask(repository, queries.write_history_query(numbers, self._optional))

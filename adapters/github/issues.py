@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from adapters.github.changes import NEAR_CLOSE, derive_changes
+from adapters.github.changes import NEAR_CLOSE, derive_changes, name_actor
 from adapters.github.fields import (
     Json,
     dig,
+    is_same_name,
     list_nodes,
     pick,
     read_human,
@@ -16,7 +17,8 @@ from adapters.github.fields import (
     read_time,
 )
 from adapters.github.timeline import Step, read_original, read_steps, read_type
-from adapters.tracker import Record
+from adapters.github.uploads import list_uploads
+from adapters.tracker import Record, in_order
 from models.domain.events import Assigned, Change, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
@@ -34,16 +36,23 @@ class MalformedIssue(ValueError):
 
 
 def read_issue(
-    issue: Json, history: Json | None = None, *, repository: str = "", archived: bool = False, own_login: str = ""
+    issue: Json,
+    history: Json | None = None,
+    *,
+    repository: str = "",
+    archived: bool = False,
+    own_login: str = "",
+    site: str = "",
 ) -> Record:
     """Only the number and the filing time are required. The caller drops pull requests.
 
     `history` is the issue's GraphQL node, as `queries` asks for it. Without one, the present title stands for the
     first, labels count as filed only on an untouched issue, there is no fixer, and the comments are those that the
-    issue itself lists, as it does in the JSON of `gh`.
+    issue itself lists, as it does in the JSON of `gh`. Without `site`, the address of the web pages, it has
+    no attachments.
     """
     try:
-        return _build_record(issue, history, repository or read_repository(issue), archived, own_login)
+        return _build_record(issue, history, repository or read_repository(issue), archived, own_login, site)
     except MalformedIssue:
         raise
     except Exception as error:
@@ -51,13 +60,15 @@ def read_issue(
     raise MalformedIssue(f"a field has an unexpected form ({problem})")
 
 
-def _build_record(issue: Json, history: Json | None, repository: str, archived: bool, own_login: str) -> Record:
+def _build_record(
+    issue: Json, history: Json | None, repository: str, archived: bool, own_login: str, site: str
+) -> Record:
     number, created_at = issue.get("number"), read_time(issue, "created_at", "createdAt")
     if not isinstance(number, int) or created_at is None:
         raise MalformedIssue("it lacks its number or its creation time")
     reporter = read_person(pick(issue, "user", "author"))
     title, type = read_text(issue.get("title")), read_type(pick(issue, "type", "issueType"))
-    labels = (*_read_labels(issue), *([type] if type else []))
+    labels = (*read_labels(issue), *([type] if type else []))
     steps = _complete_last_close(read_steps(issue, history or {}, repository), issue, history or {}, repository)
     later = [step for step in steps if not _is_part_of_filing(step, created_at, reporter)]
     filing = [step for step in steps if _is_part_of_filing(step, created_at, reporter)]
@@ -74,6 +85,8 @@ def _build_record(issue: Json, history: Json | None, repository: str, archived: 
         assignee=assignees[0] if assignees else None,
     )
     changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later, own_login)
+    if site:
+        changes = in_order([*changes, *list_uploads(report, reporter, later, site, name_actor(reporter, own_login))])
     return Record(
         report=report,
         changes=changes,
@@ -82,10 +95,19 @@ def _build_record(issue: Json, history: Json | None, repository: str, archived: 
         people=_list_people(report, changes, [reporter, *(each for s in steps for each in (s.person, s.actor))]),
         url=read_text(pick(issue, "html_url", "url")),
         locked=archived or bool(issue.get("locked")),
+        edited_by_other=_is_edited_by_other(history or {}, reporter),
     )
 
 
-def _read_labels(issue: Json) -> tuple[str, ...]:
+def _is_edited_by_other(history: Json, reporter: Person | None) -> bool:
+    """An editor whose account is deleted cannot be shown to be the reporter."""
+    editor = read_person(history.get("editor"))
+    if editor and reporter:
+        return not is_same_name(editor.login, reporter.login)
+    return bool(editor or history.get("lastEditedAt"))
+
+
+def read_labels(issue: Json) -> tuple[str, ...]:
     names = (label if isinstance(label, str) else label.get("name") for label in list_nodes(issue.get("labels")))
     return tuple(read_text(name) for name in names if name)
 
@@ -125,7 +147,7 @@ def _complete_last_close(steps: list[Step], issue: Json, history: Json, reposito
 def _read_reason(issue: Json, close: Step) -> str:
     """Labels say what projects could not before GitHub had reasons for closing. A closing change outweighs them."""
     reason = read_text(pick(issue, "state_reason", "stateReason")).lower() or close.text
-    labels = () if close.by_change else _read_labels(issue)
+    labels = () if close.by_change else read_labels(issue)
     if any(_DUPLICATE_LABEL.search(label) for label in labels):
         return "duplicate"
     if reason != "duplicate" and any(_DECLINED_LABEL.search(label) for label in labels):

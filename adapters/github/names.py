@@ -12,7 +12,7 @@ from adapters.tracker import Listing, Names, is_pattern
 
 def list_names(repository: Repository, logins: Collection[str]) -> Names:
     """See `Tracker.list_names`. GitHub's accounts cannot be listed, so no pattern is checked."""
-    labels = _read_all(repository, "labels")
+    labels = read_all(repository, "labels")
     known = _list_logins(repository) if logins else set()
     spelt = {login.casefold() for login in known}
     checked = {login for login in logins if login.casefold() in spelt}
@@ -35,10 +35,10 @@ def _list_logins(repository: Repository) -> set[str]:
     """Those who can be assigned, and the people of the latest issues."""
     latest = repository.client.send("GET", f"{repository.path}/issues", {**LISTING, "direction": "desc"})
     people = [[dig(issue, "user"), *list_nodes(dig(issue, "assignees"))] for issue in list_nodes(latest.data)]
-    return set().union(*map(_read_logins, [_read_all(repository, "assignees") or [], *people]))
+    return set().union(*map(_read_logins, [read_all(repository, "assignees") or [], *people]))
 
 
-def _read_all(repository: Repository, name: str) -> list[Any] | None:
+def read_all(repository: Repository, name: str) -> list[Any] | None:
     """None if the token may not see the list."""
     pages = list(repository.client.read_pages(f"{repository.path}/{name}", {"per_page": PAGE_SIZE}, (403, 404)))
     return [item for page in pages for item in page.data] if pages else None

@@ -1,14 +1,35 @@
-"""The GraphQL that supplies what REST issues lack. Issue N is asked for under the alias `iN`."""
+"""The GraphQL that supplies what REST lacks. Issue N is asked for under the alias `iN`."""
 
 import re
 from collections.abc import Collection, Iterable
 
 VIEWER = "query { viewer { login } }"
+LABEL = """query($owner: String!, $name: String!, $label: String!) {
+  repository(owner: $owner, name: $name) { label(name: $label) { id name } }
+}"""
+ISSUE_TYPES = """query($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) { issueTypes(first: 100) { nodes { id name isEnabled } } }
+}"""
+
+ADD_LABEL = """mutation($issue: ID!, $value: ID!) {
+  edit: addLabelsToLabelable(input: {labelableId: $issue, labelIds: [$value]}) {
+    issue: labelable { labels(first: 100) { nodes { name } } }
+  }
+}"""
+SET_TYPE = """mutation($issue: ID!, $value: ID!) {
+  edit: updateIssueIssueType(input: {issueId: $issue, issueTypeId: $value}) { issue { issueType { name } } }
+}"""
+CLOSE_AS_DUPLICATE = """mutation($issue: ID!, $value: ID!) {
+  edit: closeIssue(input: {issueId: $issue, stateReason: DUPLICATE, duplicateIssueId: $value}) {
+    issue { duplicateOf { number } }
+  }
+}"""
 
 _ACCOUNT = """fragment Account on Actor {
   __typename login ... on User { databaseId name } ... on Mannequin { databaseId }
 }"""
 _ADDRESS = "number repository { nameWithOwner }"
+_LAST_EDIT = "lastEditedAt editor { ...Account }"
 _ACT = "createdAt actor { ...Account }"
 _EVENTS = {
     "IssueComment": "createdAt author { ...Account } authorAssociation body minimizedReason",
@@ -45,7 +66,7 @@ OPTIONAL = (*_FIELDS, "IssueType")
 def write_history_query(numbers: Iterable[int], optional: Collection[str] = OPTIONAL) -> str:
     """Each issue's first events and comments: at most 105 nodes in two connections, so 50 issues cost one point."""
     fields = " ".join(field for name, field in _FIELDS.items() if name in optional)
-    history = f"fragment History on Issue {{ {_ADDRESS} {fields} {_select_timeline(optional)} }}"
+    history = f"fragment History on Issue {{ {_ADDRESS} {_LAST_EDIT} {fields} {_select_timeline(optional)} }}"
     return "\n".join([_select_issues(numbers, "...History"), history, _ACCOUNT])
 
 

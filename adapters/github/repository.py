@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
+from urllib.parse import quote
 
+from adapters.github.address import find_site
 from adapters.github.client import PAGE_SIZE, Client, Reply
 from adapters.github.fields import (
     Json,
@@ -43,6 +45,7 @@ class Repository:
         self.login = login
         self.client = client
         self.name = name
+        self.site = find_site(client.root)
         self.graph = Graph(client) if login else None
         self._adopt(description)
 
@@ -66,6 +69,11 @@ class Repository:
 
     def holds(self, issue: Json) -> bool:
         return is_same_name(read_repository(issue) or self.name, self.name)
+
+    def can_assign(self, login: str) -> bool:
+        if not login.strip("."):  # it would name another path
+            return False
+        return self.client.send("GET", f"{self.path}/assignees/{quote(login, safe='')}", expect=(404,)).status != 404
 
     def read_comments(self, number: int) -> Iterator[Json]:
         """All of an issue's comments, oldest first; none if it is gone."""
@@ -109,7 +117,9 @@ class Repository:
 
     def _read_record(self, issue: Json, history: dict[str, Any] | None) -> Record | None:
         try:
-            return read_issue(issue, history, repository=self.name, archived=self.archived, own_login=self.login or "")
+            return read_issue(
+                issue, history, repository=self.name, archived=self.archived, own_login=self.login or "", site=self.site
+            )
         except MalformedIssue:
             return None
 
@@ -118,6 +128,7 @@ class Repository:
             raise self.client.report_unreadable()
         self.name = description.data.get("full_name") or self.name
         self.archived = bool(description.data.get("archived"))
+        self.permissions: Json = description.data.get("permissions") or {}
         if description.data.get("has_issues") is False:
             raise Refused(f"{self.name} has its issues switched off. Switch them on, or correct `repository`.")
 

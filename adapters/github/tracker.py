@@ -7,13 +7,29 @@ from urllib.parse import quote
 
 from adapters.github.access import sign_in
 from adapters.github.address import list_api_roots
+from adapters.github.choices import list_choices
 from adapters.github.claims import has_marker
 from adapters.github.client import PAGE_SIZE, Client
-from adapters.github.fields import dig, is_same_name, read_human, read_number, read_text
+from adapters.github.downloads import Downloads
+from adapters.github.editing import Editor, check_editing
+from adapters.github.fields import dig, is_same_name, parse_number, read_human, read_text
 from adapters.github.names import list_names
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
-from adapters.tracker import Malformed, Markup, Names, Page, Record, Refused, Rejected, Thumbs, Unavailable
+from adapters.tracker import (
+    Choices,
+    Edit,
+    EditKind,
+    Malformed,
+    Markup,
+    Names,
+    Page,
+    Record,
+    Refused,
+    Rejected,
+    Thumbs,
+    Unavailable,
+)
 from models.domain.reports import Person, ReportId
 
 _FEW_PEOPLE = 10
@@ -40,13 +56,16 @@ class GitHubTracker:
         self.login = login
         self._url, self._name, self._token, self._app_id = url, repository, token, app_id
         self._dial = partial(Client, ca_file=ca_file, timeout=timeout)
+        self._ca_file, self._timeout = ca_file, timeout
         self._obstacle: str | None = None
         self._repository: Repository
+        self._downloads: Downloads
 
     def connect(self) -> None:
         roots = list_api_roots(self._url, self._name)
         access = sign_in(self._dial, roots, self._name, self.login, self._token, self._app_id)
         self._repository = Repository(access.client, self._name, access.repository, access.login)
+        self._downloads = Downloads(self._repository.site, self._ca_file, self._timeout)
         self.login, self._obstacle = access.login or self.login, access.obstacle
 
     def check_posting(self) -> None:
@@ -54,6 +73,11 @@ class GitHubTracker:
             raise Refused(self._obstacle)
         if self._repository.archived:
             raise Refused(f'{self._repository.name} is archived and takes no comments. Set `mode` to "dry-run".')
+
+    def check_editing(self, kind: EditKind) -> None:
+        if self._obstacle:
+            raise Refused(self._obstacle)
+        check_editing(self._repository, kind)
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._repository, read_cursor(cursor), lookback)
@@ -93,13 +117,22 @@ class GitHubTracker:
             keys = {person.key for person in listed} | {person.login for person in listed}
             unseen = [person for person in unseen if person.key not in keys]
             if page.next_url and len(unseen) <= _FEW_PEOPLE:
-                unseen = [person for person in unseen if not self._can_be_assigned(person.login)]
+                unseen = [person for person in unseen if not self._repository.can_assign(person.login)]
                 break
         return {person.key for person in people} - {person.key for person in unseen}
 
     def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
         """GitHub's history follows a change of login, so it holds no former ones."""
         return list_names(self._repository, logins)
+
+    def list_choices(self) -> Choices:
+        return list_choices(self._repository)
+
+    def read_attachment(self, id: ReportId, key: str) -> str | None:
+        return self._downloads.read(key)
+
+    def edit(self, edit: Edit) -> None:
+        Editor(self._repository, edit).apply()
 
     def find_comment(self, id: ReportId) -> str | None:
         for comment in self._repository.read_comments(int(id)):
@@ -129,10 +162,6 @@ class GitHubTracker:
         reactions = dig(self._repository.client.send("GET", url, expect=GONE).data, "reactions")
         return Thumbs(reactions.get("+1") or 0, reactions.get("-1") or 0) if reactions else None
 
-    def _can_be_assigned(self, login: str) -> bool:
-        url = f"{self._repository.path}/assignees/{quote(login, safe='')}"
-        return self._repository.client.send("GET", url, expect=(404,)).status != 404
-
     def _check_open_to_comments(self, number: int) -> None:
         """The library would follow a transfer's redirect and comment in the other repository."""
         self._repository.refresh()
@@ -148,4 +177,4 @@ class GitHubTracker:
 
 def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
     """Ids that cannot be issue numbers name no issue."""
-    return {int(id): id for id in ids if re.fullmatch(r"\d{1,10}", str(id)) and read_number(int(id))}
+    return {number: id for id in ids if (number := parse_number(id))}

@@ -11,7 +11,7 @@ from jsonschema import Draft4Validator, ValidationError
 
 from adapters.github import queries
 from adapters.github.graph import LARGEST_BATCH
-from adapters.tracker import TrackerError
+from adapters.tracker import Edit, TrackerError
 from models.domain.reports import Person
 from tests.doubles import github_graphql
 from tests.doubles.github import GitHubDouble
@@ -64,6 +64,7 @@ def fill(double):
         double.mark_duplicate(id, 1, how)
     double.reopen(ids[0])
     double.edit(ids[0], title="Renamed")
+    double.edit(ids[0], body="Reworded", login="bob")
     double.assign(ids[0], "bob")
     double.hide_comment(ids[0], double.comment(ids[0], "Buy now", "spammer"))
     for type in ("Bug", None, "Task", "Feature"):
@@ -93,6 +94,11 @@ def exchanges():
         tracker.list_names(["olga", "no-one"])
         with suppress(TrackerError):
             tracker.post(1, "x" * 70_000)
+        double.add_label("new")
+        tracker.list_choices()
+        for kind, value in [("assign", "ann"), ("assign", "bob"), ("label", "new"), ("label", "type:Bug")]:
+            tracker.edit(Edit(kind, 1, value))
+        tracker.edit(Edit("duplicate", 1, 7))
         connect(double, token=double.install_app(), app_id=double.app_id)
         connect(double)
         return double.exchanges
@@ -124,12 +130,12 @@ def test_rest_requests_and_replies_follow_the_description(description, exchanges
         path, operation = find_operation(description, request)
         seen.add((request.method, path))
         assert set(request.args) <= {resolve(description, item)["name"] for item in operation.get("parameters", [])}
-        if request.method == "POST":
+        if request.method != "GET":
             check(description, operation["requestBody"]["content"]["application/json"]["schema"], request.get_json())
         documented = resolve(description, operation["responses"][str(response.status_code)])
         if "content" in documented:
             check(description, documented["content"]["application/json"]["schema"], response.get_json())
-    assert len(seen) == 14
+    assert len(seen) == 16
 
 
 def test_the_checks_can_fail(description, schema):
@@ -140,7 +146,8 @@ def test_the_checks_can_fail(description, schema):
 
 def test_every_query_is_valid(schema, exchanges):
     sent = {request.get_json()["query"] for request, _ in exchanges if request.path == "/graphql"}
-    assert {queries.VIEWER, queries.write_timeline_query()} < sent
+    assert {queries.VIEWER, queries.write_timeline_query(), queries.LABEL, queries.ISSUE_TYPES} < sent
+    assert {queries.ADD_LABEL, queries.SET_TYPE, queries.CLOSE_AS_DUPLICATE} < sent
     for query in {*sent, queries.write_history_query([1], optional=()), queries.write_timeline_query(optional=())}:
         assert graphql.validate(schema, graphql.parse(query)) == []
 
@@ -165,6 +172,12 @@ def test_the_doubles_graphql_replies_are_what_the_published_schema_would_give(sc
             (queries.write_presence_query(double.issues), {}),
             (queries.write_timeline_query(), {"number": max(double.issues), "after": "100"}),
             (queries.VIEWER, {}),
+            (queries.LABEL, {"label": "bug"}),
+            (queries.ISSUE_TYPES, {}),
+            (queries.ADD_LABEL, {"issue": "I_1", "value": "LA_bug"}),
+            (queries.ADD_LABEL, {"issue": "I_1", "value": "LA_deleted"}),
+            (queries.SET_TYPE, {"issue": "I_1", "value": "IT_Bug"}),
+            (queries.CLOSE_AS_DUPLICATE, {"issue": "I_1", "value": "I_7"}),
         ]:
             ours = github_graphql.execute(root, query, variables | more)
             theirs = graphql.execute_sync(

@@ -4,6 +4,7 @@ import math
 import time
 from functools import cache, wraps
 from itertools import count
+from urllib.parse import quote
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -46,6 +47,9 @@ class GitHubDouble(Double):
         self.tokens = {self.token: math.inf}  # and when each expires
         self.former_names = set()
         self.app_key = None
+        self.edits = []  # (kind, number, value) of each write that was applied
+        self.uploads = {}  # id -> bytes
+        self._upload_ids = count(17_000_000)
         self._comment_ids = count(5_000_000_000)
         # Switches that tests set directly.
         self.clock = lambda: time.time() + self.skew  # stamps changes
@@ -53,7 +57,12 @@ class GitHubDouble(Double):
         self.archived = False
         self.has_issues = True
         self.reachable = True  # False once the token has lost the repository
-        self.may_comment = True
+        self.may_comment = True  # the token's permission to write to issues
+        self.may_edit = True  # the account's role
+        self.drops_edits = False  # answers as if all were well
+        self.upload_redirect = None  # in place of the address in storage
+        self.issue_types = {}  # name -> whether it is enabled
+        self.archived_labels = set()
         self.scopes = None  # a classic token's X-OAuth-Scopes
         self.token_lifetime = 3600
         self.names_viewer = True
@@ -85,6 +94,12 @@ class GitHubDouble(Double):
     def is_comment_post(self, request):
         return request.method == "POST" and request.path.endswith("/comments")
 
+    def is_edit_write(self, request):
+        """Whether the request asks for an edit."""
+        if request.path.endswith("/graphql"):
+            return request.get_json()["query"].startswith("mutation")
+        return request.method == "PATCH" or (request.method == "POST" and request.path.endswith("/assignees"))
+
     def settings(self):
         return {"kind": "github", "url": self.url, "repository": self.repository, "login": self.login}
 
@@ -93,6 +108,13 @@ class GitHubDouble(Double):
         if login is not None and login not in self.accounts:
             self.accounts[login] = Account(login)
         return self.accounts.get(login)
+
+    def find_assignable(self, login):
+        accounts = (account for account in self.accounts.values() if account.assignable and not account.is_bot)
+        return next((account for account in accounts if account.login.lower() == login.lower()), None)
+
+    def list_labels(self):
+        return self.labels.union(*(issue.labels for issue in self.issues.values()))
 
     def key(self, login):
         """The `Person.key` of this account."""
@@ -151,11 +173,13 @@ class GitHubDouble(Double):
                     self._label(issue, name, present, at, by)
 
     @verb
-    def file(self, title, body="", reporter="rita", component=None, labels=(), assignees=()):
+    def file(self, title, body="", reporter="rita", component=None, labels=(), assignees=(), type=None):
         """GitHub has no components, so `component` is dropped."""
         issue = self._add(self._next_number(), int(self.clock()), title, body, reporter, labels)
         for login in assignees:
             self._assign(issue, login, issue.created_at, reporter)
+        if type:
+            self._set_type(issue, type, issue.created_at, reporter)
         return issue.number
 
     @verb
@@ -191,7 +215,7 @@ class GitHubDouble(Double):
             )
             issue.title = title
         if body is not None:
-            issue.body = body
+            issue.body, issue.edited_at, issue.editor = body, self._now(issue), self.account(login) or issue.author
         issue.touch(self._now(issue))
 
     def move(self, id, component, product=None, login=MAINTAINER):
@@ -204,11 +228,43 @@ class GitHubDouble(Double):
     @verb
     def set_type(self, id, name, login=MAINTAINER):
         """Give the issue a type, or with None take it away."""
-        issue = self.issues[id]
-        how = "Removed" if name is None else "Changed" if issue.type else "Added"
-        types = {"issue_type": name or issue.type, "previous_type": issue.type}
-        issue.record(f"IssueType{how}Event", self._after_filing(issue), self.account(login), **types)
-        issue.type = name
+        self._set_type(self.issues[id], name, self._after_filing(self.issues[id]), login)
+
+    @verb
+    def add_label(self, name):
+        self.labels.add(name)
+
+    @verb
+    def remove_label(self, name):
+        """Issues lose it and its events, and do not count as updated."""
+        self.labels.discard(name)
+        for issue in self.issues.values():
+            issue.labels = [label for label in issue.labels if label != name]
+            issue.events = [event for event in issue.events if event.details.get("label") != name]
+
+    @verb
+    def forbid_editing(self):
+        """The account is left with the Read role, so it can still comment."""
+        self.may_edit = False
+
+    @verb
+    def upload(self, text, name="log.txt"):
+        """Store text or bytes. Returns the file's id and its address."""
+        file = next(self._upload_ids)
+        self.uploads[file] = text.encode() if isinstance(text, str) else text
+        return file, f"{self.url}/user-attachments/files/{file}/{quote(name)}"
+
+    @verb
+    def attach(self, id, text, by=None, name="log.txt"):
+        """Link a file in a new comment, by default the reporter's. Returns a handle for `hide_attachment`."""
+        file, url = self.upload(text, name)
+        return self.comment(id, f"[{name}]({url})", by or self.issues[id].author.login), file
+
+    @verb
+    def hide_attachment(self, id, handle):
+        comment, file = handle
+        self.delete_comment(id, comment)
+        del self.uploads[file]
 
     @verb
     def assign(self, id, login, alone=True):
@@ -349,7 +405,16 @@ class GitHubDouble(Double):
         issue.assignees.remove(account)
         issue.record("UnassignedEvent", at, self.account(actor), assignee=account)
 
+    def _set_type(self, issue, name, at, actor):
+        how = "Removed" if name is None else "Changed" if issue.type else "Added"
+        types = {"issue_type": name or issue.type, "previous_type": issue.type}
+        issue.record(f"IssueType{how}Event", at, self.account(actor), **types)
+        issue.type = name
+        if name:
+            self.issue_types.setdefault(name, True)
+
     def _label(self, issue, name, present, at, actor):
+        self.labels.add(name)
         issue.labels = [label for label in issue.labels if label != name] + ([name] if present else [])
         issue.record("LabeledEvent" if present else "UnlabeledEvent", at, self.account(actor), label=name)
 

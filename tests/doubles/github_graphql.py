@@ -7,17 +7,10 @@ import re
 
 from graphql import FieldNode, FragmentDefinitionNode, FragmentSpreadNode, parse, value_from_ast_untyped
 
-from tests.doubles.github_state import Comment, stamp
+from tests.doubles.github_edits import build_mutations
+from tests.doubles.github_state import Comment, FieldError, stamp
 
 INTERFACES = {"Actor": {"User", "Bot"}}
-
-
-class FieldError(Exception):
-    """Nulls one field and leaves the rest of the reply."""
-
-    def __init__(self, type, message):
-        super().__init__(message)
-        self.type = type
 
 
 def execute(root, query, variables):
@@ -59,8 +52,9 @@ def execute(root, query, variables):
 
 
 def answer(double, query, variables):
-    if lacking := [name for name in double.lacking_fields if name in query]:
-        return {"errors": [{"message": f"Field '{name}' doesn't exist on type 'Issue'"} for name in lacking]}
+    if lacking := [name for name in double.lacking_fields if name.lower() in query.lower()]:
+        invalid = {"path": ["query", "repository"], "extensions": {"code": "undefinedField"}}
+        return {"errors": [{"message": f"Field '{name}' doesn't exist on type 'Issue'", **invalid} for name in lacking]}
     return execute(build_root(double), query, variables)
 
 
@@ -73,7 +67,14 @@ def build_root(double):
     def repository(owner, name):
         if not double.reachable or f"{owner}/{name}".lower() != double.repository.lower():
             raise FieldError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
-        return {"__typename": "Repository", "issue": issue}
+        return {"__typename": "Repository", "issue": issue, "label": label, "issueTypes": issue_types}
+
+    def label(name):
+        return next((build_label(each) for each in double.list_labels() if each.lower() == name.lower()), None)
+
+    def issue_types(**window):
+        types = list(double.issue_types.items())
+        return connect("IssueTypeConnection", types, lambda type: build_type(*type), **window) if types else None
 
     def issue(number):
         found = double.issues.get(number)
@@ -83,7 +84,7 @@ def build_root(double):
             raise FieldError("NOT_FOUND", f"Could not resolve to an Issue with the number of {number}.")
         return build_issue(double, found)
 
-    return {"__typename": "Query", "viewer": viewer, "repository": repository}
+    return {"__typename": "Query", "viewer": viewer, "repository": repository, **build_mutations(double, build_issue)}
 
 
 def build_issue(double, issue):
@@ -99,6 +100,10 @@ def build_issue(double, issue):
     return {
         **build_address((double.repository, issue.number)),
         "duplicateOf": build_address(issue.duplicate_of),
+        "lastEditedAt": stamp(issue.edited_at),
+        "editor": build_account(issue.editor),
+        "issueType": build_type(issue.type),
+        "labels": lambda **window: connect("LabelConnection", issue.labels, build_label, **window),
         "timelineItems": timeline,
         "closedByPullRequestsReferences": linked_pulls,
     }
@@ -131,8 +136,12 @@ def build_item(item):
     return build_comment(item) if isinstance(item, Comment) else build_event(item)
 
 
-def build_type(name):
-    return name and {"__typename": "IssueType", "name": name}
+def build_type(name, enabled=True):
+    return name and {"__typename": "IssueType", "id": f"IT_{name}", "name": name, "isEnabled": enabled}
+
+
+def build_label(name):
+    return {"__typename": "Label", "id": f"LA_{name}", "name": name}
 
 
 def build_comment(comment):

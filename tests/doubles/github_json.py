@@ -40,6 +40,7 @@ def write_profile(double, account):
 def write_repository(double):
     owner, name = double.repository.split("/")
     url = f"{double.api}/repos/{double.repository}"
+    is_person = not double.login.endswith("[bot]")
     counts = "forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count"
     return {
         "id": 1,
@@ -50,6 +51,7 @@ def write_repository(double):
         "private": double.private,
         "archived": double.archived,
         "has_issues": double.has_issues,
+        "permissions": {"admin": False, "push": False, "triage": is_person and double.may_edit, "pull": is_person},
         "default_branch": "main",
         "url": url,
         "html_url": f"{double.url}/{double.repository}",
@@ -102,10 +104,11 @@ def write_label(double, name):
     url = f"{double.api}/repos/{double.repository}/labels/{quote(name)}"
     return {
         "id": 1,
-        "node_id": "L1",
+        "node_id": f"LA_{name}",
         "url": url,
         "name": name,
-        **dict.fromkeys(["description", "archived_at", "archived_by"]),
+        **dict.fromkeys(["description", "archived_by"]),
+        "archived_at": FOUNDED if name in double.archived_labels else None,
         "color": "ededed",
         "default": False,
     }
@@ -139,7 +142,7 @@ def write_installation(double):
         "target_id": 1,
         "target_type": "Organization",
         "repository_selection": "selected",
-        "permissions": {"issues": "write" if double.may_comment else "read", "metadata": "read"},
+        "permissions": {"issues": "write" if double.may_comment and double.may_edit else "read", "metadata": "read"},
         "events": [],
         **link(f"{double.api}/app/installations/77", "access_tokens html repositories"),
         **dict.fromkeys(["account", "single_file_name", "suspended_by", "suspended_at"]),

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import jwt
 from werkzeug import Response
 
-from tests.doubles import github_graphql
+from tests.doubles import github_edits, github_graphql, github_uploads
 from tests.doubles.github_json import (
     write_account,
     write_comment,
@@ -42,6 +42,8 @@ class Exchange:
 
     def answer(self):
         double, path = self.double, self.request.path
+        if (file := github_uploads.answer(double, self.request)) is not None:
+            return file
         is_graphql = path == double.prefix.removesuffix("/v3") + "/graphql"
         if not is_graphql and not path.startswith(double.prefix + "/"):
             return Response("<html>Not Found</html>", 404, content_type="text/html")
@@ -50,7 +52,7 @@ class Exchange:
             return self.answer_app(path)
         if self.credential and double.tokens.get(self.credential, 0) < time.time() + double.skew:
             return refuse(401, "Bad credentials")
-        if not self.credential and (is_graphql or path == "/user" or self.request.method == "POST"):
+        if not self.credential and (is_graphql or path == "/user" or self.request.method != "GET"):
             return refuse(401, "Requires authentication")
         response = self.answer_graphql() if is_graphql else self.route(path)
         if double.scopes is not None:
@@ -79,11 +81,10 @@ class Exchange:
         if not rest:
             return reply(write_repository(double))
         if rest == "/labels":
-            names = double.labels.union(*(issue.labels for issue in double.issues.values()))
-            return self.page(rest, sorted(names), lambda name: write_label(double, name))
+            return self.page(rest, sorted(double.list_labels()), lambda name: write_label(double, name))
         if rest == "/issues":
             return self.list_issues()
-        if match := re.fullmatch(r"/issues/(\d+)(/comments)?", rest):
+        if match := re.fullmatch(r"/issues/(\d+)(/comments|/assignees)?", rest):
             return self.answer_issue(int(match[1]), match[2] or "", moved=name == ELSEWHERE)
         if match := re.fullmatch(r"/issues/comments/(\d+)", rest):
             issue, comment = double.comments.get(int(match[1]), (None, None))
@@ -172,6 +173,8 @@ class Exchange:
             return refuse(410, "This issue was deleted")
         if issue.gone and not moved:
             return self.redirect(f"/repos/{ELSEWHERE}/issues/{number}{tail}")
+        if tail == "/assignees" or self.request.method == "PATCH":
+            return self.assign(issue, alone=not tail)
         if not tail:
             return reply(write_issue(double, issue, ELSEWHERE if moved else double.repository))
         if self.request.method == "POST":
@@ -181,11 +184,11 @@ class Exchange:
     def post_comment(self, issue):
         double, body = self.double, self.request.get_json()["body"]
         if double.archived:
-            return refuse(403, "Repository was archived so is read-only.")
+            return refuse(403, github_edits.ARCHIVED)
         if issue.locked:
             return refuse(403, "Unable to create comment because issue is locked.")
         if not double.may_comment:
-            return refuse(403, "Resource not accessible by personal access token")
+            return refuse(403, github_edits.NO_PERMISSION)
         if len(body) > LONGEST_COMMENT:
             return refuse(422, "Validation Failed")
         if match := re.search(r"duplicate of #(\d+)", body, re.IGNORECASE):
@@ -193,12 +196,22 @@ class Exchange:
         _, comment = double.comments[double.comment(issue.number, body, double.login)]
         return reply(write_comment(double, issue, comment), 201)
 
+    def assign(self, issue, alone):
+        double, logins = self.double, self.request.get_json()["assignees"]
+        if double.archived or not double.may_comment:
+            return refuse(403, github_edits.ARCHIVED if double.archived else github_edits.NO_PERMISSION)
+        if alone and not double.may_edit:
+            return refuse(403, "Must have admin rights to Repository.")
+        if alone and not all(map(double.find_assignable, logins)):
+            return refuse(422, "Validation Failed")
+        github_edits.assign(double, issue, logins, alone)
+        return reply(write_issue(double, issue, double.repository), 200 if alone else 201)
+
     def answer_assignees(self, login):
         accounts = [account for account in self.double.accounts.values() if account.assignable and not account.is_bot]
         if login is None:
             return self.page("/assignees", accounts, lambda account: write_account(self.double, account))
-        known = any(account.login.lower() == login.lower() for account in accounts)
-        return Response(status=204) if known else refuse(404, "Not Found")
+        return Response(status=204) if self.double.find_assignable(login) else refuse(404, "Not Found")
 
     def redirect(self, path):
         query = self.request.query_string.decode()

@@ -13,6 +13,14 @@ def seconds(text):
     return int(datetime.fromisoformat(text).timestamp()) if text else None
 
 
+class FieldError(Exception):
+    """Nulls one field and leaves the rest of the reply."""
+
+    def __init__(self, type, message):
+        super().__init__(message)
+        self.type = type
+
+
 @dataclass(eq=False)
 class Account:
     login: str
@@ -58,6 +66,8 @@ class Issue:
     updated_at: int = 0
     closed_at: int | None = None
     merged_at: int | None = None
+    edited_at: int | None = None
+    editor: Account | None = None
     type: str | None = None
     reason: str | None = None
     duplicate_of: tuple | None = None  # (repository, number)

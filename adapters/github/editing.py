@@ -1,0 +1,143 @@
+"""Makes a triager's edit with one write, and confirms it from the reply, since GitHub drops some without a word."""
+
+from adapters.github import queries
+from adapters.github.choices import find_label, index_types
+from adapters.github.client import Reply
+from adapters.github.fields import (
+    BOT_SUFFIX,
+    Json,
+    dig,
+    is_refusal,
+    list_nodes,
+    parse_number,
+    read_human,
+)
+from adapters.github.issues import read_labels
+from adapters.github.repository import Repository
+from adapters.github.timeline import read_type
+from adapters.tracker import Edit, EditKind, Refused, Rejected, Unavailable
+from models.domain.reports import ReportId
+
+_DEEDS: dict[EditKind, str] = {
+    "assign": "assign issues",
+    "duplicate": "close issues as duplicates",
+    "component": "label issues",
+    "label": "label issues",
+}
+_TRIAGING = ("triage", "push", "maintain", "admin")
+_REFUSALS = frozenset(range(300, 500)) - {401, 408}
+_IGNORED = "GitHub ignored the change, as it does when the account lacks the right to make it"
+
+
+def check_editing(repository: Repository, kind: EditKind) -> None:
+    """An App has no role: GitHub shows it none of a person's permissions, whatever it may do."""
+    repository.refresh()
+    if repository.archived:
+        raise Refused(f"{repository.name} is archived, so nobody can {_DEEDS[kind]}. Remove `actions`.")
+    login, permissions = repository.login or "", repository.permissions
+    if permissions and not login.endswith(BOT_SUFFIX) and not any(map(permissions.get, _TRIAGING)):
+        advice = f'Give it the Triage role or a higher one, or remove "{kind}" from `actions`.'
+        raise Refused(f"{login} may not {_DEEDS[kind]} in {repository.name}. {advice}")
+
+
+class Editor:
+    """Serves one edit. An assignee or a label that the issue has already costs no write."""
+
+    def __init__(self, repository: Repository, edit: Edit) -> None:
+        self._repository, self._client, self._edit = repository, repository.client, edit
+
+    def apply(self) -> None:
+        edit = self._edit
+        if edit.kind == "component":
+            raise self._reject("GitHub has no components")
+        self._repository.refresh()
+        if self._repository.archived:
+            raise self._reject("the repository is archived")
+        issue = self._read_issue(edit.id, "it was deleted or transferred")
+        {"assign": self._assign, "duplicate": self._close, "label": self._label}[edit.kind](issue, str(edit.value))
+
+    def _assign(self, issue: Json, login: str) -> None:
+        """Whoever has the issue loses it, since a record names only the one who has had it longest."""
+        holders = _list_assignees(issue)
+        if holders == [login.casefold()]:
+            return
+        if not self._repository.can_assign(login):
+            raise self._reject(f"{login} cannot be assigned in this repository")
+        url = f"{self._repository.path}/issues/{issue['number']}"
+        verb, url = ("PATCH", url) if holders else ("POST", f"{url}/assignees")
+        changed = self._write(verb, url, {"assignees": [login]}).data
+        if dig(changed, "assignees") is None:
+            raise self._doubt()
+        now = _list_assignees(changed)
+        if login.casefold() not in now or (holders and now == holders):
+            raise self._reject(f"{_IGNORED} or {login} cannot be assigned")
+
+    def _close(self, issue: Json, value: str) -> None:
+        original = self._read_issue(value, f"the original, {value}, is not an issue of this repository")
+        if original["number"] == issue["number"]:
+            raise self._reject("it cannot be a duplicate of itself")
+        if issue.get("state") == "closed":
+            raise self._reject("it is closed already")
+        changed = self._mutate(queries.CLOSE_AS_DUPLICATE, issue, original["node_id"])
+        if dig(changed, "duplicateOf", "number") != original["number"]:
+            raise self._reject(f"{_IGNORED} or the issue was closed meanwhile")
+
+    def _label(self, issue: Json, name: str) -> None:
+        """By id, since GitHub creates a label that it is given by name."""
+        present = read_type(issue.get("type"))
+        if name and name in (*read_labels(issue), present):
+            return
+        if label := find_label(self._repository, name):
+            given = read_labels(self._mutate(queries.ADD_LABEL, issue, label))
+        elif type := index_types(self._repository).get(name):
+            if present:
+                raise self._reject(f"an issue has one type, and it has {present}")
+            given = (read_type(self._mutate(queries.SET_TYPE, issue, type).get("issueType")),)
+        else:
+            raise self._reject(f'the repository has no label or issue type "{name}"')
+        if name not in given:
+            raise self._reject(_IGNORED)
+
+    def _read_issue(self, id: ReportId, absent: str) -> Json:
+        number = parse_number(id)
+        issue = self._repository.read_issue(number) if number else None
+        if issue is None:
+            raise self._reject(absent)
+        return issue
+
+    def _mutate(self, mutation: str, issue: Json, value: str) -> Json:
+        """The issue as the mutation left it. An error below the mutation's own field comes after the write."""
+        body = {"query": mutation, "variables": {"issue": issue["node_id"], "value": value}}
+        reply = self._write("POST", self._client.graphql_url, body)
+        changed = dig(reply.data, "data", "edit", "issue")
+        if isinstance(changed, dict) and not dig(reply.data, "errors"):
+            return changed
+        if changed:
+            raise self._doubt(reply.words)
+        _, errors = self._client.read_graphql(reply)
+        if errors and all(is_refusal(error) and len(error.get("path") or ()) <= 1 for error in errors):
+            raise self._reject(f"GitHub refused{self._client.quote(reply.words)}")
+        if errors and "data" not in reply.data and all(map(is_refusal, errors)):
+            raise self._reject(f"this server cannot do it{self._client.quote(reply.words)}")
+        raise self._doubt(reply.words)
+
+    def _write(self, verb: str, url: str, body: Json) -> Reply:
+        reply = self._client.write(verb, url, body, expect=_REFUSALS)
+        if reply.status in _REFUSALS:
+            raise self._reject(f"GitHub answered {reply.status}{self._client.quote(reply.words)}")
+        return reply
+
+    def _reject(self, reason: str) -> Rejected:
+        return Rejected(f"Issue {self._edit.id} of {self._repository.name} was not changed: {reason}.")
+
+    def _doubt(self, words: str = "") -> Unavailable:
+        where = f"issue {self._edit.id} of {self._repository.name}"
+        return Unavailable(
+            f"GitHub did not confirm the change to {where}{self._client.quote(words)}. Look at it later."
+        )
+
+
+def _list_assignees(issue: Json) -> list[str]:
+    return [
+        person.login.casefold() for account in list_nodes(issue.get("assignees")) if (person := read_human(account))
+    ]

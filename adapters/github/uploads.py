@@ -1,0 +1,47 @@
+"""Finds the text files that an issue's reporter uploaded to GitHub. A file's key is its path on the site."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from adapters.github.timeline import Step
+from models.domain.events import Attached
+from models.domain.reports import NEW_FOR, Person, Report
+
+MOST_UPLOADS = 3
+
+_KEY = re.compile(
+    r"(?:user-attachments|[\w-]{1,100}/(?!\.+/)[\w.-]{1,100})/files/\d{1,20}/"
+    r"(?P<name>[\w.%+~-]{1,255}\.(?i:txt|log|debug|md|json))",
+    re.ASCII,
+)
+_NOT_THEIRS = re.compile(r"^[ \t]*>[^\n]*|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
+
+
+def is_key(key: str) -> bool:
+    """Whether this is the path of an uploaded text file, and can be taken for no other path."""
+    match = _KEY.fullmatch(key)
+    return match is not None and not re.search(r"[/\\\x00-\x1f]", unquote(match["name"]))
+
+
+def find_keys(text: str, site: str) -> list[str]:
+    """The text files on `site` that a text links to, outside quotations and HTML comments."""
+    if "/files/" not in text:
+        return []
+    paths = re.findall(rf"""(?<![\w/=?&#@.-])(?i:{re.escape(site)})/([^\s<>()\[\]"'`*]+)""", _NOT_THEIRS.sub("", text))
+    return [key for path in paths if is_key(key := path.rstrip(".,;:!?"))]
+
+
+def list_uploads(
+    report: Report, reporter: Person | None, steps: Iterable[Step], site: str, by: str | None
+) -> list[Attached]:
+    """The first few files in the description and the reporter's early comments, each at its first mention."""
+    texts = [(report.created_at, report.body)]
+    for step in steps:
+        if step.kind == "commented" and step.is_by(reporter) and step.at <= report.created_at + NEW_FOR:
+            texts.append((max(step.at, report.created_at), step.text))
+    times: dict[str, float] = {}
+    for at, text in texts:
+        for key in find_keys(text, site):
+            times.setdefault(key, at)
+    return [Attached(at, report.id, by, key) for key, at in list(times.items())[:MOST_UPLOADS]]
