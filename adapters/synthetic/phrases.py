@@ -92,3 +92,18 @@ Ledgerly {version} on {system}
 {trace}"""
 
 SYSTEMS = ["Windows 11", "macOS 15", "Ubuntu 24.04", "Fedora 41"]
+
+STORM = [
+    ("Crash right after opening my laptop", "I lifted the lid and the window was gone."),
+    ("App quits when the sync icon starts spinning", "The icon turns for a second, then everything closes."),
+    ("Lost an hour of edits to an unexpected error", "An error box appeared and took my workbook with it."),
+    ("Shared budget will not open since the update", "It loads halfway and then the app exits."),
+]
+"""Titles and accounts of one crash."""
+STORM_TRACE = """
+java.lang.IllegalStateException: lease renewed after its journal was sealed
+  at ledgerly.sync.JournalLease.renew(JournalLease.java:214)
+  at ledgerly.sync.DeltaUploader.resumePending(DeltaUploader.java:88)
+  at ledgerly.sync.ReconnectWatcher.onWake(ReconnectWatcher.java:41)
+  at ledgerly.sync.SyncScheduler.dispatch(SyncScheduler.java:167)
+"""

@@ -2,19 +2,27 @@
 
 import math
 import random
+import threading
 import time
 from collections.abc import Collection, Iterator
 from itertools import islice
 
 from adapters.synthetic.activity import act_out
+from adapters.synthetic.editing import CHOICES, apply_edit
 from adapters.synthetic.stories import Story, stories
-from adapters.tracker import Markup, Names, Page, Record, Thumbs
-from models.domain.events import Assigned, Change, Labelled, Merged, Moved
+from adapters.synthetic.storm import after_storm
+from adapters.synthetic.timeline import Timeline
+from adapters.tracker import Choices, Edit, EditKind, Markup, Names, Page, Record, Thumbs
+from models.domain.events import Assigned, Labelled, Moved
 from models.domain.reports import DAY, HOUR, Person, Report, ReportId
 
 PAST_GAP = 12 * HOUR
 PAST_DELAY = 2 * DAY
-HEAD_START = 8
+OVERLOOKED = 12
+"""So many of the latest past reports are left to whoever watches."""
+HEAD_START = 12
+GRACE = 60
+"""Nobody looks at the reports that are there at once until about this many further reports have come."""
 LIVE_DELAY = 30
 """A new report's outcome comes after about this many further reports."""
 
@@ -26,33 +34,37 @@ class SyntheticTracker:
         """After `past` old reports, a new one is filed every `pace` seconds from `open_for_reports` on."""
         self.comments: dict[ReportId, str] = {}
         self._pace = pace
-        self._stories = stories(seed)
         self._chance = random.Random(f"activity {seed}")
-        self._merges: list[Merged] = []
-        self._timelines: dict[ReportId, tuple[Report, list[Change]]] = {}
-        self._next_at = math.inf
-        start = time.time() - 3 * DAY - past * PAST_GAP
-        for number, story in enumerate(islice(self._stories, past)):
-            self._file(story, start + number * PAST_GAP, PAST_DELAY)
+        self._timelines: dict[ReportId, Timeline] = {}
+        self._lock = threading.RLock()
+        self._next_at = self._opened_at = math.inf
+        told, start = stories(seed), time.time() - 3 * DAY - past * PAST_GAP
+        for number, story in enumerate(islice(told, past)):
+            at = start + number * PAST_GAP
+            self._file(story, at, at, PAST_DELAY)
+            if number >= past - OVERLOOKED:
+                self._timelines[story.id].cancel(at)
+        self._stories = after_storm(told, past + 1)
 
     def open_for_reports(self) -> None:
-        """A few are there at once, so that there is something to review."""
-        self._next_at = time.time() - HEAD_START * self._pace
+        """A few are there at once, a storm among them, so that there is something to review."""
+        self._opened_at = time.time()
+        self._next_at = self._opened_at - (HEAD_START - 0.5) * self._pace
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
-        now, since = time.time(), float(cursor or "-inf") - lookback
-        since = min(since, self._next_at)
-        while self._next_at <= now:
-            self._file(next(self._stories), self._next_at, LIVE_DELAY * self._pace)
-            self._next_at += self._pace
-        changed = [
-            id
-            for id, (report, changes) in self._timelines.items()
-            if any(since <= at <= now for at in (report.created_at, *(change.at for change in changes)))
-        ]
-        merged = tuple(each for each in self._merges if since <= each.at <= now)
-        authors = _people(*(each.by for each in merged))
-        yield Page(tuple(self.fetch(changed).values()), repr(now), progress=1, merged=merged, people=authors)
+        with self._lock:
+            now, since = time.time(), min(float(cursor or "-inf") - lookback, self._next_at)
+            self._file_arrivals(now)
+            changed = [
+                id
+                for id, each in self._timelines.items()
+                if any(since <= at <= now for at in (each.report.created_at, *(change.at for change in each.changes)))
+            ]
+            records = tuple(self.fetch(changed).values())
+            merged = tuple(
+                each.merge for each in self._timelines.values() if each.merge and since <= each.merge.at <= now
+            )
+        yield Page(records, repr(now), progress=1, merged=merged, people=_people(*(each.by for each in merged)))
 
     def now(self) -> float:
         return time.time()
@@ -61,7 +73,8 @@ class SyntheticTracker:
         return repr(time)
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
-        return {id: self._record(id) for id in ids if id in self._timelines}
+        with self._lock:
+            return {id: self._record(id) for id in ids if id in self._timelines}
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
         return self._timelines.keys() & ids
@@ -72,11 +85,24 @@ class SyntheticTracker:
     def check_posting(self) -> None:
         """Anyone may comment."""
 
+    def check_editing(self, kind: EditKind) -> None:
+        """Anyone may edit."""
+
     def assignable(self, people: Collection[Person]) -> set[str]:
         return {person.key for person in people}
 
     def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
         return Names()
+
+    def list_choices(self) -> Choices:
+        return CHOICES
+
+    def read_attachment(self, id: ReportId, key: str) -> str | None:
+        return None
+
+    def edit(self, edit: Edit) -> None:
+        with self._lock:
+            apply_edit(self._timelines, edit, time.time())
 
     def find_comment(self, id: ReportId) -> str | None:
         return str(id) if id in self.comments else None
@@ -88,19 +114,23 @@ class SyntheticTracker:
     def thumbs(self, comment: str) -> Thumbs | None:
         return None
 
-    def _file(self, story: Story, at: float, usual_delay: float) -> None:
+    def _file_arrivals(self, now: float) -> None:
+        while (at := self._next_at) <= now:
+            noticed_at = at + GRACE * self._pace if at <= self._opened_at else at
+            self._file(next(self._stories), at, noticed_at, LIVE_DELAY * self._pace)
+            self._next_at += self._pace
+
+    def _file(self, story: Story, at: float, noticed_at: float, usual_delay: float) -> None:
         report = Report(story.id, at, story.title, story.body, story.product, story.component, (), story.reporter)
-        changes, merge = act_out(story, at, at + story.delay * usual_delay, self._chance)
-        self._merges += [merge] if merge else []
-        self._timelines[story.id] = report, changes
+        changes, merge = act_out(story, noticed_at, noticed_at + story.delay * usual_delay, self._chance)
+        self._timelines[story.id] = Timeline(report, changes, merge)
 
     def _record(self, id: ReportId) -> Record:
-        report, changes = self._timelines[id]
-        happened = tuple(change for change in changes if change.at <= time.time())
+        report, happened = self._timelines[id].report, self._timelines[id].until(time.time())
         assignees = (each.assignee for each in happened if isinstance(each, Assigned))
         people = _people(report.reporter, *assignees, *(each.by for each in happened))
-        component = next((each.component for each in happened if isinstance(each, Moved)), report.component)
-        labels = tuple(each.label for each in happened if isinstance(each, Labelled))
+        component = next((each.component for each in reversed(happened) if isinstance(each, Moved)), report.component)
+        labels = tuple(dict.fromkeys(each.label for each in happened if isinstance(each, Labelled)))
         return Record(report, happened, report.title, component, labels, people)
 
 
