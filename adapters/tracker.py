@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from models.domain.events import Change, Edited, Merged, Reopened, Resolved
+from models.domain.events import Assigned, Change, Edited, Merged, Moved, Reopened, Resolved
 from models.domain.reports import Person, Report, ReportId, Resolution
 
 MARKER = "Automatic suggestion by Triagist"
@@ -44,6 +44,21 @@ class Record:
     """Not ours to comment on: locked, archived, or moved out of the configured products."""
     edited_by_other: bool = False
     """Whether the description was last edited by someone other than the reporter."""
+
+    @property
+    def product(self) -> str:
+        """The one that it is in now."""
+        return [self.report.product, *(change.product for change in self.changes if isinstance(change, Moved))][-1]
+
+    @property
+    def holder(self) -> str | None:
+        """Who has the report now."""
+        return [self.report.assignee, *(each.assignee for each in self.changes if isinstance(each, Assigned))][-1]
+
+    @property
+    def resolution(self) -> Resolved | None:
+        """None while it is open."""
+        return None if self.is_open else [change for change in self.changes if isinstance(change, Resolved)][-1]
 
     @property
     def is_open(self) -> bool:

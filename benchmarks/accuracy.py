@@ -83,7 +83,7 @@ def measure(
         for task in tasks:
             ids = ledger.ids[scored.start : scored.stop]
             ours, baseline = (
-                sample(engine.judges[task], store.journal.rankings(task, name, ids))
+                sample(engine.judges[task], store.journal.rankings.by_model(task, name, ids))
                 for name in TASKS[task].models(config.task(task))
             )
             tallies = tallies_of(store, task)

@@ -14,10 +14,10 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from adapters.settings import TrackerSettings
-from adapters.tracker import Tracker
+from adapters.tracker import EditKind, Tracker
 from bot.common.errors import UserError, choose
 from bot.common.scratch import replacing_with_companions
 from bot.config.schema import Config
@@ -31,15 +31,18 @@ from bot.sync.backoff import Backoff, Scopes
 from bot.sync.enrolment import enrol
 from bot.sync.identity import is_certain, is_likely, pair_up
 from bot.sync.link import FOREVER, Link
+from models.domain.reports import HOUR
 from models.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     from bot.actions.comments.kind import Comment
     from bot.actions.comments.rendering import Renderer
     from bot.actions.executor import Executor
+    from bot.actions.triager import Triager
+    from bot.triage.roster import Roster
     from bot.triage.triage import Triage
 
-STATE_VERSION = 3
+STATE_VERSION = 4
 """Raise it with any change to what the models keep or what their features mean, so that checkpoints are rebuilt."""
 RANKED_AGAIN = 20_000
 """A rebuild ranks no more than this many of the latest reports."""
@@ -164,9 +167,27 @@ class Bot:
 
     @cached_property
     def executor(self) -> "Executor":
+        from bot.actions.edits.kind import EditAction
         from bot.actions.executor import Executor
 
-        return Executor(self.link, [self.comment], self.config.comments.settle_seconds)
+        comments = self.config.comments
+        edits = [EditAction(kind, self.link, self.allowed, comments.expire_hours * HOUR) for kind in get_args(EditKind)]
+        return Executor(self.link, [self.comment, *edits], comments.settle_seconds)
+
+    @property
+    def allowed(self) -> tuple[EditKind, ...]:
+        """The edits that triagers may make. On a replay they are only noted."""
+        return get_args(EditKind) if self.store.state.is_replay else self.settings.actions if self.settings else ()
+
+    def roster(self) -> "Roster":
+        from bot.triage.roster import Roster
+
+        return Roster(self.store, self.config.people)
+
+    def triager(self, who: str) -> "Triager":
+        from bot.actions.triager import Triager
+
+        return Triager(self.store, who, self.config, self.allowed)
 
     @cached_property
     def triage(self) -> "Triage":
@@ -195,19 +216,18 @@ class Bot:
         from bot.triage.fitting import Fitter
         from bot.triage.loop import Loop
         from bot.triage.retraining import Retrainer
-        from bot.triage.roster import Roster
         from bot.triage.triage import Triage
         from models.tasks.engine import Engine
 
         store, settings = self.store, {task: config.task(task) for task in TASKS}
         encoder = load_encoder(config.embeddings) if Engine(settings, config.parameters).uses_embeddings else None
-        embedder, roster = Embedder(store, encoder), Roster(store, config.people)
+        embedder, roster = Embedder(store, encoder), self.roster()
         fit = (lambda job: job()) if store.state.is_replay else Fitter(self.app.stop)
 
         def build() -> Loop:
             state, engine = (
                 store.state,
-                Engine(settings, config.parameters, roster.barred, embedder, store.mirror.report),
+                Engine(settings, config.parameters, roster.bars, embedder, store.mirror.report),
             )
             again = store.mirror.filing_time(RANKED_AGAIN) if store.journal.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))

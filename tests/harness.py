@@ -26,6 +26,7 @@ QUICK = {
     "assignees": {"model": "recent", "precision": 0.1},
     "duplicates": {"model": "fulltext"},
     "comments": {"settle_seconds": 0},
+    "review": {"undo_seconds": 0},
     "site": {"port": 0},
 }
 """Models that need no fitting, and a target that a short record reaches, for tests that are not about accuracy."""

@@ -12,7 +12,8 @@ from functools import partial
 from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
 from bot.actions.kind import ActionKind, Outdated, Postponed, Withdrawn
 from bot.common.errors import Stopped
-from bot.store.actions import Action
+from bot.common.logs import redact
+from bot.store.actions import Action, State
 from bot.store.problems import MALFORMED, NO_REPORTS_FAULT
 from bot.sync.backoff import Held
 from bot.sync.link import Link
@@ -46,7 +47,7 @@ class Executor:
         settled = [self._attempt(self._settle, action) for action in self.actions.in_state("sending")]
         for action in self.actions.in_state("ready"):
             if self.kinds[action.kind].needs_review(action):
-                self.actions.change(action, state="waiting")
+                self.actions.change(action, state=self._held(action))
         sent = [
             self._attempt(self._send, action) for action in self.actions.in_state("ready") if self._may_send(action)
         ]
@@ -56,14 +57,17 @@ class Executor:
         """After a restore: the backup does not know what was decided since, nor what went out."""
         with self.store.database.transaction():
             for action in self.actions.in_state("ready", "waiting", "sending"):
-                state = "sending" if action.state == "sending" else "waiting"
+                state = "sending" if action.state == "sending" else self._held(action)
                 self.actions.change(action, state=state, approver=None, note=action.note or "restored")
         for action in self.actions.in_state("waiting"):
             self._attempt(self._find, action)
 
+    def _held(self, action: Action) -> State:
+        return "waiting" if self.kinds[action.kind].is_reviewed else "withdrawn"
+
     def _may_send(self, action: Action) -> bool:
         state = self.store.state
-        return state.mode != "dry-run" and not state.paused and self.kinds[action.kind].has_room()
+        return state.sends and not state.paused and self.kinds[action.kind].has_room()
 
     def _attempt(self, step: Callable[[Action], object], listed: Action) -> bool:
         """One report's trouble holds up no other."""
@@ -72,9 +76,9 @@ class Executor:
             return True
         try:
             step(action)
-        except Rejected:  # the report cannot be read any longer, so a second send could never be ruled out
+        except (Rejected, Withdrawn) as error:  # it cannot be looked for, so a second send could never be ruled out
             if current := self.actions.get(action.id):
-                self.actions.change(current, state="withdrawn", note="hidden")
+                self.actions.change(current, state="withdrawn", note=getattr(error, "why", "hidden"))
         except Exception as error:
             if not isinstance(error, NO_REPORTS_FAULT):
                 log.exception("%s could not be drafted", self._name(action))
@@ -124,7 +128,7 @@ class Executor:
         try:
             receipt = self.link.write(partial(self.kinds[action.kind].send, action))
         except Rejected as error:
-            self.actions.change(action, state="withdrawn", note="refused", sent_at=None)
+            self.actions.change(action, state="withdrawn", note="refused", reason=redact(str(error)), sent_at=None)
             log.warning("%s: %s", self._name(action), error)
         except (Held, RateLimited, Refused, Stopped):
             unsent = self.actions.change(action, state="ready", sent_at=None, not_before=0)
@@ -152,4 +156,5 @@ class Executor:
         self.actions.change(action, not_before=max(until, action.not_before), attempts=min(action.attempts + 1, 20))
 
     def _name(self, action: Action) -> str:
-        return f"{self.store.name}: the {action.kind} on report {action.report}"
+        what = action.kind if self.kinds[action.kind].is_reviewed else f"action `{action.kind}`"
+        return f"{self.store.name}: the {what} on report {action.report}"

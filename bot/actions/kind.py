@@ -25,6 +25,8 @@ class Outdated(Exception):
 
 class ActionKind(Protocol):
     name: str
+    is_reviewed: bool
+    """Whether one that may not go out as it is waits for a reviewer. Otherwise it is withdrawn."""
 
     def needs_review(self, action: Action) -> bool:
         """Whether it must wait for a person, as things stand."""

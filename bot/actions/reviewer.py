@@ -29,9 +29,12 @@ def local_user() -> str:
 
 
 class Reviewer:
-    def __init__(self, store: TrackerStore, who: str) -> None:
+    def __init__(self, store: TrackerStore, who: str, undo_seconds: float) -> None:
         self.store = store
         self.who = who
+        self.undo_seconds = undo_seconds
+        self.made: list[tuple[ReportId, Decision]] = []
+        """The decisions that it has logged."""
 
     def take(self, id: ReportId, revision: int | None = None) -> Action:
         """The waiting action, provided that it is at this revision."""
@@ -46,7 +49,8 @@ class Reviewer:
         return action
 
     def approve(self, action: Action) -> None:
-        self._decide(action, "approved", None, state="ready", approver=self.who, note=None)
+        not_before = self.store.now() + self.undo_seconds
+        self._decide(action, "approved", None, state="ready", approver=self.who, note=None, not_before=not_before)
 
     def reject(self, action: Action, reason: str) -> None:
         if len(reason) > LONGEST_REASON:
@@ -85,4 +89,8 @@ class Reviewer:
         with self.store.database.transaction():
             if not self.store.actions.change(action, **changes):
                 self.take(action.report, action.revision)
-            self.store.decisions.log(action.report, Decision(self.store.now(), self.who, verb, remark))
+            self.log(action.report, verb, remark)
+
+    def log(self, id: ReportId, verb: str, remark: str | None = None, target: int | None = None) -> None:
+        self.store.decisions.log(id, decision := Decision(self.store.now(), self.who, verb, remark, target))
+        self.made.append((id, decision))

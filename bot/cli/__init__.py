@@ -8,7 +8,7 @@ import traceback
 import typer
 
 from adapters.tracker import TrackerError
-from bot.cli import dumps, evaluating, inspecting, operating, replaying, reviewing, running, setting_up
+from bot.cli import dumps, evaluating, inspecting, operating, replaying, reviewing, running, setting_up, triaging
 from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact, start_logging
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 for command in (
     *(running.demo, setting_up.init, setting_up.check, running.run, replaying.replay),
-    *(reviewing.review, reviewing.approve, reviewing.reject),
+    *(reviewing.review, reviewing.approve, reviewing.reject, triaging.act, triaging.undo, triaging.backlog),
     *(inspecting.suggest, inspecting.status, inspecting.topics),
     *(dumps.convert, dumps.seed, evaluating.evaluate),
     *(operating.pause, operating.resume, operating.forget, operating.backup),

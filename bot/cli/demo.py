@@ -5,9 +5,11 @@ import tempfile
 import textwrap
 import threading
 from pathlib import Path
+from typing import get_args
 
 from adapters.synthetic.settings import SyntheticSettings
 from adapters.synthetic.tracker import SyntheticTracker
+from adapters.tracker import EditKind
 from bot.app import App
 from bot.cli.options import show
 from bot.cli.running import site_of
@@ -25,7 +27,9 @@ log = logging.getLogger(__name__)
 def run_demo(seconds: float | None, pace: float, port: int | None) -> None:
     """Everything is kept in a scratch folder and gone afterwards."""
     tracker = SyntheticTracker(pace)
-    settings = SyntheticSettings(kind="synthetic", tracker=tracker, poll_seconds=min(pace / 2, 1))
+    settings = SyntheticSettings(
+        kind="synthetic", tracker=tracker, actions=get_args(EditKind), poll_seconds=min(pace / 2, 1)
+    )
     log.info("Every report and person in this demo is synthetic. Ctrl-C ends it.")
     with tempfile.TemporaryDirectory(prefix="triagist-demo-") as folder:
         config = Config(database=Path(folder) / "demo.db", comments=Comments(hourly_cap=100_000), site=Site(port=port))

@@ -50,11 +50,10 @@ def _decide(
     ids: list[str], config: Path | None, tracker: str | None, done: str, act: "Callable[[Reviewer, Action], None]"
 ) -> None:
     """All of them or none."""
-    from bot.actions.reviewer import Reviewer, local_user
+    from bot.actions.reviewer import local_user
 
-    store = open_app(config).one_stored(tracker).store
-    reviewer = Reviewer(store, local_user())
-    with store.database.transaction():
+    reviewer = open_app(config).one_stored(tracker).triager(local_user())
+    with reviewer.store.database.transaction():
         for typed in dict.fromkeys(ids):
             act(reviewer, reviewer.take(spellings(typed)[0]))
     typer.echo(f"{done.capitalize()}: {', '.join(ids)}.")

@@ -62,6 +62,10 @@ class Comments(Settings):
     settle_seconds: float = Field(default=30, ge=0)
 
 
+class Review(Settings):
+    undo_seconds: float = Field(default=10, ge=0, le=600)
+
+
 class Site(Settings):
     enabled: bool = True
     host: str = "127.0.0.1"
@@ -95,6 +99,7 @@ class Config(Settings):
     people: People = People()
     skip: Skip = Skip()
     comments: Comments = Comments()
+    review: Review = Review()
     site: Site = Site()
     _tasks: dict[str, TaskSettings] = PrivateAttr(default_factory=dict)
 

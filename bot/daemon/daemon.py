@@ -19,6 +19,7 @@ from bot.common.errors import UserError
 from bot.daemon.jobs import Jobs
 from bot.store.problems import Problem
 from bot.sync.backoff import Held
+from bot.sync.link import SKEW_TOLERANCE
 from models.domain.reports import HOUR
 
 log = logging.getLogger(__name__)
@@ -104,15 +105,25 @@ class Daemon:
 
     def _once(self, jobs: Jobs) -> bool:
         store = jobs.store
-        results = [jobs.guard(job) for job in (jobs.poll, jobs.sweep_if_due, jobs.execute)]
+        results = [jobs.guard(job) for job in (jobs.poll, jobs.sweep_if_due)]
+        if results[0] and (wait := self._left_to_undo(jobs)) > 0:
+            log.info("%s: waiting %.0f s, in which a decision can still be undone", store.name, wait)
+            self.stop.wait(wait)
+        results.append(jobs.guard(jobs.execute))
         unsettled = [action.not_before - store.now() for action in store.actions.in_state("sending")]
         if results[0] and (waits := [wait for wait in unsettled if wait <= LONGEST_SETTLE]):
-            log.info("%s: waiting %.0f s to see whether a comment landed", store.name, max(*waits, 0))
+            log.info("%s: waiting %.0f s to see whether a write landed", store.name, max(*waits, 0))
             self.stop.wait(max(*waits, 0))
             results.append(jobs.guard(jobs.execute))
         results += [jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND), jobs.guard(jobs.follow)]
         results.append(jobs.guard(jobs.embed_backlog, ONCE_IN_BACKGROUND))
         return all(results) and not store.actions.in_state("sending")
+
+    @staticmethod
+    def _left_to_undo(jobs: Jobs) -> float:
+        store, longest = jobs.store, jobs.bot.config.review.undo_seconds + SKEW_TOLERANCE
+        ready = store.actions.in_state("ready") if store.state.sends and not store.state.paused else []
+        return min(max((each.not_before - store.now() for each in ready if not each.attempts), default=0), longest)
 
     def refuse_hopeless_start(self) -> None:
         """Raise if every tracker refuses the bot, and none has ever let it in."""

@@ -18,8 +18,8 @@ from bot.reporting.status import RESTORED
 from bot.store.problems import Problem
 from bot.sync.backoff import kind_of
 from bot.sync.link import SKEW_TOLERANCE
-from bot.sync.mirroring import backfill, sweep, sync
-from models.domain.reports import DAY
+from bot.sync.mirroring import backfill, refresh_choices, sweep, sync
+from models.domain.reports import DAY, HOUR
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +73,8 @@ class Jobs:
             store.update(first_run_at=self.link.now())
         self.triage.catch_up(self.link.beat)
         sync(self.link)
+        if self.triage.is_behind or abs(store.now() - store.catalogue.saved_at()) > HOUR:
+            refresh_choices(self.link)
         self.triage.catch_up(self.link.beat)
         store.date_beginnings(now := self.link.now())
         for task, judge in self.triage.loop.engine.judges.items() if self.triage.loop else ():

@@ -10,7 +10,6 @@ from bot.store.actions import Action
 from bot.store.decisions import Decision
 from bot.store.history import History, Result
 from bot.store.tracker_store import TrackerStore
-from models.domain.events import Resolved
 from models.domain.rankings import Ranking, Suggestion
 from models.domain.reports import Person, ReportId
 
@@ -75,8 +74,8 @@ class Case:
     @property
     def original(self) -> Record | None:
         """What the report was closed as a duplicate of, if that may be shown."""
-        links = [change.duplicate_of for change in self.record.changes if isinstance(change, Resolved)]
-        return None if self.record.is_open or links[-1] is None else self.store.mirror.record(links[-1])
+        id = self.record.resolution.duplicate_of if self.record.resolution else None
+        return None if id is None else self.store.mirror.record(id)
 
     @property
     def _unsent(self) -> bool:

@@ -56,7 +56,7 @@ def score_replay(store: TrackerStore, engine: Engine) -> Scores:
     figures: dict[str, dict[str, Figures]] = {task: {} for task in engine.judges}
     for lane in engine.lanes.values():
         figures[lane.task][lane.name] = score(
-            engine.judges[lane.task], store.journal.rankings(lane.task, lane.name, scored)
+            engine.judges[lane.task], store.journal.rankings.by_model(lane.task, lane.name, scored)
         )
     return Scores(len(scored), figures, {task: judge.figures for task, judge in engine.judges.items()})
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.reporting.silence import silence_of
+from bot.store.actions import Action
 from bot.store.figures import Figures
 from bot.store.tallies import NEW, SPOKEN, Tallies, Tally
 from bot.store.tracker_store import TrackerStore
@@ -17,9 +18,10 @@ RESTORED = (
     "restored wait for review. Repeat any later `triagist pause` or `triagist forget`."
 )
 RESTORE_NOTICE = 4 * DAY
+UNMADE_NOTICE = 7 * DAY
 LISTED = 20
 MEASURES = ("reports", "spoken", "share", "lines", "precision", "interval", "helped")
-COUNTS = ("named", "accepted", "missed", "open", "right", "judged", "pending")
+COUNTS = ("named", "accepted", "missed", "open", "right", "judged", "pending", "prompted")
 
 
 def notices_of(store: TrackerStore) -> dict[str, Any]:
@@ -47,6 +49,8 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
         "swept_at": _time(state.swept_at),
         "first_run_at": _time(state.first_run_at),
         "outbox": {"waiting": 0, "ready": 0, "posted": 0} | store.actions.counts(),
+        "actions": store.actions.edit_counts(),
+        "unmade_actions": unmade_of(store, UNMADE_NOTICE),
         **{task: _task(store, task) for task in TASKS},
         "comments": asdict(figures.comments()),
         "live_comments": asdict(figures.comments(live=True)),
@@ -77,9 +81,20 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
         "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
         "online": asdict(figures.online(task)) | {"precision": tallies.of(SPOKEN).precision},
         "live": asdict(figures.online(task, live=True)) | {"precision": live.precision},
+        "prompted": asdict(figures.online(task, prompted=True)),
         "shadows": {name: asdict(figures.online(task, name)) | {"precision": None} for name in shadows},
         "record": record,
     }
+
+
+def unmade_of(store: TrackerStore, seconds: float) -> list[dict[str, Any]]:
+    """Triagers' recent actions that came back, the latest first."""
+    return [_unmade(each) for each in store.actions.unmade_edits(store.now() - seconds)[::-1][:LISTED]]
+
+
+def _unmade(action: Action) -> dict[str, Any]:
+    fields = {name: getattr(action, name) for name in ("approver", "note", "reason")}
+    return fields | {"report": None if action.note == "hidden" else action.report, "wanted": asdict(action.wanted)}
 
 
 def _measures(tally: Tally) -> dict[str, Any]:

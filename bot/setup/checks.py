@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from adapters.bugzilla.settings import BugzillaSettings
 from adapters.settings import TrackerSettings
-from adapters.tracker import Names, TrackerError
+from adapters.tracker import BadKey, Names, Refused, Tracker, TrackerError
 from bot.actions.comments.rendering import Renderer
 from bot.app import App, Bot
 from bot.common.errors import UserError
@@ -53,12 +53,13 @@ def _trackers(config: Config) -> Iterator[Finding]:
     for settings in config.trackers:
         title = settings.title
         try:
-            told[title] = _ask_tracker(settings, app)
+            told[title] = _ask_tracker(settings, app, tracker := app.connect(settings))
         except (TrackerError, UserError) as error:
             yield Finding("FAIL", str(error) if isinstance(error, UserError) else f"{title}: {error}")
             continue
         posting = "" if settings.mode == "dry-run" else ", and nothing shows that the bot may not comment"
         yield Finding("ok", f"{title} can be read{posting}.")
+        yield from _check_actions(settings, tracker)
         if isinstance(settings, BugzillaSettings):
             yield from check_resolutions(settings, told[title].resolutions)
     mirrors = {title: (bot.store.mirror, bot.store.state.synced_at is not None) for title, bot in bots.items()}
@@ -66,9 +67,21 @@ def _trackers(config: Config) -> Iterator[Finding]:
     yield from check_names(list_settings(config), evidence)
 
 
-def _ask_tracker(settings: TrackerSettings, app: App) -> Names:
-    """Every request that the checks send to one tracker. They keep to the bot's waits."""
-    config, tracker = app.config, app.connect(settings)
+def _check_actions(settings: TrackerSettings, tracker: Tracker) -> Iterator[Finding]:
+    for kind in settings.actions:
+        try:
+            tracker.check_editing(kind)
+        except TrackerError as error:
+            yield Finding("FAIL", f'{settings.title}: the action "{kind}" would fail. {error}')
+            if not isinstance(error, Refused) or isinstance(error, BadKey):
+                return
+        else:
+            yield Finding("ok", f'{settings.title}: nothing shows that the action "{kind}" would be refused.')
+
+
+def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> Names:
+    """Its requests keep to the bot's waits."""
+    config = app.config
 
     def ask() -> Names:
         tracker.connect()

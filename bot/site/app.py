@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 
 from bot.common.errors import UserError
 from bot.reporting.pages import page_environment
-from bot.site import health, history, quality, queue, trying
+from bot.site import backlog, deciding, health, history, inbox, people, quality, trying
 from bot.site.guard import API, Guard
 from bot.site.view import View
 
@@ -24,7 +24,7 @@ def create_app(view: View) -> Flask:
     app.after_request(guard.seal)
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(UserError, lambda error: _explain(InternalServerError(str(error))))
-    for module in (queue, history, quality, trying, health):
+    for module in (inbox, deciding, backlog, people, history, quality, trying, health):
         app.register_blueprint(module.pages)
     return app
 

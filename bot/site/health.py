@@ -26,6 +26,9 @@ GAUGES = {
     "paused": "1 if posting is paused",
     "fallen_back": "1 if the bot has fallen back to review",
     "outbox": "Comments by state",
+    "actions": "Triagers' actions by state",
+    "prompted_mrr": "MRR@10 on the outcomes that triagers made from the inbox, which no other figure counts",
+    "prompted_cases": "How many those outcomes are",
     "thumbs": "Reactions to our comments",
     "share": "The share of the scored reports on which it speaks",
     "precision": "How often it was right on the scored reports",
@@ -84,6 +87,7 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
     yield "paused", {}, status["paused"]
     yield "fallen_back", {}, status["held"] is not None
     yield from (("outbox", {"state": state}, count) for state, count in status["outbox"].items())
+    yield from (("actions", {"state": state}, count) for state, count in status["actions"].items())
     yield from (("thumbs", {"direction": direction}, count) for direction, count in status["thumbs"].items())
     for task in TASKS:
         figures, labels = status[task], {"task": str(task)}
@@ -91,6 +95,7 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
             yield "online_mrr", labels | {"model": model}, online["mrr"]
             yield "online_cases", labels | {"model": model}, online["cases"]
         yield "live_mrr", labels, figures["live"]["mrr"]
+        yield from ((f"prompted_{each}", labels, figures["prompted"][each]) for each in ("mrr", "cases"))
         for prefix, said in (("", figures["comments"]), ("live_", figures["live_comments"])):
             yield from ((prefix + each, labels, said[each]) for each in MEASURES)
             for end, value in zip(("low", "high"), said["interval"] or (), strict=False):

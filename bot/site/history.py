@@ -1,19 +1,16 @@
 """Every handled report: as a list, one by one, and as CSV."""
 
-import csv
-import io
-import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, g, request
 
 from bot.reporting.cases import Case
-from bot.site.passages import excerpt
+from bot.reporting.sheets import BYTE_ORDER_MARK, csv_line
+from bot.site.entry import Entry
 from bot.site.rendering import render
 from bot.site.view import Section, section
-from bot.store.codec import storable
 from bot.store.history import Filters, History
 from models.domain.reports import ReportId, spellings
 from models.tasks.registry import TASKS
@@ -23,7 +20,6 @@ pages = Blueprint("history", __name__)
 PAGE = 50
 LAST_PAGE = 10**6
 COLUMNS = ("report", "filed", "title", "component", "url", "handling", "decided_by", "comment")
-_FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]{0,100}+[\s"=+\-@＝＋－＠])|^(?=[\t\r])""")
 
 
 @pages.get("/history")
@@ -37,10 +33,9 @@ def show() -> str:
 
 @pages.get("/report")
 def report() -> str:
-    cases = section().cases(spellings(request.args.get("id", "")))
-    return (
-        render("case", case=cases[0], excerpt=excerpt) if cases else abort(404, "The bot has not handled that report.")
-    )
+    cases = section().cases(spellings(request.args.get("id", ""))) or abort(404, "The bot has not handled that report.")
+    triager = section().bot.triager(g.user)
+    return render("case", case=cases[0], entry=Entry(section(), triager, cases[0].record))
 
 
 @pages.get("/history.csv")
@@ -55,14 +50,13 @@ def _filters() -> Filters:
 
 
 def _lines(here: Section, ids: list[ReportId]) -> Iterator[str]:
-    """The byte order mark tells Excel that it is UTF-8."""
-    yield f"\ufeff{','.join(_headings())}\r\n"
+    yield f"{BYTE_ORDER_MARK}{','.join(_headings())}\r\n"
     for start in range(0, len(ids), PAGE):
-        buffer = io.StringIO()
+        lines = []
         for case in here.cases(ids[start : start + PAGE]):
             with here.store.problems.isolating(case.id, "shown"):
-                csv.writer(buffer, quoting=csv.QUOTE_ALL).writerow([_inert(value) for value in _row(case)])
-        yield storable(buffer.getvalue())
+                lines.append(csv_line(_row(case)))
+        yield "".join(lines)
 
 
 def _headings() -> Iterator[str]:
@@ -83,8 +77,3 @@ def _row(case: Case) -> Iterator[object]:
         yield from (case.rankings[name].silence, result.verdict, result.reciprocal_rank) if result else [None] * 3
         if task.subject == "person":
             yield result and result.answer and case.person(result.answer).login
-
-
-def _inert(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from taking text for a formula, also where it splits cells at semicolons."""
-    return _FORMULA.sub("'", value) if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 """A page with what its frame needs."""
 
+import json
 from functools import partial
 from typing import Any
 
@@ -16,19 +17,28 @@ def address(endpoint: str, **values: Any) -> str:
     return url_for(endpoint, **{name: value for name, value in values.items() if value != ""})
 
 
+def render_part(part: str, /, **values: Any) -> str:
+    here = section()
+    common = {
+        "address": address,
+        "token": g.token,
+        "tracker": here.store.state,
+        "allowed": here.bot.allowed,
+        "isolated": partial(isolated, here.store),
+        "pack": lambda *values: json.dumps(values),
+    }
+    return page_environment().get_template(f"pages/{part}.html").render(common | values)
+
+
 def render(page: str, /, **values: Any) -> str:
     here = section()
     frame = {
-        "address": address,
         "static": lambda name: url_for("static", filename=name),
         "here": request.blueprint,
-        "token": g.token,
         "user": g.user,
         "trackers": [each.store.name for each in view().sections],
-        "tracker": here.store.state,
         "outbox": here.store.actions.counts(),
         "notices": notices_of(here.store),
-        "isolated": partial(isolated, here.store),
         "alone": here.stalled is None,
     }
-    return page_environment().get_template(f"pages/{page}.html").render(frame | values)
+    return render_part(page, **frame | values)

@@ -15,7 +15,6 @@ from bot.reporting.replay import KEYS
 from bot.site.publicity import Unchecked
 from bot.site.rendering import render
 from bot.site.view import section
-from bot.store.trackers import REPLAY
 from models.domain.reports import Report
 from models.tasks.registry import TASKS
 
@@ -81,11 +80,10 @@ def _advise(text: Text) -> Case:
     """A replay is asked as of its last report. The product, if not given, is the component's latest."""
     here = section()
     mirror = here.store.mirror
-    now = max((mirror.filing_time(1) or 0) + 1, 0 if here.store.state.mode == REPLAY else here.store.now())
     places = [place for place in mirror.recent_places() if text.component.casefold() in ("", place[1].casefold())]
     product = text.product or (places[0][0] if places and (text.component or len({p for p, _ in places}) == 1) else "")
     component = places[0][1] if places and text.component else text.component
-    report = Report("", now, text.title, text.body, product, component)
+    report = Report("", here.store.today(), text.title, text.body, product, component)
     if (suggestion := here.consult(report)) is None:
         raise ServiceUnavailable(NOT_READY, retry_after=30)
     try:

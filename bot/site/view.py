@@ -1,9 +1,11 @@
 """What the site has to show, and which tracker a request is about."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import lru_cache
 
 from flask import abort, current_app, request
 
@@ -13,8 +15,11 @@ from bot.config.schema import Site
 from bot.reporting.cases import Case, logged_case
 from bot.reporting.quality.summary import Quality, quality_of
 from bot.site.publicity import Publicity
+from bot.triage.backlog import rank_backlog
 from models.domain.rankings import Suggestion
 from models.domain.reports import Report, ReportId
+
+log = logging.getLogger(__name__)
 
 PATIENCE = 15
 """Seconds that a request waits for the models."""
@@ -29,6 +34,8 @@ class Section:
         self.publicity = None if bot.store.state.is_replay else Publicity(lambda: bot.reading_link, bot.store.clock)
         self._quality: tuple[object, Quality] | None = None
         self._following: Future[None] | None = None
+        self._ranking: Future[None] | None = None
+        self._names = lru_cache(4)(lambda kind, saved_at: self.store.catalogue.names(kind))
         self._lock = threading.Lock()
 
     def cases(self, ids: Sequence[ReportId]) -> list[Case]:
@@ -49,14 +56,33 @@ class Section:
                 self._following = ThreadPoolExecutor(1).submit(lambda: self.bot.follower.catch_up(self._check_stop))
             return self._following
 
-    def consult(self, report: Report) -> Suggestion | None:
+    def names(self, kind: str) -> list[str]:
+        """The components or the labels to choose from, looked up again after a sync."""
+        return self._names(kind, self.store.catalogue.saved_at()) if kind else []
+
+    def rank_backlog(self) -> None:
+        """Go on with the backlog in the background, unless that is under way."""
+        with self._lock:
+            if self._ranking is None or self._ranking.done():
+                self._ranking = ThreadPoolExecutor(1, "backlog").submit(self._rank_backlog)
+
+    def consult(self, report: Report, patience: float = PATIENCE) -> Suggestion | None:
         """None while the models are not ready. Nothing is stored."""
         if (following := self.prepare()) is None:
             return self.bot.triage.consult(report)
-        if not wait([following], PATIENCE).done:
+        if not wait([following], patience).done:
             return None
         following.result()
         return self.bot.follower.consult(report)
+
+    def _rank_backlog(self) -> None:
+        try:
+            for _ in rank_backlog(self.store, self.bot.roster(), self.consult):
+                self._check_stop()
+        except Stopped:
+            pass
+        except Exception:
+            log.exception("%s: the backlog could not be ranked", self.store.name)
 
     def _check_stop(self) -> None:
         if self.bot.app.stop.is_set():

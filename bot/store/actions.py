@@ -7,13 +7,16 @@ from typing import Any, Literal
 
 from bot.store import codec
 from bot.store.database import Database
+from bot.store.edits import Wanted
 from models.domain.reports import ReportId
+from models.tasks.registry import TASKS
 
 COMMENT = "comment"
 """The one kind of which a report never gets a second."""
 
-State = Literal["waiting", "ready", "sending", "posted", "rejected", "expired", "withdrawn"]
-"""`waiting` for a reviewer; `ready` to go; `sending` from just before the request until its result is known."""
+State = Literal["waiting", "ready", "sending", "posted", "rejected", "expired", "withdrawn", "undone", "noted"]
+"""`waiting` for a reviewer; `ready` to go; `sending` from just before the request until its result is known;
+`noted` where nothing is ever sent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,13 @@ class Action:
     receipt: str | None
     thumbs_up: int
     thumbs_down: int
+    reason: str | None
+    """The tracker's, for refusing it."""
+
+    @property
+    def wanted(self) -> Wanted:
+        """Of a triager's edit."""
+        return Wanted(*self.arguments)
 
 
 class Actions:
@@ -56,6 +66,22 @@ class Actions:
 
     def comment_on(self, id: ReportId) -> Action | None:
         return next(iter(self._where(f"report = ? and kind = '{COMMENT}'", id)), None)
+
+    def edits_on(self, id: ReportId) -> list[Action]:
+        return self._where(f"report = ? and kind != '{COMMENT}'", id)
+
+    def unmade_edits(self, since: float) -> list[Action]:
+        """Those that came back, on reports that no one has decided anything about since."""
+        return self._where(
+            f"""state in ('withdrawn', 'expired') and kind != '{COMMENT}' and queued_at >= ? and not exists (
+                select 1 from decisions d where (d.tracker, d.report) = (actions.tracker, actions.report)
+                and d.at > not_before and not undone)""",
+            since,
+        )
+
+    def edit_counts(self) -> dict[State, int]:
+        sql = f"select state, count(*) from actions where tracker = ? and kind != '{COMMENT}' group by state"
+        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker)}
 
     def in_state(self, *states: State, kind: str | None = None) -> list[Action]:
         """Oldest first."""
@@ -88,12 +114,16 @@ class Actions:
         return replace(action, revision=action.revision + 1, **columns) if changed else None
 
     def mark_posted(self, action: Action, receipt: str, now: float) -> None:
-        """What is on the tracker is a fact, whatever happened to the row meanwhile."""
+        """What is on the tracker is a fact, whatever happened to the row meanwhile. An edit prompts an outcome."""
         self.database.write(
             """update actions set state = 'posted', receipt = ?, sent_at = coalesce(sent_at, ?), note = null,
                revision = revision + 1 where id = ?""",
             *(receipt, now, action.id),
         )
+        tasks = [name for name, task in TASKS.items() if action.kind != COMMENT and task.edit == action.wanted.kind]
+        sql = "update outcomes set prompted = 1 where tracker = ? and report = ? and +task = ?"
+        for task in tasks:
+            self.database.write(sql, self.tracker, action.report, task)
 
     def erase_text(self, action: Action) -> None:
         """Drop the stored wording. If a reviewer wrote it and it is unsent, the action goes back to review."""
@@ -110,10 +140,19 @@ class Actions:
         """Forget a hidden report. That something was, or may have been, sent or rejected is kept."""
         key = (self.tracker, id)
         self.database.write(
+            f"""update actions set arguments = json_set(arguments, '$[1]', ''), reason = null, revision = revision + 1,
+                    note = iif(state = 'ready', iif(report = ?2, 'hidden', 'original-hidden'), note),
+                    state = iif(state = 'ready', 'withdrawn', state)
+                where tracker = ?1 and kind != '{COMMENT}'
+                and (report = ?2 or kind = 'duplicate' and json_extract(arguments, '$[1]') = ?2)""",
+            *key,
+        )
+        self.database.write(
             "delete from actions where tracker = ? and report = ? and state in ('waiting', 'ready')", *key
         )
         self.database.write(
-            "update actions set text = null, revision = revision + 1 where tracker = ? and report = ?", *key
+            "update actions set text = null, reason = null, revision = revision + 1 where tracker = ? and report = ?",
+            *key,
         )
 
     def _where(self, condition: str, *parameters: Any) -> list[Action]:

@@ -75,7 +75,9 @@ def load_ranking(row: sqlite3.Row) -> Ranking:
 
 def _dump_candidate(candidate: Candidate) -> dict[str, Any]:
     reasons = [
-        [each.kind, each.count, each.total, each.report, each.words, *filter(None, [each.change])]
+        [each.kind, each.count, each.total, each.report, each.words, each.change, each.name][
+            : 7 if each.name else 6 if each.change else 5
+        ]
         for each in candidate.reasons
     ]
     fields = {name: getattr(candidate, name) for name in ("key", "state", "probability", "passed_over", "chance")}
@@ -85,7 +87,6 @@ def _dump_candidate(candidate: Candidate) -> dict[str, Any]:
 
 def _load_candidate(reasons: Iterable[list[Any]] = (), **fields: Any) -> Candidate:
     loaded = tuple(
-        Reason(kind, count, total, report, tuple(words), *change)
-        for kind, count, total, report, words, *change in reasons
+        Reason(kind, count, total, report, tuple(words), *rest) for kind, count, total, report, words, *rest in reasons
     )
     return Candidate(reasons=loaded, **fields)

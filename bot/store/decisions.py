@@ -14,6 +14,9 @@ class Decision:
     who: str
     action: str
     note: str | None = None
+    target: int | None = None
+    """The action that it concerns."""
+    undone: bool = False
 
 
 class Decisions:
@@ -23,11 +26,20 @@ class Decisions:
 
     def log(self, id: ReportId, decision: Decision) -> None:
         who, note = codec.storable(decision.who), decision.note and codec.storable(decision.note)
-        row = (self.tracker, id, decision.at, who, decision.action, note)
-        self.database.write("insert into decisions values (?, ?, ?, ?, ?, ?)", *row)
+        row = (self.tracker, id, decision.at, who, decision.action, note, decision.target)
+        self.database.write("insert into decisions values (?, ?, ?, ?, ?, ?, ?, 0)", *row)
+
+    def mark_undone(self, id: ReportId, decision: Decision) -> None:
+        sql = "update decisions set undone = 1 where tracker = ? and report = ? and at = ? and action = ?"
+        self.database.write(sql, self.tracker, id, decision.at, decision.action)
+
+    def latest_reports(self, count: int) -> list[ReportId]:
+        sql = "select report from decisions where +tracker = ? order by rowid desc limit ?"
+        return list(dict.fromkeys(row[0] for row in self.database.rows(sql, self.tracker, count)))
 
     def on(self, id: ReportId) -> list[Decision]:
-        sql = "select at, who, action, note from decisions where tracker = ? and report = ? order by rowid"
+        sql = """select at, who, action, note, target, undone from decisions
+                 where tracker = ? and report = ? order by rowid"""
         return [Decision(*row) for row in self.database.rows(sql, self.tracker, id)]
 
     def redact_notes(self, id: ReportId, words: set[str]) -> None:

@@ -74,13 +74,13 @@ class Figures:
         self.database = database
         self.tracker = tracker
 
-    def online(self, task: str, model: str | None = None, live: bool = False) -> Online:
-        """Of one model, or of whichever was primary."""
+    def online(self, task: str, model: str | None = None, live: bool = False, prompted: bool = False) -> Online:
+        """Of one model, or of whichever was primary; by what people did unprompted, or else by triagers' edits."""
         rankings, cases, provisional, mean, square, shown, accepted, missed = self.database.rows(
             f"""select count(*), count(reciprocal_rank), total(provisional), avg(reciprocal_rank),
                     avg(reciprocal_rank * reciprocal_rank), total(spoke), total(spoke and hit), total(spoke and not hit)
                 from {LIVE_OUTCOMES if live else "outcomes"} where tracker = ?1 and task = ?2
-                and {of_model(model)}""",
+                and {of_model(model)} and {"prompted" if prompted else "prompted = 0"}""",
             *(self.tracker, task, model),
         )[0]
         counts = map(int, (shown, accepted, missed))
@@ -101,7 +101,7 @@ class Figures:
         span = self.database.value(f"select ({ends.format('max')}) - ({ends.format('min')})", self.tracker)
         count, right, wrong = self.database.rows(
             f"""select count(*), total(hit), total(not hit) from (
-                    select max(hit) as hit from {LIVE_OUTCOMES if live else "outcomes"}
+                    select max(iif(prompted, null, hit)) as hit from {LIVE_OUTCOMES if live else "outcomes"}
                     where tracker = ? and spoke group by report)""",
             self.tracker,
         )[0]

@@ -14,7 +14,12 @@ SAID = {
     "silent": "not s.speaks",
     **{state: f"b.state = '{state}'" for state in ("waiting", "posted", "rejected", "expired", "withdrawn")},
 }
-VERDICTS = {"accepted": "o.hit", "missed": "not o.hit", "open": "o.hit is null"}
+VERDICTS = {
+    "accepted": "o.hit and not o.prompted",
+    "missed": "not o.hit and not o.prompted",
+    "open": "o.hit is null and not o.prompted",
+    "prompted": "o.prompted",
+}
 _MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
 
 
@@ -39,6 +44,7 @@ class Result:
     reciprocal_rank: float | None
     provisional: bool
     answer: str | None
+    prompted: bool
 
     @property
     def verdict(self) -> str | None:
@@ -62,7 +68,8 @@ class History:
         matching, values = self._matching(filters)
         if not filters.task:
             return self.database.value(f"select count(*) {matching}", *values), 0, 0
-        sql = f"""select count(*), total(lines), total(right_lines) from (select s.tracker, s.report {matching})
+        sql = f"""select count(*), total(lines), total(right_lines * (not prompted))
+                  from (select s.tracker, s.report {matching})
                   cross join outcomes using (tracker, report) where task = ? and not shadow"""
         reports, lines, right = self.database.rows(sql, *values, filters.task)[0]
         return reports, int(lines), int(right)
@@ -91,15 +98,24 @@ class History:
         return sql, values
 
     def results(self, id: ReportId) -> dict[str, Result]:
-        sql = """select task, spoke, hit, reciprocal_rank, provisional, answer from outcomes
+        sql = """select task, spoke, hit, reciprocal_rank, provisional, answer, prompted from outcomes
                  where tracker = ? and report = ? and not shadow"""
         return {task: Result(*rest) for task, *rest in self.database.rows(sql, self.tracker, id)}
 
     def outcomes(self, task: str, model: str | None) -> Iterator[tuple[Any, ...]]:
         """Of one model, or of whichever was primary: filed_at, reciprocal_rank, probability."""
         sql = f"""select filed_at, reciprocal_rank, probability from outcomes
-                 where tracker = ?1 and task = ?2 and {of_model(model)} and (?3 is null or reciprocal_rank not null)"""
+                 where tracker = ?1 and task = ?2 and {of_model(model)} and prompted = 0
+                 and (?3 is null or reciprocal_rank not null)"""
         return map(tuple, self.database.rows(sql, self.tracker, task, model))
+
+    def first_guesses(self, task: str, count: int) -> list[tuple[str, str, str]]:
+        """On each of the latest reports: whom it would name first, the title and the component."""
+        sql = """select json_extract(picks, '$[0]'), title, component
+                 from (select tracker, id as report, title, component from reports indexed by reports_by_filing
+                       where tracker = ? order by created_at desc limit ?)
+                 cross join rankings using (tracker, report) where task = ? and not shadow and picks != '[]'"""
+        return [tuple(row) for row in self.database.rows(sql, self.tracker, count, task)]
 
     def named_and_answers(self, task: str, since: float) -> list[tuple[str, str | None]]:
         """For each report on which something was named: what came first, and the right answer."""

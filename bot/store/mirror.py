@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 from adapters.tracker import Page, Record
 from bot.store import codec
+from bot.store.actions import Actions
 from bot.store.database import Database
 from bot.store.log import Log
 from bot.store.redaction import without, words_of
+from bot.store.schema import LIST_OPEN
 from models.domain.events import Commented, Edited
 from models.domain.reports import Person, Report, ReportId
 
@@ -37,6 +39,13 @@ class Mirror:
         """Leave nothing of a report but the event that says it is hidden."""
         self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id)
         self.log.hide(id, at)
+        self.list_open([id])
+
+    def list_open(self, ids: Collection[ReportId]) -> None:
+        """Bring the table of open reports up to date with these."""
+        key, listed = (self.tracker, codec.dump(list(ids))), "in (select value from json_each(?))"
+        self.database.write(f"delete from open_reports where tracker = ? and report {listed}", *key)
+        self.database.write(f"{LIST_OPEN} and tracker = ? and id {listed}", *key)
 
     def set_forgotten(self, id: ReportId, forgotten: bool) -> None:
         """A forgotten report is not stored, even if the tracker shows it."""
@@ -105,6 +114,9 @@ class Mirror:
             "select key, login, name from people where tracker = ? and key = ?", self.tracker, key
         )
         return Person(*rows[0]) if rows else Person(key, key)
+
+    def login_of(self, key: str) -> str:
+        return self.person(key).login
 
     def recent_owners(self, count: int) -> list[Person]:
         """The people who most lately took or fixed a report."""
@@ -188,6 +200,9 @@ class Mirror:
         )
         self.save_people(record.people)
         if old:
+            for edit in Actions(self.database, self.tracker).edits_on(report.id):
+                if edit.state in ("ready", "sending", "posted"):
+                    changes = tuple(edit.wanted.attribute(changes, edit.queued_at, self.login_of))
             refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
             authors = self.log.update(
                 report.id, report.created_at, changes, refiled, reworded=refiled or before.body != body

@@ -147,6 +147,62 @@ drop index outcomes_open;
 create index outcomes_open on outcomes (tracker, task, filed_at) where not shadow and hit is null and lines
 """
 
+_RANKING = """
+    tracker text not null, report not null, task text not null, model text not null, version integer not null,
+    shadow integer not null, confidence real, silence text, picks text not null, candidates text not null,
+    primary key (tracker, report, task, model)
+"""
+_LATEST = """(select {} from events e indexed by events_by_report where e.report = r.id and e.tracker = r.tracker
+             and ({}) order by at desc, seq desc limit 1)"""
+_LABEL = "json_extract(data, '$.label')"
+_SORTING = f"""actor not null and (kind = 'moved' and actor is not json_extract(filed, '$.reporter')
+    or kind = 'labelled' and json_extract(data, '$.added') = ({_LABEL} not like '%triage%' or {_LABEL} like 'triaged%')
+    and (actor is not json_extract(filed, '$.reporter') or at > created_at + 60 and {_LABEL} not like '%:%'))"""
+"""A person sorted the report: moved it, gave it a label, or took off one that asks for triage."""
+LIST_OPEN = f"""insert into open_reports select tracker, id, created_at,
+    coalesce({_LATEST.format("json_extract(data, '$.product')", "kind = 'moved'")},
+             json_extract(filed, '$.product'), ''),
+    component, labels,
+    coalesce({_LATEST.format("coalesce(json_extract(data, '$.assignee'), '')", "kind = 'assigned'")},
+             json_extract(filed, '$.assignee'), ''),
+    coalesce({_LATEST.format("actor", _SORTING)}, '')
+    from reports r where {_LATEST.format("kind", "kind in ('resolved', 'reopened')")} is not 'resolved'"""
+"""The mirror runs this too, on the reports that it saves."""
+
+INBOX = f"""
+create table open_reports (
+    tracker text not null, report not null, filed_at real not null, product text not null, component text not null,
+    labels text not null, holder text not null, sorter text not null, primary key (tracker, report)
+) without rowid;
+{LIST_OPEN};
+create table storms (tracker text not null, report not null, original not null, primary key (tracker, report));
+create table set_aside (tracker text not null, report not null, until real not null, primary key (tracker, report));
+create table absences (
+    tracker text not null, login text not null collate nocase, since real not null, until real not null,
+    who text not null, primary key (tracker, login)
+);
+create table owners (
+    tracker text not null, login text not null collate nocase, kind text not null, name text not null collate nocase,
+    since real not null, who text not null, primary key (tracker, login, kind, name)
+);
+create table choices (tracker text primary key, at real not null, components text not null, labels text not null);
+create table backlog_rankings ({_RANKING});
+create table backlog (
+    tracker text not null, report not null, ranked_at real not null, finding text, task text, key, chance real,
+    primary key (tracker, report)
+);
+alter table trackers add column backlog_asked_at real;
+alter table actions add column reason text;
+alter table decisions add column target integer;
+alter table decisions add column undone integer not null default 0;
+alter table outcomes add column prompted integer not null default 0;
+drop index outcomes_by_model;
+create index outcomes_by_model on outcomes (
+    tracker, task, shadow, model, prompted, reciprocal_rank, provisional, spoke, hit
+);
+create index outcomes_prompted on outcomes (tracker, task) where prompted
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -178,6 +234,7 @@ MIGRATIONS = {
     "drop_stale_quotes": _drop_stale_quotes,
     "event_and_action_logs": _script(EVENT_AND_ACTION_LOGS),
     "comment_measures": _script(COMMENT_MEASURES),
+    "inbox": _script(INBOX),
 }
 """In order."""
 

@@ -42,6 +42,8 @@ class Tally:
     """These three count what precision does: lines, or comments."""
     cases: int = 0
     reciprocal_ranks: float = 0
+    prompted: int = 0
+    """Comments on reports that a triager then acted on from the inbox. They count as neither right nor wrong."""
 
     def __add__(self, later: "Tally") -> "Tally":
         counts = (ours + theirs for ours, theirs in zip(astuple(self)[2:], astuple(later)[2:], strict=True))
@@ -49,7 +51,7 @@ class Tally:
 
     @property
     def open(self) -> int:
-        return self.spoken - self.accepted - self.missed
+        return self.spoken - self.accepted - self.missed - self.prompted
 
     @property
     def share(self) -> float | None:
@@ -115,12 +117,14 @@ class Tallies:
 
     def by(self, group: str, scope: Scope, target: float | None = None) -> dict[str, Tally]:
         said = "iif(?3 is null, spoke, level >= ?3)"
+        fair = f"{said} and not prompted"
         units, right = ("lines", "right_lines") if self.by_line else ("1", "hit")
         rows = self.database.rows(
             f"""select {group}, min(s.filed_at), max(s.filed_at), count(*), count(*) filter (where {said}),
-                    sum(iif({said}, lines, 0)), sum(iif({said} and hit, 1, 0)), sum(iif({said} and not hit, 1, 0)),
-                    sum(iif({said} and hit, {right}, 0)), sum(iif({said} and hit not null, {units}, 0)),
-                    sum(iif({said} and hit is null, {units}, 0)), count(reciprocal_rank), total(reciprocal_rank)
+                    sum(iif({said}, lines, 0)), sum(iif({fair} and hit, 1, 0)), sum(iif({fair} and not hit, 1, 0)),
+                    sum(iif({fair} and hit, {right}, 0)), sum(iif({fair} and hit not null, {units}, 0)),
+                    sum(iif({fair} and hit is null, {units}, 0)), count(reciprocal_rank) filter (where not prompted),
+                    total(reciprocal_rank) filter (where not prompted), sum(iif({said} and prompted, 1, 0))
                 from ({scope}) s cross join outcomes using (tracker, report)
                 where task = ?2 and not shadow group by 1 order by 1""",
             *(self.tracker, self.task, target),

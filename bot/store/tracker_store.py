@@ -9,12 +9,16 @@ from typing import Any
 
 from adapters.tracker import Page, Record
 from bot.store.actions import Actions
+from bot.store.backlog import Backlog
 from bot.store.cache import Cache
+from bot.store.catalogue import Catalogue
 from bot.store.database import Database
 from bot.store.decisions import Decisions
+from bot.store.inbox import Inbox
 from bot.store.journal import Journal
 from bot.store.mirror import Mirror
 from bot.store.problems import MALFORMED, Problems
+from bot.store.team import Team
 from bot.store.trackers import Trackers, TrackerState
 from models.domain.reports import ReportId
 from models.text.quotes import quotable
@@ -39,6 +43,11 @@ class TrackerStore:
         self.actions = Actions(database, key)
         self.decisions = Decisions(database, key)
         self.problems = Problems(database, key)
+        self.inbox = Inbox(database, key)
+        self.backlog = Backlog(database, key)
+        self.team = Team(database, key)
+        self.catalogue = Catalogue(database, key)
+        self._rankings = self.journal.rankings, self.backlog.rankings
 
     @property
     def state(self) -> TrackerState:
@@ -47,6 +56,10 @@ class TrackerStore:
     def now(self) -> float:
         """The tracker's time, by when its clock was last read."""
         return self.clock() + self.state.skew
+
+    def today(self) -> float:
+        """The time as of which a report is ranked on request: for a replay, just after its last filing."""
+        return max((self.mirror.filing_time(1) or 0) + 1, 0 if self.state.is_replay else self.now())
 
     def update(self, **columns: Any) -> None:
         Trackers(self.database).update(self.key, **columns)
@@ -80,7 +93,7 @@ class TrackerStore:
         with self.database.transaction():
             failed = {failure.report for failure in self.problems.failures()}
             edited = {}
-            for record in records:
+            for record in (records := list(records)):
                 id = record.report.id
                 with self.problems.isolating(id, "stored"), self.database.db.atomic():
                     loss = self.mirror.save(record)
@@ -90,6 +103,7 @@ class TrackerStore:
                         self._scrub(())
                     if id in failed:
                         self.problems.absolve(id, None if id in edited else ("fetched", "stored"))
+            self.mirror.list_open([record.report.id for record in records])
             self._erase_quotes(edited)
             for id, gone in edited.items():
                 self.unquote(id)
@@ -100,7 +114,8 @@ class TrackerStore:
     def unquote(self, id: ReportId) -> None:
         """Take out of the report's stored reasons the words that it no longer has."""
         if record := self.mirror.record(id):
-            self.journal.keep_quotes(id, lambda: quotable(record.title, record.report.body))
+            for rankings in self._rankings:
+                rankings.keep_quotes(id, lambda: quotable(record.title, record.report.body))
 
     def purge(self, ids: Iterable[ReportId]) -> list[ReportId]:
         """Leave nothing of these hidden reports in either file. Returns those that were stored."""
@@ -115,8 +130,8 @@ class TrackerStore:
             self.mirror.forget_people(reporters)
             self._erase_quotes(removed)
             for id in removed:
-                self.journal.remove(id)
-                self.actions.remove(id)
+                for part in (self.journal, self.actions, self.inbox, self.backlog, *self._rankings):
+                    part.remove(id)
                 self.decisions.erase_notes(id)
             if removed:
                 self._scrub(removed)

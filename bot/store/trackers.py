@@ -57,10 +57,17 @@ class TrackerState:
     """The cursor of a scan for events that the log lacks; empty before it starts, and None if none is needed."""
     saved_through: int
     """The position of the latest checkpoint."""
+    backlog_asked_at: float | None
+    """When someone last asked for the open reports to be ranked."""
 
     @property
     def is_replay(self) -> bool:
         return self.mode == REPLAY
+
+    @property
+    def sends(self) -> bool:
+        """Whether anything is ever written to the tracker in this mode."""
+        return self.mode in ("review", "post")
 
     @property
     def posts_unreviewed(self) -> bool:
@@ -115,6 +122,9 @@ class Trackers:
         self.database.write("update trackers set paused = max(paused, ?) where key = ?", other.paused, key)
         for sql in (
             "insert or ignore into forgotten select ?, report from forgotten where tracker = ?",
+            "insert or ignore into set_aside select ?, report, until from set_aside where tracker = ?",
+            "insert or ignore into absences select ?, login, since, until, who from absences where tracker = ?",
+            "insert or ignore into owners select ?, login, kind, name, since, who from owners where tracker = ?",
             """insert into actions (tracker, report, kind, state, queued_at)
                select ?, report, kind, state, queued_at from actions where tracker = ? and state = 'rejected'
                on conflict do update set state = 'rejected', revision = revision + 1

@@ -88,6 +88,18 @@ def fetch_readable(link: Link, ids: Collection[ReportId]) -> tuple[dict[ReportId
     return records, malformed | others
 
 
+def refresh(link: Link, ids: set[ReportId]) -> set[ReportId]:
+    """Read these reports afresh, and purge any that is hidden. Returns those whose data is malformed."""
+    fresh, unreadable = fetch_readable(link, ids)
+    link.store.purge(ids - fresh.keys() - unreadable)
+    link.store.save(fresh.values())
+    return unreadable
+
+
+def refresh_choices(link: Link) -> None:
+    link.store.catalogue.save(link.read(link.tracker.list_choices), link.store.now())
+
+
 def refresh_people(link: Link) -> None:
     if people := link.store.mirror.recent_owners(PEOPLE):
         assignable = link.read(partial(link.tracker.assignable, people))

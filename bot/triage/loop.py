@@ -55,6 +55,7 @@ class Loop(Stateful):
     def consult(self, report: Report) -> Suggestion:
         """What the models make of a report now. Nothing is logged or remembered."""
         with self.lock:
+            self.roster.refresh_declared()
             return self.engine.consult(self.roster.translate_report(report))
 
     def _read(self, stored: Event) -> tuple[Event, Query | None]:

@@ -156,7 +156,8 @@ class Triage:
                 for suggestion in (each for each in suggestions if each.rankings):
                     if suggestion.id in failed:
                         self.store.problems.absolve(suggestion.id, ("read", "ranked"))
-                    self.store.journal.log(suggestion)
+                    if self.store.journal.log(suggestion):
+                        self.store.inbox.join_storm(suggestion)
                 for retrain in retrains:
                     self.store.journal.log_retrain(retrain)
 

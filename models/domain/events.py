@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from models.domain.reports import Report, ReportId, Resolution
 
+TRIAGER = "(triager)"
+"""The actor of a change that the bot made at a person's word."""
+
 
 @dataclass(frozen=True, slots=True)
 class Filed:

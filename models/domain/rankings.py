@@ -10,6 +10,9 @@ Key = ReportId
 
 PLACES = 10
 MOST_SHOWN = 3
+LIKELY = 0.5
+DECLARED = "declared"
+"""The kind of reason that rests on a triager's word, and falls when that is taken back."""
 EXPLAINED = 5
 """Rankers give reasons for this many candidates: those shown, and any passed over before them."""
 
@@ -28,7 +31,17 @@ Silence = Literal[
     "flood",
 ]
 PassedOver = Literal[
-    "reporter", "left", "away", "excluded", "unassignable", "unlikely", "cited", "sibling", "unexplained"
+    "reporter",
+    "left",
+    "away",
+    "gone",
+    "excluded",
+    "unassignable",
+    "unlikely",
+    "cited",
+    "sibling",
+    "unexplained",
+    "retired",
 ]
 
 
@@ -45,6 +58,8 @@ class Reason:
     """Text that it quotes from the new report. The reason falls if the text is edited away."""
     change: str | None = None
     """A merged change that the fact rests on."""
+    name: str | None = None
+    """A component or label that it rests on."""
 
     def without_report(self) -> "Reason | None":
         """What is left when its report may not be named: a tally stands without its example."""

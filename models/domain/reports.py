@@ -44,9 +44,21 @@ class Report:
     """Whom the tracker gave it to for want of a choice."""
     mentions: tuple[str, ...] = ()
     """The people whom its text names. The bot fills this in, since it knows their logins."""
+    owners: tuple[tuple[str, str], ...] = ()
+    """Likewise those who are declared to own its component or one of its labels, each with that name."""
 
 
 def spellings(text: str) -> list[ReportId]:
     """The ids that what a user typed may stand for."""
     number = text.removeprefix("#")
     return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]
+
+
+def spell_place(product: str, component: str) -> str:
+    """A component's key, which tells it from its namesakes in other products."""
+    return f"{product} :: {component}" if product else component
+
+
+def read_place(key: str) -> tuple[str, str]:
+    product, found, component = key.partition(" :: ")
+    return (product, component) if found else ("", key)

@@ -146,11 +146,12 @@ class Ledger(Stateful):
         self.positions = dict(compress(zip(self.ids, range(len(self)), strict=True), self.visible.values.tolist()))
 
     def earlier(self, report: Report) -> Array:
-        """A mask, not to be written to, of the visible reports filed before this one."""
+        """A mask, not to be written to, of the other visible reports filed before this one's time."""
         if report.created_at >= self._last_filing and report.id not in self.positions:
             return self.visible.values
         created, own = self.created_at.values, self.positions.get(report.id, len(self))
         before = (created < report.created_at) | ((created == report.created_at) & (np.arange(len(self)) < own))
+        before[own : own + 1] = False
         mask: Array = self.visible.values & before
         return mask
 

@@ -1,10 +1,11 @@
 """One tracker's models together: they observe events and turn a report into a suggestion."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from models.domain.events import Event, Filed, Hidden, Merged, Revised
-from models.domain.rankings import PLACES, Ranking, Suggestion
+from models.domain.rankings import PLACES, Key, PassedOver, Ranking, Suggestion
 from models.domain.reports import Report, ReportId
 from models.domain.settings import Parameters
 from models.learning.ranker import Learner, Ranker
@@ -12,7 +13,7 @@ from models.learning.training import Training
 from models.metrics.judge import Judge
 from models.state.ledger import Ledger
 from models.state.snapshots import Stateful
-from models.tasks.policy import Barred, Policy
+from models.tasks.policy import Policy
 from models.tasks.registry import TASKS
 from models.tasks.task import TaskSettings
 from models.text.corpus import Corpus, Embed, LookUp, Query, no_embedding
@@ -48,7 +49,7 @@ class Engine(Stateful):
         self,
         settings: Mapping[str, TaskSettings],
         parameters: Parameters,
-        barred: Barred = lambda key, report: None,
+        barred: Callable[[str, Key, float], PassedOver | None] = lambda task, key, at: None,
         embed: Embed = no_embedding,
         look_up: LookUp = lambda id: None,
     ) -> None:
@@ -61,7 +62,7 @@ class Engine(Stateful):
             for place, name in enumerate(TASKS[task].models(settings[task])):
                 ranker = TASKS[task].build_ranker(name, self.corpus, parameters)
                 if not place:
-                    self.policies[task] = TASKS[task].policy_class(judge, settings[task], ranker, barred)
+                    self.policies[task] = TASKS[task].policy_class(judge, settings[task], ranker, partial(barred, task))
                 self.lanes[f"{task}/{name}"] = Lane(task, name, ranker, judge, None if place else self.policies[task])
 
     @property

@@ -12,8 +12,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from models.domain.events import Change
-from models.domain.rankings import PassedOver, Ranking, Silence
-from models.domain.reports import DAY, Report, ReportId
+from models.domain.rankings import Key, PassedOver, Ranking, Silence
+from models.domain.reports import DAY, ReportId
 from models.learning.calibration import Calibration
 from models.learning.ranker import Ranker
 from models.metrics.judge import Judge
@@ -27,14 +27,13 @@ REVIEW_EVERY = 25
 """The record is gone through again after this many reports, or a day."""
 RIVALS = 1500
 """A report's confidence is compared with that of this many before it."""
-LIKELY = 0.5
 SUREST = 0.9
 """Guesses above this quantile of confidence count fully in the calibration, and others less and less."""
 SUDDEN, ALARM = 12, 1.5
 """The record is also read at a half-life this many times shorter, and believed if it is worse by that many errors."""
 
-Barred = Callable[[str, Report], PassedOver | None]
-"""Why the person with this key may not be named on this report, from what the tracker and the configuration say."""
+Barred = Callable[[Key, float], PassedOver | None]
+"""Why this may not be named on a report of that time, from what the tracker, triagers and the configuration say."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,10 @@ class Task:
     """What a user's comment template calls the task's lines, if not by its name."""
     precedence: int = 0
     """The highest comes first in a comment."""
+    edit: str = ""
+    """The kind of edit by which a triager takes one of its guesses."""
+    keys: str = ""
+    """In the inbox: one for each of three guesses, and one to search."""
 
     def models(self, settings: TaskSettings) -> tuple[str, ...]:
         """The primary model, then those in shadow."""

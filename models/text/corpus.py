@@ -85,9 +85,23 @@ class Query:
         self._cosines: dict[str, Array] = {}
 
     @cached_property
+    def filing(self) -> tuple[int, float]:
+        """Its position and time of filing. An old report is ranked as of today by giving it today's time."""
+        ledger = self.corpus.ledger
+        position = ledger.positions.get(self.report.id)
+        return (
+            (len(ledger), self.report.created_at)
+            if position is None
+            else (position, ledger.created_at.values[position])
+        )
+
+    @cached_property
     def earlier(self) -> Array:
         """A mask of the reports that it may be matched with."""
-        mask: Array = self.corpus.ledger.earlier(self.report) & self.corpus.substantial.values
+        ledger = self.corpus.ledger
+        mask: Array = ledger.earlier(self.report) & self.corpus.substantial.values
+        if self.filing[1] < self.report.created_at:
+            mask[ledger.group_positions(self.report.id)] = False
         return mask if self.reading.substance >= LEAST_SUBSTANCE else np.zeros_like(mask)
 
     def cosines(self, field: str) -> Array:

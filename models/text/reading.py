@@ -79,7 +79,7 @@ def read(report: Report, forms: Forms) -> Reading:
             logs.append(frame)
         elif not forms.is_boilerplate(key):
             own.append(line)
-            (prose if _is_prose(line) else logs).append(line)
+            (prose if is_prose(line) else logs).append(line)
     clues = find_clues(frames, [title, *own], lines)
     title_terms = terms(title)
     area = area_of(title)
@@ -117,7 +117,7 @@ def lines_of(body: str) -> list[str]:
     return lines if len(lines) <= MOST_LINES else lines[: MOST_LINES - 50] + lines[-50:]
 
 
-def _is_prose(line: str) -> bool:
+def is_prose(line: str) -> bool:
     """Whether plain words make up at least half of the line."""
     return 2 * sum(map(len, _WORD.findall(line))) >= len("".join(line.split()))
 

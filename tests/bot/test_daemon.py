@@ -38,7 +38,8 @@ def test_only_open_reports_from_the_last_two_days_are_new(double, tmp_path):
 def test_later_changes_revise_an_outcome(bot, double):
     id = double.file("Sorting hangs with merged cells", component="Grid")
     bot.once()
-    first = bot.store.journal.suggestion(id).primary("assignees").shown[0].key
+    ranking = bot.store.journal.suggestion(id).primary("assignees")
+    first, reciprocal = ranking.shown[0].key, 1 / (ranking.candidates.index(ranking.shown[0]) + 1)
     login = bot.store.mirror.person(first).login.split("@")[0]
 
     def after(change, *arguments):
@@ -47,7 +48,7 @@ def test_later_changes_revise_an_outcome(bot, double):
         live = bot.status()["assignees"]["live"]
         return live["cases"], live["provisional"], live["mrr"], live["accepted"], live["missed"]
 
-    assert after(double.assign, login) == (1, 1, 1, 1, 0)
+    assert after(double.assign, login) == (1, 1, reciprocal, 1, 0)
     assert after(double.assign, "newcomer") == (1, 1, 0, 1, 0)  # the first did take it up
     assert after(double.fix, "newcomer") == (1, 0, 0, 1, 0)
     double.reopen(id)

@@ -5,13 +5,13 @@ import unicodedata
 from types import SimpleNamespace
 
 import pytest
+from bot.site.passages import excerpt
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from adapters.github.claims import Claim, find_claim
 from adapters.github.dialect import Markdown
 from adapters.quoting import JOINER, LONGEST, Dialect, one_line
-from bot.site.passages import excerpt
 from models.domain.reports import Report
 from models.papers.titles.texts import Texts
 from models.papers.topics.documents import LONGEST_WORD, paper_words

@@ -2,9 +2,10 @@
 
 import logging
 
-from bot.actions.comments.drafting import Drafter
+from bot.actions.comments.drafting import Drafter, dropped_of
 from bot.actions.comments.kind import Comment
 from bot.actions.executor import Executor
+from bot.triage.roster import Roster
 from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)
@@ -22,8 +23,8 @@ def admit(comment: Comment, executor: Executor, now: float) -> None:
 
 
 def tidy(comment: Comment, now: float) -> None:
-    """Spare reviewers the comments on reports that have grown old, or were closed while they waited."""
-    store = comment.store
+    """Spare reviewers the comments on reports that have grown old, or were dealt with while they waited."""
+    store, roster = comment.store, Roster(comment.store, comment.config.people)
     for action in store.actions.in_state("waiting", "ready", kind=comment.name):
         record = store.mirror.record(action.report)
         why = record and comment.objection(record, now)
@@ -32,6 +33,11 @@ def tidy(comment: Comment, now: float) -> None:
             log.info("%s: the comment on report %s expired unsent", store.name, action.report)
         elif why == "closed":
             store.actions.change(action, state="withdrawn", note=why)
+        elif record and action.state == "waiting" and (suggestion := store.journal.suggestion(action.report)):
+            with store.problems.isolating(action.report, "drafted"):
+                draft = Drafter(store.mirror, record, current=True).draft(suggestion, dropped_of(action))
+                if draft and len(comment.overtaken(draft, roster)) == len(draft):
+                    store.actions.change(action, state="withdrawn", note="overtaken")
 
 
 def _admit(comment: Comment, executor: Executor, id: ReportId, speaks: bool, now: float) -> str:

@@ -6,15 +6,14 @@ from functools import cache, partial
 
 from adapters.tracker import Record
 from bot.store.actions import Action
-from bot.store.journal import still_quoted
 from bot.store.mirror import Mirror
-from models.domain.events import Merged, Resolved
-from models.domain.rankings import Candidate, Key, Ranking, Reason, Suggestion
+from bot.store.rankings import still_quoted
+from bot.store.team import Team
+from models.domain.events import Merged
+from models.domain.rankings import DECLARED, LIKELY, Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import DAY, Person, ReportId
 from models.tasks.registry import TASKS
 from models.text.quotes import quotable
-
-LIKELY = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +103,8 @@ class Drafter:
     def _grounds(self, task: str, candidate: Candidate) -> Iterator[Ground]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
         for reason in candidate.reasons:
+            if self.current and reason.kind == DECLARED and not self._still_owns(str(candidate.key), reason.name):
+                continue
             cited = None if reason.report is None else self._look_up(reason.report)
             standing = reason.without_report() if reason.report is not None and cited is None else reason
             texts = [self._text]
@@ -111,6 +112,13 @@ class Drafter:
                 texts.append(cache(partial(quotable, cited.title, cited.report.body)))
             if standing and (held := still_quoted(standing, *texts)):
                 yield Ground(task, held, cited, self.mirror.log.merge(held.change) if held.change else None)
+
+    def _still_owns(self, key: str, name: str | None) -> bool:
+        owned = (self.mirror.login_of(key).casefold(), name)
+        return any(
+            (each.login.casefold(), each.name) == owned
+            for each in Team(self.mirror.database, self.mirror.tracker).ownerships()
+        )
 
     def _look_up(self, id: ReportId) -> Record | None:
         return None if id in self.withheld else self.mirror.record(id)
@@ -139,5 +147,4 @@ def cited_by(suggestion: Suggestion, shown: bool = True) -> set[ReportId]:
 
 
 def state_of(record: Record) -> str:
-    resolutions = [change.resolution for change in record.changes if isinstance(change, Resolved)]
-    return "open" if record.is_open else resolutions[-1]
+    return record.resolution.resolution if record.resolution else "open"

@@ -3,13 +3,13 @@
 from typing import Any
 
 from adapters.tracker import Record
-from bot.actions.comments.drafting import Draft, Drafter, cited_by, dropped_of
+from bot.actions.comments.drafting import Draft, Drafter, Named, cited_by, dropped_of
 from bot.actions.comments.rendering import Renderer, signed
 from bot.actions.kind import Outdated, Postponed, Withdrawn
 from bot.config.schema import Config
 from bot.store.actions import COMMENT, Action
 from bot.sync.link import Link
-from bot.sync.mirroring import fetch_readable
+from bot.sync.mirroring import refresh
 from bot.triage.roster import Roster, matches
 from models.domain.rankings import Key
 from models.domain.reports import HOUR
@@ -18,6 +18,7 @@ from models.tasks.registry import TASKS
 
 class Comment:
     name = COMMENT
+    is_reviewed = True
 
     def __init__(self, link: Link, config: Config, renderer: Renderer) -> None:
         self.link = link
@@ -51,10 +52,7 @@ class Comment:
     def recheck(self, action: Action) -> dict[str, Any]:
         """Refetch the report and all that the comment cites, purge what is hidden, and draft from what still holds."""
         store, suggestion = self.store, self.store.journal.suggestion(action.report)
-        ids = {action.report, *(cited_by(suggestion) if suggestion else ())}
-        fresh, unreadable = fetch_readable(self.link, ids)
-        store.purge(ids - fresh.keys() - unreadable)
-        store.save(fresh.values())
+        unreadable = refresh(self.link, {action.report, *(cited_by(suggestion) if suggestion else ())})
         record = store.mirror.record(action.report)
         if record is None or suggestion is None:
             raise Withdrawn("hidden")
@@ -76,19 +74,22 @@ class Comment:
     def send(self, action: Action) -> str:
         return self.tracker.post(action.report, action.text or "")
 
-    def _void(self, draft: Draft) -> list[tuple[str, Key]]:
-        """The lines that events have overtaken, or that name someone who may not be named."""
-        roster, report = Roster(self.store, self.config.people), draft.record.report
+    def overtaken(self, draft: Draft, roster: Roster) -> list[Named]:
+        """The lines that have lost their point, by what has happened since."""
         ours = [roster.translate(change) for change in draft.record.changes]
-        void = [
+        return [
             named
             for named in draft
             if TASKS[named.task].policy_class.is_overtaken(
-                report.id, ours, named.record.changes if named.record else ()
+                draft.record.report.id, ours, named.record.changes if named.record else ()
             )
         ]
+
+    def _void(self, draft: Draft) -> list[tuple[str, Key]]:
+        """The lines that events have overtaken, or that name someone or something that may not be named."""
+        void = self.overtaken(draft, roster := Roster(self.store, self.config.people))
         if people := [named.person for named in draft if named.person and named not in void]:
             self.store.mirror.set_assignable((person.key for person in people), self.tracker.assignable(people))
             roster.refresh()
-        void += [named for named in draft if named.person in people and roster.barred(str(named.candidate.key), report)]
+        void += [named for named in draft if named not in void and roster.bars_now(named.task, named.candidate.key)]
         return [(named.task, named.candidate.key) for named in void]

@@ -73,7 +73,9 @@ def try_title_models(study: Study, parameters: Parameters) -> dict[str, Found]:
 
 def try_replayed(study: Study, model: str) -> Found:
     ledger = study.ledger
-    rankings = study.store.journal.rankings("duplicates", model, (ledger.ids[position] for position in study.repeats))
+    rankings = study.store.journal.rankings.by_model(
+        "duplicates", model, (ledger.ids[position] for position in study.repeats)
+    )
     places = [first_place(each.key in ledger.groups.of(id) for each in ranking.candidates) for id, ranking in rankings]
     return Found(np.array(places), None, PLACES)
 

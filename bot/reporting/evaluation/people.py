@@ -59,7 +59,7 @@ def try_replayed(study: Study, run: int, least_reports: int, model: str) -> Arra
     """From the rankings of a replay, less the people who do not count."""
     (train, test), ledger = study.split(run, least_reports), study.ledger
     counted = {ledger.people.names[code] for code in np.unique(ledger.owners(train))}
-    rankings = study.store.journal.rankings("assignees", model, (ledger.ids[position] for position in test))
+    rankings = study.store.journal.rankings.by_model("assignees", model, (ledger.ids[position] for position in test))
     return np.array(
         [
             reciprocal_rank(

@@ -20,7 +20,7 @@ class LearnedAssignees(ShortlistLearner):
     features = FEATURES
     prior = FEATURES.prior(
         {"component, 60 days": 0.7, "text, 240 days": 1, "kin, 60 days": 1, "from reporter, 240 days": 0.3}
-        | {"idle": -1, "is reporter": 2, "mentioned": 1, "owns a cited report": 0.5},
+        | {"idle": -1, "is reporter": 2, "mentioned": 1, "declared owner": 3, "owns a cited report": 0.5},
         bias=0,
         decay=0.03,
     )
@@ -31,7 +31,7 @@ class LearnedAssignees(ShortlistLearner):
             return Ranked([])
         scores = chances(self.odds(table))
         order, reasons = np.argsort(-scores, kind="stable")[: PLACES + 1], Reasons(shortlist)
-        grounds = {row: reasons.of(int(shortlist.codes[row])) for row in order[: EXPLAINED * explain]}
+        grounds = {row: reasons.of(shortlist.keys[row]) for row in order[: EXPLAINED * explain]}
         candidates = [Candidate(shortlist.keys[row], float(scores[row]), grounds.get(row, ())) for row in order]
         return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), table))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.domain.events import Assigned, Change
-from models.domain.rankings import MOST_SHOWN, Candidate, PassedOver, Ranking
+from models.domain.rankings import LIKELY, MOST_SHOWN, Candidate, PassedOver, Ranking
 from models.domain.reports import Report, ReportId
 from models.learning.ranker import Ranker
 from models.metrics.judge import Judge
@@ -14,7 +14,8 @@ from models.state.arrays import NONE, Array
 from models.state.ledger import ABSENCE, State
 from models.tasks.assignees.chances import Chances, describe
 from models.tasks.assignees.features import tabulated
-from models.tasks.policy import LIKELY, Barred, Policy
+from models.tasks.assignees.reasons import WEAK
+from models.tasks.policy import Barred, Policy
 from models.tasks.task import TaskSettings
 from models.text.corpus import Query
 
@@ -101,11 +102,11 @@ class AssigneePolicy(Policy):
         person = str(candidate.key)
         if person == report.reporter:
             return "reporter"
-        if barred := self.barred(person, report):
+        if barred := self.barred(person, report.created_at):
             return barred
-        if self._has_left(person, report):
+        if person not in dict(report.owners) and self._has_left(person, report):
             return "left"
-        return None if candidate.reasons else "unlikely"
+        return None if any(reason.kind != WEAK for reason in candidate.reasons) else "unlikely"
 
     def _has_left(self, person: str, report: Report) -> bool:
         code = self.ledger.people.find(person)

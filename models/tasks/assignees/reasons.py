@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from models.domain.rankings import Reason
+from models.domain.rankings import DECLARED, Reason
 from models.domain.reports import DAY
 from models.state.arrays import NONE, Array
 from models.state.ledger import State
@@ -14,6 +14,8 @@ from models.tasks.assignees.shortlist import Shortlist, decay
 from models.tasks.assignees.work import LAST_FEW
 
 MOST_REASONS = 3
+WEAK = "latest"
+"""A comment may not rest on this kind."""
 SIMILAR = 0.45
 """A report is called similar from this mean of its likeness in meaning and the root of that in words."""
 SIMILAR_CHANGE = 0.3
@@ -31,12 +33,19 @@ class Reasons:
     def __init__(self, shortlist: Shortlist) -> None:
         self.shortlist, self.query, self.ledger = shortlist, shortlist.query, shortlist.ledger
 
-    def of(self, person: int) -> tuple[Reason, ...]:
+    def of(self, key: str) -> tuple[Reason, ...]:
         """The most telling first, and one of each kind."""
-        best: dict[str, Reason] = {}
+        person, owned = self.ledger.people.find(key), self.shortlist.declared.get(key)
+        best = {DECLARED: Reason(DECLARED, name=owned)} if owned else {}
         for _, reason in sorted(self._by_person[person] if person != NONE else (), key=lambda each: -each[0]):
             best.setdefault(reason.kind, reason)
-        return tuple(best.values())[:MOST_REASONS]
+        return tuple(best.values())[:MOST_REASONS] or self._latest(person)
+
+    def _latest(self, person: int) -> tuple[Reason, ...]:
+        """For the inbox, where nothing tells more."""
+        work, uptake = self.shortlist.work, self.shortlist.uptake
+        positions = work.positions[work.owners == person], uptake.positions[uptake.rows[uptake.people == person]]
+        return tuple(Reason(WEAK, report=self.ledger.ids[each[-1]]) for each in positions if len(each))[:1]
 
     @cached_property
     def _by_person(self) -> defaultdict[int, list[tuple[float, Reason]]]:

@@ -15,7 +15,7 @@ HALF_LIVES = (3, 14, 60, 240, 1000)
 
 
 class Shortlist:
-    """The reporter and anyone mentioned are always on it, so that a newcomer enters with their first report."""
+    """The reporter, declared owners and anyone mentioned are always on it, so that a newcomer can enter."""
 
     def __init__(self, query: Query) -> None:
         self.query = query
@@ -42,13 +42,12 @@ class Shortlist:
         promise = work.shares(self._promise()) + self._other_promise()
         self.mentioned = [code for key in report.mentions if (code := ledger.people.find(key)) != NONE]
         promise[self.mentioned] += 0.2
-        reporter = ledger.people.find(report.reporter)
-        if reporter != NONE:
-            promise[reporter] += 1
-        self.codes = best(promise, SIZE)
-        self.keys = [ledger.people.names[code] for code in self.codes.tolist()]
-        if report.reporter is not None and reporter == NONE:
-            self.codes, self.keys = np.append(self.codes, NONE), [*self.keys, report.reporter]
+        self.declared = dict(report.owners)
+        sure = {key: ledger.people.find(key) for key in (report.reporter, *self.declared) if key is not None}
+        promise[[code for code in sure.values() if code != NONE]] += 1
+        known, new = best(promise, SIZE), [key for key, code in sure.items() if code == NONE]
+        self.codes = np.append(known, np.full(len(new), NONE))
+        self.keys = [ledger.people.names[code] for code in known.tolist()] + new
         self.is_reporter = np.array([key == report.reporter for key in self.keys], bool)
         self._slots = np.full(len(ledger.people) + 1, len(self.keys))
         self._slots[self.codes] = np.arange(len(self.keys))

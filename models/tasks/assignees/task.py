@@ -21,4 +21,6 @@ ASSIGNEES = Task(
     policy=f"{__package__}.policy:AssigneePolicy",
     wording=Path(__file__).with_name("wording.jinja"),
     variable="people",
+    edit="assign",
+    keys="123p",
 )

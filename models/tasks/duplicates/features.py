@@ -46,12 +46,14 @@ def clues(shortlist: Shortlist) -> Columns:
 
 def age_and_state(shortlist: Shortlist) -> Columns:
     ledger, positions = shortlist.ledger, shortlist.positions
-    created, state = ledger.created_at.values[positions], ledger.state.values[positions]
-    age, closed = shortlist.log_days(created) / 4, shortlist.log_days(ledger.closed_at.values[positions]) / 4
+    (own, filed_at), created = shortlist.query.filing, ledger.created_at.values[positions]
+    closed_at = ledger.closed_at.values[positions]
+    state = np.where(closed_at > filed_at, State.OPEN, ledger.state.values[positions])
+    age, closed = shortlist.log_days(created, either_way=True) / 4, shortlist.log_days(closed_at) / 4
     return {
         "age": age,
-        "reports between": np.log(len(ledger) - positions) / 5,
-        "same hour": np.exp(np.minimum(created - shortlist.report.created_at, 0) / HOUR),
+        "reports between": np.log(np.abs(own - positions)) / 5,
+        "same hour": np.exp(-np.abs(created - filed_at) / HOUR),
         **{each.name.lower(): state == each for each in (State.OPEN, State.FIXED, State.DUPLICATE)},
         "time closed": closed,
         "time it was open": (age - closed) * (state != State.OPEN),
@@ -109,7 +111,7 @@ def neighbourhood(shortlist: Shortlist) -> Columns:
         "closed unfixed": ledger.state.values[positions] == State.OTHER.value,
         "by the reporter": shortlist.same_reporter,
     }
-    fresh = shortlist.report.created_at - ledger.created_at.values[positions] < 14 * DAY
+    fresh = np.abs(shortlist.query.filing[1] - ledger.created_at.values[positions]) < 14 * DAY
     shares = {f"neighbours {name}": weights @ kind / (weights.sum() or 1) for name, kind in kinds.items()}
     return shares | {"fresh neighbours": fresh.sum() / 12}
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from models.domain.events import Change, Resolved
-from models.domain.rankings import MOST_SHOWN, PLACES, Candidate, PassedOver, Ranking
+from models.domain.rankings import LIKELY, MOST_SHOWN, PLACES, Candidate, PassedOver, Ranking
 from models.domain.reports import DAY, ReportId
 from models.tasks.duplicates.listing import list_candidates
 from models.tasks.duplicates.reasons import telling
 from models.tasks.duplicates.siblings import are_siblings
 from models.tasks.duplicates.task import DuplicateSettings
-from models.tasks.policy import LIKELY, RIVALS, Policy
+from models.tasks.policy import RIVALS, Policy
 from models.text.corpus import Query
 
 SHARE_RECORD = 2000

@@ -21,7 +21,9 @@ class Shortlist:
         self.in_product = ledger.product.values == ledger.products.find(report.product)
         promise = 6 * (np.sqrt(query.cosines("text")) + query.meaning) + 10
         promise += np.sqrt(query.cosines("grams")) + np.sqrt(query.cosines("clues"))
-        promise -= 0.25 * self.log_days(ledger.created_at.values) + 0.3 * self.log_days(ledger.closed_at.values)
+        promise -= 0.25 * self.log_days(ledger.created_at.values, either_way=True) + 0.3 * self.log_days(
+            ledger.closed_at.values
+        )
         promise += np.float32(0.5) * self.in_component + np.float32(0.5) * self.in_product
         promise += np.float32(0.7) * (ledger.group_size.values > 1)
         promise[query.cited] += 2
@@ -30,9 +32,10 @@ class Shortlist:
         reporter = ledger.people.find(report.reporter)
         self.same_reporter = (ledger.reporter.values[self.positions] == reporter) & (reporter != NONE)
 
-    def log_days(self, times: Array) -> Array:
-        """How long before the report was filed; zero for a time that is missing."""
-        days: Array = np.log1p(np.fmax((self.report.created_at - times).astype(np.float32), 0) / np.float32(DAY))
+    def log_days(self, times: Array, either_way: bool = False) -> Array:
+        """How long before the report was filed, or also after; zero for a time that is missing."""
+        seconds = (self.query.filing[1] - times).astype(np.float32)
+        days: Array = np.log1p(np.fmax(np.abs(seconds) if either_way else seconds, 0) / np.float32(DAY))
         return days
 
     def match(self, field: str, ours: str | None = None) -> Match:

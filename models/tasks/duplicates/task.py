@@ -51,4 +51,6 @@ DUPLICATES = DuplicatesTask(
     policy=f"{__package__}.policy:DuplicatePolicy",
     wording=Path(__file__).with_name("wording.jinja"),
     precedence=1,
+    edit="duplicate",
+    keys="456d",
 )

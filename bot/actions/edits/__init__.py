@@ -1,0 +1,1 @@
+"""What a triager does to a report: assigning it, marking it a duplicate, moving it and labelling it."""

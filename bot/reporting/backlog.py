@@ -1,0 +1,57 @@
+"""The backlog's findings, as they still stand."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from adapters.tracker import Record
+from bot.actions.comments.drafting import Drafter, Named, primaries
+from bot.common.wording import plain_environment
+from bot.reporting.sheets import BYTE_ORDER_MARK, csv_line
+from bot.store.backlog import Finding
+from bot.store.tracker_store import TrackerStore
+from bot.triage.roster import Roster
+
+COLUMNS = ("report", "filed", "title", "url", "finding", "chance", "suggested", "suggested_title", "reason")
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    finding: Finding
+    record: Record
+    named: Named
+
+
+def standing(store: TrackerStore, roster: Roster) -> list[Finding]:
+    """The surest first, without what triagers or the tracker have dealt with since."""
+    gone = store.inbox.acted_on(store.state) | store.inbox.aside(store.now()).keys()
+    holders, now = store.inbox.holders(), store.today()
+    return [
+        each
+        for each in store.backlog.findings()
+        if each.report not in gone
+        and not roster.bars(each.task, each.key, now)
+        and (each.kind != "owner" or each.report not in holders or roster.is_nobody(holders[each.report]))
+    ]
+
+
+def leads(store: TrackerStore, findings: Iterable[Finding]) -> Iterator[Lead]:
+    for finding in findings:
+        record, suggestion = store.mirror.record(finding.report), store.backlog.rankings.suggestion(finding.report)
+        if record and suggestion:
+            found = (each for each in primaries(suggestion)[finding.task].candidates if each.key == finding.key)
+            for named in Drafter(store.mirror, record, current=True).name(finding.task, found):
+                yield Lead(finding, record, named)
+
+
+def as_csv(found: Iterable[Lead]) -> Iterator[str]:
+    yield f"{BYTE_ORDER_MARK}{','.join(COLUMNS)}\r\n"
+    wording = plain_environment().globals["wording"]
+    for lead in found:
+        record, named = lead.record, lead.named
+        filed = datetime.fromtimestamp(record.report.created_at, UTC).isoformat(timespec="seconds")
+        reason = wording(named.task).reason(named.grounds[0], record, named) if named.grounds else ""  # type: ignore[operator]
+        theirs = named.label, named.record.title if named.record else "", str(reason)
+        yield csv_line(
+            (record.report.id, filed, record.title, record.url, lead.finding.kind, lead.finding.chance, *theirs)
+        )

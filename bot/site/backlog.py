@@ -1,0 +1,50 @@
+"""The backlog: asking for it to be ranked, and what was found."""
+
+from collections import Counter
+
+from flask import Blueprint, Response, redirect, request
+from flask.typing import ResponseReturnValue
+
+from bot.reporting.backlog import as_csv, leads, standing
+from bot.site.rendering import address, render
+from bot.site.view import section
+
+pages = Blueprint("backlog", __name__)
+
+PAGE = 30
+
+
+@pages.get("/backlog")
+def show() -> str:
+    here, kind, page = section(), request.args.get("kind", ""), max(request.args.get("page", 1, int), 1)
+    store, asked_at = here.store, here.store.state.backlog_asked_at
+    done, left = store.backlog.progress(asked_at or store.now())
+    if asked_at and left:
+        here.rank_backlog()
+    findings = standing(store, here.bot.roster())
+    chosen = [each for each in findings if kind in ("", each.kind)]
+    return render(
+        "backlog",
+        leads=list(leads(store, chosen[PAGE * (page - 1) : PAGE * page])),
+        counts=Counter(each.kind for each in findings),
+        kind=kind,
+        page=page,
+        more=len(chosen) > PAGE * page,
+        done=done,
+        left=left,
+        seconds_left=left * (store.now() - asked_at) / done if asked_at and done else None,
+    )
+
+
+@pages.post("/backlog")
+def start() -> ResponseReturnValue:
+    section().store.update(backlog_asked_at=section().store.now())
+    section().rank_backlog()
+    return redirect(address("backlog.show"), 303)
+
+
+@pages.get("/backlog.csv")
+def export() -> Response:
+    store = section().store
+    lines = as_csv(leads(store, standing(store, section().bot.roster())))
+    return Response(lines, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=backlog.csv"})

@@ -1,0 +1,170 @@
+"""Two reports laid out to be judged: what they share and where they differ, then their texts with the form folded."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import groupby, islice
+
+from adapters.tracker import Record
+from bot.store.mirror import Mirror
+from models.text.clues import frame_in
+from models.text.forms import Forms, line_key
+from models.text.quotes import unescape
+from models.text.reading import is_prose, lines_of
+from models.text.words import STOP_WORDS, UNSPACED, term
+
+LONGEST, MOST_LINES = 30_000, 400
+"""A page holds this much of a text, and links to the whole."""
+MARKED_LINE = 1500
+RUN = 3
+"""This many words in a row are a shared passage."""
+FORM_SAMPLE = 100
+LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 8, 40
+"""Lines: the fewest worth folding, those shown of a log, and those shown before all the rest is folded."""
+LISTED = 5
+
+Passages = list[tuple[str, bool]]
+"""A line in pieces, each marked or not."""
+
+_PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
+_HIDDEN = re.compile(r"</?pre>|<!--(?:(?!<!--).)*?-->", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    lines: list[Passages]
+    fold: str
+    """Why it is folded away, if it is: `form`, `log` or `rest`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    record: Record
+    title: Passages
+    blocks: list[Block]
+    is_cut: bool
+    gist: str
+    """The reporter's own first sentences."""
+
+
+def plain_text(record: Record) -> str:
+    return unescape(re.sub("</?pre>", "", record.report.body)).strip()
+
+
+class Comparison:
+    """Lines of the tracker's form are never marked. Without a second report, it only lays the first out."""
+
+    def __init__(self, mirror: Mirror, new: Record, other: Record | None = None, quoted: Iterable[str] = ()) -> None:
+        self._forms = _learn_forms(mirror, mirror.filing_time(1) or -math.inf)
+        self._records = new, other or new
+        self._lines = _lines(new), _lines(other) if other else []
+        self._form = {line for lines in self._lines for line in lines if self._is_form(line)}
+        ours, theirs = (
+            {run for line in (record.title, *lines) for run in self._runs(line)} if other else set()
+            for record, lines in zip(self._records, self._lines, strict=True)
+        )
+        self._shared = {run for run in ours & theirs if not STOP_WORDS.issuperset(run)}
+        titles = set(_words(new.title)) & set(_words(other.title if other else ""))
+        self._telling = ({word for text in quoted for word in _words(text)} | titles) - STOP_WORDS
+
+    @cached_property
+    def ours(self) -> Text:
+        return self._lay_out(0)
+
+    @cached_property
+    def theirs(self) -> Text:
+        return self._lay_out(1)
+
+    @cached_property
+    def shared(self) -> list[Passages]:
+        """Our lines that have the most in common with theirs, in their order."""
+        lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form)
+        marked = [self._mark(line[:300]) for line in lines] if self._shared else []
+        weights = [sum(len(text) for text, is_shared in passages if is_shared) for passages in marked]
+        telling = sorted((row for row, weight in enumerate(weights) if weight >= 20), key=lambda row: -weights[row])
+        return [marked[row] for row in sorted(telling[:LISTED])]
+
+    @cached_property
+    def facts(self) -> list[tuple[str, str, str]]:
+        """What differs between them: a field's name, our value and theirs."""
+        ours, theirs = (
+            {
+                "Product": each.product,
+                "Component": each.component,
+                "Labels": ", ".join(sorted(set(each.labels) - set(other.labels))),
+            }
+            for each, other in (self._records, self._records[::-1])
+        )
+        frames = [next(filter(None, (frame_in(line[:MARKED_LINE]) for line in lines)), "") for lines in self._lines]
+        facts = [*((name, ours[name], theirs[name]) for name in ours), ("Top frame", frames[0], frames[1])]
+        one, other = (
+            {line_key(line): line.strip() for line in reversed(lines) if len(line) < 100} for lines in self._lines
+        )
+        figures = [
+            (one[key], other[key]) for key in reversed(one) if key in other and _words(one[key]) != _words(other[key])
+        ]
+        return [each for each in facts if each[1] != each[2]] + [("Figures", *each) for each in figures[:3]]
+
+    def _is_form(self, line: str) -> bool:
+        return self._forms.is_boilerplate(line_key(line[:MARKED_LINE])) and not frame_in(line[:MARKED_LINE])
+
+    def _lay_out(self, side: int) -> Text:
+        record, lines = self._records[side], self._lines[side]
+        blocks: list[Block] = []
+        shown = 0
+        for kind, group in groupby(lines, self._kind):
+            run = [self._mark(line) for line in group]
+            kept = 0 if kind == "form" else LOG_SHOWN if kind == "log" else len(run)
+            kept = min(len(run) if len(run) - kept < LEAST_FOLDED else kept, max(SHOWN - shown, 0))
+            shown += kept
+            for part, fold in ((run[:kept], ""), (run[kept:], "rest" if shown >= SHOWN else kind)):
+                if blocks and blocks[-1].fold == fold:
+                    blocks[-1].lines.extend(part)
+                elif part:
+                    blocks.append(Block(part, fold))
+        is_cut = len(record.report.body) > LONGEST or len(lines) == MOST_LINES
+        gist = " ".join(islice((line for line in lines if not self._kind(line) and line[0] != "#"), 6))[:500]
+        return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut, gist)
+
+    def _kind(self, line: str) -> str:
+        return "form" if line in self._form else "" if is_prose(line[:MARKED_LINE]) else "log"
+
+    def _runs(self, line: str) -> list[tuple[str, ...]]:
+        words = [] if line in self._form else _words(line[:MARKED_LINE])
+        return list(zip(*(words[start:] for start in range(RUN)), strict=False))
+
+    def _mark(self, line: str) -> Passages:
+        if line in self._form or not (self._shared or self._telling):
+            return [(line, False)]
+        pieces = [*self._mark_words(line[:MARKED_LINE]), (line[MARKED_LINE:], False)]
+        return [("".join(text for text, _ in group), marked) for marked, group in groupby(pieces, lambda each: each[1])]
+
+    def _mark_words(self, line: str) -> Iterator[tuple[str, bool]]:
+        """Words are the odd pieces; what lies between two marked words is marked too."""
+        pieces = _PIECE.split(line)
+        marked = [len(word) > 1 and word.casefold() in self._telling for word in pieces[1::2]]
+        for start, run in enumerate(self._runs(line)):
+            if run in self._shared:
+                marked[start : start + RUN] = [True] * RUN
+        around = [False, *marked, False]
+        for number, piece in enumerate(pieces):
+            yield piece, marked[number // 2] if number % 2 else around[number // 2] and around[number // 2 + 1]
+
+
+def _lines(record: Record) -> list[str]:
+    text = unescape(_HIDDEN.sub("", record.report.body[:LONGEST]))
+    return [line.rstrip() for line in text.splitlines() if line.strip()][:MOST_LINES]
+
+
+def _words(text: str) -> list[str]:
+    return [word.casefold() for word in _PIECE.findall(text)]
+
+
+@lru_cache(16)
+def _learn_forms(mirror: Mirror, last_filing: float) -> Forms:
+    forms = Forms()
+    for report in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE))):
+        forms.learn(report.id, term(report.title.casefold()), map(line_key, lines_of(report.body)))
+    return forms

@@ -1,0 +1,92 @@
+"""The inbox, whole and in the pieces that its script fetches."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, Response, abort, g, request
+
+from adapters.tracker import Record
+from bot.reporting.inbox import Filter, Listing
+from bot.reporting.status import unmade_of
+from bot.site.comparison import plain_text
+from bot.site.entry import Entry
+from bot.site.rendering import render, render_part
+from bot.site.view import section
+from models.domain.reports import DAY, spellings
+from models.tasks.registry import TASKS
+
+pages = Blueprint("inbox", __name__)
+
+PAGE = 50
+UNMADE_BANNER = DAY
+
+
+@pages.get("/")
+def show(problems: Sequence[str] = (), unsaved: str = "") -> str:
+    here, listed = section(), _listed()
+    typed = request.args.get("id")
+    record = _find(typed) if typed else next(filter(None, map(here.store.mirror.record, listed["ids"][:3])), None)
+    entry = record and Entry(here, here.bot.triager(g.user), record, listed["listing"])
+    task, text = request.args.get("task", ""), request.args.get("text", "")
+    found = {task: entry.search(task, text)} if entry and task in TASKS and text.strip() else {}
+    values = {"entry": entry, "problems": problems, "unsaved": unsaved, "found": found, "text": text}
+    return render("inbox", **listed, **values, triager=here.bot.triager(g.user))
+
+
+@pages.get("/list")
+def rows() -> str:
+    return render_part("rows", **_listed())
+
+
+@pages.get("/entry")
+def entry() -> str:
+    return render_part("entry", entry=_entry(), filter=asdict(_filter()), found={}, text="")
+
+
+@pages.get("/choices")
+def choices() -> str:
+    entry, task, text = _entry(), request.args.get("task", ""), request.args.get("text", "")
+    found = entry.search(task, text) if task in TASKS and text.strip() else []
+    return render_part("choices", entry=entry, task=task, found=found, text=text)
+
+
+@pages.get("/compare")
+def compare() -> str:
+    entry = _entry()
+    other = _find(request.args.get("other", "")) or abort(404, "There is no such report.")
+    return render("compare", entry=entry, comparison=entry.compare(other.report.id))
+
+
+@pages.get("/text")
+def text() -> Response:
+    record = _entry().record
+    return Response(f"{record.title}\n\n{plain_text(record)}\n", mimetype="text/plain")
+
+
+def _filter() -> Filter:
+    return Filter(*(request.args.get(name, "") for name in Filter.__slots__))
+
+
+def _listed() -> dict[str, Any]:
+    here, filter = section(), _filter()
+    listing, page = Listing(here.store, here.bot.roster(), filter), max(request.args.get("page", 1, int), 1)
+    return {
+        "listing": listing,
+        "ids": listing.ids[PAGE * (page - 1) : PAGE * page],
+        "heading": here.store.inbox.heading,
+        "filter": asdict(filter),
+        "page": page,
+        "more": len(listing.ids) > PAGE * page,
+        "unmade": unmade_of(here.store, UNMADE_BANNER),
+        "today": here.store.today(),
+    }
+
+
+def _find(typed: str) -> Record | None:
+    return next(filter(None, map(section().store.mirror.record, spellings(typed))), None)
+
+
+def _entry() -> Entry:
+    record = _find(request.args.get("id", "")) or abort(404, "That report is hidden, or does not exist.")
+    return Entry(section(), section().bot.triager(g.user), record)
