@@ -227,7 +227,7 @@ class Bot:
         def build() -> Loop:
             state, engine = (
                 store.state,
-                Engine(settings, config.parameters, roster.bars, embedder, store.mirror.report),
+                Engine(settings, config.parameters, roster.bars, embedder, store.mirror.report_before),
             )
             again = store.mirror.filing_time(RANKED_AGAIN) if store.journal.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))

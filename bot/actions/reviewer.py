@@ -69,7 +69,7 @@ class Reviewer:
 
     def drop(self, action: Action, task: str, key: Key) -> None:
         """Leave out one name or duplicate."""
-        suggestion = self.store.journal.suggestion(action.report)
+        suggestion = self.store.suggestion(action.report)
         shown = (
             {(each, named.key) for each, ranking in primaries(suggestion).items() for named in ranking.shown}
             if suggestion

@@ -1,6 +1,6 @@
 """The whole case behind one suggestion, for a person to check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from adapters.tracker import Record
@@ -41,7 +41,14 @@ class Case:
 
     @cached_property
     def draft(self) -> Draft:
-        return self._drafter.draft(self.suggestion, dropped_of(self.action))
+        later = self.again if self._unsent or not self.suggestion.speaks else None
+        return self._drafter.draft((later or self).suggestion, dropped_of(self.action))
+
+    @cached_property
+    def again(self) -> "Case | None":
+        """The second look, if there was one."""
+        suggestion = self.store.second_looks.rankings.suggestion(self.id)
+        return replace(self, suggestion=suggestion) if suggestion and suggestion != self.suggestion else None
 
     @cached_property
     def comment(self) -> str | None:

@@ -17,9 +17,6 @@ from models.metrics.scoring import SCORED, Figures, score
 from models.tasks.engine import Engine
 from models.tasks.registry import TASKS
 
-KEYS = {"person": "login", "report": "id", "name": "name"}
-"""What the lines of a replay and the API call a candidate."""
-
 
 @dataclass(frozen=True, slots=True)
 class Scores:
@@ -46,7 +43,7 @@ def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: 
     with triage.store.database.transaction():
         for task, judge in engine.judges.items():
             journal.lapse(task, engine.ledger.now - (judge.patience or math.inf))
-        for id, _, _ in journal.undecided():
+        for id, _ in journal.undecided():
             journal.set_fate(id, "replay")
     return engine
 
@@ -54,7 +51,7 @@ def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: 
 def score_replay(store: TrackerStore, engine: Engine) -> Scores:
     scored = engine.ledger.ids[int(len(engine.ledger) * SCORED[0]) :]
     figures: dict[str, dict[str, Figures]] = {task: {} for task in engine.judges}
-    for lane in engine.lanes.values():
+    for lane in (lane for lane in engine.lanes.values() if not lane.ranker.is_idle):
         figures[lane.task][lane.name] = score(
             engine.judges[lane.task], store.journal.rankings.by_model(lane.task, lane.name, scored)
         )
@@ -78,8 +75,7 @@ def _line(store: TrackerStore, renderer: Renderer, suggestion: Suggestion) -> di
     shown = {(named.task, named.candidate.key) for named in draft or ()}
 
     def label(task: str, key: Key) -> dict[str, Key]:
-        subject = TASKS[task].subject
-        return {KEYS[subject]: store.mirror.person(str(key)).login if subject == "person" else key}
+        return TASKS[task].describe(store.mirror.login_of(str(key)) if TASKS[task].subject == "person" else key)
 
     lists = {
         task: [

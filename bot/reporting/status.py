@@ -11,6 +11,7 @@ from bot.store.figures import Figures
 from bot.store.tallies import NEW, SPOKEN, Tallies, Tally
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import DAY
+from models.metrics.outcomes import FOLLOW_UP
 from models.tasks.registry import TASKS
 
 RESTORED = (
@@ -73,15 +74,20 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
     models = figures.models(task)
     primary, shadows = next(iter(models), None), models[1:]
     retrains = [each for each in figures.retrains() if (each.task, each.model) == (task, primary)]
+    online, by_line = figures.online(task), tallies.by_line
+    is_idle = not online.rankings and store.journal.is_begun()
     return {
+        "idle": is_idle,
+        "in_comments": not is_idle and (TASKS[task].defaults.speak or bool(record and record.get("speak"))),
         "comments": _measures(scored),
         "live_comments": _measures(live),
-        "silence": silence_of(tallies, record or {}, scored),
+        "silence": None if is_idle else silence_of(tallies, record or {}, scored),
         "model": primary,
         "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
-        "online": asdict(figures.online(task)) | {"precision": tallies.of(SPOKEN).precision},
+        "online": asdict(online) | {"precision": tallies.of(SPOKEN).precision},
         "live": asdict(figures.online(task, live=True)) | {"precision": live.precision},
         "prompted": asdict(figures.online(task, prompted=True)),
+        "second_looks": asdict(store.second_looks.gain(task, by_line, store.today() - FOLLOW_UP)),
         "shadows": {name: asdict(figures.online(task, name)) | {"precision": None} for name in shadows},
         "record": record,
     }

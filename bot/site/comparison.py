@@ -24,6 +24,7 @@ FORM_SAMPLE = 100
 LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 8, 40
 """Lines: the fewest worth folding, those shown of a log, and those shown before all the rest is folded."""
 LISTED = 5
+ADDED = "— Added by the reporter —"
 
 Passages = list[tuple[str, bool]]
 """A line in pieces, each marked or not."""
@@ -50,7 +51,7 @@ class Text:
 
 
 def plain_text(record: Record) -> str:
-    return unescape(re.sub("</?pre>", "", record.report.body)).strip()
+    return unescape(re.sub("</?pre>", "", record.report.text)).strip()
 
 
 class Comparison:
@@ -80,7 +81,7 @@ class Comparison:
     @cached_property
     def shared(self) -> list[Passages]:
         """Our lines that have the most in common with theirs, in their order."""
-        lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form)
+        lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form and line != ADDED)
         marked = [self._mark(line[:300]) for line in lines] if self._shared else []
         weights = [sum(len(text) for text, is_shared in passages if is_shared) for passages in marked]
         telling = sorted((row for row, weight in enumerate(weights) if weight >= 20), key=lambda row: -weights[row])
@@ -124,7 +125,7 @@ class Comparison:
                     blocks[-1].lines.extend(part)
                 elif part:
                     blocks.append(Block(part, fold))
-        is_cut = len(record.report.body) > LONGEST or len(lines) == MOST_LINES
+        is_cut = len(record.report.text) > LONGEST or len(lines) == MOST_LINES
         gist = " ".join(islice((line for line in lines if not self._kind(line) and line[0] != "#"), 6))[:500]
         return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut, gist)
 
@@ -154,7 +155,8 @@ class Comparison:
 
 
 def _lines(record: Record) -> list[str]:
-    text = unescape(_HIDDEN.sub("", record.report.body[:LONGEST]))
+    body, added = record.report.body, record.report.added
+    text = unescape(_HIDDEN.sub("", f"{body}\n{ADDED}\n{added}"[:LONGEST] if added else body[:LONGEST]))
     return [line.rstrip() for line in text.splitlines() if line.strip()][:MOST_LINES]
 
 

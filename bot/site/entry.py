@@ -45,7 +45,7 @@ class Entry:
     @cached_property
     def suggestion(self) -> Suggestion | None:
         """The latest. A report that was never ranked is ranked now, if the models are at hand."""
-        found = self.store.backlog.rankings.suggestion(self.id) or self.store.journal.suggestion(self.id)
+        found = self.store.backlog.rankings.suggestion(self.id) or self.store.suggestion(self.id)
         return found or self.section.consult(self.roster.as_of_now(self.record), patience=1)
 
     @cached_property

@@ -29,6 +29,8 @@ GAUGES = {
     "actions": "Triagers' actions by state",
     "prompted_mrr": "MRR@10 on the outcomes that triagers made from the inbox, which no other figure counts",
     "prompted_cases": "How many those outcomes are",
+    "second_looks": "Reports that were ranked again after the reporter added to them",
+    "second_look_comments": "Comments that only such a look had reason for",
     "thumbs": "Reactions to our comments",
     "share": "The share of the scored reports on which it speaks",
     "precision": "How often it was right on the scored reports",
@@ -96,13 +98,15 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
             yield "online_cases", labels | {"model": model}, online["cases"]
         yield "live_mrr", labels, figures["live"]["mrr"]
         yield from ((f"prompted_{each}", labels, figures["prompted"][each]) for each in ("mrr", "cases"))
+        yield "second_looks", labels, figures["second_looks"]["reports"]
+        yield "second_look_comments", labels, figures["second_looks"]["spoken"]
         for prefix, said in (("", figures["comments"]), ("live_", figures["live_comments"])):
             yield from ((prefix + each, labels, said[each]) for each in MEASURES)
             for end, value in zip(("low", "high"), said["interval"] or (), strict=False):
                 yield f"{prefix}precision_bound", labels | {"end": end}, value
         yield "scored_reports", labels, figures["comments"]["reports"]
         yield from ((f"live_{each}", labels, figures["live_comments"][each]) for each in ("reports", "open"))
-        yield "silent", labels, bool(figures["silence"] and figures["silence"]["lately"])
+        yield "silent", labels, bool(figures["in_comments"] and figures["silence"] and figures["silence"]["lately"])
         yield from (
             ("live_suggestions", labels | {"verdict": each}, figures["live"][each]) for each in ("accepted", "missed")
         )

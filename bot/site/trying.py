@@ -11,7 +11,6 @@ from adapters.tracker import Record
 from bot.actions.comments.drafting import cited_by
 from bot.common.wording import plain_environment
 from bot.reporting.cases import Case
-from bot.reporting.replay import KEYS
 from bot.site.publicity import Unchecked
 from bot.site.rendering import render
 from bot.site.view import section
@@ -50,7 +49,7 @@ def suggest() -> Response:
     if not (text.title + text.body).strip():
         abort(400, "Give a title or a body.")
     case = _advise(text)
-    lists = {task: list(_describe(case, task)) for task in case.rankings}
+    lists = {task: list(_describe(case, task)) if task in case.rankings else [] for task in TASKS}
     return jsonify(**lists, comment=case.comment)
 
 
@@ -60,7 +59,7 @@ def _describe(case: Case, task: str) -> Iterator[dict[str, Any]]:
         candidate, record = named.candidate, named.record
         if not named.person or candidate.passed_over in (None, "unlikely"):
             yield {
-                KEYS[TASKS[task].subject]: named.label,
+                **TASKS[task].describe(named.label),
                 **({"title": record.title, "url": record.url, "state": named.state} if record else {}),
                 "probability": candidate.probability,
                 "shown": candidate in case.rankings[task].shown,

@@ -125,6 +125,16 @@ class Actions:
         for task in tasks:
             self.database.write(sql, self.tracker, action.report, task)
 
+    def redraft(self, comment: Action, speaks: bool) -> None:
+        """One that is being sent needs a new approval only if it turns out not to have landed."""
+        if comment.state == "sending":
+            self.change(comment, approver=None)
+        elif speaks:
+            state = "waiting" if comment.approver else comment.state
+            self.change(comment, state=state, approver=None, not_before=0, note="redrafted")
+        else:
+            self.change(comment, state="withdrawn", note="overtaken")
+
     def erase_text(self, action: Action) -> None:
         """Drop the stored wording. If a reviewer wrote it and it is unsent, the action goes back to review."""
         self.database.write(

@@ -2,12 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from models.domain.events import Change, Commented, Merged
-from models.domain.rankings import Candidate, Ranking, Reason
-from models.domain.references import references
+from models.domain.rankings import Candidate, Key, Ranking, Reason
 from models.domain.reports import Report
 
 _FILED = ("title", "product", "component", "labels", "reporter", "assignee", "default_assignee")
@@ -38,10 +37,9 @@ def load_report(row: sqlite3.Row) -> Report:
 
 
 def dump_change(change: Change) -> Dumped:
-    """Of a comment's text only the links are kept."""
-    data = {name: getattr(change, name) for name in change.__slots__ if name not in ("at", "id", "by", "text")}
+    data = {name: getattr(change, name) for name in change.__slots__ if name not in ("at", "id", "by")}
     if isinstance(change, Commented):
-        data = {"links": links} if (links := change.links or references(change.text)) else {}
+        data = {name: value for name, value in data.items() if value}
     return change.at, type(change).__name__.lower(), change.by and storable(change.by), dump(data)
 
 
@@ -58,6 +56,11 @@ def load_merge(row: sqlite3.Row) -> Merged:
 
 def dump_candidates(candidates: Iterable[Candidate]) -> str:
     return dump([_dump_candidate(candidate) for candidate in candidates])
+
+
+def keys_of(candidates: str) -> Iterator[Key]:
+    """Parsed only if they are asked for."""
+    yield from (each["key"] for each in json.loads(candidates))
 
 
 def load_ranking(row: sqlite3.Row) -> Ranking:

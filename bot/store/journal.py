@@ -1,14 +1,15 @@
 """The log of every ranking, shown or not, and of what came of it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from bot.store import codec
 from bot.store.database import Database
 from bot.store.figures import Retrain
 from bot.store.rankings import Rankings
-from models.domain.rankings import Key, Suggestion
+from models.domain.rankings import Suggestion
 from models.domain.reports import ReportId
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ class Journal:
         sql = "select task, model, picks, candidates from rankings where tracker = ? and report = ?"
         for task, model, picks, candidates in self.database.rows(sql, self.tracker, id):
             if task in judges:
-                outcome = judges[task].outcome(id, _keys(candidates), json.loads(picks))
+                outcome = judges[task].outcome(id, codec.keys_of(candidates), json.loads(picks))
                 self.database.write(
                     """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, right_lines = ?, provisional = ?,
                        answer = ? where tracker = ? and report = ? and task = ? and model = ?""",
@@ -85,11 +86,11 @@ class Journal:
             *(self.tracker, task, filed_before),
         )
 
-    def undecided(self) -> list[tuple[ReportId, float, bool]]:
-        """Suggestions without a fate, oldest first: the report, when it was filed, and whether the bot speaks."""
-        sql = "select report, filed_at, speaks from suggestions where tracker = ? and fate is null"
+    def undecided(self) -> list[tuple[ReportId, float]]:
+        """Suggestions without a fate, oldest first: the report, and when it was filed."""
+        sql = "select report, filed_at from suggestions where tracker = ? and fate is null"
         rows = self.database.rows(sql, self.tracker)
-        return sorted(((row[0], row[1], bool(row[2])) for row in rows), key=lambda row: row[1])
+        return sorted(((row[0], row[1]) for row in rows), key=lambda row: row[1])
 
     def filed_at(self, id: ReportId) -> float | None:
         time: float | None = self.database.value(
@@ -104,7 +105,7 @@ class Journal:
         )
         return fate
 
-    def set_fate(self, id: ReportId, fate: str) -> None:
+    def set_fate(self, id: ReportId, fate: str | None) -> None:
         self.database.write("update suggestions set fate = ? where tracker = ? and report = ?", fate, self.tracker, id)
 
     def log_retrain(self, retrain: Retrain) -> None:
@@ -118,8 +119,3 @@ class Journal:
     def remove(self, id: ReportId) -> None:
         for table in ("suggestions", "outcomes"):
             self.database.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)
-
-
-def _keys(candidates: str) -> Iterator[Key]:
-    """Parsed only if they are asked for."""
-    yield from (each["key"] for each in json.loads(candidates))

@@ -11,8 +11,9 @@ from dataclasses import replace
 
 from bot.store import codec
 from bot.store.database import Database
-from models.domain.events import Change, Edited, Event, Filed, Hidden, Merged, Revised
-from models.domain.reports import ReportId
+from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Merged, Revised
+from models.domain.reports import Report, ReportId
+from models.text.additions import added_by
 
 LONGEST_MERGE = 2000
 """Characters that are kept of a merged change's description."""
@@ -25,6 +26,7 @@ update events set position = ?2 + place from (
 ) where seq = waiting
 """
 """Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
+_ADDS = """kind in ('commented', 'attached') and json_extract(data, '$.text') != ''"""
 _CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged')"
 
 
@@ -46,37 +48,50 @@ class Log:
         with self.database.transaction():
             self.database.write("delete from events where tracker = ? and kind in ('hidden', 'revised')", self.tracker)
             self.database.write("update events set position = null where tracker = ?", self.tracker)
+            self.database.write("update second_looks set position = 0 where tracker = ?", self.tracker)
             sql = "update trackers set log_length = 0, judged_through = 0, log_id = ? where key = ?"
             self.database.write(sql, secrets.token_hex(8), self.tracker)
             self.seal()
 
     def read(self, after: int, through: int) -> list[Event]:
         rows = self.database.rows(
-            """select e.*, r.id, r.created_at, r.filed, r.body from events e
-               left join reports r on e.kind in ('filed', 'edited', 'revised')
+            f"""select e.*, r.id, r.created_at, r.filed, r.body from events e
+               left join reports r on (e.kind in ('filed', 'edited', 'revised') or {_ADDS})
                    and r.tracker = e.tracker and r.id = e.report
                where e.tracker = ? and position > ? and position <= ? order by position""",
             *(self.tracker, after, through),
         )
-        return [self._load(row) for row in rows]
+        return [event for row in rows for event in self._load(row)]
 
     def __iter__(self) -> Iterator[Event]:
         for start in range(0, len(self), 1000):
             yield from self.read(start, start + 1000)
 
     def changes(self, id: ReportId, comments: bool = True) -> list[Change]:
-        """What happened to a report, sealed or not."""
-        return [codec.load_change(row) for row in self._rows(id) if comments or row["kind"] != "commented"]
+        """What happened to a report, sealed or not. The reporter's additions are among it even without `comments`."""
+        wanted = (row for row in self._rows(id) if comments or row["kind"] != "commented" or '"text"' in row["data"])
+        return list(map(codec.load_change, wanted))
+
+    def unread_files(self, since: float) -> list[Attached]:
+        """Those that the scan under way has brought."""
+        sql = "select * from events where tracker = ? and position is null and kind = 'attached' and at >= ?"
+        files = map(codec.load_change, self.database.rows(sql, self.tracker, since))
+        return [each for each in files if isinstance(each, Attached) and not each.text]
+
+    def fill_file(self, file: Attached, text: str) -> None:
+        sql = "update events set data = ? where report = ? and tracker = ? and kind = 'attached' and data = ?"
+        filled, empty = (codec.dump_change(each)[3] for each in (replace(file, text=text), file))
+        self.database.write(sql, filled, file.id, self.tracker, empty)
 
     def file(self, id: ReportId, at: float, changes: Sequence[Change]) -> None:
         self._add(id, [(at, "filed", None, "{}"), *map(codec.dump_change, changes)])
 
     def update(
-        self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool
+        self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool, by: str | None
     ) -> set[str | None]:
         """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report.
 
-        Returns the actors of the comments that were dropped.
+        `by` is the reporter, if they rewrote it. Returns the actors of the comments and files that were dropped.
         """
         stored, told = defaultdict(list), defaultdict(list)
         for row in self._rows(id):
@@ -91,10 +106,17 @@ class Log:
                 revised, known = True, []
             news += told[instant][len(known) :]
         if revised or (news and news[0][0] < latest):
-            news.append((max([at, *(change.at for change in changes)]), "revised", None, codec.dump(reworded)))
+            news.append(
+                (
+                    max([at, *(change.at for change in changes)]),
+                    "revised",
+                    by and codec.storable(by),
+                    codec.dump(reworded),
+                )
+            )
         self._add(id, news)
         dropped = (dumped for at, events in stored.items() for _, dumped in events if dumped not in told[at])
-        return {actor for _, kind, actor, _ in dropped if kind == "commented"}
+        return {actor for _, kind, actor, _ in dropped if kind in ("commented", "attached")}
 
     def hide(self, id: ReportId, at: float) -> None:
         """Leave only the event that says so. It goes before all that waits, so nothing is matched with the report."""
@@ -138,18 +160,28 @@ class Log:
         if count:
             self.database.write("update trackers set log_length = log_length + ? where key = ?", count, self.tracker)
 
-    def _load(self, row: sqlite3.Row) -> Event:
-        """A new title comes as a revision, with the report as it then stood, since the models must read it again."""
+    def _load(self, row: sqlite3.Row) -> Iterator[Event]:
+        """Whatever changes a report's text comes with the report as it then stood, for the models to read again."""
         match row["kind"]:
             case "filed":
-                return Filed(row["at"], row["report"], codec.load_report(row))
+                yield Filed(row["at"], row["report"], codec.load_report(row))
             case "hidden":
-                return Hidden(row["at"], row["report"])
+                yield Hidden(row["at"], row["report"])
             case "merged":
-                return codec.load_merge(row)
+                yield codec.load_merge(row)
             case "edited" | "revised":
-                earlier = (each for each in self._rows(row["report"]) if 0 < (each["position"] or 0) <= row["position"])
-                changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
-                title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]
-                return Revised(row["at"], report.id, replace(report, title=title), changes, row["data"] != "false")
-        return codec.load_change(row)
+                report, changes = self._as_it_stood(row)
+                by_reporter = row["kind"] == "revised" and row["actor"] is not None
+                yield Revised(row["at"], report.id, report, changes, row["data"] != "false" and not by_reporter)
+                if by_reporter:
+                    yield Extended(row["at"], report.id, report, True, row["position"])
+            case _:
+                yield codec.load_change(row)
+                if row["filed"] is not None:
+                    yield Extended(row["at"], row["report"], self._as_it_stood(row)[0], False, row["position"])
+
+    def _as_it_stood(self, row: sqlite3.Row) -> tuple[Report, tuple[Change, ...]]:
+        earlier = (each for each in self._rows(row["report"]) if 0 < (each["position"] or 0) <= row["position"])
+        changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
+        title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]
+        return replace(report, title=title, added=added_by(changes)), changes

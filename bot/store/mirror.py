@@ -11,8 +11,9 @@ from bot.store.database import Database
 from bot.store.log import Log
 from bot.store.redaction import without, words_of
 from bot.store.schema import LIST_OPEN
-from models.domain.events import Commented, Edited
+from models.domain.events import Attached, Change, Commented, Edited
 from models.domain.reports import Person, Report, ReportId
+from models.text.additions import added_by, as_logged
 
 CHUNK = 500
 
@@ -61,6 +62,11 @@ class Mirror:
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
         return codec.load_report(rows[0]) if rows else None
 
+    def report_before(self, id: ReportId, at: float) -> Report | None:
+        """With what its reporter had added by then."""
+        report = self.report(id)
+        return report and replace(report, added=added_by(c for c in self.log.changes(id, False) if c.at < at))
+
     def record(self, id: ReportId, comments: bool = False) -> Record | None:
         """The record, without its people."""
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
@@ -68,9 +74,8 @@ class Mirror:
             return None
         row, changes = rows[0], tuple(self.log.changes(id, comments))
         labels = tuple(json.loads(row["labels"]))
-        return Record(
-            codec.load_report(row), changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"])
-        )
+        report = replace(codec.load_report(row), added=added_by(changes))
+        return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         """The mirror as a `Source`, to be copied for a replay."""
@@ -171,14 +176,22 @@ class Mirror:
             return Loss()
         title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
         old = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
-        gone, changes, authors = None, record.changes, set[str | None]()
-        changes = tuple(each for each in changes if each.by or not isinstance(each, Commented))  # nothing uses a bot's
+        gone, authors = None, set[str | None]()
+        changes: tuple[Change, ...] = tuple(
+            as_logged(each, report) if isinstance(each, Commented) else each
+            for each in record.changes
+            if each.by or not isinstance(each, Commented)  # nothing uses a bot's
+        )
         if old:
-            before, words = codec.load_report(old[0]), words_of(title, body)
-            if (old[0]["title"], before.body) != (title, body):
-                gone = words_of(old[0]["title"], before.body) - words
+            known = self.log.changes(report.id)
+            read = {each.key: each.text for each in known if isinstance(each, Attached)}
+            changes = tuple(replace(c, text=read.get(c.key, "")) if isinstance(c, Attached) else c for c in changes)
+            before, was_added, added = codec.load_report(old[0]), added_by(known), added_by(changes)
+            words, is_retracted = words_of(title, body, added), not added.startswith(was_added)
+            if (old[0]["title"], before.body) != (title, body) or is_retracted:
+                gone = words_of(old[0]["title"], before.body, was_added) - words
             report = replace(report, title=without(before.title, gone or set()))
-            seen = {each.at: each.title for each in self.log.changes(report.id) if isinstance(each, Edited)}
+            seen = {each.at: each.title for each in known if isinstance(each, Edited)}
             changes = tuple(
                 replace(
                     each,
@@ -204,9 +217,9 @@ class Mirror:
                 if edit.state in ("ready", "sending", "posted"):
                     changes = tuple(edit.wanted.attribute(changes, edit.queued_at, self.login_of))
             refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
-            authors = self.log.update(
-                report.id, report.created_at, changes, refiled, reworded=refiled or before.body != body
-            )
+            by = (report.reporter or "") if before.body != body and not record.edited_by_other else None
+            reworded = refiled or is_retracted or before.body != body
+            authors = self.log.update(report.id, report.created_at, changes, refiled, reworded, by)
             self.forget_people(authors)
         else:
             self.log.file(report.id, report.created_at, changes)

@@ -203,6 +203,15 @@ create index outcomes_by_model on outcomes (
 create index outcomes_prompted on outcomes (tracker, task) where prompted
 """
 
+SECOND_LOOKS = f"""
+create table second_rankings ({_RANKING});
+create table second_looks (
+    tracker text not null, report not null, task text not null, position integer not null, filed_at real not null,
+    said text not null, reciprocal_rank real, hit integer, right_lines integer not null default 0,
+    primary key (tracker, report, task)
+)
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -235,6 +244,7 @@ MIGRATIONS = {
     "event_and_action_logs": _script(EVENT_AND_ACTION_LOGS),
     "comment_measures": _script(COMMENT_MEASURES),
     "inbox": _script(INBOX),
+    "second_looks": _script(SECOND_LOOKS),
 }
 """In order."""
 

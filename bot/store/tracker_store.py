@@ -18,8 +18,10 @@ from bot.store.inbox import Inbox
 from bot.store.journal import Journal
 from bot.store.mirror import Mirror
 from bot.store.problems import MALFORMED, Problems
+from bot.store.second_looks import SecondLooks
 from bot.store.team import Team
 from bot.store.trackers import Trackers, TrackerState
+from models.domain.rankings import SecondLook, Suggestion
 from models.domain.reports import ReportId
 from models.text.quotes import quotable
 
@@ -47,7 +49,8 @@ class TrackerStore:
         self.backlog = Backlog(database, key)
         self.team = Team(database, key)
         self.catalogue = Catalogue(database, key)
-        self._rankings = self.journal.rankings, self.backlog.rankings
+        self.second_looks = SecondLooks(database, key)
+        self._rankings = self.journal.rankings, self.second_looks.rankings, self.backlog.rankings
 
     @property
     def state(self) -> TrackerState:
@@ -111,11 +114,29 @@ class TrackerStore:
             if any(edited.values()):
                 self._scrub(edited)
 
+    def suggestion(self, id: ReportId) -> Suggestion | None:
+        """The one that a comment on the report is drafted from."""
+        return self.second_looks.rankings.suggestion(id) or self.journal.suggestion(id)
+
+    def look_again(self, look: SecondLook) -> None:
+        """Within a transaction. An unsent comment follows the new look, and no approval carries over to other words."""
+        new, id = look.suggestion, look.suggestion.id
+        old, filed_at = self.suggestion(id), self.journal.filed_at(id)
+        if old is None or filed_at is None or not self.second_looks.log(look, filed_at):
+            return
+        self.backlog.rankings.delete(id)
+        self.inbox.join_storm(new)
+        comment = self.actions.comment_on(id)
+        if comment is None and new.speaks and self.journal.fate(id) == "silent":
+            self.journal.set_fate(id, None)
+        elif comment and comment.state in ("waiting", "ready", "sending") and _gist(new) != _gist(old):
+            self.actions.redraft(comment, new.speaks)
+
     def unquote(self, id: ReportId) -> None:
         """Take out of the report's stored reasons the words that it no longer has."""
         if record := self.mirror.record(id):
             for rankings in self._rankings:
-                rankings.keep_quotes(id, lambda: quotable(record.title, record.report.body))
+                rankings.keep_quotes(id, lambda: quotable(record.title, record.report.text))
 
     def purge(self, ids: Iterable[ReportId]) -> list[ReportId]:
         """Leave nothing of these hidden reports in either file. Returns those that were stored."""
@@ -130,7 +151,7 @@ class TrackerStore:
             self.mirror.forget_people(reporters)
             self._erase_quotes(removed)
             for id in removed:
-                for part in (self.journal, self.actions, self.inbox, self.backlog, *self._rankings):
+                for part in (self.journal, self.actions, self.inbox, self.backlog, self.second_looks, *self._rankings):
                     part.remove(id)
                 self.decisions.erase_notes(id)
             if removed:
@@ -162,3 +183,9 @@ class TrackerStore:
             for action in self.actions.with_text():
                 if action.report in ids or named.search(action.text or ""):
                     self.actions.erase_text(action)
+
+
+def _gist(suggestion: Suggestion) -> list[object]:
+    """What the wording of its comment follows from."""
+    shown = ((ranking.task, each) for ranking in suggestion.rankings for each in ranking.shown)
+    return [(task, each.key, each.reasons[:1], each.state, each.state and each.is_likely) for task, each in shown]

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
@@ -10,7 +11,8 @@ from bot.common.progress import Update, progress
 from bot.store.actions import COMMENT
 from bot.store.problems import MALFORMED
 from bot.sync.link import Link
-from models.domain.reports import DAY, ReportId
+from models.domain.reports import DAY, NEW_FOR, ReportId
+from models.text.additions import excerpt
 
 log = logging.getLogger(__name__)
 
@@ -18,13 +20,14 @@ SWEEP_BACK = 2 * DAY
 """The sweep rereads this far back, for changes that a lagging search or the repeated autumn hour kept from a poll."""
 SWEEP_CHUNK = 1000
 PEOPLE = 300
+MOST_FILES = 3
 FEEDBACK = 14 * DAY
 WARM_UP = 10_000
 """This many of the latest reports are ranked at first, so that the bot has a record from its first day."""
 
 
 def sync(link: Link) -> None:
-    """Database what changed since the last scan; the first time, everything."""
+    """Store what changed since the last scan; the first time, everything."""
     store = link.store
     if store.state.synced_at is not None:
         _scan(link)
@@ -123,8 +126,20 @@ def _scan(link: Link, lookback: float = 0, update: Update | None = None) -> None
             if update:
                 update(count := count + len(page.records), page.progress)
             link.beat()
+        _read_files(link)
         store.seal(WARM_UP)
     store.update(synced_at=link.now())
+
+
+def _read_files(link: Link) -> None:
+    """Those of the last few days, each once, and before the models observe them."""
+    store, counts = link.store, Counter[ReportId]()
+    for file in store.log.unread_files(store.now() - NEW_FOR):
+        counts[file.id] += 1
+        if counts[file.id] <= MOST_FILES and (
+            text := link.read(partial(link.tracker.read_attachment, file.id, file.key))
+        ):
+            store.log.fill_file(file, excerpt(text))
 
 
 def _pages(link: Link, cursor: str, lookback: float = 0) -> Iterator[Page]:

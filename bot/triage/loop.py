@@ -3,16 +3,24 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.store.tracker_store import TrackerStore
 from bot.triage.retraining import Retrainer
 from bot.triage.roster import Roster
-from models.domain.events import Event, Filed, Revised
-from models.domain.rankings import Suggestion
+from models.domain.events import Event, Extended, Filed, Revised
+from models.domain.rankings import SecondLook, Suggestion
 from models.domain.reports import Report, ReportId
 from models.state.snapshots import Stateful
 from models.tasks.engine import Engine
 from models.text.corpus import Query
+
+
+class Results(NamedTuple):
+    suggestions: list[Suggestion]
+    second_looks: list[SecondLook]
+    touched: set[ReportId]
+    """The reports whose outcome may have changed."""
 
 
 class Loop(Stateful):
@@ -33,24 +41,25 @@ class Loop(Stateful):
         self.lock = threading.Lock()
         """Held while the engine changes, or is consulted."""
 
-    def run(
-        self, events: Sequence[Event], through: int, beat: Callable[[], None]
-    ) -> tuple[list[Suggestion], set[ReportId]]:
-        """Take in the events up to a position. Returns the suggestions, and the reports whose outcome may have changed.
+    def run(self, events: Sequence[Event], through: int, beat: Callable[[], None]) -> Results:
+        """Take in the events up to a position.
 
         All the texts are read first, so that another thread embeds them while the earlier ones are ranked.
         """
-        suggestions, touched = [], set()
+        results = Results([], [], set())
         for event, query in [self._read(event) for event in events]:
             if event.at >= self.ranked_from:
                 self.retrainer.keep_schedule(event, self.lock)
             with self.lock:
                 if isinstance(event, Filed) and event.at >= self.ranked_from:
-                    suggestions.append(self._rank(event.id, query))
-                touched |= self.engine.observe(event, query)
+                    results.suggestions.append(self._rank(event.id, query))
+                elif isinstance(event, Extended) and query and event.report.created_at >= self.ranked_from:
+                    with self.store.problems.isolating(event.id, "ranked"):
+                        results.second_looks.extend(filter(None, [self.engine.look_again(event, query)]))
+                results.touched.update(self.engine.observe(event, query))
             beat()
         self.position = through
-        return suggestions, touched
+        return results
 
     def consult(self, report: Report) -> Suggestion:
         """What the models make of a report now. Nothing is logged or remembered."""
@@ -60,7 +69,7 @@ class Loop(Stateful):
 
     def _read(self, stored: Event) -> tuple[Event, Query | None]:
         """A report whose text cannot be read keeps its place, blank, so that its outcome and its links still count."""
-        if not isinstance(stored, Filed | Revised):
+        if not isinstance(stored, Filed | Revised | Extended):
             return (other := self.roster.translate(stored)), self.engine.read(other)
         with self.store.problems.isolating(stored.id, "read"), self.lock:
             return (event := self.roster.translate(stored)), self.engine.read(event)

@@ -9,7 +9,7 @@ from typing import Any
 from bot.common.errors import Stopped
 from bot.store.figures import Retrain
 from bot.store.tracker_store import TrackerStore
-from models.domain.events import Event, Hidden, Revised
+from models.domain.events import Event, Extended, Hidden, Revised
 from models.domain.reports import HOUR, UNDATED
 from models.domain.settings import Window
 from models.learning.ranker import Weights
@@ -42,7 +42,7 @@ class Retrainer(Stateful):
 
     def keep_schedule(self, event: Event, lock: AbstractContextManager[Any]) -> None:
         """Before the first event of each period, fit every model that is due."""
-        dated = event.at != UNDATED and not isinstance(event, Hidden | Revised)
+        dated = event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended)
         period = max(event.at // (self.window.check_hours * HOUR), self._period) if dated else self._period
         eager = self.ledger.resolutions > EAGERNESS * self._resolutions
         due = [(lane, each) for lane, each in self._learning if period > self._period or (eager and not each.version)]

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args
 from adapters.tracker import Record
 from bot.config.schema import People
 from bot.store.tracker_store import TrackerStore
-from models.domain.events import Event, Filed, Revised
+from models.domain.events import Event, Extended, Filed, Revised
 from models.domain.rankings import Key, PassedOver
 from models.domain.reports import Report
 from models.tasks.registry import TASKS
@@ -61,7 +61,7 @@ class Roster:
         for name in _PEOPLE[type(event)]:
             if (key := getattr(event, name)) != (owner := self._owner(key)):
                 changed[name] = owner
-        if isinstance(event, Filed | Revised):
+        if isinstance(event, Filed | Revised | Extended):
             changed["report"] = self.translate_report(event.report)
         if isinstance(event, Revised):
             changed["changes"] = tuple(map(self.translate, event.changes))

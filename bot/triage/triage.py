@@ -14,7 +14,7 @@ from bot.triage.checkpoints import UNREADABLE, Checkpoint
 from bot.triage.embedder import Embedder
 from bot.triage.loop import Loop
 from models.domain.events import Hidden, Revised
-from models.domain.rankings import Suggestion
+from models.domain.rankings import SecondLook, Suggestion
 from models.domain.reports import Report, ReportId
 
 CHUNK = 2000
@@ -128,11 +128,11 @@ class Triage:
             while loop.position < end:
                 began, through = time.perf_counter(), min(loop.position + CHUNK, end)
                 events = self.store.log.read(loop.position, through)
-                suggestions, changed = loop.run(events, through, beat)
+                suggestions, second_looks, changed = loop.run(events, through, beat)
                 erased |= any(isinstance(event, Hidden | Revised) for event in events)
-                touched |= changed if through > judged else set()
+                touched |= changed.union(each.suggestion.id for each in second_looks) if through > judged else set()
                 self.embedder.flush(keep=self.writes)
-                self._log(loop, suggestions)
+                self._log(loop, suggestions, second_looks)
                 for suggestion in suggestions if listener else ():
                     listener(suggestion)  # type: ignore[misc]
                 self._unsaved += time.perf_counter() - began
@@ -148,7 +148,7 @@ class Triage:
         self._judge(loop, touched, judged)
         self._save(loop, 0 if erased else REDONE_AT_A_START)
 
-    def _log(self, loop: Loop, suggestions: list[Suggestion]) -> None:
+    def _log(self, loop: Loop, suggestions: list[Suggestion], second_looks: list[SecondLook]) -> None:
         retrains, loop.retrainer.done = loop.retrainer.done, []
         if self.writes:
             with self.store.database.transaction():
@@ -158,6 +158,8 @@ class Triage:
                         self.store.problems.absolve(suggestion.id, ("read", "ranked"))
                     if self.store.journal.log(suggestion):
                         self.store.inbox.join_storm(suggestion)
+                for look in second_looks:
+                    self.store.look_again(look)
                 for retrain in retrains:
                     self.store.journal.log_retrain(retrain)
 
@@ -171,6 +173,7 @@ class Triage:
             with self.store.database.transaction():
                 for id in batch:
                     journal.judge(id, engine.judges)
+                self.store.second_looks.judge(batch, engine.judges)
         touched.clear()
         standing = {
             task: asdict(policy.assess())

@@ -63,7 +63,7 @@ class Commented:
     id: ReportId
     by: str | None
     text: str = ""
-    """As adapters give it. The log keeps only `links` of it."""
+    """As adapters give it. The log keeps it only where the reporter adds to a new report."""
     links: tuple[ReportId, ...] = ()
     """The reports that it refers to."""
 
@@ -76,6 +76,8 @@ class Attached:
     id: ReportId
     by: str | None
     key: str
+    text: str = ""
+    """What the bot read of it. Adapters leave it empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +119,18 @@ class Revised:
 
 
 @dataclass(frozen=True, slots=True)
+class Extended:
+    """The reporter has added to the report, or rewritten it. It follows the event that says how."""
+
+    at: float
+    id: ReportId
+    report: Report
+    rewritten: bool
+    position: int
+    """In the log."""
+
+
+@dataclass(frozen=True, slots=True)
 class Hidden:
     """The report may no longer be shown, named or learned from."""
 
@@ -135,4 +149,4 @@ class Merged:
     body: str = ""
 
 
-Event = Filed | Change | Revised | Hidden | Merged
+Event = Filed | Change | Revised | Extended | Hidden | Merged

@@ -29,6 +29,7 @@ Silence = Literal[
     "sibling",
     "spam",
     "flood",
+    "overtaken",
 ]
 PassedOver = Literal[
     "reporter",
@@ -81,6 +82,10 @@ class Candidate:
     chance: float | None = None
     """That naming it would be borne out."""
 
+    @property
+    def is_likely(self) -> bool:
+        return (self.chance or self.probability or 0) >= LIKELY
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -132,3 +137,14 @@ class Suggestion:
     @property
     def speaks(self) -> bool:
         return any(ranking.shown for ranking in self.rankings)
+
+
+@dataclass(frozen=True, slots=True)
+class SecondLook:
+    """The primary models' rankings after the reporter added to a report."""
+
+    suggestion: Suggestion
+    position: int
+    """In the log."""
+    had_spoken: bool
+    """Whether an earlier look had something to say."""

@@ -46,6 +46,13 @@ class Report:
     """The people whom its text names. The bot fills this in, since it knows their logins."""
     owners: tuple[tuple[str, str], ...] = ()
     """Likewise those who are declared to own its component or one of its labels, each with that name."""
+    added: str = ""
+    """What its reporter wrote or attached while it was new."""
+
+    @property
+    def text(self) -> str:
+        """All that the reporter has said, but for the title."""
+        return f"{self.body}\n\n{self.added}" if self.added else self.body
 
 
 def spellings(text: str) -> list[ReportId]:

@@ -1,7 +1,7 @@
 """A ranker that shortlists by rule and orders the shortlist with the network."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any, ClassVar
 
@@ -13,11 +13,16 @@ from models.domain.settings import Parameters
 from models.learning import network
 from models.learning.examples import Examples
 from models.learning.features import Features
-from models.learning.network import Cases, Prior
+from models.learning.network import SEED, Cases, Prior
 from models.learning.ranker import Learner, Weights
 from models.metrics.judge import Judge
 from models.state.arrays import Array
+from models.state.ledger import State
 from models.text.corpus import Corpus
+
+ONE_IN = 4
+"""Where most reports have no answer, one in this many of the old ones without is kept to learn from."""
+OTHERS_PER_ANSWER = 1.5
 
 
 class ShortlistLearner(Learner):
@@ -42,6 +47,11 @@ class ShortlistLearner(Learner):
     @abstractmethod
     def cases(self, positions: Array) -> Cases:
         """What there is to learn from these reports."""
+
+    def answers(self, id: ReportId) -> Collection[Key]:
+        """Those to learn from."""
+        known = self.judge(self.ledger).truth(id)
+        return known.keys if known else ()
 
     def keep(self, id: ReportId, example: Example) -> None:
         self.examples.add(id, example)
@@ -75,9 +85,22 @@ class ShortlistLearner(Learner):
         features = np.zeros((*shape, len(self.features.names)), np.float16)
         present, right = np.zeros(shape, bool), np.zeros(shape, bool)
         for row, id in enumerate(ids):
-            example, known = self.examples[id], self.judge(self.ledger).truth(id)
+            example, answers = self.examples[id], self.answers(id)
             size = len(example.keys)
             features[row, :size], present[row, :size] = example.features, True
-            if known and known.keys:
-                right[row, :size] = [key in known.keys for key in example.keys]
+            if answers:
+                right[row, :size] = [key in answers for key in example.keys]
         return Cases(features, present, right, emphasis, thinning)
+
+    def label_with_others(self, positions: Array, answered: Array, patience: float) -> Cases:
+        """With a sample of the same period's reports that have no answer, being closed or older than `patience`."""
+        ledger, kept = self.ledger, self.exemplified()
+        created = ledger.created_at.values
+        settled = (ledger.state.values[kept] != State.OPEN) | (created[kept] <= ledger.now - patience)
+        others = kept[settled & ~answered[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
+        counts = np.array([self.examples.stands_for(ledger.ids[position]) for position in others])
+        size = min(int(OTHERS_PER_ANSWER * len(positions)), len(others))
+        if not size:
+            return self.label(positions, np.ones(len(positions)))
+        drawn = np.random.default_rng(SEED).choice(others, size, p=counts / counts.sum())
+        return self.label(np.concatenate([positions, drawn]), np.ones(len(positions) + size), counts.sum() / size)

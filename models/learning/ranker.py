@@ -37,6 +37,11 @@ class Ranker(Stateful, ABC):
         self.corpus = corpus
         self.ledger = corpus.ledger
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether the tracker has shown nothing of what it ranks. It is then not asked, and costs nothing."""
+        return False
+
     def read(self, report: Report) -> object:
         """What a ranker with a reader of its own makes of a text. It changes nothing."""
         return None

@@ -10,9 +10,11 @@ import numpy as np
 
 from models.domain.events import (
     Assigned,
+    Attached,
     Commented,
     Edited,
     Event,
+    Extended,
     Filed,
     Hidden,
     Labelled,
@@ -23,12 +25,13 @@ from models.domain.events import (
     Revised,
 )
 from models.domain.references import references
-from models.domain.reports import DAY, UNDATED, Report, ReportId
+from models.domain.reports import DAY, NEW_FOR, UNDATED, Report, ReportId
 from models.state.arrays import NONE, Array, Codes, Column
 from models.state.groups import Groups
 from models.state.links import Links
 from models.state.sittings import Sittings
 from models.state.snapshots import Stateful
+from models.state.sorting import Sorting
 from models.state.takers import ANSWERED_WITHIN, Takers, include
 
 ABSENCE = 180 * DAY
@@ -61,6 +64,7 @@ class Ledger(Stateful):
             "sittings",
             "in_bulk",
             "seen_at",
+            "sorting",
         ),
     )
 
@@ -79,6 +83,7 @@ class Ledger(Stateful):
         self.cites = Links()
         """Made by the report's own text."""
         self.sittings = Sittings()
+        self.sorting = Sorting()
 
         self.visible = Column(bool)
         self.created_at = Column(np.float64)
@@ -114,12 +119,12 @@ class Ledger(Stateful):
 
     def observe(self, event: Event) -> set[ReportId]:
         """Apply an event. Returns the visible reports whose outcome may have changed."""
-        if event.at != UNDATED and not isinstance(event, Hidden | Revised):
+        if event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended):
             self.now = max(self.now, event.at)
         if isinstance(event, Merged):
             self._credit(event.by, event.at)
             self._see(event.by, event.at)
-        if isinstance(event, Edited | Labelled | Merged):
+        if isinstance(event, Edited | Extended | Merged):
             return set()
         self.resolutions += isinstance(event, Resolved)
         touched, position = {event.id}, self.positions.get(event.id)
@@ -136,7 +141,7 @@ class Ledger(Stateful):
         elif position is not None:
             touched |= self._change(position, event)
         touched = {id for id in touched if id in self.positions}
-        if isinstance(event, Commented | Assigned | Moved):
+        if isinstance(event, Commented | Attached | Assigned | Moved | Labelled):
             return touched
         self._count_groups(touched)
         return touched | {id for id in self.links.to(touched) | self.cites.to(touched) if id in self.positions}
@@ -154,6 +159,16 @@ class Ledger(Stateful):
         before[own : own + 1] = False
         mask: Array = self.visible.values & before
         return mask
+
+    def is_new(self, id: ReportId) -> bool:
+        """Whether the report is young and open, and no one has triaged it."""
+        position = self.positions.get(id)
+        return position is not None and bool(
+            self.now - self.created_at.values[position] <= NEW_FOR
+            and self.state.values[position] == State.OPEN
+            and self.assignee.values[position] == NONE
+            and not self.sorting.is_sorted.values[position]
+        )
 
     def owners(self, positions: Array) -> Array:
         """Who has or fixed each report, as person codes: its assignee, else its fixer."""
@@ -209,6 +224,7 @@ class Ledger(Stateful):
         ):
             column.put(position, value)
         self.takers.clear(position)
+        self.sorting.put(position, report)
         self._involve(self.takers.assigned, position, self.assignee.values[position])
         linked = self._grouped_with(self.links.of(report.id))
         self.links.clear(report.id)
@@ -224,8 +240,11 @@ class Ledger(Stateful):
                     self._involve(self.takers.answered, position, actor)
                 self.links.add(event.id, event.links)
                 return self._grouped_with(event.links)
-            case Moved():
-                self.placed.values[position] = self.components.add((event.product, event.component))
+            case Moved() | Labelled():
+                if isinstance(event, Moved):
+                    self.placed.values[position] = self.components.add((event.product, event.component))
+                by_reporter = bool(actor == self.reporter.values[position])
+                self.sorting.change(position, event, actor, self.created_at.values[position], by_reporter)
             case Assigned():
                 self.assignee.values[position] = self._credit(event.assignee, event.at)
                 self.assigned_at.values[position] = event.at if event.assignee else np.nan

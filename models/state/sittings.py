@@ -12,15 +12,16 @@ OLD = 14 * DAY
 
 
 class Sittings(Stateful):
-    def __init__(self) -> None:
+    def __init__(self, pause: float = PAUSE, old: float = OLD) -> None:
+        self.pause, self.old = pause, old
         self._latest: dict[int, tuple[float, list[int]]] = {}
 
     def note(self, person: int, at: float, position: int, filed_at: float) -> list[int]:
         """Returns the positions that are now known to be part of a mass edit."""
-        if at - filed_at < OLD:
+        if at - filed_at < self.old:
             return []
         last, positions = self._latest.get(person, (at, []))
-        positions = positions if abs(at - last) <= PAUSE else []
+        positions = positions if abs(at - last) <= self.pause else []
         if position not in positions[-1:] and len(positions) <= MANY:
             positions.append(position)
         self._latest[person] = at, positions

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from models.domain.events import Event, Filed, Hidden, Merged, Revised
-from models.domain.rankings import PLACES, Key, PassedOver, Ranking, Suggestion
+from models.domain.events import Event, Extended, Filed, Hidden, Merged, Revised
+from models.domain.rankings import PLACES, Key, PassedOver, Ranking, SecondLook, Suggestion
 from models.domain.reports import Report, ReportId
 from models.domain.settings import Parameters
 from models.learning.ranker import Learner, Ranker
@@ -17,6 +17,9 @@ from models.tasks.policy import Policy
 from models.tasks.registry import TASKS
 from models.tasks.task import TaskSettings
 from models.text.corpus import Corpus, Embed, LookUp, Query, no_embedding
+
+FULL_GIST = 500
+"""A description of this many characters fills the embedding model's window, so additions leave its vector alone."""
 
 
 class Lane(Stateful):
@@ -31,13 +34,15 @@ class Lane(Stateful):
         self.policy = policy
         self.training = Training(judge, ranker) if isinstance(ranker, Learner) else None
 
-    def rank(self, query: Query) -> Ranking:
+    def rank(self, query: Query, again: bool = False) -> Ranking:
         ranked = self.ranker.rank(query, explain=self.policy is not None)
         version = self.training.version if self.training else 0
         has_reporter = any(candidate.key == query.report.reporter for candidate in ranked.candidates[:PLACES])
         candidates = tuple(ranked.candidates[: PLACES + has_reporter])
         ranking = Ranking(self.task, self.name, candidates, version, shadow=self.policy is None)
-        return replace(self.policy.decide(query, ranking) if self.policy else ranking, example=ranked.example)
+        if self.policy:
+            ranking = (self.policy.decide_again if again else self.policy.decide)(query, ranking)
+        return replace(ranking, example=ranked.example)
 
 
 class Engine(Stateful):
@@ -51,7 +56,7 @@ class Engine(Stateful):
         parameters: Parameters,
         barred: Callable[[str, Key, float], PassedOver | None] = lambda task, key, at: None,
         embed: Embed = no_embedding,
-        look_up: LookUp = lambda id: None,
+        look_up: LookUp = lambda id, at: None,
     ) -> None:
         self.ledger = Ledger()
         self.corpus = Corpus(self.ledger, embed, look_up)
@@ -76,29 +81,43 @@ class Engine(Stateful):
         """
         if isinstance(event, Hidden):
             self.corpus.forms.forget(event.id)
-        if not (isinstance(event, Filed) or (isinstance(event, Revised) and event.reworded)):
+        if not (isinstance(event, Filed | Extended) or (isinstance(event, Revised) and event.reworded)):
             return None
         for lane in self.lanes.values():
             lane.ranker.read(event.report)
-        return self.corpus.join(event.report)
+        is_appended = isinstance(event, Extended) and not event.rewritten and len(event.report.body) > FULL_GIST
+        return self.corpus.join(event.report, keeps_vector=is_appended)
 
     def triage(self, query: Query) -> Suggestion:
         """Rank a report that is about to be observed, and remember how, to learn from its outcome."""
-        for policy in self.policies.values():
-            policy.review_if_due()
-        suggestion = self._rank(query)
+        lanes = self._working()
+        for lane in lanes:
+            if lane.policy:
+                lane.policy.review_if_due()
+        suggestion = Suggestion(query.report.id, tuple(lane.rank(query) for lane in lanes))
         if query.noise:
             return suggestion
-        for lane, ranking in zip(self.lanes.values(), suggestion.rankings, strict=True):
+        for lane, ranking in zip(lanes, suggestion.rankings, strict=True):
             if lane.policy:
                 lane.policy.remember(query, ranking)
             if lane.training and ranking.example:
                 lane.training.learner.keep(suggestion.id, ranking.example)
         return suggestion
 
+    def look_again(self, event: Extended, query: Query) -> SecondLook | None:
+        """Before the event is observed. None unless the report is still new, and now says more."""
+        if not self.ledger.is_new(event.id) or not (event.rewritten or query.brings_news()):
+            return None
+        had_spoken = any(policy.has_spoken(event.id) for policy in self.policies.values())
+        rankings = tuple(lane.rank(query, again=True) for lane in self._working() if lane.policy)
+        for ranking in () if query.noise else rankings:
+            self.policies[ranking.task].remember_again(event.id, ranking)
+        return SecondLook(Suggestion(event.id, rankings), event.position, had_spoken)
+
     def consult(self, report: Report) -> Suggestion:
-        """What the models make of a report now. Nothing changes."""
-        return self._rank(Query(self.corpus, report))
+        """What the primary models make of a report now. Nothing changes."""
+        query = Query(self.corpus, report, keeps_vector=report.id in self.ledger.positions)
+        return Suggestion(report.id, tuple(lane.rank(query) for lane in self._working() if lane.policy))
 
     def observe(self, event: Event, query: Query | None) -> set[ReportId]:
         """`query` is what `read` gave. Returns the reports whose outcome may have changed."""
@@ -115,12 +134,11 @@ class Engine(Stateful):
         elif (query or isinstance(event, Filed)) and event.id in self.ledger.positions:
             self._index(self.ledger.positions[event.id], query)
         for policy in self.policies.values():
-            for id in touched:
-                policy.record.revise(id)
+            policy.revise(touched)
         return touched
 
-    def _rank(self, query: Query) -> Suggestion:
-        return Suggestion(query.report.id, tuple(lane.rank(query) for lane in self.lanes.values()))
+    def _working(self) -> list[Lane]:
+        return [lane for lane in self.lanes.values() if not lane.ranker.is_idle]
 
     def _index(self, position: int, query: Query | None) -> None:
         self.corpus.put(position, query)

@@ -5,7 +5,7 @@ level: how often the bot would be right if it spoke whenever it was at least thi
 the user's target. The level does not depend on the target, so one run tells how any other target would have done.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Any, ClassVar
 
@@ -27,6 +27,7 @@ REVIEW_EVERY = 25
 """The record is gone through again after this many reports, or a day."""
 RIVALS = 1500
 """A report's confidence is compared with that of this many before it."""
+SECOND_LOOKS = 2000
 SUREST = 0.9
 """Guesses above this quantile of confidence count fully in the calibration, and others less and less."""
 SUDDEN, ALARM = 12, 1.5
@@ -58,12 +59,14 @@ class Fits:
     steady: Calibration = Calibration()  # noqa: RUF009
     """From a confidence to the chance that the comment is borne out."""
     sudden: Calibration = Calibration()  # noqa: RUF009
+    second: Calibration = Calibration()  # noqa: RUF009
+    """Like `steady`, for a second look."""
 
 
 class Policy(Stateful):
     """Unless a task says otherwise, it names the first candidate."""
 
-    kept: ClassVar[tuple[str, ...]] = ("record", "_unreviewed", "_reviewed_at")
+    kept: ClassVar[tuple[str, ...]] = ("record", "second_record", "_unreviewed", "_reviewed_at")
     fewest_outcomes = 50
     fewest_hits = 10
     ripe = 21 * DAY
@@ -81,6 +84,8 @@ class Policy(Stateful):
         self.probabilities = ranker.states_probabilities
         self.barred = barred
         self.record = Record(judge)
+        self.second_record = Record(judge)
+        """Of second looks at reports on which it had been silent."""
         self.fits = Fits()
         self.standing = Standing(0, self.fewest_outcomes, self.fewest_hits)
         self._unreviewed = 0
@@ -116,6 +121,30 @@ class Policy(Stateful):
                 ranking = replace(ranking, level=level if allowed else None)
         return replace(ranking, silence=silence if self.settings.speak else "off")
 
+    def decide_again(self, query: Query, ranking: Ranking) -> Ranking:
+        """What a second look newly says has no surer comments to make up for it, so each must reach the target alone."""
+        ranking, id = self.decide(query, ranking), query.report.id
+        if ranking.silence == "off" or self.has_spoken(id):
+            return ranking
+        if any(self.record.judge.confirms(id, key) for key in ranking.picks):
+            return replace(ranking, picks=(), confidence=None, silence="overtaken")
+        if ranking.confidence is not None and self.fits.second(np.array(ranking.confidence)) < self.settings.precision:
+            return replace(ranking, silence=ranking.silence or "unsure")
+        return ranking
+
+    def has_spoken(self, id: ReportId) -> bool:
+        return self.record.has_spoken(id) or self.second_record.has_spoken(id)
+
+    def remember_again(self, id: ReportId, ranking: Ranking) -> None:
+        if not self.has_spoken(id):
+            self.second_record.add(Guess.of(id, ranking))
+            self.second_record.revise(id)
+
+    def revise(self, ids: Iterable[ReportId]) -> None:
+        for id in ids:
+            self.record.revise(id)
+            self.second_record.revise(id)
+
     def calibration(self, scores: Array) -> Array:
         return self.fits.stated(scores)
 
@@ -128,6 +157,7 @@ class Policy(Stateful):
 
     def forget(self, id: ReportId, position: int) -> None:
         self.record.forget(id)
+        self.second_record.forget(id)
 
     def review_if_due(self) -> None:
         if self._unreviewed >= REVIEW_EVERY or self.ledger.now - self._reviewed_at >= DAY:
@@ -169,8 +199,12 @@ class Policy(Stateful):
         weights = np.minimum(confidences / np.quantile(np.append(confidences, 1), SUREST), 1) ** 2
         steady = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages / self.half_life))
         sudden = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
+        again = self._ripe(self.second_record.visible()[-SECOND_LOOKS:])
+        again = again[~np.isnan(again["confidence"])]
+        weights = np.minimum(again["confidence"] / np.quantile(np.append(again["confidence"], 1), SUREST), 1) ** 2
+        second = Calibration.fit(again["confidence"], again["right"], weights, steady)
         lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
-        return Fits(stated, steady, sudden), Standing(len(ripe), *(max(each, 0) for each in lacking))
+        return Fits(stated, steady, sudden, second), Standing(len(ripe), *(max(each, 0) for each in lacking))
 
     def _recent(self) -> Array:
         confidences = self.record.latest(RIVALS)["confidence"]

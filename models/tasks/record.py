@@ -61,7 +61,13 @@ class Record(Stateful):
         rows = rows[rows["position"] != NONE]
         return np.compress(self.ledger.visible.values[rows["position"]], rows)
 
+    def has_spoken(self, id: ReportId) -> bool:
+        return id in self._guesses and self._guesses[id][1].spoke
+
     def add(self, guess: Guess) -> None:
+        """It takes the place of any earlier guess on the report."""
+        if guess.id in self._guesses:
+            self._rows.values[self._guesses.pop(guess.id)[0]]["position"] = NONE
         self._guesses[guess.id] = len(self._rows), guess
         if len(self._guesses) > MEMORY:
             self._guesses.popitem(last=False)

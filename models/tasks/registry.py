@@ -2,6 +2,7 @@
 
 from models.tasks.assignees.task import ASSIGNEES
 from models.tasks.duplicates.task import DUPLICATES
+from models.tasks.routing.task import COMPONENTS, LABELS
 from models.tasks.task import Task
 
-TASKS: dict[str, Task] = {task.name: task for task in (ASSIGNEES, DUPLICATES)}
+TASKS: dict[str, Task] = {task.name: task for task in (ASSIGNEES, DUPLICATES, COMPONENTS, LABELS)}

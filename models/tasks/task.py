@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from models.domain.rankings import Key
 from models.domain.settings import Names, Parameters, Settings
 
 if TYPE_CHECKING:
@@ -56,6 +57,10 @@ class Task:
     def models(self, settings: TaskSettings) -> tuple[str, ...]:
         """The primary model, then those in shadow."""
         return tuple(dict.fromkeys((settings.model, self.baseline, *settings.shadow)))
+
+    def describe(self, label: Key) -> dict[str, Key]:
+        """A candidate's fields in the lines of a replay and in the API. A person's label is their login."""
+        return {{"person": "login", "report": "id", "name": "name"}[self.subject]: label}
 
     def check_model(self, name: str) -> None:
         if name not in self.rankers:

@@ -47,6 +47,10 @@ def frame_in(line: str) -> str | None:
     return match[match.lastgroup] if match and match.lastgroup else None
 
 
+def is_error(line: str) -> bool:
+    return ":" in line and bool(_ERROR.search(line))
+
+
 def find_clues(frames: list[str], own: list[str], lines: list[str]) -> Clues:
     """Errors are sought in all `lines`, not just the reporter's `own`: one that many people hit looks like a form."""
     errors = [match[1].strip()[:120] for line in [own[0], *lines] if ":" in line and (match := _ERROR.search(line))]

@@ -24,6 +24,8 @@ LEAST_SUBSTANCE = 2
 """A report with fewer distinct terms of its own says nothing, and matches nothing."""
 REAL_CONTENT = 6
 """It takes this many for a copy to be more than a coincidence."""
+NEWS = 4
+"""An addition is worth a second look if it brings this many terms, or any clue."""
 FLOOD = 0.9
 """A reporter's third report in a day that shares this much with two before is part of a flood."""
 DISTINCTIVE = 3
@@ -33,8 +35,8 @@ Pending = Callable[[], Array | None]
 """Waits for a report's int8 vector, if there is to be one."""
 Embed = Callable[[Report, str, bool], Pending]
 """Starts embedding a report's gist; the flag says whether the report is about to join the corpus."""
-LookUp = Callable[[ReportId], Report | None]
-"""Gives an earlier report's text, of which the indexes keep only hashes."""
+LookUp = Callable[[ReportId, float], Report | None]
+"""Gives an earlier report's text as it was before that time, of which the indexes keep only hashes."""
 
 
 def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
@@ -44,7 +46,7 @@ def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
 class Corpus(Stateful):
     kept = ("forms", "indexes", "vectors", "substantial", "areas", "merges", "traces")
 
-    def __init__(self, ledger: Ledger, embed: Embed = no_embedding, look_up: LookUp = lambda id: None) -> None:
+    def __init__(self, ledger: Ledger, embed: Embed = no_embedding, look_up: LookUp = lambda id, at: None) -> None:
         self.look_up = look_up
         self.ledger = ledger
         self.embed = embed
@@ -56,10 +58,10 @@ class Corpus(Stateful):
         self.areas = Column(np.int32)
         self.traces = Column(np.uint32)
 
-    def join(self, report: Report) -> "Query":
+    def join(self, report: Report, keeps_vector: bool = False) -> "Query":
         """Read a report that is soon to be put in, so that it is embedded meanwhile. Reports come in their order."""
         self.forms.forget(report.id)
-        query = Query(self, report, joining=True)
+        query = Query(self, report, joining=True, keeps_vector=keeps_vector)
         self.forms.learn(report.id, query.reading.title_key, query.reading.line_keys)
         return query
 
@@ -77,11 +79,11 @@ class Corpus(Stateful):
 class Query:
     """One report's searches, each run once however many rankers ask. Good until the ledger next changes."""
 
-    def __init__(self, corpus: Corpus, report: Report, joining: bool = False) -> None:
+    def __init__(self, corpus: Corpus, report: Report, joining: bool = False, keeps_vector: bool = False) -> None:
         self.corpus = corpus
         self.report = report
         self.reading: Reading = read(report, corpus.forms)
-        self.vector = corpus.embed(report, self.reading.gist, joining)
+        self.vector = self._stored_vector if keeps_vector else corpus.embed(report, self.reading.gist, joining)
         self._cosines: dict[str, Array] = {}
 
     @cached_property
@@ -146,7 +148,7 @@ class Query:
     @cached_property
     def references(self) -> set[ReportId]:
         """The ids that its text refers to."""
-        found = references(f"{self.report.title} {self.report.body}")
+        found = references(f"{self.report.title} {self.report.text}")
         return {*found, *map(str, found)}
 
     @cached_property
@@ -212,6 +214,19 @@ class Query:
         return (
             earlier.reporter != self.report.reporter and self.corpus.ledger.positions.get(earlier.id) in self.same_trace
         )
+
+    def brings_news(self) -> bool:
+        """Whether it says more than the report did when it was last indexed."""
+        position, bags = self.corpus.ledger.positions[self.report.id], self.reading.bags
+        fresh = (
+            np.setdiff1d(bags[field].terms, self.corpus.indexes[field].bag(position).terms, True)
+            for field in ("text", "clues")
+        )
+        return len(next(fresh)) >= NEWS or len(next(fresh)) > 0
+
+    def _stored_vector(self) -> Array | None:
+        position = self.corpus.ledger.positions.get(self.report.id)
+        return None if position is None else self.corpus.vectors.get(position)
 
     def _cosine(self, field: str, position: int) -> float:
         return self.corpus.indexes[field].exact_cosine(self.reading.bags[field], position)

@@ -70,7 +70,7 @@ class Reading:
 def read(report: Report, forms: Forms) -> Reading:
     """Read a report. Time is bounded whatever its length: a long one is read at its start and its end."""
     title = report.title[:LONGEST_TITLE]
-    lines = lines_of(report.body)
+    lines = list(dict.fromkeys(lines_of(report.body) + lines_of(report.added)))
     keys = [line_key(line) for line in lines]
     frames, own, prose, logs = (list[str]() for _ in range(4))
     for line, key in zip(lines, keys, strict=True):

@@ -23,6 +23,9 @@ class VectorIndex(Stateful):
         self._vectors.put(position, 0 if vector is None else vector)
         self._scales.put(position, 0 if vector is None else _scale(vector))
 
+    def get(self, position: int) -> Array | None:
+        return None if self.lacking(position) else self._vectors.values[position].copy()
+
     def lacking(self, positions: Array | int | slice) -> Array:
         mask: Array = self._scales.values[positions] == 0
         return mask

@@ -18,7 +18,7 @@ class World:
         }
         settings = {task: TASKS[task].defaults.model_copy(update=each) for task, each in wanted.items()}
         self.reports = {}
-        self.engine = Engine(settings, Parameters(**parameters), look_up=self.reports.get)
+        self.engine = Engine(settings, Parameters(**parameters), look_up=lambda id, at: self.reports.get(id))
         self.people, self.duplicates = (self.engine.lanes[f"{task}/{each['model']}"] for task, each in wanted.items())
         self.now = 1e9
         self.count = 0

@@ -1,6 +1,7 @@
 """Which suggestions become comments: only those on new reports, as the mode allows."""
 
 import logging
+import math
 
 from bot.actions.comments.drafting import Drafter, dropped_of
 from bot.actions.comments.kind import Comment
@@ -15,10 +16,10 @@ def admit(comment: Comment, executor: Executor, now: float) -> None:
     """Give each fresh suggestion its fate, once and for all: a later change of mode releases nothing."""
     store, new_since = comment.store, comment.store.state.new_since
     with store.database.transaction():
-        for id, filed_at, speaks in store.journal.undecided():
+        for id, filed_at in store.journal.undecided():
             fate = "failed"
             with store.problems.isolating(id, "drafted"):
-                fate = "backlog" if filed_at < new_since else _admit(comment, executor, id, speaks, now)
+                fate = "backlog" if filed_at < new_since else _admit(comment, executor, id, now)
             store.journal.set_fate(id, fate)
 
 
@@ -33,19 +34,19 @@ def tidy(comment: Comment, now: float) -> None:
             log.info("%s: the comment on report %s expired unsent", store.name, action.report)
         elif why == "closed":
             store.actions.change(action, state="withdrawn", note=why)
-        elif record and action.state == "waiting" and (suggestion := store.journal.suggestion(action.report)):
+        elif record and action.state == "waiting" and (suggestion := store.suggestion(action.report)):
             with store.problems.isolating(action.report, "drafted"):
                 draft = Drafter(store.mirror, record, current=True).draft(suggestion, dropped_of(action))
                 if draft and len(comment.overtaken(draft, roster)) == len(draft):
                     store.actions.change(action, state="withdrawn", note="overtaken")
 
 
-def _admit(comment: Comment, executor: Executor, id: ReportId, speaks: bool, now: float) -> str:
+def _admit(comment: Comment, executor: Executor, id: ReportId, now: float) -> str:
     store, state = comment.store, comment.store.state
-    record, suggestion = store.mirror.record(id), store.journal.suggestion(id)
+    record, suggestion = store.mirror.record(id), store.suggestion(id)
     if not record or not suggestion or state.is_backlog(record.report.product, record.report.created_at):
         return "backlog"
-    if (why := comment.objection(record, now)) or not speaks:
+    if (why := comment.objection(record, now)) or not suggestion.speaks or store.inbox.aside_until(id) == math.inf:
         log.info("%s: no comment on report %s (%s)", store.name, id, why or "nothing to say")
         return "closed" if why == "locked" else why or "silent"
     if state.mode == "dry-run":

@@ -10,7 +10,7 @@ from bot.store.mirror import Mirror
 from bot.store.rankings import still_quoted
 from bot.store.team import Team
 from models.domain.events import Merged
-from models.domain.rankings import DECLARED, LIKELY, Candidate, Key, Ranking, Reason, Suggestion
+from models.domain.rankings import DECLARED, Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import DAY, Person, ReportId
 from models.tasks.registry import TASKS
 from models.text.quotes import quotable
@@ -46,7 +46,7 @@ class Named:
 
     @property
     def likely(self) -> bool:
-        return (self.candidate.chance or self.candidate.probability or 0) >= LIKELY
+        return self.candidate.is_likely
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class Drafter:
         self.record = record
         self.current = current
         self.withheld = withheld
-        self._text = cache(partial(quotable, record.title, record.report.body))
+        self._text = cache(partial(quotable, record.title, record.report.text))
 
     def draft(self, suggestion: Suggestion, dropped: Collection[tuple[str, Key]] = ()) -> Draft:
         """A candidate is left out if it is dropped, hidden, or has no reason left."""
@@ -109,7 +109,7 @@ class Drafter:
             standing = reason.without_report() if reason.report is not None and cited is None else reason
             texts = [self._text]
             if cited and TASKS[task].subject == "report":
-                texts.append(cache(partial(quotable, cited.title, cited.report.body)))
+                texts.append(cache(partial(quotable, cited.title, cited.report.text)))
             if standing and (held := still_quoted(standing, *texts)):
                 yield Ground(task, held, cited, self.mirror.log.merge(held.change) if held.change else None)
 

@@ -51,7 +51,7 @@ class Comment:
 
     def recheck(self, action: Action) -> dict[str, Any]:
         """Refetch the report and all that the comment cites, purge what is hidden, and draft from what still holds."""
-        store, suggestion = self.store, self.store.journal.suggestion(action.report)
+        store, suggestion = self.store, self.store.suggestion(action.report)
         unreadable = refresh(self.link, {action.report, *(cited_by(suggestion) if suggestion else ())})
         record = store.mirror.record(action.report)
         if record is None or suggestion is None:

@@ -16,12 +16,12 @@ DRAWN_FROM = 300
 
 
 def render_report(store: TrackerStore, renderer: Renderer, caveats: Sequence[str] = ()) -> str:
-    samples = {
-        task: {verdict: _sample(store, renderer, task, verdict) for verdict in ("accepted", "missed")} for task in TASKS
-    }
+    quality = quality_of(store)
+    tasks = [task for task in TASKS if quality.status[task]["in_comments"]]
+    samples = {task: {each: _sample(store, renderer, task, each) for each in ("accepted", "missed")} for task in tasks}
     template = page_environment().get_template("pages/report.html")
     return template.render(
-        quality=quality_of(store), samples=samples, caveats=caveats, isolated=partial(isolated, store)
+        quality=quality, samples=samples, caveats=caveats, isolated=partial(isolated, store)
     )
 
 

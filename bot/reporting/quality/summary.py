@@ -57,7 +57,7 @@ class Quality:
 
 def quality_of(store: TrackerStore) -> Quality:
     status, since = status_of(store), store.mirror.filing_time(LATELY) or -math.inf
-    tasks = {task: _task_quality(store, task, status[task], since) for task in TASKS}
+    tasks = {task: _task_quality(store, task, status[task], since) for task in TASKS if not status[task]["idle"]}
     ranked = max(status[task]["online"]["rankings"] for task in TASKS)
     return Quality(status, tasks, ranked, min(LATELY, ranked))
 

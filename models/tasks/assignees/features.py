@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.features import Columns, Features
+from models.learning.weights import decay, log_share, sharpen
 from models.state.arrays import Array
 from models.state.ledger import State
-from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist, decay, log_share, sharpen
+from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist
 from models.text.corpus import Query, blank_query
 
 FILINGS = 4000

@@ -8,9 +8,10 @@ import numpy as np
 
 from models.domain.rankings import DECLARED, Reason
 from models.domain.reports import DAY
+from models.learning.weights import decay
 from models.state.arrays import NONE, Array
 from models.state.ledger import State
-from models.tasks.assignees.shortlist import Shortlist, decay
+from models.tasks.assignees.shortlist import Shortlist
 from models.tasks.assignees.work import LAST_FEW
 
 MOST_REASONS = 3

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from models.learning.weights import decay, log_share, sharpen
 from models.state.arrays import NONE, Array, best
 from models.tasks.assignees.uptake import Changes, Uptake
 from models.tasks.assignees.work import work_for
@@ -118,19 +119,3 @@ class Shortlist:
         ]
         promise: Array = sum(view * np.float32(weight / (view.sum() + 1e-9)) for view, weight in views) + 0 * lately
         return promise
-
-
-def decay(days: Array, half_life: float) -> Array:
-    weights: Array = np.exp2(np.maximum(days / -half_life, -40))
-    return weights
-
-
-def sharpen(values: Array, steepness: float) -> Array:
-    """Weights that fall off from the highest value, and are zero where the value is."""
-    weights: Array = np.exp(np.maximum(steepness * (values - values.max(initial=0)), -30)) * (values > 0)
-    return weights
-
-
-def log_share(shares: Array) -> Array:
-    logs: Array = np.log(shares + 0.005) / 3 + 1
-    return logs

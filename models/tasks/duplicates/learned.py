@@ -4,20 +4,15 @@ import numpy as np
 
 from models.domain.rankings import Example
 from models.domain.reports import ReportId
-from models.learning.learner import ShortlistLearner
-from models.learning.network import SEED, Cases, chances
+from models.learning.learner import ONE_IN, ShortlistLearner
+from models.learning.network import Cases, chances
 from models.learning.ranker import Ranked
 from models.state.arrays import Array
-from models.state.ledger import State
 from models.tasks.duplicates.features import FEATURES
 from models.tasks.duplicates.judge import UNMARKED, DuplicateJudge
 from models.tasks.duplicates.listing import list_candidates
 from models.tasks.duplicates.shortlist import Shortlist
 from models.text.corpus import Query
-
-ONE_IN = 4
-"""Of old reports that are not duplicates, one in this many is kept to learn from."""
-OTHERS_PER_DUPLICATE = 1.5
 
 
 class LearnedDuplicates(ShortlistLearner):
@@ -55,13 +50,4 @@ class LearnedDuplicates(ShortlistLearner):
         return np.compress(self.ledger.repeats.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        ledger, kept = self.ledger, self.exemplified()
-        created = ledger.created_at.values
-        settled = (ledger.state.values[kept] != State.OPEN) | (created[kept] <= ledger.now - UNMARKED)
-        others = kept[settled & ~ledger.repeats.values[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
-        counts = np.array([self.examples.stands_for(ledger.ids[position]) for position in others])
-        size = min(int(OTHERS_PER_DUPLICATE * len(positions)), len(others))
-        if not size:
-            return self.label(positions, np.ones(len(positions)))
-        drawn = np.random.default_rng(SEED).choice(others, size, p=counts / counts.sum())
-        return self.label(np.concatenate([positions, drawn]), np.ones(len(positions) + size), counts.sum() / size)
+        return self.label_with_others(positions, self.ledger.repeats.values, UNMARKED)

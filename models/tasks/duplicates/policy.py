@@ -76,9 +76,11 @@ class DuplicatePolicy(Policy):
             self.ledger.groups.of(candidate.key),
             candidate.reasons[0].report if candidate.reasons else None,
         )
-        earlier = None if matched is None else query.corpus.look_up(matched)
+        earlier = (
+            None if matched is None else query.corpus.look_up(matched, max(self.ledger.now, query.report.created_at))
+        )
         passed: PassedOver | None = None
-        if group.intersection(query.references):
+        if group.intersection([*query.references, *self.ledger.links.of(query.report.id)]):
             passed = "cited"
         elif earlier and not query.is_storm_with(earlier) and are_siblings(query.report, earlier):
             passed = "sibling"

@@ -50,7 +50,7 @@ def common_ground(query: Query, position: int) -> Iterator[Reason]:
 
 def telling(query: Query, reasons: tuple[Reason, ...], earlier: Report) -> tuple[Reason, ...]:
     """Those that a comment may give. Terms are stems and hashes, so the words are looked up in both texts."""
-    texts = [quotable(each.title, each.body) for each in (query.report, earlier)]
+    texts = [quotable(each.title, each.text) for each in (query.report, earlier)]
     checked = [
         (reason, tuple(filter(None, (_common_start(words, texts) for words in reason.words))))
         for reason in reasons

@@ -34,7 +34,7 @@ class Parts:
 
     @classmethod
     def of(cls, report: Report) -> "Parts":
-        title, body = report.title[:300].casefold(), _IMAGE.sub(" ", report.body[:READ]).casefold()
+        title, body = report.title[:300].casefold(), _IMAGE.sub(" ", report.text[:READ]).casefold()
         urls = frozenset(url.rstrip(".,;/") for url in _URL.findall(f"{title} {body}") if not _UPLOAD.search(url))
         words, marked = _words(_URL.sub(" ", title)), _words(" ".join(_TAG.findall(title)))
         return cls(words, marked, _words(_URL.sub(" ", body)), urls, bool(_FAULT.search(title)))

@@ -1,0 +1,79 @@
+"""How each report was sorted: the labels that it was filed with and was given, and by whose hand that and any move."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from models.domain.events import TRIAGER, Labelled, Moved
+from models.domain.reports import UNDATED, Report
+from models.state.arrays import NONE, Codes, Column
+from models.state.sittings import Sittings
+from models.state.snapshots import Stateful
+from models.state.takers import include
+
+MOST_LABELS = 8
+AT_ONCE = 3
+"""Seconds. Many edits this close together are a mass edit, however young the reports."""
+
+
+class Hand(IntEnum):
+    NOBODY = 0
+    """Or a bot."""
+    IN_BULK = 1
+    PERSON = 2
+
+
+class Sorting(Stateful):
+    """Rows by position. Those of labels hold codes, padded with `NONE`."""
+
+    kept = ("labels", "filed", "added", "added_by", "moved_by", "is_sorted", "moves", "labellings", "_slow", "_fast")
+
+    def __init__(self) -> None:
+        self.labels = Codes[str]()
+        self.filed = Column(np.int32, MOST_LABELS)
+        self.added = Column(np.int32, MOST_LABELS)
+        """Since the filing, and not taken off again."""
+        self.added_by = Column(np.int8, MOST_LABELS)
+        self.moved_by = Column(np.int8)
+        self.is_sorted = Column(bool)
+        """Whether someone other than the reporter has moved or labelled it."""
+        self.moves = self.labellings = 0
+        """How many there have been by people."""
+        self._slow, self._fast = Sittings(), Sittings(AT_ONCE, 0)
+
+    def put(self, position: int, report: Report) -> None:
+        codes = [self.labels.add(label) for label in report.labels[:MOST_LABELS]]
+        self.filed.put(position, codes + [NONE] * (MOST_LABELS - len(codes)))
+        self.added.put(position, NONE)
+        for column in (self.added_by, self.moved_by, self.is_sorted):
+            column.put(position, 0)
+
+    def change(self, position: int, event: Labelled | Moved, actor: int, filed_at: float, by_reporter: bool) -> None:
+        hand = Hand.PERSON if event.by else Hand.NOBODY
+        if isinstance(event, Moved):
+            self.moved_by.values[position] = hand
+            self.moves += bool(hand)
+        elif not self._label(position, event, hand):
+            return
+        self.is_sorted.values[position] |= bool(hand) and not by_reporter
+        if hand and event.by != TRIAGER and event.at != UNDATED:
+            bulk = [
+                each for kind in (self._slow, self._fast) for each in kind.note(actor, event.at, position, filed_at)
+            ]
+            if bulk and isinstance(event, Moved):
+                self.moved_by.values[bulk] = np.minimum(self.moved_by.values[bulk], Hand.IN_BULK)
+            elif bulk and isinstance(event, Labelled):
+                rows, slots = np.nonzero(self.added.values[bulk] == self.labels.find(event.label))
+                self.added_by.values[np.array(bulk)[rows], slots] = Hand.IN_BULK
+
+    def _label(self, position: int, event: Labelled, hand: Hand) -> bool:
+        """Returns whether it gained a label."""
+        code, row = self.labels.add(event.label), self.added.values[position]
+        if not event.added:
+            self.added_by.values[position, row == code] = Hand.NOBODY
+            row[row == code] = NONE
+        elif code not in self.filed.values[position] and include(row, code):
+            self.added_by.values[position, row == code] = hand
+            self.labellings += bool(hand)
+            return True
+        return False

@@ -1,0 +1,126 @@
+"""The evidence that a report will be given a name."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from models.learning.features import Columns, Features
+from models.learning.weights import log_share, sharpen
+from models.state.arrays import Array
+from models.tasks.routing.routes import Components
+from models.tasks.routing.shortlist import Shortlist
+from models.text.corpus import blank_query
+from models.text.words import terms
+
+
+def given(shortlist: Shortlist) -> Columns:
+    """What such reports were given: of all of them, and of those that were given anything."""
+    past = shortlist.past
+    views = _views(
+        shortlist,
+        {
+            "all": (past.latest, (7, 45, 1000)),
+            "component": (past.in_component, (7, 45, 1000)),
+            "product": (shortlist.in_product, (45,)),
+            "reporter": (shortlist.by_reporter, (240,)),
+            "area": (shortlist.in_area, (240,)),
+            "text": (shortlist.text**2, (240,)),
+            "near": (shortlist.near, (45, 1000)),
+            "kin": (shortlist.kin, (45, 1000)),
+        },
+    )
+    weights = np.array(list(views.values()), np.float32).reshape(len(views), -1)
+    sums, sorted_, all = shortlist.votes("given", list(weights))[:, :-2], weights @ past.taught, weights @ past.latest
+    shares = log_share(sums / (sorted_ + 0.1 * weights.max(axis=1, initial=0) + 1e-9)[:, None])
+    rates = (weights @ (past.taught & past.latest) + 0.02) / (all + 0.2)
+    columns: dict[str, ArrayLike] = {f"given {name}": shares[row] for row, name in enumerate(views)}
+    for row, name in enumerate(views):
+        if name.endswith(("240 days", "1000 days")) or name == "component, 45 days":
+            columns |= {f"rate {name}": 2 * np.sqrt(rates[row]), f"amount {name}": np.log(sorted_[row] + 1e-2) / 4}
+    return columns
+
+
+def similar(shortlist: Shortlist) -> Columns:
+    """Which names similar reports have, beside how many of them have the report's own."""
+    views = _views(
+        shortlist,
+        {
+            "all": (shortlist.past.latest, (45,)),
+            "reporter": (shortlist.by_reporter, (240,)),
+            "text": (shortlist.text**2, (45, 1000)),
+            "nearest text": (shortlist.text**4, (1000,)),
+            "meaning": (sharpen(shortlist.meaning, 15), (240,)),
+            "nearest meaning": (sharpen(shortlist.meaning, 35), (1000,)),
+            "title": (shortlist.title**2, (240,)),
+            "near": (shortlist.near, (45, 1000)),
+            "kin": (shortlist.kin, (240,)),
+        },
+    )
+    weights = list(views.values())
+    shares = log_share(shortlist.votes("has", weights) / (np.array([each.sum() for each in weights])[:, None] + 1e-9))
+    own = {f"own {name}": shares[row, -2] for row, name in enumerate(views) if not name.endswith("45 days")}
+    return {f"has {name}": shares[row, :-2] for row, name in enumerate(views)} | own
+
+
+def typical(shortlist: Shortlist) -> Columns:
+    """How like the report a name's reports are on average and at best, which a rare name's can be as well."""
+    weights, kinds = (
+        shortlist.decay[1000],
+        {"text": 30 * shortlist.text, "meaning": 10 * shortlist.meaning, "title": 30 * shortlist.title},
+    )
+    count, *sums = shortlist.votes("has", [weights, *(weights * values for values in kinds.values())])
+    columns: dict[str, ArrayLike] = {"use": np.log1p(count[:-2]) / 3}
+    for (name, values), total in zip(kinds.items(), sums, strict=True):
+        lifts = np.arcsinh((total - count * (weights @ values) / (weights.sum() + 1e-9)) / (count + 2))
+        columns |= {f"usual {name}": lifts[:-2], f"own usual {name}": lifts[-2]}
+    nearest, lately = (shortlist.highest("has", each) for each in (shortlist.near, 1 / (1 + shortlist.past.days)))
+    return columns | {"nearest": np.sqrt(nearest[:-2]), "idle": -np.log(lately[:-2] + 1e-4) / 4}
+
+
+def name(shortlist: Shortlist) -> Columns:
+    bags, index = shortlist.query.reading.bags, shortlist.query.corpus.indexes["text"]
+    title, text = (set(bags[field].terms.tolist()) for field in ("title", "text"))
+    parts = [_terms_of(key) for key in shortlist.keys]
+    idfs = dict(zip(every := [*set().union(*parts)], index.idf(np.array(every, int)).tolist(), strict=True))
+    near = np.array([shortlist.routes.is_near(code, shortlist.report) for code in shortlist.codes.tolist()]).reshape(
+        -1, 2
+    )
+    return {
+        "named in the title": [sum(idfs[each] for each in part & title) / 4 for part in parts],
+        "named in the text": [sum(idfs[each] for each in part & text) / 4 for part in parts],
+        "wholly named": [len(part & text) / (len(part) or 1) for part in parts],
+        "same product": near[:, 0],
+        "same name": near[:, 1],
+    }
+
+
+def filing(shortlist: Shortlist) -> Columns:
+    ledger, report = shortlist.ledger, shortlist.report
+    return {
+        "by a developer": ledger.are_active(np.array([ledger.people.find(report.reporter)]), report.created_at)[0],
+        "reporter's reports": np.log1p(len(shortlist.query.by_reporter)) / 3,
+        "filed with assignee": report.assignee is not None,
+        "labels": np.log1p(len(report.labels)),
+        "length": np.log1p(len(shortlist.query.reading.bags["text"].terms)) / 3,
+    }
+
+
+def _views(shortlist: Shortlist, scopes: Mapping[str, tuple[Array, tuple[int, ...]]]) -> dict[str, Array]:
+    return {
+        f"{name}, {days} days": scope * shortlist.decay[days]
+        for name, (scope, lives) in scopes.items()
+        for days in lives
+    }
+
+
+@lru_cache(1 << 12)
+def _terms_of(key: str) -> frozenset[int]:
+    return frozenset(terms(key[:200]))
+
+
+FEATURES = Features(
+    {"given": given, "similar reports": similar, "typical": typical, "name": name, "filing": filing},
+    Shortlist(blank_query(), Components),
+)

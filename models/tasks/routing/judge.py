@@ -1,0 +1,48 @@
+"""The right answers are the component that people moved a report to, and the labels that they added and left on."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from models.domain.rankings import Ranking
+from models.domain.reports import DAY, ReportId
+from models.metrics.judge import Judge
+from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
+from models.state.ledger import Ledger, State
+from models.state.sorting import Hand
+from models.tasks.routing.routes import Components, Labels, Routes
+
+UNSORTED = 30 * DAY
+"""A report that has been given nothing within this time is taken to need nothing."""
+
+
+class RoutingJudge(Judge):
+    figures = ("mrr", "top1", "top3")
+    patience = FOLLOW_UP
+    kind: ClassVar[type[Routes]]
+
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self.routes = self.kind(ledger)
+
+    def truth(self, id: ReportId) -> Truth | None:
+        ledger = self.ledger
+        if (position := ledger.positions.get(id)) is None:
+            return None
+        if given := self.routes.given(position, Hand.IN_BULK):
+            return Truth(given)
+        is_open = ledger.state.values[position] == State.OPEN
+        return None if is_open and ledger.now - ledger.created_at.values[position] < UNSORTED else Truth(())
+
+    def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
+        """By how the report ended, whoever saw to that: a dump may not name them."""
+        if given := self.routes.given(self.ledger.positions[id], Hand.NOBODY):
+            reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), given)
+            yield from (("mrr", reciprocal), ("top1", reciprocal == 1), ("top3", reciprocal >= 1 / 3))
+
+
+class ComponentJudge(RoutingJudge):
+    kind = Components
+
+
+class LabelJudge(RoutingJudge):
+    kind = Labels

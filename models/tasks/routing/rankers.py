@@ -1,0 +1,106 @@
+"""The default ranker of components and of labels, and the `recent` baseline: what such reports were given lately."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from models.domain.rankings import EXPLAINED, PLACES, Candidate, Example
+from models.domain.reports import ReportId
+from models.learning.learner import ONE_IN, ShortlistLearner
+from models.learning.network import Cases, chances
+from models.learning.ranker import Ranked, Ranker
+from models.learning.weights import decay
+from models.state.arrays import Array, best
+from models.state.sorting import Hand
+from models.tasks.routing.features import FEATURES
+from models.tasks.routing.judge import UNSORTED, ComponentJudge, LabelJudge
+from models.tasks.routing.reasons import reasons_for
+from models.tasks.routing.routes import Components, Labels, Routes
+from models.tasks.routing.shortlist import Shortlist, precedents_for
+from models.text.corpus import Query
+
+HALF_LIFE_DAYS = 90
+
+
+class Routing(Ranker):
+    kind: ClassVar[type[Routes]]
+
+    @property
+    def routes(self) -> Routes:
+        return self.kind(self.ledger)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.routes.is_used
+
+    def listed(self, query: Query, codes: Array, scores: Array, explain: bool) -> list[Candidate]:
+        reasons = reasons_for(query, precedents_for(query, self.kind), codes[:EXPLAINED]) if explain else []
+        return [
+            Candidate(self.routes.key(code), score, reasons[place] if place < len(reasons) else ())
+            for place, (code, score) in enumerate(zip(codes.tolist(), scores.tolist(), strict=True))
+        ]
+
+
+class Recent(Routing):
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        past = precedents_for(query, self.kind)
+        rows, codes = past.names.rows[past.names.taught], past.names.codes[past.names.taught]
+        weights = decay(past.days[rows].astype(np.float64), HALF_LIFE_DAYS) * (past.in_component[rows] + 0.001)
+        scores = np.bincount(codes, weights / (weights.sum() or 1), len(self.routes))
+        scores[self.routes.had(query.report)] = 0
+        return Ranked(self.listed(query, order := best(scores, PLACES), scores[order], explain))
+
+
+class Learned(Routing, ShortlistLearner):
+    features = FEATURES
+    prior = FEATURES.prior(
+        {"given kin, 1000 days": 0.8, "given component, 45 days": 0.5, "has near, 1000 days": 0.8, "usual meaning": 0.3}
+        | {"named in the title": 0.5, "rate component, 1000 days": 2},
+        bias=-6,
+        decay=0.01,
+    )
+
+    def rank(self, query: Query, explain: bool) -> Ranked:
+        shortlist = Shortlist(query, self.kind)
+        if not shortlist.keys:
+            return Ranked([])
+        table = FEATURES.tabulate(shortlist, len(shortlist.keys))
+        scores = self.chances(self.odds(table))
+        order = np.argsort(-scores, kind="stable")[:PLACES]
+        return Ranked(
+            self.listed(query, shortlist.codes[order], scores[order], explain), Example(tuple(shortlist.keys), table)
+        )
+
+    def chances(self, odds: Array) -> Array:
+        return chances(odds)
+
+    def answers(self, id: ReportId) -> list[str]:
+        return self.routes.given(self.ledger.positions[id], Hand.PERSON)
+
+    def worth(self, id: ReportId, number: int) -> int:
+        if id in self.ledger.positions and self.answers(id):
+            return 1
+        return ONE_IN if number % ONE_IN == 0 else 0
+
+    def training_set(self) -> Array:
+        kept = self.exemplified()
+        return np.compress(self.routes.taught()[kept], kept)
+
+    def cases(self, positions: Array) -> Cases:
+        return self.label_with_others(positions, self.routes.taught(), UNSORTED)
+
+
+class RecentComponents(Recent):
+    kind = Components
+
+
+class RecentLabels(Recent):
+    kind = Labels
+
+
+class LearnedComponents(Learned):
+    kind, judge = Components, ComponentJudge
+
+
+class LearnedLabels(Learned):
+    kind, judge = Labels, LabelJudge

@@ -1,0 +1,129 @@
+"""Components and labels as one thing: names that a report is filed with, or that someone gives it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.domain.reports import Report, read_place, spell_place
+from models.state.arrays import NONE, Array
+from models.state.ledger import Ledger
+from models.state.sorting import Hand
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """A pair for each name that each of some reports has now."""
+
+    rows: Array
+    codes: Array
+    given: Array
+    """Whether it got the name after its filing."""
+    hands: Array
+    """By whose hand, if so."""
+
+    @property
+    def taught(self) -> Array:
+        mask: Array = self.given & (self.hands == Hand.PERSON)
+        return mask
+
+
+class Routes(ABC):
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """How many names there have been."""
+
+    @property
+    @abstractmethod
+    def is_used(self) -> bool:
+        """Whether a person has ever given one."""
+
+    @abstractmethod
+    def of(self, positions: Array) -> Names: ...
+
+    @abstractmethod
+    def taught(self) -> Array:
+        """A mask of the reports that a person gave a name, and not in a mass edit."""
+
+    @abstractmethod
+    def had(self, report: Report) -> list[int]:
+        """The codes of the names that the report has."""
+
+    @abstractmethod
+    def key(self, code: int) -> str: ...
+
+    def is_near(self, code: int, report: Report) -> tuple[bool, bool]:
+        """Whether the name is in the report's product, and whether it is called like the report's component."""
+        return False, False
+
+    def given(self, position: int, least: Hand) -> list[str]:
+        """The names that the report got from such a hand, or a better one."""
+        names = self.of(np.array([position]))
+        return [self.key(code) for code in names.codes[names.given & (names.hands >= least)].tolist()]
+
+
+class Components(Routes):
+    def __len__(self) -> int:
+        return len(self.ledger.components)
+
+    @property
+    def is_used(self) -> bool:
+        return self.ledger.sorting.moves > 0
+
+    def of(self, positions: Array) -> Names:
+        ledger, placed = self.ledger, self.ledger.placed.values[positions]
+        moved = placed != ledger.component.values[positions]
+        return Names(np.arange(len(positions)), placed, moved, ledger.sorting.moved_by.values[positions])
+
+    def taught(self) -> Array:
+        ledger = self.ledger
+        mask: Array = (ledger.sorting.moved_by.values == Hand.PERSON) & (
+            ledger.placed.values != ledger.component.values
+        )
+        return mask
+
+    def had(self, report: Report) -> list[int]:
+        codes = (self.ledger.components.find(each) for each in ((report.product, report.component), ("", "")))
+        return [code for code in codes if code != NONE]
+
+    def key(self, code: int) -> str:
+        return spell_place(*self.ledger.components.names[code])
+
+    def is_near(self, code: int, report: Report) -> tuple[bool, bool]:
+        product, component = read_place(self.key(code))
+        return product == report.product, component == report.component
+
+    def given(self, position: int, least: Hand) -> list[str]:
+        ledger, placed = self.ledger, self.ledger.placed.values[position]
+        is_given = placed != ledger.component.values[position] and ledger.sorting.moved_by.values[position] >= least
+        return [self.key(placed)] if is_given else []
+
+
+class Labels(Routes):
+    def __len__(self) -> int:
+        return len(self.ledger.sorting.labels)
+
+    @property
+    def is_used(self) -> bool:
+        return self.ledger.sorting.labellings > 0
+
+    def of(self, positions: Array) -> Names:
+        sorting = self.ledger.sorting
+        both = np.concatenate([sorting.added.values[positions], sorting.filed.values[positions]], axis=1)
+        rows, slots = np.nonzero(both != NONE)
+        width = sorting.added.values.shape[1]
+        return Names(rows, both[rows, slots], slots < width, sorting.added_by.values[positions[rows], slots % width])
+
+    def taught(self) -> Array:
+        hands = self.ledger.sorting.added_by.values
+        mask: Array = (hands == Hand.PERSON).view(np.uint64).ravel() != 0  # a row is eight bytes
+        return mask
+
+    def had(self, report: Report) -> list[int]:
+        return [code for label in report.labels if (code := self.ledger.sorting.labels.find(label)) != NONE]
+
+    def key(self, code: int) -> str:
+        return self.ledger.sorting.labels.names[code]

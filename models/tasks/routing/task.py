@@ -1,0 +1,43 @@
+"""Where a report that was filed in the wrong place belongs, and which labels people will add."""
+
+from pathlib import Path
+
+from models.domain.rankings import Key
+from models.domain.reports import read_place
+from models.tasks.task import Task, TaskSettings
+
+QUIET = TaskSettings(model="learned", speak=False, precision=0.6)
+
+
+class ComponentsTask(Task):
+    def describe(self, label: Key) -> dict[str, Key]:
+        product, component = read_place(str(label))
+        return {"product": product, "component": component}
+
+
+COMPONENTS = ComponentsTask(
+    name="components",
+    subject="name",
+    defaults=QUIET,
+    rankers={name: f"{__package__}.rankers:{name.title()}Components" for name in ("learned", "recent")},
+    baseline="recent",
+    judge=f"{__package__}.judge:ComponentJudge",
+    policy=f"{__package__}.policy:ComponentPolicy",
+    wording=Path(__file__).with_name("components.jinja"),
+    precedence=-1,
+    edit="component",
+    keys="789m",
+)
+LABELS = Task(
+    name="labels",
+    subject="name",
+    defaults=QUIET,
+    rankers={name: f"{__package__}.rankers:{name.title()}Labels" for name in ("learned", "recent")},
+    baseline="recent",
+    judge=f"{__package__}.judge:LabelJudge",
+    policy=f"{__package__}.policy:LabelPolicy",
+    wording=Path(__file__).with_name("labels.jinja"),
+    precedence=-2,
+    edit="label",
+    keys="uiol",
+)
