@@ -5,14 +5,16 @@ Where a call goes past the library's public interface to `_backend`, its docstri
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from base64 import b64decode
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
 import requests
 from bugzilla import Bugzilla
 
-from adapters.bugzilla.errors import Declined, Denied, NoMethod, translate
+from adapters.bugzilla.attachments import FIELDS as ATTACHMENT_FIELDS
+from adapters.bugzilla.errors import Declined, Denied, NoMethod, translate, translate_edit
 from adapters.bugzilla.history import Json, parse_time
 from adapters.bugzilla.pacing import wait_for_turn
 from adapters.bugzilla.site import Site
@@ -23,6 +25,8 @@ U = TypeVar("U")
 
 Carrier = Literal["header", "bearer", "query"]
 """The part of a request that holds the key."""
+
+_Translator = Callable[[Exception, str, str | None], TrackerError]
 
 _KEY_IN_URL = re.compile(r"(Bugzilla_api_key=)[^&\s\"']+")
 
@@ -81,8 +85,8 @@ class Client:
         return self.clock.set(reading)
 
     def read_products(self, names: Sequence[str], *, with_versions: bool = False) -> list[Json]:
-        """Those of the products that exist and that we may see, with their components."""
-        unused = ["milestones", "components.flag_types", *([] if with_versions else ["versions"])]
+        """Those of the products that exist and that we may see, with their components. Versions bring milestones."""
+        unused = ["components.flag_types", *([] if with_versions else ["milestones", "versions"])]
         return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
 
     def list_products(self) -> list[str]:
@@ -111,17 +115,26 @@ class Client:
         query = {"match": part, "include_disabled": 1, "limit": limit}
         return self._call("searching accounts", lambda api: list(api._backend.user_get(query)["users"]))
 
-    def read_values(self, field: str) -> list[str] | None:
+    def read_values(self, field: str, *, active_only: bool = False) -> list[str] | None:
         """The legal values of a field, by its column name, if the site tells. `getbugfields` gives only names."""
 
         def read(api: Bugzilla) -> list[str] | None:
             values = api._backend._get(f"/field/bug/{field}")["fields"][0].get("values")
-            return None if values is None else [value["name"] for value in values if value["name"]]
+            return None if values is None else list_named(values, active_only=active_only)
 
         try:
             return self._call(f"reading the field {field}", read)
         except (Declined, Denied, NoMethod):
             return None
+
+    def read_next_statuses(self, status: str) -> list[str]:
+        """Where the workflow lets a bug go from this status. `getbugfields` gives only names."""
+
+        def read(api: Bugzilla) -> list[str]:
+            values = api._backend._get("/field/bug/bug_status")["fields"][0]["values"]
+            return [to["name"] for value in values if value["name"] == status for to in value["can_change_to"]]
+
+        return self._call("reading the workflow", read)
 
     def search(self, fields: Sequence[str], **terms: object) -> list[Json]:
         """Matching bugs, silently cut off at the site's cap."""
@@ -152,6 +165,36 @@ class Client:
 
         return self._call("reading history", read)
 
+    def list_attachments(self, ids: Sequence[int]) -> dict[int, Any]:
+        """Each bug's, without data. One absent bug fails them all. `get_attachments` would send a request a bug."""
+
+        def read(api: Bugzilla) -> dict[int, Any]:
+            query = {"ids": ids[1:], "include_fields": ",".join(ATTACHMENT_FIELDS)}
+            bugs = api._backend._get(f"/bug/{ids[0]}/attachment", query)["bugs"]
+            return {int(id): attachments for id, attachments in bugs.items()}
+
+        self._pace("attachments")
+        return self._call("listing attachments", read)
+
+    def read_attachment(self, key: int) -> Json | None:
+        """One attachment with its data as bytes, or None if there is no such."""
+
+        def read(api: Bugzilla) -> Json | None:
+            reply = api.get_attachments(None, [key], include_fields=[*ATTACHMENT_FIELDS, "data"])
+            found = reply.get("attachments", {}).get(str(key))
+            return {**found, "data": b64decode(found.get("data") or "")} if found else None
+
+        self._pace("attachments")
+        return self._call(f"reading attachment {key}", read)
+
+    def update_bug(self, id: int, fields: Json) -> bool:
+        """Set these fields, and return whether anything changed."""
+        return self._call(
+            f"editing bug {id}",
+            lambda api: bool(api.update_bugs([id], dict(fields))["bugs"][0]["changes"]),
+            translate_edit,
+        )
+
     def post_comment(self, id: int, text: str) -> int:
         """Add a comment and return its id, which `update_bugs` does not give."""
         comment = {"comment": text, "is_markdown": False}  # Mozilla's variant would render it as Markdown
@@ -178,11 +221,11 @@ class Client:
         if self.is_anonymous:
             wait_for_turn(self.site.host, kind)
 
-    def _call(self, action: str, call: Callable[[Bugzilla], T]) -> T:
+    def _call(self, action: str, call: Callable[[Bugzilla], T], explain: _Translator = translate) -> T:
         try:
             return cast(T, _make_storable(call(self._api)))
         except Exception as error:
-            failure = translate(error, f"Bugzilla at {self.site.root}, {action}", self._key)
+            failure = explain(error, f"Bugzilla at {self.site.root}, {action}", self._key)
         raise failure  # outside the handler, so that the library's error, which holds the key, is not chained
 
 
@@ -195,6 +238,11 @@ def _make_storable(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _make_storable(item) for name, item in value.items()}
     return value
+
+
+def list_named(values: Iterable[Json] | None, *, active_only: bool = False) -> list[str]:
+    """The names of components, versions or a field's values. One that does not say is taken as active."""
+    return [each["name"] for each in values or () if each["name"] and (each.get("is_active", True) or not active_only)]
 
 
 def split(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

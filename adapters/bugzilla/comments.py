@@ -7,9 +7,10 @@ from adapters.bugzilla.history import Json, Timeline, parse_time
 from adapters.bugzilla.people import is_same_login
 
 _DUPLICATE_NOTE = re.compile(
-    r"^\*\*\* (?:This bug|Bug \d+) has been marked as a duplicate of (?:this bug\.|(?:bug )?\d+) \*\*\*\r?$",
+    r"^\*\*\* (?:This \w+|\w+ \d+) has been marked as a duplicate of (?:this \w+\.|(?:\w+ )?\d+) \*\*\*\r?$",
     re.MULTILINE | re.IGNORECASE,
 )
+"""A site may have its own word for a bug."""
 
 Reply = tuple[float, str, str]
 """A comment's time, its author's login if that is known, and its text."""

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from adapters.bugzilla.history import Fields, Json, Timeline
-from adapters.bugzilla.people import is_same_login, looks_shared
+from adapters.bugzilla.people import is_automation, is_placeholder, is_same_login, looks_shared
+from models.domain.reports import Person
 
 RUN_LENGTH = 5
 RUN_REPORTERS = 3
@@ -51,7 +52,7 @@ class Defaults:
     def is_default(self, fields: Fields, at: float) -> bool:
         """Whether the assignee in `fields` was the default of the component in `fields` at that time."""
         terms = self._terms.get(_get_component(fields), {})
-        return self._is_present_default(fields) or any(
+        return self.is_present_default(fields) or any(
             start <= at <= end and is_same_login(login, fields["assigned_to"])
             for login, (start, end) in tuple(terms.items())
         )
@@ -60,9 +61,13 @@ class Defaults:
         """Whether this is a shared mailbox that some component has as its default."""
         return looks_shared(login) and any(is_same_login(login, inbox) for inbox in self._inboxes)
 
+    def is_nobody(self, person: Person) -> bool:
+        """Whether the account is a placeholder, automation or an inbox."""
+        return is_placeholder(person) or is_automation(person.login) or self.is_inbox(person.login)
+
     def remember(self, timeline: Timeline) -> None:
         """Note a filing that went to the present default, for when that changes."""
-        if self._is_present_default(timeline.first):
+        if self.is_present_default(timeline.first):
             at = timeline.created_at
             self.restore([(*_get_component(timeline.first), timeline.first["assigned_to"], at, at)])
 
@@ -95,7 +100,7 @@ class Defaults:
             known_start, known_end = known.get(login, (start, end))
             known[login] = (min(start, known_start), max(end, known_end))
 
-    def _is_present_default(self, fields: Fields) -> bool:
+    def is_present_default(self, fields: Fields) -> bool:
         default = self._present.get(_get_component(fields))
         return default is not None and is_same_login(default, fields["assigned_to"])
 

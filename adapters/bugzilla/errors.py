@@ -68,6 +68,11 @@ _CODES: dict[int, tuple[type[TrackerError], str]] = {
     32614: (NoMethod, "Check the url, and that the site runs Bugzilla 5.0 or later."),
 }
 
+_EDIT_REFUSALS = {*range(50, 200), 304, 504, 32000}
+"""Codes from the checks before an edit commits. 32000 covers a retired value and a missing comment. What fails
+after the commit, such as mail, has a negative code."""
+_LACKS_PERMISSION = {106, 109, 115}
+
 
 def translate(error: Exception, where: str, key: str | None) -> TrackerError:
     """The error to raise in place of `error`. `where` names the site and the action, as in "X, searching"."""
@@ -84,6 +89,19 @@ def translate(error: Exception, where: str, key: str | None) -> TrackerError:
     if isinstance(error, OSError):
         return Unavailable(f"{where}: the connection failed. Check the url and the network, then try again.")
     return Unreadable(f"{where}: the reply is not Bugzilla's JSON. Check the url, or try again later.")
+
+
+def translate_edit(error: Exception, where: str, key: str | None) -> TrackerError:
+    """Like `translate`, for the request that edits a bug. Its refusals quote names, such as "Rate limiting"."""
+    if isinstance(error, BugzillaError) and error.code in _EDIT_REFUSALS:
+        message = _clean(str(error), key)
+        if error.code in _LACKS_PERMISSION:
+            return Rejected(
+                f"{where}: {message}. Ask an administrator to let the bot's account edit this product's bugs."
+            )
+        if not (error.code == 32000 and "exceeded the rate limit" in message.lower()):
+            return Rejected(f"{where}: {message}. Choose another value, or make the change in Bugzilla.")
+    return translate(error, where, key)
 
 
 def _translate_code(code: int, message: str, where: str) -> TrackerError:

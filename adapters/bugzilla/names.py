@@ -1,16 +1,17 @@
-"""The labels, components, accounts and resolutions that a site has, to check settings against."""
+"""The labels, components, accounts and resolutions that a site has, to check settings and edits against."""
 
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 
-from adapters.bugzilla.client import Client
+from adapters.bugzilla.client import Client, list_named
 from adapters.bugzilla.errors import Absent, Declined, LoginRequired, UnknownUser
 from adapters.bugzilla.history import COLUMN_NAMES, Json
 from adapters.bugzilla.people import read_person, strip_domain
 from adapters.bugzilla.reader import Reader
 from adapters.bugzilla.records import LABELS, write_label
-from adapters.tracker import Listing, Names, is_pattern
+from adapters.tracker import Choices, Listing, Names, is_pattern
 
 SAMPLE = 200
 """How many of the latest bugs lend their people, for suggesting the nearest name."""
@@ -37,14 +38,27 @@ def list_names(reader: Reader, logins: Collection[str], former: Collection[str])
     )
 
 
-def _list_labels(client: Client, products: list[Json]) -> Listing:
+def list_choices(reader: Reader) -> Choices:
+    """See `Tracker.list_choices`."""
+    products = reader.client.read_products(reader.products, with_versions=True)
+    labels = _list_labels(reader.client, products, active_only=True)
+    components = frozenset(
+        (product["name"], name)
+        for product in products
+        for name in list_named(product.get("components"), active_only=True)
+    )
+    return Choices(components, labels.names if labels.complete else None)
+
+
+def _list_labels(client: Client, products: list[Json], *, active_only: bool = False) -> Listing:
     """The site's list of versions covers all its products, so those come from ours."""
     columns = {field: column for column, field in COLUMN_NAMES.items()}
-    values = {
-        prefix: client.read_values(columns.get(field, field)) for prefix, field in LABELS.items() if field != "version"
-    }
-    values["version"] = [version["name"] for product in products for version in product.get("versions") or ()]
-    keywords = client.read_values("keywords")
+    read = partial(client.read_values, active_only=active_only)
+    values = {prefix: read(columns.get(field, field)) for prefix, field in LABELS.items() if field != "version"}
+    values["version"] = [
+        name for product in products for name in list_named(product.get("versions"), active_only=active_only)
+    ]
+    keywords = read("keywords")
     labels = (write_label(prefix, value) for prefix, listed in values.items() for value in listed or ())
     return Listing(frozenset(filter(None, [*labels, *(keywords or ())])), None not in (keywords, *values.values()))
 

@@ -1,18 +1,19 @@
-"""Completing search results with comments, histories and people, a batch at a time."""
+"""Completing search results with comments, histories, attachments and people, a batch at a time."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from adapters.bugzilla.attachments import may_have_any
 from adapters.bugzilla.client import Client, read_around
 from adapters.bugzilla.comments import read_replies, restore_authors
 from adapters.bugzilla.defaults import Defaults, Runs
 from adapters.bugzilla.directory import Directory
-from adapters.bugzilla.errors import Absent
+from adapters.bugzilla.errors import Absent, Denied, LoginRequired, NoMethod
 from adapters.bugzilla.history import TRACKED, Json, Timeline, rewind
-from adapters.bugzilla.records import build_record, is_public, read_description
+from adapters.bugzilla.records import MALFORMED, build_record, is_public, read_description
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.visibility import Visibility
 from adapters.tracker import Record, Refused, TrackerError
@@ -76,6 +77,8 @@ class Reader:
         comments, vanished = _read_each(self.client.read_comments, public)
         histories, vanished_later = _read_each(self.client.read_histories, [id for id in public if id not in vanished])
         readable = set(public) - vanished - vanished_later
+        attachments, vanished_last = self._list_attachments([bug for bug in bugs if bug["id"] in readable], comments)
+        readable -= vanished_last
         batch = Batch(hidden=[bug["id"] for bug in bugs if bug["id"] not in readable])
         bugs = [bug for bug in bugs if bug["id"] in readable]
 
@@ -97,10 +100,22 @@ class Reader:
         originals = {bug["dupe_of"] for bug in bugs if isinstance(bug.get("dupe_of"), int)}
         linkable = [*readable, *self.visibility.select(originals - readable, confirm=False), None]
         for bug in bugs:
-            with _skip_if_malformed(bug["id"], batch):
+            with _skip_if_malformed(id := bug["id"], batch):
                 shown = bug if bug.get("dupe_of") in linkable else {**bug, "dupe_of": None}
-                batch.records.append(self._build(shown, comments[bug["id"]], histories[bug["id"]]))
+                batch.records.append(self._build(shown, comments[id], histories[id], attachments.get(id) or ()))
         return batch
+
+    def _list_attachments(self, bugs: Sequence[Json], comments: dict[int, Any]) -> tuple[dict[int, Any], set[int]]:
+        """A site that closes this part of its API is read without attachments."""
+        ids = []
+        for bug in bugs:
+            with suppress(*MALFORMED):  # reported when its record is built
+                if may_have_any(bug, comments[bug["id"]]):
+                    ids.append(bug["id"])
+        try:
+            return _read_each(self.client.list_attachments, ids)
+        except (Denied, LoginRequired, NoMethod):
+            return {}, set()
 
     def _survey(self, bug: Json, history: Sequence[Json], runs: Runs | None) -> Timeline:
         """Learn what the bug tells of people and defaults."""
@@ -111,12 +126,15 @@ class Reader:
             self.defaults.infer(timeline, bug.get("creator") or "", runs)
         return timeline
 
-    def _build(self, bug: Json, comments: Sequence[Json], history: Sequence[Json]) -> Record:
+    def _build(
+        self, bug: Json, comments: Sequence[Json], history: Sequence[Json], attachments: Sequence[Json]
+    ) -> Record:
         record = build_record(
             bug,
             read_description(comments),
             history,
             comments,
+            attachments=attachments,
             accounts=self.directory.accounts,
             actors_by_login=bool(self.directory.closed),  # `accounts` then depends on which bugs were read before
             own_login=self.login,

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from adapters.bugzilla.attachments import select_attachments
 from adapters.bugzilla.comments import read_replies
 from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, rewind, split_keywords
-from adapters.bugzilla.people import is_automation, is_placeholder, is_same_login, read_person
+from adapters.bugzilla.people import is_same_login, read_person
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.tracker import LONGEST_COMMENT, Record, in_order
-from models.domain.events import Assigned, Change, Commented, Edited, Labelled, Moved, Reopened, Resolved
+from models.domain.events import Assigned, Attached, Change, Commented, Edited, Labelled, Moved, Reopened, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -17,9 +18,11 @@ MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError
 LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
 """The fields that become labels, by their prefix."""
 
+TAKEN = ("ASSIGNED", "IN_PROGRESS")
+"""The statuses which say that the assignee has the bug in earnest."""
+
 _UNSET = {"", "--", "---", "unspecified"}
 _USUAL = Resolutions()
-_TAKEN = {"ASSIGNED", "IN_PROGRESS"}
 
 
 def is_public(bug: Json) -> bool:
@@ -42,6 +45,7 @@ def build_record(
     history: Sequence[Json] | None = None,
     comments: Sequence[Json] = (),
     *,
+    attachments: Sequence[Json] = (),
     accounts: Mapping[str, Person] | None = None,
     actors_by_login: bool = False,
     own_login: str | None = None,
@@ -61,7 +65,7 @@ def build_record(
     cast = _Cast(bug, accounts or {}, defaults, actors_by_login, own_login)
     first, now = timeline.first, timeline.now
     closings = list(_read_resolutions(bug, timeline, cast, resolutions))
-    assignments = list(_read_assignments(id, timeline, cast, defaults))
+    assignments = list(_read_assignments(id, timeline, cast, defaults, own_login))
     assignee = cast.find_assignee(first["assigned_to"])
     default_assignee = None
     if defaults.is_default(first, timeline.created_at):
@@ -85,7 +89,11 @@ def build_record(
         Commented(max(at, timeline.created_at), id, cast.find_actor(login), text[:LONGEST_COMMENT])
         for at, login, text in read_replies(comments)
     ]
-    changes = in_order([*replies, *_read_edits(id, timeline, cast), *assignments, *closings])
+    files = [
+        Attached(max(at, timeline.created_at), id, cast.find_actor(bug["creator"]), key)
+        for at, key in select_attachments(bug, attachments)
+    ]
+    changes = in_order([*replies, *files, *_read_edits(id, timeline, cast), *assignments, *closings])
     return Record(
         report=report,
         changes=changes,
@@ -141,8 +149,7 @@ class _Cast:
         return self._accounts.get(login, Person(login, login)) if login else None
 
     def _name_owner(self, person: Person) -> str | None:
-        nobody = is_placeholder(person) or is_automation(person.login) or self._defaults.is_inbox(person.login)
-        return None if nobody else self._name(person)
+        return None if self._defaults.is_nobody(person) else self._name(person)
 
     def _name(self, person: Person | None) -> str | None:
         return self.named.setdefault(person.key, person).key if person else None
@@ -175,25 +182,37 @@ def _read_edits(id: int, timeline: Timeline, cast: _Cast) -> Iterator[Change]:
                 yield Labelled(step.at, id, label, label in new, cast.find_actor(step.who))
 
 
-def _read_assignments(id: int, timeline: Timeline, cast: _Cast, defaults: Defaults) -> Iterator[Assigned]:
-    """Each change of hands. A default has the bug only once they take it, or someone picks them for it."""
+def _read_assignments(
+    id: int, timeline: Timeline, cast: _Cast, defaults: Defaults, own: str | None
+) -> Iterator[Assigned]:
+    """Each change of hands."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     holder = None if by_default else cast.find_assignee(timeline.first["assigned_to"])
     for step in timeline.steps:
-        if "assigned_to" in step.changed:
-            moved = not step.changed.isdisjoint(("product", "component"))
-            by_default = moved and defaults.is_default(step.after, step.at)
-        if _is_taking(step):
-            by_default = False
+        by_default = _is_default_after(step, by_default, defaults, own)
         new_holder = None if by_default else cast.find_assignee(step.after["assigned_to"])
         if new_holder != holder:
             holder = new_holder
             yield Assigned(step.at, id, holder, cast.find_actor(step.who))
 
 
-def _is_taking(step: Step) -> bool:
-    started = "status" in step.changed and step.after["status"] in _TAKEN
-    return started and is_same_login(step.who, step.after["assigned_to"])
+def is_held_by_default(timeline: Timeline, defaults: Defaults, own_login: str | None) -> bool:
+    """Whether the present assignee has the bug only for being a component's default."""
+    by_default = defaults.is_default(timeline.first, timeline.created_at)
+    for step in timeline.steps:
+        by_default = _is_default_after(step, by_default, defaults, own_login)
+    return by_default
+
+
+def _is_default_after(step: Step, before: bool, defaults: Defaults, own: str | None) -> bool:
+    """A default has the bug only once they take it, or someone picks them for it. We pick them by the status."""
+    started = "status" in step.changed and step.after["status"] in TAKEN
+    if started and any(login and is_same_login(step.who, login) for login in (step.after["assigned_to"], own)):
+        return False
+    if "assigned_to" in step.changed:
+        moved = not step.changed.isdisjoint(("product", "component"))
+        return moved and defaults.is_default(step.after, step.at)
+    return before
 
 
 def _is_fix(step: Step, resolutions: Resolutions) -> bool:

@@ -4,27 +4,44 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from adapters.bugzilla.client import split
 from adapters.bugzilla.cursor import Cursor, load_cursor
+from adapters.bugzilla.download import read_text
+from adapters.bugzilla.editor import Editor
 from adapters.bugzilla.history import Json
 from adapters.bugzilla.login import log_in
-from adapters.bugzilla.names import list_names
+from adapters.bugzilla.names import list_choices, list_names
 from adapters.bugzilla.people import is_same_login
+from adapters.bugzilla.permissions import cannot_edit
 from adapters.bugzilla.reader import BATCH, FIELDS, Reader
 from adapters.bugzilla.records import MALFORMED
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.scan import scan
 from adapters.bugzilla.site import Site, find_root
 from adapters.bugzilla.visibility import find_bugs
-from adapters.tracker import MARKER, Malformed, Markup, Names, Page, Record, Refused, Rejected, Thumbs
+from adapters.tracker import (
+    MARKER,
+    Choices,
+    Edit,
+    EditKind,
+    Malformed,
+    Markup,
+    Names,
+    Page,
+    Record,
+    Refused,
+    Rejected,
+    Thumbs,
+)
 from models.domain.reports import Person, ReportId, Resolution
 
 _LONGEST_ID = 10
 
 
 class BugzillaTracker:
-    """The given products of one site. Without a token it reads anonymously and cannot post."""
+    """The given products of one site. Without a token it reads anonymously and cannot write."""
 
     markup: Markup = "plain"
     _reader: Reader
+    _editor: Editor
 
     def __init__(
         self,
@@ -50,11 +67,20 @@ class BugzillaTracker:
         if not self._products:
             raise Refused(f"No product is configured for {site.root}. List at least one under products.")
         self._reader = Reader(log_in(site, self._login, self._token), self._products, self._resolutions, self._login)
+        self._editor = Editor(self._reader)
 
     def check_posting(self) -> None:
         """Bugzilla lets any account comment unless a product forbids it, which only an attempt reveals."""
-        if not (self._token and self._login):
-            raise Refused(f"Commenting on {self._root} needs an account. Set login, and supply that account's API key.")
+        self._require_account("Commenting")
+
+    def check_editing(self, kind: EditKind) -> None:
+        """Every kind needs editbugs."""
+        login = self._require_account("Editing bugs")
+        if cannot_edit(self._reader.client, login):
+            raise Refused(
+                f"The action {kind!r} needs the editbugs permission, which {login} lacks on {self._root}. "
+                "Ask an administrator to add the account to the editbugs group, or take the action out of actions."
+            )
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._reader, load_cursor(cursor, self._reader.products), lookback)
@@ -90,6 +116,16 @@ class BugzillaTracker:
     def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
         return list_names(self._reader, logins, former)
 
+    def list_choices(self) -> Choices:
+        return list_choices(self._reader)
+
+    def read_attachment(self, id: ReportId, key: str) -> str | None:
+        return read_text(self._reader, int(id), int(key)) if _number([id]) and _number([key]) else None
+
+    def edit(self, edit: Edit) -> None:
+        self._require_account("Editing bugs")
+        self._editor.edit(self._require_number(edit.id), edit)
+
     def find_comment(self, id: ReportId) -> str | None:
         """Raises `Rejected` for a bug that we can no longer read, where None would invite a second comment."""
         if not self._login:
@@ -113,6 +149,11 @@ class BugzillaTracker:
     @property
     def _root(self) -> str:
         return find_root(self._url)
+
+    def _require_account(self, action: str) -> str:
+        if not (self._token and self._login):
+            raise Refused(f"{action} on {self._root} needs an account. Set login, and supply that account's API key.")
+        return self._login
 
     def _require_number(self, id: ReportId) -> int:
         if not _number([id]):

@@ -20,7 +20,7 @@ class Visibility:
 
     def __init__(self, account: Client) -> None:
         self._account = account
-        self._public = account if account.is_anonymous else Client(account.site)
+        self.public = account if account.is_anonymous else Client(account.site)
 
     def select(self, ids: Collection[int], *, confirm: bool = True) -> set[int]:
         """The visible ones. Without `confirm`, a bug may also be left out because the search index lags."""
@@ -32,10 +32,10 @@ class Visibility:
     def _select_publicly(self, ids: Collection[int], confirm: bool) -> set[int]:
         """Anonymous single reads are rationed, so they are spent only where the account sees no restriction."""
         if self._account.is_anonymous or not confirm:
-            return _select_ungrouped(self._public, ids, confirm)
-        listed = _select_ungrouped(self._public, ids, confirm=False)
+            return _select_ungrouped(self.public, ids, confirm)
+        listed = _select_ungrouped(self.public, ids, confirm=False)
         doubtful = _select_ungrouped(self._account, set(ids) - listed, confirm=True)
-        return listed | _select_ungrouped(self._public, doubtful, confirm=True)
+        return listed | _select_ungrouped(self.public, doubtful, confirm=True)
 
 
 def _select_ungrouped(client: Client, ids: Collection[int], confirm: bool) -> set[int]:

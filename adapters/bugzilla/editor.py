@@ -1,0 +1,133 @@
+"""Making an edit: the reads that decide which fields to send, then one write."""
+
+from contextlib import suppress
+from time import monotonic, sleep
+
+from adapters.bugzilla.errors import Declined
+from adapters.bugzilla.history import Json, Timeline, rewind
+from adapters.bugzilla.moves import plan_move
+from adapters.bugzilla.people import read_person
+from adapters.bugzilla.reader import FIELDS, Reader
+from adapters.bugzilla.records import LABELS, MALFORMED, TAKEN, is_held_by_default, is_public, write_label
+from adapters.tracker import Edit, Malformed, Rejected
+from models.domain.reports import Person
+
+LONGEST_VALUE = 255
+GAP = 1.0
+"""Seconds between our edits of one bug. History merges those of one account within a second."""
+
+
+class Editor:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._client = reader.client
+        self._written: dict[int, float] = {}
+
+    def edit(self, id: int, edit: Edit) -> None:
+        """See `Tracker.edit`."""
+        try:
+            fields = self._plan(id, edit)
+        except MALFORMED:
+            message = f"Bugzilla at {self._client.site.root} sent malformed data for bug {id}. Try later."
+            raise Malformed(message, [edit.id]) from None
+        if not self._write(id, fields):
+            raise self._reject(id, "nothing changed. The bug is already so, or the site ignores this field.")
+
+    def _plan(self, id: int, edit: Edit) -> Json:
+        value = str(edit.value).strip()
+        if not (0 < len(value) <= LONGEST_VALUE and value.isprintable()):
+            raise self._reject(id, "the value is empty, too long or not printable. Give another.")
+        bug = self._client.read_bug(id, (*FIELDS, "target_milestone"))
+        if not (is_public(bug) and self._reader.visibility.select([id])):
+            raise self._reject(id, "the bug is not public. Make the change in Bugzilla.")
+        if bug["product"] not in self._reader.products:
+            raise self._reject(id, "the bug has left the configured products. Make the change in Bugzilla.")
+        match edit.kind:
+            case "assign":
+                return self._assign(bug, value)
+            case "duplicate":
+                return self._mark_duplicate(bug, value)
+            case "component":
+                return self._move(bug, edit.product or bug["product"], value)
+            case "label":
+                return self._label(bug, value)
+
+    def _assign(self, bug: Json, login: str) -> Json:
+        self._reader.refresh_defaults()
+        self._check_assignee(bug["id"], login)
+        if login.lower() == bug["assigned_to"].lower() and self._is_held_by_default(self._rewind(bug)):
+            return self._start(bug, login)
+        return {"assigned_to": login}
+
+    def _check_assignee(self, id: int, login: str) -> None:
+        """Stock Bugzilla assigns to disabled accounts. An unknown one is left for it to refuse."""
+        with suppress(Declined):
+            for user in self._client.read_users("names", [login]):
+                if not user.get("can_login", True):
+                    raise self._reject(id, f"the account {login} is disabled. Choose someone else.")
+                if self._reader.defaults.is_nobody(read_person(user)):
+                    raise self._reject(id, f"{login} is a placeholder, a shared inbox or a bot. Choose a person.")
+
+    def _start(self, bug: Json, login: str) -> Json:
+        """Assigning a bug to whoever has it leaves no trace, so the status records that the default was chosen."""
+        reachable = () if bug["resolution"] else self._client.read_next_statuses(bug["status"])
+        for status in TAKEN:
+            if status in reachable:
+                return {"status": status}
+        raise self._reject(
+            bug["id"],
+            f"{login} already has it as the component's default assignee, and its status cannot go from "
+            f"{bug['status']} to {' or '.join(TAKEN)} to record the choice. Leave it as it is.",
+        )
+
+    def _mark_duplicate(self, bug: Json, original: str) -> Json:
+        """Bugzilla's note on the bug would name a restricted original that our account can see."""
+        if bug["resolution"]:
+            raise self._reject(bug["id"], f"it is already resolved as {bug['resolution']}. Reopen it first.")
+        if not (original.isdecimal() and self._reader.visibility.select([int(original)])):
+            raise self._reject(bug["id"], "the original is not a public bug. Choose another.")
+        return {"dupe_of": int(original)}
+
+    def _move(self, bug: Json, product: str, component: str) -> Json:
+        products = self._client.read_products(self._reader.products, with_versions=True)
+        self._reader.defaults.update(products)
+        target = next((each for each in products if each["name"].lower() == product.lower()), None)
+        if target is None:
+            raise self._reject(bug["id"], f"{product!r} is not a configured product. Choose another component.")
+        timeline = self._rewind(bug)
+        if (target["name"], component.lower()) == (bug["product"], timeline.now["component"].lower()):
+            raise self._reject(bug["id"], f"it is already in {component}. Leave it as it is.")
+        fields = plan_move(bug, timeline.now["version"], target, component)
+        return {**fields, "reset_assigned_to": True} if self._follows_component(bug, timeline) else fields
+
+    def _follows_component(self, bug: Json, timeline: Timeline) -> bool:
+        """Whether the assignee is the component's default, and not a person whom someone chose."""
+        defaults, login = self._reader.defaults, bug["assigned_to"]
+        assignee = Person(login, login, (bug.get("assigned_to_detail") or {}).get("real_name") or "")
+        unchosen = defaults.is_nobody(assignee) or self._is_held_by_default(timeline)
+        return unchosen and defaults.is_present_default(timeline.now)
+
+    def _label(self, bug: Json, label: str) -> Json:
+        prefix, _, value = label.partition(":")
+        if not (value and prefix in LABELS):
+            return {"keywords": {"add": [label]}}
+        if write_label(prefix, value) is None:
+            raise self._reject(bug["id"], f"{label!r} would clear the field. Choose a value.")
+        return {LABELS[prefix]: value}
+
+    def _rewind(self, bug: Json) -> Timeline:
+        return rewind(bug, self._client.read_histories([bug["id"]])[bug["id"]])
+
+    def _is_held_by_default(self, timeline: Timeline) -> bool:
+        return is_held_by_default(timeline, self._reader.defaults, self._reader.login)
+
+    def _write(self, id: int, fields: Json) -> bool:
+        self._written = {bug: at for bug, at in self._written.items() if monotonic() < at + GAP}
+        if id in self._written:
+            sleep(max(0, self._written[id] + GAP - monotonic()))
+        changed = self._client.update_bug(id, fields)
+        self._written[id] = monotonic()
+        return changed
+
+    def _reject(self, id: int, reason: str) -> Rejected:
+        return Rejected(f"Bugzilla at {self._client.site.root}, editing bug {id}: {reason}")
