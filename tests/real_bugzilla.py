@@ -1,11 +1,14 @@
 """A fresh product on a real, disposable Bugzilla, with the verbs of the double.
 
 The site needs `makeproductgroups` on, since REST cannot otherwise give a product a group that hides its bugs, and
-the administrator in its `insidergroup`. Nothing is removed afterwards: REST cannot delete.
+the administrator in its `insidergroup`. Edits need the bot in `editbugs`. Nothing is removed afterwards: REST cannot
+delete.
 """
 
 import os
 import secrets
+from base64 import b64encode
+from contextlib import contextmanager
 
 import pytest
 import requests
@@ -35,15 +38,16 @@ class Relay(BugzillaDouble):
 class RealBugzilla:
     """Skips the test unless `VARIABLES` are set. `rita` is an account of this product's own, with that real name."""
 
-    def __init__(self):
+    def __init__(self, version="unspecified"):
         if missing := [name for name in VARIABLES if not os.environ.get(name)]:
             pytest.skip(f"no real Bugzilla: {', '.join(missing)} not set")
         self.url, self._admin_key, self.login, self.token = (os.environ[name] for name in VARIABLES)
         self.product = f"test-{secrets.token_hex(4)}"
         self._password = f"Aa1!{secrets.token_hex(8)}"
+        self._version = version
         self._users = set()
         self._components = set()
-        self._call("POST", "product", name=self.product, description="For tests", version="unspecified")
+        self._call("POST", "product", name=self.product, description="For tests", version=version)
 
     def __enter__(self):
         return self
@@ -73,7 +77,7 @@ class RealBugzilla:
         if component not in self._components:
             self.add_component(component)
         fields = {"product": self.product, "component": component, "summary": title, "description": body}
-        fields |= {"version": "unspecified", "op_sys": "All", "platform": "All", "groups": []}
+        fields |= {"version": self._version, "op_sys": "All", "platform": "All", "groups": []}
         if assignee:
             fields["assigned_to"] = self.user(assignee)
         return self._call("POST", "bug", reporter, **fields)["id"]
@@ -131,7 +135,36 @@ class RealBugzilla:
         self._call("PUT", f"user/{self.user(login)}", login_denied_text="Has left")
 
     def bot_comments(self, id):
-        return [comment["text"] for comment in self._read_comments(id) if comment["creator"] == self.login]
+        texts = (comment["text"] for comment in self._read_comments(id) if comment["creator"] == self.login)
+        return [text for text in texts if not text.lstrip().startswith("*** ")]  # Bugzilla's notes on duplicates
+
+    def attach(self, id, text, by=None, name="log.txt", *, content_type="text/plain", patch=False):
+        data = b64encode(text.encode() if isinstance(text, str) else text).decode()
+        fields = {"data": data, "file_name": name, "summary": name, "content_type": content_type, "is_patch": patch}
+        return int(self._call("POST", f"bug/{id}/attachment", by or "rita", **fields)["ids"][0])
+
+    def hide_attachment(self, id, handle):
+        self.change_attachment(id, handle, private=True)
+
+    def change_attachment(self, id, handle, **flags):
+        self._call("PUT", f"bug/attachment/{handle}", **{f"is_{name}": value for name, value in flags.items()})
+
+    def add_label(self, name):
+        """Skips the test if the site lacks the keyword, which REST cannot add."""
+        if name not in (each["name"] for each in self._call("GET", "field/bug/keywords")["fields"][0]["values"]):
+            pytest.skip(f"the real Bugzilla has no keyword {name}")
+
+    def read(self, id):
+        return self._call("GET", f"bug/{id}")["bugs"][0]
+
+    @contextmanager
+    def without_editbugs(self):
+        """The bot's account is shared, so other tests on the site cannot edit meanwhile."""
+        self._call("PUT", f"user/{self.login}", groups={"remove": ["editbugs"]})
+        try:
+            yield
+        finally:
+            self._call("PUT", f"user/{self.login}", groups={"add": ["editbugs"]})
 
     def count_one_search(self):
         """How many of the product's bugs a single search returns, which is fewer than all under a cap."""

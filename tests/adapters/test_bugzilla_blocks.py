@@ -74,7 +74,7 @@ def test_an_account_needs_no_counted_read(site, insider):
     sync(tracker)
     site.hide(2)
     assert tracker.fetch([1, 2, 99]).keys() == {1}
-    assert site.counted == {"key": [], "bug": [], "comments": []}
+    assert site.counted == {"key": [], "bug": [], "comments": [], "attachments": []}
     assert site.naps == []
 
 

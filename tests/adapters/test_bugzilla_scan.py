@@ -10,8 +10,9 @@ from adapters.tracker import Unavailable
 from models.domain.events import Assigned, Commented, Moved, Resolved
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
+from tests.doubles.bugzilla_data import RestError
 from tests.doubles.bugzilla_helpers import connect, name, old_rows, story, sync
-from tests.doubles.bugzilla_rest import Call, RestError
+from tests.doubles.bugzilla_rest import Call
 from tests.shared import history
 
 

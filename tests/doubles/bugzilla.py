@@ -9,14 +9,16 @@ from itertools import count, groupby
 from werkzeug import Response
 
 from tests.doubles.base import Double, list_changes
-from tests.doubles.bugzilla_rest import Bug, Comment, User, answer
+from tests.doubles.bugzilla_data import Attachment, Bug, Comment, User
+from tests.doubles.bugzilla_rest import answer
+from tests.doubles.bugzilla_updates import WORKFLOW
 
 PRODUCT = "Widget"
 COMPONENT = "General"
 AUTOMATION = "automation"
 LABEL_FIELDS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
 RESOLUTIONS = {"fixed": "FIXED", "duplicate": "DUPLICATE", "other": "WONTFIX"}
-MOZILLA_LIMITS = {"key": 5, "bug": 75, "comments": 75}  # in a minute: bad keys, and anonymous reads
+MOZILLA_LIMITS = {"key": 5, "bug": 75, "comments": 75, "attachments": 75}  # in a minute: bad keys, and anonymous reads
 
 
 def locked(method):
@@ -36,13 +38,19 @@ def to_seconds(text):
     return int(datetime.fromisoformat(text).timestamp()) if text else None
 
 
-def set_label(fields, label, present=True):
+def to_field(label):
     prefix, _, value = label.partition(":")
-    if not (value and prefix in LABEL_FIELDS):
-        keyword = "-".join(label.replace(",", " ").split())  # keywords allow neither
-        fields["keywords"] = [each for each in fields["keywords"] if each != keyword] + [keyword] * present
-    elif present or fields[LABEL_FIELDS[prefix]] == value:
-        fields[LABEL_FIELDS[prefix]] = value if present else "unspecified"
+    if value and prefix in LABEL_FIELDS:
+        return LABEL_FIELDS[prefix], value
+    return "keywords", "-".join(label.replace(",", " ").split())  # keywords allow neither
+
+
+def set_label(fields, label, present=True):
+    name, value = to_field(label)
+    if name == "keywords":
+        fields[name] = [each for each in fields[name] if each != value] + [value] * present
+    elif present or fields[name] == value:
+        fields[name] = value if present else "unspecified"
 
 
 class BugzillaDouble(Double):
@@ -69,7 +77,15 @@ class BugzillaDouble(Double):
         self.redhat = redhat  # takes only a Bearer key, hides accounts from visitors, and caps searches lower
         self.rewrite = rewrite  # serves /rest besides /rest.cgi
         self.resolutions = ["FIXED", "INVALID", "WONTFIX", "DUPLICATE", "WORKSFORME"]
-        self.keywords = []  # besides those that bugs have
+        self.defined = set()  # (field, value), besides those that bugs have
+        self.undefined = set()  # (field, value) that can no longer be set
+        self.retired = set()  # (product, component)
+        self.workflow = dict(WORKFLOW)
+        self.bot_groups = ["editbugs"]
+        self.editable = set()  # products that grant editbugs to one of the bot's groups
+        self.comment_on_duplicate = False  # commentonduplicate
+        self.mail_fails = False  # an edit lands, and is answered with an error
+        self.edits = []  # (id, the fields sent) for each request that changed a bug
         self.email_filter = email_filter  # anonymous replies lose domains, except in history
         self.insider = insider  # the bot sees restricted bugs and private comments
         self.path = path  # where the site is mounted, such as "/bugs"
@@ -77,13 +93,14 @@ class BugzillaDouble(Double):
         self.revoked = False
         self.counted = {kind: [] for kind in MOZILLA_LIMITS}  # when each request came that Mozilla would count
         self._blocked_until = 0
-        self.read_only = set()  # products where the bot may not comment
+        self.read_only = set()  # products where the bot may not comment or edit
         self.bugs = {}
         self.ids = []  # sorted
         self.users = {}
         self.components = {PRODUCT: {}}  # product -> component -> default assignee
         self._user_ids = count(1)
         self._comment_ids = count(1)
+        self._attachment_ids = count(1)
         self._nobody = self.user("nobody")
         self.bot = self.user(self.login)
 
@@ -114,6 +131,9 @@ class BugzillaDouble(Double):
 
     def is_comment_post(self, request):
         return request.method == "POST" and request.path.endswith("/comment")
+
+    def is_edit(self, request):
+        return request.method == "PUT"
 
     @locked
     def settings(self):
@@ -190,11 +210,11 @@ class BugzillaDouble(Double):
         self._resolve(id, resolution, login)
 
     @locked
-    def mark_duplicate(self, id, original):
-        self._resolve(id, "DUPLICATE", "triager", original=original)
-        self.comment(id, f"\n\n*** This bug has been marked as a duplicate of bug {original} ***", "triager")
+    def mark_duplicate(self, id, original, login="triager"):
+        self._resolve(id, "DUPLICATE", login, original=original)
+        self._note(id, f"\n\n*** This bug has been marked as a duplicate of bug {original} ***", login)
         if original in self.bugs:
-            self.comment(original, f"*** Bug {id} has been marked as a duplicate of this bug. ***", "triager")
+            self._note(original, f"*** Bug {id} has been marked as a duplicate of this bug. ***", login)
 
     def close(self, id):
         self._resolve(id, "WONTFIX", "triager")
@@ -218,7 +238,9 @@ class BugzillaDouble(Double):
 
     @locked
     def bot_comments(self, id):
-        return [comment.text for comment in self.bugs[id].comments[1:] if comment.author is self.bot]
+        return [
+            comment.text for comment in self.bugs[id].comments[1:] if comment.author is self.bot and not comment.note
+        ]
 
     @locked
     def comment(self, id, text, login="rita", *, private=False, markdown=False, at=None):
@@ -244,6 +266,61 @@ class BugzillaDouble(Double):
         self._touch(self.bugs[id])
 
     @locked
+    def attach(self, id, text, by=None, name="log.txt", *, at=None, with_filing=False, **details):
+        """Attach text or bytes, by default as the reporter, and return the attachment's id."""
+        bug = self.bugs[id]
+        author = self.user(by) if by else bug.creator
+        stamp = bug.created if with_filing else self.now() if at is None else at
+        data = text.encode() if isinstance(text, str) else text
+        attachment = Attachment(next(self._attachment_ids), author, stamp, name, data, **details)
+        bug.attachments.append(attachment)
+        if not with_filing:
+            self.comment(id, "", author.login, private=attachment.private, at=at)
+        comment = bug.comments[0 if with_filing else -1]
+        comment.attachment = attachment.id
+        comment.text = f"Created attachment {attachment.id}\n{name}\n\n{comment.text}".rstrip()
+        return attachment.id
+
+    def hide_attachment(self, id, handle):
+        """Its comment stays public."""
+        self.change_attachment(id, handle, private=True)
+
+    def delete_attachment(self, id, handle):
+        self.change_attachment(id, handle, data=b"", content_type="text/plain", obsolete=True, patch=False)
+
+    @locked
+    def change_attachment(self, id, handle, **details):
+        vars(next(each for each in self.bugs[id].attachments if each.id == int(handle))).update(details)
+        self._touch(self.bugs[id])
+
+    @locked
+    def add_label(self, name):
+        self.defined.add(to_field(name))
+        self.undefined.discard(to_field(name))
+
+    @locked
+    def remove_label(self, name):
+        """Bugs that have it keep it."""
+        self.undefined.add(to_field(name))
+
+    @locked
+    def retire_component(self, name):
+        self.retired |= {(product, name) for product, components in self.components.items() if name in components}
+
+    def forbid_editing(self):
+        self.bot_groups = []
+        self.editable = set()
+
+    @locked
+    def list_values(self, field, product=None):
+        """What the field can be set to: what is defined, and what bugs have."""
+        used = (bug.fields[field] for bug in self.bugs.values() if product in (None, bug.fields["product"]))
+        values = {value for name, value in self.defined if name == field}
+        values.update(*(value if field == "keywords" else [value] for value in used))
+        values.update({"version": ["unspecified"], "target_milestone": ["---"]}.get(field, ()))
+        return sorted(value for value in values if (field, value) not in self.undefined)
+
+    @locked
     def set_default(self, component, login, product=PRODUCT):
         self.components.setdefault(product, {})[component] = self.user(login)
 
@@ -253,6 +330,10 @@ class BugzillaDouble(Double):
         user = self.users.pop(to_login(login))
         user.login = to_login(new_login)
         self.users[user.login] = user
+
+    def _note(self, id, text, login):
+        self.comment(id, text, login)
+        self.bugs[id].comments[-1].note = True
 
     def _touch(self, bug, at=None):
         """The change time always advances, so that a poll can tell apart changes made within one second."""
@@ -271,7 +352,7 @@ class BugzillaDouble(Double):
         default = self._find_default(product, component)
         fields = {"summary": title, "product": product, "component": component, "status": "CONFIRMED", "resolution": ""}
         fields |= {"assigned_to": self.user(assignee) if assignee else default, "groups": [], "keywords": []}
-        fields |= dict.fromkeys(LABEL_FIELDS.values(), "unspecified")
+        fields |= dict.fromkeys(LABEL_FIELDS.values(), "unspecified") | {"target_milestone": "---"}
         for label in labels:
             set_label(fields, label)
         description = Comment(next(self._comment_ids), self.user(reporter), at, body)

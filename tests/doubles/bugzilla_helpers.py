@@ -1,7 +1,9 @@
 """Short ways to drive the Bugzilla adapter, against the double or a real site."""
 
+from dataclasses import replace
+
 from adapters.bugzilla.tracker import BugzillaTracker
-from models.domain.events import Assigned, Reopened, Resolved
+from models.domain.events import Assigned, Attached, Reopened, Resolved
 
 
 def build(site, **overrides):
@@ -38,6 +40,19 @@ def story(record):
         return (change.resolution, name(record, change.fixer) or change.duplicate_of)
 
     return [tell(change) for change in record.changes if isinstance(change, Assigned | Resolved | Reopened)]
+
+
+def read_changes(tracker, id):
+    """A report's changes afresh, without their times, with assignees by name."""
+    record = tracker.fetch([id])[id]
+    changes = (replace(change, at=0) for change in record.changes)
+    return [
+        replace(each, assignee=name(record, each.assignee)) if isinstance(each, Assigned) else each for each in changes
+    ]
+
+
+def list_attached(record):
+    return [int(change.key) for change in record.changes if isinstance(change, Attached)]
 
 
 def old_rows(count, **keys):

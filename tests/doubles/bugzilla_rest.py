@@ -1,53 +1,19 @@
-"""The Bugzilla double's data, and the REST API that serves it with the real one's quirks."""
+"""The Bugzilla double's REST API, with the real one's quirks."""
 
 import json
 import re
+from base64 import b64encode
 from bisect import bisect_right
-from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import islice
 
 from werkzeug import Response
 
+from tests.doubles.bugzilla_data import RestError
+from tests.doubles.bugzilla_updates import Update
+
 SERVER_ZONE = timezone(timedelta(hours=-8))
-STATUSES = {51: 404, 101: 404, 32614: 404, 102: 401, 109: 401, 113: 401, 301: 401, 410: 401, 505: 401}
-
-
-@dataclass
-class User:
-    id: int
-    login: str
-    name: str
-    enabled: bool = True
-
-
-@dataclass
-class Comment:
-    id: int
-    author: User
-    at: int
-    text: str
-    private: bool = False
-    markdown: bool = False
-
-
-@dataclass
-class Bug:
-    id: int
-    creator: User
-    created: int
-    changed: int
-    fields: dict
-    comments: list
-    history: list = field(default_factory=list)  # (time, user, changes)
-    dupe_of: int | None = None
-    bot_on_cc: bool = False
-    overrides: dict = field(default_factory=dict)  # replace fields in replies; ... removes one
-
-
-class RestError(Exception):
-    def __init__(self, code, message):
-        self.code, self.message = code, message
+STATUSES = dict.fromkeys((51, 101, 32614), 404) | dict.fromkeys((102, 106, 109, 113, 115, 301, 304, 410, 505), 401)
 
 
 def answer(site, request):
@@ -96,7 +62,10 @@ class Call:
             ("GET /bug/([^/]+)", self.bug),
             ("GET /bug/([^/]+)/comment", self.comments),
             ("GET /bug/([^/]+)/history", self.history),
+            ("GET /bug/([^/]+)/attachment", self.attachments),
+            ("GET /bug/attachment/([^/]+)", self.attachment),
             ("POST /bug/([^/]+)/comment", self.add_comment),
+            ("PUT /bug/([^/]+)", self.update),
         ):
             if match := re.fullmatch(pattern, route):
                 self.log_in()
@@ -180,9 +149,20 @@ class Call:
                     "id": number,
                     "name": product,
                     "is_active": True,
-                    "versions": [{"name": name, "is_active": True} for name in self.list_used("version", product)],
+                    "versions": [
+                        {"name": name, "is_active": True} for name in self.site.list_values("version", product)
+                    ],
+                    "milestones": [
+                        {"name": name, "is_active": True} for name in self.site.list_values("target_milestone", product)
+                    ],
+                    "default_milestone": "---",
                     "components": [
-                        {"id": place, "name": name, "is_active": True, "default_assigned_to": self.address(user)}
+                        {
+                            "id": place,
+                            "name": name,
+                            "is_active": (product, name) not in self.site.retired,
+                            "default_assigned_to": self.address(user),
+                        }
                         for place, (name, user) in enumerate(components.items(), 1000 * number)
                     ],
                 }
@@ -191,16 +171,14 @@ class Call:
             ]
         }
 
-    def list_used(self, name, product=None):
-        bugs = (bug for bug in self.site.bugs.values() if product in (None, bug.fields["product"]))
-        return sorted({bug.fields[name] for bug in bugs})
-
     def field(self, name):
-        used = {"op_sys": "op_sys", "rep_platform": "platform", "bug_severity": "severity"}
+        used = {"op_sys": "op_sys", "rep_platform": "platform", "bug_severity": "severity", "keywords": "keywords"}
+        if name == "bug_status":
+            steps = self.site.workflow.items()
+            values = [{"name": old, "can_change_to": [{"name": each} for each in new]} for old, new in steps]
+            return {"fields": [{"name": name, "values": values}]}
         if name in used:
-            values = self.list_used(used[name])
-        elif name == "keywords":
-            values = sorted({*self.site.keywords}.union(*(bug.fields[name] for bug in self.site.bugs.values())))
+            values = self.site.list_values(used[name])
         elif name == "resolution" and self.site.resolutions is not None:
             values = ["", *self.site.resolutions]
         else:
@@ -223,8 +201,17 @@ class Call:
             if user.login.lower() in names or str(user.id) in ids or (part and part in user.login.lower())
         ]
         if self.logged_in:
-            return {"users": [{**self.detail(user), "can_login": user.enabled, "groups": []} for user in users]}
+            return {
+                "users": [
+                    {**self.detail(user), "can_login": user.enabled, "groups": self.groups(user)} for user in users
+                ]
+            }
         return {"users": [{"id": user.id, "name": self.address(user), "real_name": user.name} for user in users]}
+
+    def groups(self, user):
+        """An account is shown only its own."""
+        names = self.site.bot_groups if user is self.site.bot else ()
+        return [{"id": id, "name": name, "description": name} for id, name in enumerate(names, 1)]
 
     def search(self):
         if "offset" in self.args and "limit" not in self.args:
@@ -293,7 +280,7 @@ class Call:
     def describe_comment(self, bug, number, comment):
         item = {"id": comment.id, "bug_id": bug.id, "count": number, "creator": self.address(comment.author)}
         item |= {"time": to_text(comment.at), "creation_time": to_text(comment.at), "text": comment.text}
-        return self.keep_wanted(item | {"is_private": comment.private, "attachment_id": None, "tags": []})
+        return self.keep_wanted(item | {"is_private": comment.private, "attachment_id": comment.attachment, "tags": []})
 
     def history(self, id):
         def describe(bug):
@@ -301,6 +288,40 @@ class Call:
             return {"id": bug.id, "alias": [], "history": entries}
 
         return {"bugs": [describe(bug) for bug in self.check_all(id)]}
+
+    def attachments(self, id):
+        self.count("attachments")
+        bugs = {
+            str(bug.id): [self.describe_attachment(bug, each) for each in bug.attachments if self.can_read(each)]
+            for bug in self.check_all(id)
+        }
+        return {"bugs": bugs, "attachments": {}}
+
+    def attachment(self, key):
+        self.count("attachments")
+        for bug in self.site.bugs.values():
+            for attachment in (each for each in bug.attachments if str(each.id) == key):
+                self.check(str(bug.id))
+                if not self.can_read(attachment):
+                    raise RestError(304, f"You may not see attachment {key}.")
+                return {"bugs": {}, "attachments": {key: self.describe_attachment(bug, attachment)}}
+        return {"bugs": {}, "attachments": {}}
+
+    def can_read(self, attachment):
+        return not attachment.private or (self.logged_in and self.site.insider)
+
+    def describe_attachment(self, bug, attachment):
+        item = {"id": attachment.id, "bug_id": bug.id, "creator": self.address(attachment.author)}
+        item |= {"creation_time": to_text(attachment.at), "file_name": attachment.name}
+        item |= {"content_type": attachment.content_type, "size": len(attachment.data)}
+        item |= {f"is_{flag}": int(getattr(attachment, flag)) for flag in ("private", "obsolete", "patch")}
+        return self.keep_wanted(item | {"data": b64encode(attachment.data).decode()})
+
+    def update(self, id):
+        self.require_login()
+        bug = self.check(id)
+        changes = Update(self.site, bug, json.loads(self.request.get_data()), self.check).run()
+        return {"bugs": [{"id": bug.id, "alias": [], "last_change_time": to_text(bug.changed), "changes": changes}]}
 
     def add_comment(self, id):
         self.require_login()
