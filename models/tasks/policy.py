@@ -122,7 +122,7 @@ class Policy(Stateful):
         return replace(ranking, silence=silence if self.settings.speak else "off")
 
     def decide_again(self, query: Query, ranking: Ranking) -> Ranking:
-        """What a second look newly says has no surer comments to make up for it, so each must reach the target alone."""
+        """No surer comments make up for what a second look newly says, so each must reach the target alone."""
         ranking, id = self.decide(query, ranking), query.report.id
         if ranking.silence == "off" or self.has_spoken(id):
             return ranking

@@ -20,9 +20,7 @@ def render_report(store: TrackerStore, renderer: Renderer, caveats: Sequence[str
     tasks = [task for task in TASKS if quality.status[task]["in_comments"]]
     samples = {task: {each: _sample(store, renderer, task, each) for each in ("accepted", "missed")} for task in tasks}
     template = page_environment().get_template("pages/report.html")
-    return template.render(
-        quality=quality, samples=samples, caveats=caveats, isolated=partial(isolated, store)
-    )
+    return template.render(quality=quality, samples=samples, caveats=caveats, isolated=partial(isolated, store))
 
 
 def _sample(store: TrackerStore, renderer: Renderer, task: str, verdict: str) -> list[Case]:
