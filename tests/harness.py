@@ -30,12 +30,20 @@ QUICK = {
     "site": {"port": 0},
 }
 """Models that need no fitting, and a target that a short record reaches, for tests that are not about accuracy."""
+ACTIONS = {"actions": ["assign", "duplicate", "component", "label"]}
 
 CRASH = (
     "Quota gauge overflows when the archive is rebalanced",
     "The quota gauge wraps to zero after a rebalance of cold archive shards.",
 )
 """Like nothing in a synthetic history, so that filing it twice makes a verbatim copy and nothing else."""
+TRACE = "\n".join(f"  at quota.{name}()" for name in ("Gauge.wrap", "Shard.rebalance", "Archive.compact", "Cold.run"))
+
+
+def file_storm(double):
+    """Four people meet one stack trace."""
+    titles = "Crash at night", "Lost my work", "Window vanished", "Quits on Tuesdays"
+    return [double.file(title, f"{title}, sadly.\n{TRACE}", f"user{n}", "Grid") for n, title in enumerate(titles)]
 
 
 def file_copy(double):

@@ -78,7 +78,7 @@ class Executor:
             step(action)
         except (Rejected, Withdrawn) as error:  # it cannot be looked for, so a second send could never be ruled out
             if current := self.actions.get(action.id):
-                self.actions.change(current, state="withdrawn", note=getattr(error, "why", "hidden"))
+                self._withdraw(current, getattr(error, "why", "hidden"))
         except Exception as error:
             if not isinstance(error, NO_REPORTS_FAULT):
                 log.exception("%s could not be drafted", self._name(action))
@@ -105,10 +105,7 @@ class Executor:
                 lambda: (self.link.tracker.now(), self.kinds[action.kind].recheck(action))
             )
         except Withdrawn as withdrawn:
-            if self.actions.change(
-                action, state="expired" if withdrawn.why == "late" else "withdrawn", note=withdrawn.why
-            ):
-                log.info("%s is withdrawn (%s)", self._name(action), withdrawn.why)
+            self._withdraw(action, withdrawn.why)
             return
         except Postponed:
             self._put_off(action, 0)
@@ -128,7 +125,7 @@ class Executor:
         try:
             receipt = self.link.write(partial(self.kinds[action.kind].send, action))
         except Rejected as error:
-            self.actions.change(action, state="withdrawn", note="refused", reason=redact(str(error)), sent_at=None)
+            self._withdraw(action, "refused", reason=redact(str(error)), sent_at=None)
             log.warning("%s: %s", self._name(action), error)
         except (Held, RateLimited, Refused, Stopped):
             unsent = self.actions.change(action, state="ready", sent_at=None, not_before=0)
@@ -150,6 +147,12 @@ class Executor:
             self.actions.mark_posted(action, receipt, self.store.now())
             log.info("%s is already on the tracker", self._name(action))
         return receipt is not None
+
+    def _withdraw(self, action: Action, why: str, **columns: object) -> None:
+        state = "expired" if why == "late" else "withdrawn"
+        if self.actions.change(action, state=state, note=why, not_before=self.store.now(), **columns):
+            level = logging.INFO if self.kinds[action.kind].is_reviewed else logging.WARNING
+            log.log(level, "%s is withdrawn (%s)", self._name(action), why)
 
     def _put_off(self, action: Action, seconds: float) -> None:
         until = self.store.now() + max(seconds, min(self.settle_seconds * 2**action.attempts, LONGEST_BACKOFF))

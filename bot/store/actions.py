@@ -29,6 +29,7 @@ class Action:
     revision: int
     queued_at: float
     not_before: float
+    """Of one that was withdrawn, when that was."""
     attempts: int
     approver: str | None
     arguments: Any
@@ -75,7 +76,7 @@ class Actions:
         return self._where(
             f"""state in ('withdrawn', 'expired') and kind != '{COMMENT}' and queued_at >= ? and not exists (
                 select 1 from decisions d where (d.tracker, d.report) = (actions.tracker, actions.report)
-                and d.at > not_before and not undone)""",
+                and d.at > not_before and not undone and d.action != 'undone' and target is not actions.id)""",
             since,
         )
 

@@ -22,7 +22,6 @@ from models.text.corpus import Corpus
 
 ONE_IN = 4
 """Where most reports have no answer, one in this many of the old ones without is kept to learn from."""
-OTHERS_PER_ANSWER = 1.5
 
 
 class ShortlistLearner(Learner):
@@ -30,7 +29,7 @@ class ShortlistLearner(Learner):
 
     states_probabilities = True
     uses_embeddings = True
-    kept = ("examples",)
+    kept: ClassVar[tuple[str, ...]] = ("examples",)
     judge: ClassVar[type[Judge]]
     features: ClassVar[Features[Any]]
     prior: ClassVar[Prior]
@@ -92,14 +91,14 @@ class ShortlistLearner(Learner):
                 right[row, :size] = [key in answers for key in example.keys]
         return Cases(features, present, right, emphasis, thinning)
 
-    def label_with_others(self, positions: Array, answered: Array, patience: float) -> Cases:
+    def label_with_others(self, positions: Array, answered: Array, patience: float, ratio: float) -> Cases:
         """With a sample of the same period's reports that have no answer, being closed or older than `patience`."""
         ledger, kept = self.ledger, self.exemplified()
         created = ledger.created_at.values
         settled = (ledger.state.values[kept] != State.OPEN) | (created[kept] <= ledger.now - patience)
         others = kept[settled & ~answered[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
         counts = np.array([self.examples.stands_for(ledger.ids[position]) for position in others])
-        size = min(int(OTHERS_PER_ANSWER * len(positions)), len(others))
+        size = min(int(ratio * len(positions)), len(others))
         if not size:
             return self.label(positions, np.ones(len(positions)))
         drawn = np.random.default_rng(SEED).choice(others, size, p=counts / counts.sum())

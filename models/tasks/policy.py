@@ -195,16 +195,21 @@ class Policy(Stateful):
         ranked, ripe = self._ranked(rows[~np.isnan(rows["score"])]), self._ripe(rows)
         sure = ripe[~np.isnan(ripe["confidence"])]
         stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
-        confidences, ages = sure["confidence"], np.arange(len(sure))[::-1]
+        confidences, ages, right = sure["confidence"], np.arange(len(sure))[::-1], self._in_the_end(sure)
         weights = np.minimum(confidences / np.quantile(np.append(confidences, 1), SUREST), 1) ** 2
-        steady = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages / self.half_life))
-        sudden = Calibration.fit(confidences, sure["right"], weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
+        steady = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
+        sudden = Calibration.fit(confidences, right, weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
         again = self._ripe(self.second_record.visible()[-SECOND_LOOKS:])
         again = again[~np.isnan(again["confidence"])]
         weights = np.minimum(again["confidence"] / np.quantile(np.append(again["confidence"], 1), SUREST), 1) ** 2
         second = Calibration.fit(again["confidence"], again["right"], weights, steady)
         lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
         return Fits(stated, steady, sudden, second), Standing(len(ripe), *(max(each, 0) for each in lacking))
+
+    def _in_the_end(self, rows: Array) -> Array:
+        """How right each of these guesses is to count as."""
+        right: Array = rows["right"]
+        return right
 
     def _recent(self) -> Array:
         confidences = self.record.latest(RIVALS)["confidence"]

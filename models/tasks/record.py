@@ -22,10 +22,11 @@ ROW = np.dtype(
         ("known", bool),
         ("first_right", bool),
         ("right", float),
+        ("right_after", np.float32),
     ]
 )
 """`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is the share of the
-comment that was borne out."""
+comment that was borne out, and `right_after` the age of the report when it first was."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ class Record(Stateful):
         if len(self._guesses) > MEMORY:
             self._guesses.popitem(last=False)
         score, confidence = np.nan if guess.top is None else guess.score, guess.confidence
-        self._rows.append((NONE, score, np.nan if confidence is None else confidence, guess.spoke, False, False, False))
+        self._rows.append((NONE, score, np.nan if confidence is None else confidence, guess.spoke, False, False, 0, 0))
 
     def revise(self, id: ReportId) -> None:
         """Judge the guess on a visible report by what the ledger now knows."""
@@ -80,6 +81,8 @@ class Record(Stateful):
             (number, guess), known = self._guesses[id], self.judge.truth(id)
             row, right = self._rows.values[number], known.keys if known else ()
             row["position"], row["known"] = self.ledger.positions[id], known is not None
+            if not row["right"]:
+                row["right_after"] = self.ledger.now - self.ledger.created_at.values[row["position"]]
             row["first_right"], row["right"] = guess.top in right, self.judge.share_right(id, guess.picks)
 
     def forget(self, id: ReportId) -> None:

@@ -138,6 +138,18 @@ class TermIndex(Stateful):
             return np.zeros(len(positions), np.float32)
         return self._cosines(query, positions, self._shared(query, positions))
 
+    def cosines_among(self, positions: Array) -> Array:
+        """Of each of these reports with each other."""
+        from scipy.sparse import csr_array
+
+        rows, entries = self._bags.entries(positions)
+        terms = self._bags["terms"].take(entries)
+        weights = self._bags["weights"].take(entries) * self.idf(terms) / self._norms.values[positions][rows]
+        distinct, columns = np.unique(terms, return_inverse=True)
+        matrix = csr_array((weights, (rows, columns)), (len(positions), len(distinct)))
+        cosines: Array = (matrix @ matrix.T).toarray()
+        return cosines
+
     def exact_cosine(self, query: Bag, position: int) -> float:
         """The others use the report's stored norm, which runs high once its rare words have become commoner."""
         theirs = self.bag(position)

@@ -44,6 +44,11 @@ class VectorIndex(Stateful):
         cosines: Array = products * self._scales.values * _scale(vector)
         return cosines
 
+    def cosines_among(self, positions: Array) -> Array:
+        units = self._vectors.values[positions] * self._scales.values[positions, None]
+        cosines: Array = units @ units.T
+        return cosines
+
     def centred_cosines(self, vector: Array | None, positions: Array) -> Array:
         """Its similarity to these reports once what they all have in common is taken away."""
         if vector is None or self._is_empty or not len(positions):

@@ -117,11 +117,11 @@ function move(step) {
 }
 
 // Rows that were handled elsewhere go, and new ones join at the end. The order never changes under the triager.
-async function refresh() {
+async function refresh(awaited = false) {
   const before = decisions;
   await sending;
   const page = await fetchPart(listAddress).catch(() => null);
-  if (!page || before !== decisions || holds) return;
+  if (!page || before !== decisions || (holds && !awaited)) return;
   const fresh = new Map(all("#rows li", page).map((row) => [row.dataset.report, row]));
   for (const row of rows()) {
     const id = row.dataset.report;
@@ -157,11 +157,12 @@ function send(address, body, ids) {
     return true;
   };
   sending = sending.then(post).catch(complain);
-  sending.then((well) => {
+  sending = sending.then((well) => {
     unsent -= 1;
     for (const id of ids) if (id !== current) entries.delete(id);
     for (const id of ids) if (!well && rowOf(id)) rowOf(id).hidden = false;
     setTimeout(() => count === decisions && refresh(), 300);
+    return well;
   });
   return sending;
 }
@@ -189,7 +190,7 @@ function decide(form, button) {
     entries.delete(current);
     sent.then((well) => (well ? (button.textContent = "Done") : (button.disabled = false)));
   } else {
-    holding(sent.then((well) => (well || !body.has("text") ? reload() : undefined)));
+    holding(sent.then((well) => (well || !body.has("text")) && Promise.all([reload(), refresh(true)])));
   }
 }
 

@@ -37,7 +37,7 @@ def watch(double, act=lambda: None):
     writes = []
 
     def fault(request):
-        if not double.is_edit_write(request):
+        if not double.is_edit(request):
             return None
         writes.append(request.path)
         return act()
@@ -151,7 +151,7 @@ def test_a_person_or_label_that_goes_at_the_last_moment_rejects(double, tracker)
 def test_a_redirected_mutation_is_not_sent_again(double, tracker):
     answer, writes = double.answer, watch(double)
     moved = refuse(301, "Moved Permanently", {"Location": f"{double.url}/new/graphql"})
-    double.answer = lambda request: moved if double.is_edit_write(request) else answer(request)
+    double.answer = lambda request: moved if double.is_edit(request) else answer(request)
     with pytest.raises(Rejected, match="301"):
         tracker.edit(DUPLICATE)
     assert writes == ["/graphql"]

@@ -94,7 +94,7 @@ class GitHubDouble(Double):
     def is_comment_post(self, request):
         return request.method == "POST" and request.path.endswith("/comments")
 
-    def is_edit_write(self, request):
+    def is_edit(self, request):
         """Whether the request asks for an edit."""
         if request.path.endswith("/graphql"):
             return request.get_json()["query"].startswith("mutation")

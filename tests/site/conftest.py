@@ -4,7 +4,7 @@ import pytest
 
 from bot.cli.running import site_of
 from tests.doubles.bugzilla import BugzillaDouble
-from tests.harness import Bot, file_copy, synthetic_history
+from tests.harness import ACTIONS, Bot, file_copy, synthetic_history
 from tests.site.visitor import Visitor
 
 
@@ -36,7 +36,7 @@ def site(tmp_path):
     with BugzillaDouble() as double:
         double.load(synthetic_history(160))
         original, copy = file_copy(double)
-        bot = Bot(tmp_path, double, mode="review", assignees={"precision": 0})
+        bot = Bot(tmp_path, double, mode="review", tracker=ACTIONS, assignees={"precision": 0})
         daemon = bot.daemon()
         assert daemon.run_once()
         with site_of(daemon) as url:

@@ -9,6 +9,7 @@ from tests.harness import (
     eventually,
     file_copy,
     file_for_people,
+    file_storm,
     synthetic_history,
     toml,
     triagist,
@@ -26,55 +27,110 @@ def test_from_filing_through_approval_to_one_comment(bot, double, page):
     bot.configure("review")
     with bot.running():
         url = bot.site()
-        page.goto(url)
-        expect(page.get_by_text("Nothing is waiting")).to_be_visible()
         original, copy = file_copy(double)
         eventually(lambda: bot.state(copy) == bot.state(original) == "waiting")
-        page.reload()
-        expect(card(page, copy).locator("mark").first).to_have_text(CRASH[0])
-        assert double.bot_comments(copy) == []
-
+        page.goto(url)
         card(page, original).get_by_role("button", name="Approve").dblclick()
-        expect(card(page, original)).to_have_count(0)
-        assert bot.state(copy) == "waiting"
+        expect(card(page, copy).locator("mark").first).to_contain_text("quota gauge wraps")
+        eventually(lambda: bot.state(original) == "posted")
+        assert (bot.state(copy), double.bot_comments(copy)) == ("waiting", [])
         card(page, copy).get_by_role("button", name="Approve").click()
-        eventually(lambda: bot.state(copy) == bot.state(original) == "posted")
+        eventually(lambda: bot.state(copy) == "posted")
 
         page.get_by_role("link", name="History", exact=True).click()
         page.get_by_role("link", name=CRASH[0]).first.click()
-        expect(page.locator(".log")).to_contain_text("approved by")
+        expect(page.locator(".log")).to_contain_text("To reverse it")
     assert [len(double.bot_comments(id)) for id in (original, copy)] == [1, 1]
 
 
-def test_everything_from_the_keyboard(site, page):
+@pytest.mark.parametrize("latency", [0, 400])
+def test_typing_at_full_speed_loses_nothing_and_lands_on_no_other_report(site, page, latency):
     ids = [site.original, site.copy, *file_for_people(site.double, 4)]
     site.run()
+    conditions = {"offline": False, "latency": latency, "downloadThroughput": -1, "uploadThroughput": -1}
+    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", conditions)
     page.goto(site.url)
+    page.keyboard.type("arnot a real match\n" + "pdev3\n" + f"d{site.original}\n" + "n")
+    store = site.bot.store
+    try:
+        eventually(lambda: store.decisions.on(ids[4]), 8)
+    finally:
+        page.screenshot(path="/tmp/s/t.png")
+    assert [[(each.action, each.note) for each in store.decisions.on(id)] for id in ids] == [
+        *([("approved", None)], [("rejected", "not a real match")], [("acted", None)], [("acted", None)]),
+        *([("dismissed", None)], []),
+    ]
+    assert [store.actions.edits_on(id)[0].wanted.value for id in ids[2:4]] == ["dev3@example.org", site.original]
 
-    def press(*keys, then):
-        for key in keys:
-            page.keyboard.press(key)
-        expect(page.get_by_role("status")).to_contain_text(then)
 
-    page.keyboard.press("r")
-    page.keyboard.type("a janitor")
-    press("Enter", then="1 comment rejected")
-    expect(card(page, ids[1])).to_be_focused()
-    press("1", then="1 comment changed")
-    press("a", then="1 comment approved")
-    page.keyboard.press("e")
+def test_a_reason_typed_where_no_comment_waits_is_not_taken_for_keys(site, page):
+    page.goto(f"{site.url}?id={site.listed()[2]}")
+    page.keyboard.type("rnot a real match 1\nk")
+    expect(card(page, site.copy)).to_be_focused()
+    assert site.bot.store.decisions.latest_reports(9) == []
+
+
+def test_one_key_takes_a_guess_and_one_takes_it_back(site, page):
+    site.double.add_label("crash")
+    site.double.file("Zz")
+    site.run()
+    page.goto(f"{site.url}?id={site.copy}&component=Grid")
+    page.keyboard.type("4z")
+    expect(page.get_by_role("status")).to_contain_text("Undone")
+    expect(card(page, site.copy)).to_be_focused()
+    page.keyboard.type("lcrash\nmchart\n1")
+    eventually(lambda: len(site.bot.store.actions.edits_on(site.copy)) == 4)
+    assert "component=Grid" in page.url
+    site.run()
+    site.run()
+    record = site.bot.store.mirror.record(site.copy)
+    assert (record.is_open, record.component, "crash" in record.labels, bool(record.holder)) == (
+        True,
+        "Charts",
+        True,
+        True,
+    )
+
+
+def test_a_storm_is_marked_by_touch_on_a_phone(site, browser):
+    first, *repeats = file_storm(site.double)
+    site.run()
+    with browser.new_context(viewport={"width": 360, "height": 700}, has_touch=True, is_mobile=True) as phone:
+        (page := phone.new_page()).goto(f"{site.url}?id={first}")
+        page.get_by_label(f"Mark report {repeats[1]}").tap()
+        page.get_by_role("button", name="Mark the ticked").tap()
+        expect(page.get_by_role("status")).to_contain_text("2 reports: mark as a duplicate")
+    assert [len(site.bot.store.actions.edits_on(id)) for id in repeats] == [1, 0, 1]
+
+
+def test_it_works_without_script(site, browser):
+    with browser.new_context(java_script_enabled=False) as plain:
+        (page := plain.new_page()).goto(site.url)
+        page.get_by_role("searchbox", name="Someone else").fill("dev3")
+        page.keyboard.press("Enter")
+        page.locator(".choices").get_by_role("button").click()
+        expect(card(page, site.copy)).to_be_visible()
+    assert site.bot.store.actions.edits_on(site.original)[0].wanted.value == "dev3@example.org"
+
+
+def test_comments_are_edited_and_decided_together_from_the_keyboard(site, page):
+    ids = [site.original, site.copy, *file_for_people(site.double, 4)]
+    site.run()
+    page.goto(f"{site.url}?view=waiting")
+    page.keyboard.type("je")
+    expect(page.get_by_label("Text of the comment")).to_be_focused()
     page.keyboard.press("Control+a")
     page.keyboard.type("Ask dev1.")
-    press("Control+Enter", then="1 comment saved")
-    press("x", "j", "j", "x", "A", then="2 comments approved")
-    press("*", "R", "Enter", then="2 comments rejected")
-    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type("xjxA")
+    expect(page.get_by_role("status")).to_contain_text("2 reports: comment approved")
+    page.keyboard.type("*Ra janitor\n")
+    expect(page.get_by_role("status")).to_contain_text("4 reports: comment rejected")
 
     site.run()
     comments = [site.double.bot_comments(id) for id in ids]
-    assert [len(each) for each in comments] == [0, 1, 1, 0, 1, 0]
-    assert "duplicate" not in comments[1][0]
-    assert comments[2][0] == "Ask dev1.\n\nAutomatic suggestion by Triagist."
+    assert [len(each) for each in comments] == [0, 1, 1, 0, 0, 0]
+    assert comments[1][0] == "Ask dev1.\n\nAutomatic suggestion by Triagist."
     assert site.bot.store.decisions.on(ids[0])[0].note == "a janitor"
 
 
@@ -92,7 +148,18 @@ def test_pages_keep_text_as_text_fit_the_window_and_are_labelled(site, page, wid
     id = [site.double.file(*text, reporter="<i>eve", component="<b>Grid") for _ in range(2)][-1]
     site.run()
     page.set_viewport_size({"width": width, "height": 800})
-    for path in ("", "history", f"report?id={id}", "quality", "nowhere", "try"):
+    for path in (
+        "",
+        f"?id={id}",
+        f"compare?id={id}&other={id - 1}",
+        "people",
+        "backlog",
+        "history",
+        f"report?id={id}",
+        "quality",
+        "nowhere",
+        "try",
+    ):
         page.goto(site.url + path)
         if path == "try":
             page.get_by_label("Title").fill(text[0])
@@ -102,7 +169,7 @@ def test_pages_keep_text_as_text_fit_the_window_and_are_labelled(site, page, wid
         assert page.locator("main :is(img, script, b, i)").count() == 0, path
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert page.locator("h1").count() == 1
-        controls = page.locator("input:not([type=hidden]), select, textarea, svg")
+        controls = page.locator("input:not([type=hidden]), progress, select, textarea, svg")
         assert controls.evaluate_all("all => all.every(each => each.labels?.length || each.ariaLabel)"), path
 
 

@@ -8,15 +8,17 @@ import requests
 
 from bot.app import App
 from bot.common.errors import UserError
+from bot.site.app import create_app
 from bot.site.server import serving
 from bot.site.view import Section, View
+from tests.harness import ACTIONS
 
 PASSWORD = "correct horse battery"
 
 
 @contextmanager
 def reconfigured(site, **settings):
-    site.bot.configure("review", site=settings)
+    site.bot.configure("review", ACTIONS, site=settings)
     with serving(View(site.bot.config.site, [Section(bot) for bot in App(site.bot.config).stored()])) as url:
         yield url
 
@@ -61,6 +63,29 @@ def test_a_sign_in_guards_all_but_health_and_names_the_reviewer(site, monkeypatc
                 assert requests.get(url + path, auth=auth).status_code == 401
         assert requests.get(f"{url}healthz").ok
         assert approve(site, url, auth=("alice", PASSWORD)) == "alice"
+
+
+def test_every_route_needs_the_sign_in_and_refuses_other_sites(site, monkeypatch):
+    monkeypatch.setenv("ALICE", PASSWORD)
+    rules = [rule for rule in create_app(View(site.bot.config.site, [])).url_map.iter_rules() if not rule.arguments]
+    posts, alice = [rule.rule for rule in rules if "POST" in rule.methods], ("alice", PASSWORD)
+    assert {"/", "/people", "/backlog"} < set(posts)
+    with reconfigured(site, users={"alice": "ALICE"}) as url:
+        token = re.search(r'name="token" value="(\w+)"', requests.get(url, auth=alice).text)[1]
+        form = {"report": site.seen(site.copy), "edit": '["assign", "dev3"]', "action": "gone", "login": "dev3"}
+        for path in (rule.rule for rule in rules if rule.rule != "/healthz"):
+            assert requests.get(url + path[1:], {"id": site.copy}).status_code == 401, path
+            assert requests.get(url + path[1:], auth=alice, headers={"Host": "evil.example"}).status_code == 400, path
+        for path in posts:
+            signed, address = form | {"token": token}, url + path[1:]
+            assert requests.post(address, signed).status_code == 401, path
+            assert (
+                requests.post(address, signed, auth=alice, headers={"Origin": "https://evil.example"}).status_code
+                == 403
+            )
+            assert path == "/api/suggest" or requests.post(address, form, auth=alice).status_code == 403
+    store = site.bot.store
+    assert (store.actions.edits_on(site.copy), store.team.absences(), store.state.backlog_asked_at) == ([], [], None)
 
 
 def test_only_a_trusted_proxy_may_name_the_reviewer(site):

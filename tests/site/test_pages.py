@@ -81,8 +81,8 @@ def test_review_serves_a_replay(tmp_path):
         answer = requests.post(f"{url}api/suggest", json={key: rows[-1][key] for key in ("title", "body")}).json()
         process.terminate()
         assert process.wait(10) == 0
-    assert "would have made" in queue
-    assert 'value="approve"' not in queue
+    assert "reach no tracker" in queue
+    assert "waiting for review" not in queue
     assert "Retrained" in quality
     assert "Too little data" in quality
     assert answer["duplicates"][0]["id"] in (rows[-1]["id"], rows[-1]["duplicate_of"])
@@ -95,7 +95,7 @@ def test_every_page_has_an_empty_state(double, tmp_path):
         url = bot.site()
         assert "No report has been handled" in requests.get(f"{url}history").text
         assert "Too little data" in requests.get(f"{url}quality").text
-        assert all(requests.get(url + path).ok for path in ("", "try", "history.csv", "metrics"))
+        assert all(requests.get(url + path).ok for path in ("", "try", "people", "backlog", "history.csv", "metrics"))
 
 
 def test_curves_of_a_record_worked_out_by_hand():

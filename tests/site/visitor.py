@@ -1,3 +1,4 @@
+import html
 import json
 import re
 from dataclasses import dataclass
@@ -20,12 +21,27 @@ class Visitor:
         return requests.get(self.url + path, query)
 
     def form(self, id, **fields):
-        """What the queue would send for this comment as it stands now."""
+        """What the inbox would send for this comment as it stands now."""
         token = re.search(r'name="token" value="(\w+)"', self.get("try").text)[1]
         return {"token": token, "seen": json.dumps([id, self.bot.store.actions.comment_on(id).revision]), **fields}
 
     def decide(self, id, **fields):
         return requests.post(self.url, self.form(id, **fields))
+
+    def post(self, path="", **fields):
+        token = re.search(r'name="token" value="(\w+)"', self.get("try").text)[1]
+        headers = {} if path else {"Accept": "application/json"}
+        return requests.post(self.url + path, {"token": token, **fields}, headers=headers)
+
+    def seen(self, id):
+        """How the report's entry, as it stands now, names it in its forms."""
+        return html.unescape(re.findall(r'name="report" value="([^"]+)"', self.get("entry", id=id).text)[-1])
+
+    def act(self, id, **fields):
+        return self.post(report=self.seen(id), **fields)
+
+    def listed(self, **query):
+        return [int(id) for id in re.findall(r'<li data-report="(\d+)"', self.get(**query).text)]
 
     def run(self):
         assert self.daemon.run_once()

@@ -14,6 +14,8 @@ from models.tasks.duplicates.listing import list_candidates
 from models.tasks.duplicates.shortlist import Shortlist
 from models.text.corpus import Query
 
+OTHERS_PER_DUPLICATE = 1.5
+
 
 class LearnedDuplicates(ShortlistLearner):
     judge = DuplicateJudge
@@ -50,4 +52,4 @@ class LearnedDuplicates(ShortlistLearner):
         return np.compress(self.ledger.repeats.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        return self.label_with_others(positions, self.ledger.repeats.values, UNMARKED)
+        return self.label_with_others(positions, self.ledger.repeats.values, UNMARKED, OTHERS_PER_DUPLICATE)

@@ -8,6 +8,7 @@ import numpy as np
 from models.domain.events import Change, Resolved
 from models.domain.rankings import LIKELY, MOST_SHOWN, PLACES, Candidate, PassedOver, Ranking
 from models.domain.reports import DAY, ReportId
+from models.state.arrays import Array
 from models.tasks.duplicates.listing import list_candidates
 from models.tasks.duplicates.reasons import telling
 from models.tasks.duplicates.siblings import are_siblings
@@ -21,6 +22,8 @@ WORTH_A_LOOK = 0.01
 """A candidate's text is not even read below this score."""
 RUNNER_UP = 0.6
 """A second report is named if it scores this much of the first, for a model that gives probabilities."""
+SETTLED, PROMPT_HITS = 180 * DAY, 10
+"""Delays are learned from reports this old, as if this many more had been confirmed at once."""
 
 
 class DuplicatePolicy(Policy):
@@ -29,7 +32,6 @@ class DuplicatePolicy(Policy):
     fewest_hits = 5
     ripe = 30 * DAY
     caution = 0
-    """A tenth of the confirmations arrive after the guess is ripe, so the record already runs low."""
     least_of_target = 0.4
 
     @staticmethod
@@ -69,6 +71,14 @@ class DuplicatePolicy(Policy):
         has_room = np.count_nonzero(spoke) + 1 <= self.settings.share * (len(spoke) + 1)
         is_surest = np.count_nonzero(rivals > confidence) <= 0.95 * self.settings.share * len(rivals)
         return bool(has_room and is_surest) or self.chance(confidence) > LIKELY
+
+    def _in_the_end(self, rows: Array) -> Array:
+        """Many confirmations take months, so a young hit stands in for those to come, by how late old ones came."""
+        ages = self.ledger.now - self.ledger.created_at.values[rows["position"]]
+        delays = np.sort(rows["right_after"][(rows["right"] > 0) & (ages >= SETTLED)])
+        arrived = (np.searchsorted(delays, ages, side="right") + PROMPT_HITS) / (len(delays) + PROMPT_HITS)
+        right: Array = rows["right"] / arrived
+        return right
 
     def _vet(self, query: Query, candidate: Candidate) -> Candidate:
         """With the reasons that a comment may give, or why it is passed over."""

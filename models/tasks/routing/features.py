@@ -79,6 +79,11 @@ def typical(shortlist: Shortlist) -> Columns:
     return columns | {"nearest": np.sqrt(nearest[:-2]), "idle": -np.log(lately[:-2] + 1e-4) / 4}
 
 
+def regression(shortlist: Shortlist) -> Columns:
+    scores = shortlist.regression
+    return {"regression": 3 * scores, "log regression": np.log(np.maximum(scores, 0) + 0.03) / 2 + 1}
+
+
 def name(shortlist: Shortlist) -> Columns:
     bags, index = shortlist.query.reading.bags, shortlist.query.corpus.indexes["text"]
     title, text = (set(bags[field].terms.tolist()) for field in ("title", "text"))
@@ -121,6 +126,13 @@ def _terms_of(key: str) -> frozenset[int]:
 
 
 FEATURES = Features(
-    {"given": given, "similar reports": similar, "typical": typical, "name": name, "filing": filing},
-    Shortlist(blank_query(), Components),
+    {
+        "given": given,
+        "similar reports": similar,
+        "typical": typical,
+        "regression": regression,
+        "name": name,
+        "filing": filing,
+    },
+    Shortlist(blank_query(), Components, np.zeros(0)),
 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from models.domain.rankings import EXPLAINED, PLACES, Candidate, Example
 from models.domain.reports import ReportId
+from models.domain.settings import Parameters
 from models.learning.learner import ONE_IN, ShortlistLearner
 from models.learning.network import Cases, chances
 from models.learning.ranker import Ranked, Ranker
@@ -15,9 +16,10 @@ from models.state.sorting import Hand
 from models.tasks.routing.features import FEATURES
 from models.tasks.routing.judge import UNSORTED, ComponentJudge, LabelJudge
 from models.tasks.routing.reasons import reasons_for
+from models.tasks.routing.regression import Regression
 from models.tasks.routing.routes import Components, Labels, Routes
 from models.tasks.routing.shortlist import Shortlist, precedents_for
-from models.text.corpus import Query
+from models.text.corpus import Corpus, Query
 
 HALF_LIFE_DAYS = 90
 
@@ -31,7 +33,7 @@ class Routing(Ranker):
 
     @property
     def is_idle(self) -> bool:
-        return not self.routes.is_used
+        return not self.routes.edits
 
     def listed(self, query: Query, codes: Array, scores: Array, explain: bool) -> list[Candidate]:
         reasons = reasons_for(query, precedents_for(query, self.kind), codes[:EXPLAINED]) if explain else []
@@ -53,26 +55,21 @@ class Recent(Routing):
 
 class Learned(Routing, ShortlistLearner):
     features = FEATURES
-    prior = FEATURES.prior(
-        {"given kin, 1000 days": 0.8, "given component, 45 days": 0.5, "has near, 1000 days": 0.8, "usual meaning": 0.3}
-        | {"named in the title": 0.5, "rate component, 1000 days": 2},
-        bias=-6,
-        decay=0.01,
-    )
+    others_per_answer: ClassVar[float]
+
+    def regress(self, query: Query) -> Array:
+        return np.zeros(len(self.routes), np.float32)
 
     def rank(self, query: Query, explain: bool) -> Ranked:
-        shortlist = Shortlist(query, self.kind)
+        shortlist = Shortlist(query, self.kind, self.regress(query))
         if not shortlist.keys:
             return Ranked([])
         table = FEATURES.tabulate(shortlist, len(shortlist.keys))
-        scores = self.chances(self.odds(table))
+        scores = chances(self.odds(table))
         order = np.argsort(-scores, kind="stable")[:PLACES]
         return Ranked(
             self.listed(query, shortlist.codes[order], scores[order], explain), Example(tuple(shortlist.keys), table)
         )
-
-    def chances(self, odds: Array) -> Array:
-        return chances(odds)
 
     def answers(self, id: ReportId) -> list[str]:
         return self.routes.given(self.ledger.positions[id], Hand.PERSON)
@@ -87,7 +84,7 @@ class Learned(Routing, ShortlistLearner):
         return np.compress(self.routes.taught()[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        return self.label_with_others(positions, self.routes.taught(), UNSORTED)
+        return self.label_with_others(positions, self.routes.taught(), UNSORTED, self.others_per_answer)
 
 
 class RecentComponents(Recent):
@@ -99,8 +96,34 @@ class RecentLabels(Recent):
 
 
 class LearnedComponents(Learned):
-    kind, judge = Components, ComponentJudge
+    kind, judge, others_per_answer = Components, ComponentJudge, 1.5
+    prior = FEATURES.prior(
+        {"given kin, 1000 days": 0.8, "given component, 45 days": 0.5, "has near, 1000 days": 0.8, "usual meaning": 0.3}
+        | {"named in the title": 0.5, "rate component, 1000 days": 2},
+        bias=-6,
+        decay=0.01,
+    )
 
 
 class LearnedLabels(Learned):
-    kind, judge = Labels, LabelJudge
+    """Labels follow the kind of report more than its subject, which a linear classifier tells best."""
+
+    kept = (*Learned.kept, "regression")
+    kind, judge, others_per_answer = Labels, LabelJudge, 0.5
+    prior = FEATURES.prior(
+        {"regression": 0.7, "log regression": 1, "given kin, 1000 days": 0.4, "given component, 45 days": 0.25}
+        | {"has near, 1000 days": 0.4, "usual meaning": 0.15, "named in the title": 0.4, "rate all, 1000 days": 1},
+        bias=-4.5,
+        decay=0.02,
+    )
+
+    def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
+        super().__init__(corpus, parameters)
+        self.regression = Regression(corpus, self.routes)
+
+    def regress(self, query: Query) -> Array:
+        return self.regression(query)
+
+    def keep(self, id: ReportId, example: Example) -> None:
+        super().keep(id, example)
+        self.regression.fit_if_due()

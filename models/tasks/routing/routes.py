@@ -38,8 +38,8 @@ class Routes(ABC):
 
     @property
     @abstractmethod
-    def is_used(self) -> bool:
-        """Whether a person has ever given one."""
+    def edits(self) -> int:
+        """How often a person has given one."""
 
     @abstractmethod
     def of(self, positions: Array) -> Names: ...
@@ -70,8 +70,8 @@ class Components(Routes):
         return len(self.ledger.components)
 
     @property
-    def is_used(self) -> bool:
-        return self.ledger.sorting.moves > 0
+    def edits(self) -> int:
+        return self.ledger.sorting.moves
 
     def of(self, positions: Array) -> Names:
         ledger, placed = self.ledger, self.ledger.placed.values[positions]
@@ -107,8 +107,8 @@ class Labels(Routes):
         return len(self.ledger.sorting.labels)
 
     @property
-    def is_used(self) -> bool:
-        return self.ledger.sorting.labellings > 0
+    def edits(self) -> int:
+        return self.ledger.sorting.labellings
 
     def of(self, positions: Array) -> Names:
         sorting = self.ledger.sorting

@@ -40,7 +40,7 @@ def precedents_for(query: Query, kind: type[Routes]) -> Precedents:
 
 
 class Shortlist:
-    def __init__(self, query: Query, kind: type[Routes]) -> None:
+    def __init__(self, query: Query, kind: type[Routes], regression: Array) -> None:
         self.query, self.report, self.ledger = query, query.report, query.corpus.ledger
         self.routes = routes = kind(self.ledger)
         self.past = past = precedents_for(query, kind)
@@ -62,9 +62,10 @@ class Shortlist:
 
         self._pairs = {"given": names.taught, "has": names.taught | ~names.given}
         self._pairs = {name: np.flatnonzero(mask) for name, mask in self._pairs.items()}
-        promise, had = self._promise(), routes.had(self.report)
+        promise, had = self._promise() + 2 * np.maximum(regression, 0), routes.had(self.report)
         promise[had] = 0
         self.codes = best(promise, SIZE)
+        self.regression = regression[self.codes]
         self.keys = [routes.key(code) for code in self.codes.tolist()]
         self._slots = np.full(len(routes), len(self.keys) + 1)
         self._slots[had], self._slots[self.codes] = len(self.keys), np.arange(len(self.keys))

@@ -1,0 +1,124 @@
+"""Ranking a report again when its reporter adds evidence."""
+
+import pytest
+
+from tests.harness import CRASH, TRACE, Bot, read_lines, synthetic_history, triagist, write_history
+
+LOG = "".join(f"12:00:{n % 60:02} INFO heartbeat {n} ok\n" for n in range(1500))
+ADDITIONS = {
+    "edit": lambda double, id: double.edit(id, body=f"It broke.\n{TRACE}", login="ruth"),
+    "comment": lambda double, id: double.comment(id, f"Here is the trace:\n{TRACE}", "ruth"),
+    "file": lambda double, id: double.attach(id, f"{LOG}{TRACE}\n{LOG}"),
+}
+
+
+@pytest.fixture
+def bot(double, tmp_path):
+    double.load(synthetic_history(60))
+    bot = Bot(tmp_path, double, base={"comments": {"settle_seconds": 0}, "review": {"undo_seconds": 0}})
+    assert bot.once()
+    return bot
+
+
+def file_pair(bot, double):
+    """An original with a stack trace, and a report that as yet says nothing."""
+    ids = double.file(CRASH[0], f"{CRASH[1]}\n{TRACE}"), double.file("Help", "It broke.", "ruth")
+    assert bot.once()
+    return ids
+
+
+def first(suggestion):
+    return [each.key for each in suggestion.primary("duplicates").shown]
+
+
+@pytest.mark.parametrize("how", ADDITIONS)
+def test_a_late_stack_trace_finds_its_original_and_the_first_ranking_stands(bot, double, how):
+    original, id = file_pair(bot, double)
+    assert double.bot_comments(id) == []
+    ADDITIONS[how](double, id)
+    assert bot.once()
+    double.comment(id, "It also happens with a brand new profile on the beta channel.", "ruth")
+    double.mark_duplicate(id, original)
+    assert bot.once()
+    [comment] = double.bot_comments(id)
+    assert "the same stack trace" in comment
+    assert (first(bot.store.suggestion(id)), first(bot.store.journal.suggestion(id))) == ([original], [])
+    figures = bot.status()["duplicates"]
+    assert [figures["second_looks"][name] for name in ("mrr", "spoken", "right")] == [1, 1, 1]
+    assert figures["live"]["accepted"] == 0
+
+
+@pytest.mark.parametrize("how", ADDITIONS)
+def test_it_is_found_by_later_reports_also_after_a_restart(bot, double, how):
+    id = double.file("Help", "It broke.", "ruth")
+    assert bot.once()
+    ADDITIONS[how](double, id)
+    assert bot.once()
+    later = double.file(CRASH[0], f"{CRASH[1]}\n{TRACE}")
+    assert bot.once()
+    assert first(bot.store.journal.suggestion(later)) == [id]
+
+
+def test_only_the_reporters_own_words_count_and_only_until_someone_has_triaged(bot, double):
+    original, id = file_pair(bot, double)
+    double.comment(id, f"Same as bug {original}:\n{TRACE}", "dev1")
+    double.comment(id, "\n".join(f"> {line}" for line in TRACE.splitlines()), "ruth")
+    double.attach(id, TRACE, by="dev1")
+    assert bot.once()
+    assert bot.store.second_looks.rankings.suggestion(id) is None
+    taken = double.file("Broken", "It quit.", "ruth")
+    double.assign(taken, "dev1")
+    double.skew += 2
+    double.comment(taken, TRACE, "ruth")
+    assert bot.once()
+    assert bot.store.second_looks.rankings.suggestion(taken) is None
+
+
+def test_a_link_that_a_maintainer_made_is_not_our_finding(bot, double):
+    original, id = file_pair(bot, double)
+    double.comment(id, f"Probably like #{original}. Have you a trace?", "dev1")
+    double.comment(id, TRACE, "ruth")
+    assert bot.once()
+    assert (bot.store.suggestion(id).primary("duplicates").silence, double.bot_comments(id)) == ("cited", [])
+
+
+def test_an_approved_comment_that_changes_goes_back_to_review_and_a_posted_one_is_the_last(bot, double):
+    bot.configure("review")
+    original, _ = file_pair(bot, double)
+    text = "Pivot refresh loses the slicer", "After a refresh of the pivot cache every slicer forgets its selection."
+    _, id, posted = (double.file(*text, reporter) for reporter in ("rita", "ruth", "rene"))
+    assert bot.once()
+    bot.invoke("approve", posted)
+    assert bot.once()
+    bot.invoke("approve", id)
+    double.comment(id, TRACE, "ruth")
+    double.comment(posted, TRACE, "rene")
+    assert bot.once()
+    assert (bot.state(id), bot.store.actions.comment_on(id).note) == ("waiting", "redrafted")
+    assert (len(double.bot_comments(posted)), first(bot.store.suggestion(posted))) == (1, [original])
+    bot.invoke("approve", id)
+    assert bot.once()
+    assert "the same stack trace" in double.bot_comments(id)[0]
+
+
+def test_a_file_or_comment_that_is_withdrawn_leaves_every_file(bot, double):
+    bot.configure("review")
+    id = double.file("Help", "It broke.", "ruth")
+    file, comment = double.attach(id, "password=hunterzebra"), double.comment(id, "The key is quokkaquartz", "ruth")
+    assert bot.once()
+    assert all(word in bot.stored() for word in (b"hunterzebra", b"quokkaquartz"))
+    double.hide_attachment(id, file)
+    double.delete_comment(id, comment)
+    double.comment(id, "Removed.", "dev1")
+    assert bot.once()
+    assert not any(word in bot.stored() for word in (b"hunterzebra", b"quokkaquartz"))
+
+
+def test_a_replay_keeps_the_ranking_at_filing_in_its_lines(tmp_path):
+    rows = synthetic_history(40)
+    rows[-2] |= {"body": TRACE, "resolution": None, "closed_at": None, "duplicate_of": None}
+    comments = [{"at": rows[-1]["created_at"], "author": rows[-1]["reporter"], "body": TRACE}]
+    rows[-1] |= {"title": "Help", "body": "", "comments": comments}
+    result = triagist("replay", write_history(tmp_path / "h.jsonl", rows), "--out", "o", cwd=tmp_path)
+    assert read_lines(tmp_path / "o")[-1]["comment"] is None
+    assert "1 more comment" in " ".join(result.stdout.split())
