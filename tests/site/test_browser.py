@@ -49,13 +49,10 @@ def test_typing_at_full_speed_loses_nothing_and_lands_on_no_other_report(site, p
     site.run()
     conditions = {"offline": False, "latency": latency, "downloadThroughput": -1, "uploadThroughput": -1}
     page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", conditions)
-    page.goto(site.url)
+    page.goto(f"{site.url}?view=waiting")
     page.keyboard.type("arnot a real match\n" + "pdev3\n" + f"d{site.original}\n" + "n")
     store = site.bot.store
-    try:
-        eventually(lambda: store.decisions.on(ids[4]), 8)
-    finally:
-        page.screenshot(path="/tmp/s/t.png")
+    eventually(lambda: store.decisions.on(ids[4]))
     assert [[(each.action, each.note) for each in store.decisions.on(id)] for id in ids] == [
         *([("approved", None)], [("rejected", "not a real match")], [("acted", None)], [("acted", None)]),
         *([("dismissed", None)], []),
