@@ -17,9 +17,11 @@ from bot.common.logs import start_logging
 from bot.config.schema import Config
 from bot.reporting.replay import fill_store, line_writer, replay
 from bot.reporting.status import tallies_of
+from bot.store.second_looks import Gain
 from bot.store.tallies import Tally
 from models.domain.rankings import Example, Suggestion
 from models.domain.reports import ReportId
+from models.metrics.outcomes import FOLLOW_UP
 from models.metrics.scoring import SCORED, Samples, calibration_error, sample
 from models.tasks.registry import TASKS
 
@@ -35,6 +37,8 @@ ROWS: dict[str, dict[str, str]] = {
         "mrr": "MRR@10",
         "recall10": "Recall@10",
     },
+    "components": {"mrr": "MRR@10", "top3": "Among the first three"},
+    "labels": {"mrr": "MRR@10", "top3": "One among the first three"},
 }
 COMPARED = ("mrr", "recall10")
 
@@ -86,8 +90,13 @@ def measure(
                 sample(engine.judges[task], store.journal.rankings.by_model(task, name, ids))
                 for name in TASKS[task].models(config.task(task))
             )
-            tallies = tallies_of(store, task)
-            yield task, comments(tallies.of(tallies.scored(*part))) | accuracy(task, ours, baseline)
+            if not ours["mrr"]:
+                continue
+            tallies, target = tallies_of(store, task), None if config.task(task).speak else config.task(task).precision
+            since, lapsed = ledger.created_at.values[scored.start], ledger.now - FOLLOW_UP
+            gain = store.second_looks.gain(task, tallies.by_line, lapsed, since)
+            column = comments(tallies.of(tallies.scored(*part), target)) | accuracy(task, ours, baseline)
+            yield task, column | (second_looks(gain) if target is None else {})
             if ablate:
                 changes = ablation.ablate(task, store.log, examples[task], ledger, scored)
                 yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
@@ -101,6 +110,15 @@ def comments(tally: Tally) -> Column:
         "Right (`precision`)": figure(tally.precision) + interval,
         "Lines a comment (`lines`)": "" if tally.lines is None else f"{tally.lines:.2f}",
         "Speaks and is right on (`helped`)": figure(tally.helped),
+    }
+
+
+def second_looks(gain: Gain) -> Column:
+    return {
+        "Second looks": f"{gain.reports:,}",
+        "Their MRR@10, and at filing": f"{figure(gain.mrr)}, {figure(gain.mrr_at_filing)} (of {gain.cases:,})"
+        * bool(gain.cases),
+        "Their further comments, and how many were right": f"{gain.spoken}, {gain.right}",
     }
 
 

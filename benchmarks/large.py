@@ -64,7 +64,9 @@ def open_bot(folder: Path, histories: Sequence[Path], size: int) -> Bot:
     (folder / "triagist.toml").write_text(CONFIG, encoding="utf-8")
     config = load_config(folder / "triagist.toml")
     [jobs] = Daemon(App(config), config.trackers).jobs
-    records = (to_record(Row.model_validate(row)) for row in resample(histories, size))
+    records = (
+        to_record(Row.model_validate(row | {"changes": None}), (), row["changes"]) for row in resample(histories, size)
+    )
     while jobs.store.state.synced_at is None and (page := tuple(islice(records, 5000))):
         jobs.store.take(Page(page, ""))
     with (

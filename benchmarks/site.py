@@ -16,7 +16,12 @@ from benchmarks.tables import publish, table
 
 ROUNDS = 15
 PAGES = {
-    "Queue": "",
+    "Inbox": "",
+    "Inbox, filtered": "?component=General",
+    "The next report": "entry?id={open}",
+    "A search for a report": "choices?id={open}&task=duplicates&text=crash+export",
+    "People": "people",
+    "Backlog": "backlog",
     "History": "history",
     "History, searched": "history?text=crash",
     "History, filtered": "history?task=duplicates&verdict=missed",
@@ -29,16 +34,21 @@ PAGES = {
 
 def main(database: Path, write: bool = False) -> None:
     with serve("demo", "--pace", "600") as demo, serve("review", "--db", str(database)) as large:
-        ids = {url: re.findall(r"report\?id=(\w+)", requests.get(f"{url}history").text)[0] for url in (demo, large)}
+        ids = {url: {"id": find(url + "history", r"report\?id=(\w+)")[0]} for url in (demo, large)}
+        untriaged = {url: find(url, r'<li data-report="(\w+)"') for url in ids}
+        count = find(large, r'id="count">([\d,]+)')[0]
         while requests.get(large + PAGES["A suggestion"]).status_code == 503:
             pass
         rows = []
         for name, path in PAGES.items():
-            rounds = [[fetch(url + path.format(id=ids[url])) for url in ids] for _ in range(ROUNDS)]
+            rounds = [
+                [fetch(url + path.format(**ids[url], open=untriaged[url][turn])) for url in ids]
+                for turn in range(ROUNDS)
+            ]
             first = [(f"{name}, first view after a change", rounds[0])] if name == "Quality" else []
             for label, (small, big) in [(name, list(map(statistics.median, zip(*rounds, strict=True)))), *first]:
                 rows.append([label, f"{small * 1000:.0f} ms", f"{big * 1000:.0f} ms", f"{big / small:.1f}"])
-    publish("pages", table(["Page", "Demo", database.stem, "Ratio"], rows), write)
+    publish("pages", table(["Page", "Demo", f"{database.stem}, {count} in the inbox", "Ratio"], rows), write)
 
 
 @contextmanager
@@ -49,6 +59,10 @@ def serve(*arguments: str) -> Iterator[str]:
             yield next(line.split()[-1] for line in process.stderr or () if "site is at" in line)
         finally:
             process.terminate()
+
+
+def find(url: str, pattern: str) -> list[str]:
+    return re.findall(pattern, requests.get(url).text)
 
 
 def fetch(url: str) -> float:

@@ -1,5 +1,7 @@
 """Replays, retraining and start-up, each beside what it is held to."""
 
+import gzip
+import json
 import math
 import os
 import statistics
@@ -8,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import typer
@@ -33,9 +36,11 @@ app = typer.Typer()
 
 
 @app.command()
-def replay(history: Path, write: bool = False) -> None:
-    """A cold replay, beside embedding the same reports and nothing else."""
-    texts = [f"{each.report.title}\n{each.report.body}"[:2000] for each in Dump([history]).records()]
+def replay(history: Path, reports: int = 12_000, write: bool = False) -> None:
+    """A cold replay of a history's first reports, beside embedding the same and nothing else."""
+    with gzip.open(history, "rt", encoding="utf-8") as file:
+        lines = list(islice(file, reports))
+    texts = [f"{row['title']}\n{row['body']}"[:2000] for row in map(json.loads, lines)]
     encoder = load_encoder(Config().embeddings)
     assert encoder
 
@@ -45,10 +50,24 @@ def replay(history: Path, write: bool = False) -> None:
             encoder(text)
         return (time.process_time() - started) * EVERY
 
-    before, (seconds, memory), after = embed(0), run(*COMMAND, "replay", history), embed(EVERY)
-    measured, beside = f"{seconds:.0f} s, {memory:.1f} GiB", f"embedding alone: {before + after:.0f} s"
-    row = [f"Replay of {history.name.partition('.')[0]}", measured, beside, f"{seconds / (before + after):.1f}"]
-    publish("replay", table(HEADER, [row]), write)
+    with tempfile.TemporaryDirectory() as folder:
+        (first := Path(folder) / "first.jsonl").write_text("".join(lines), encoding="utf-8")
+        before, started = embed(0), time.perf_counter()
+        (seconds, memory), wall = run(*COMMAND, "replay", first), time.perf_counter() - started
+    alone = before + embed(EVERY)
+    rows = [
+        [
+            f"Replay of {len(texts):,} reports, {name}",
+            measured,
+            f"embedding alone: {alone:.0f} s",
+            f"{taken / alone:.1f}",
+        ]
+        for name, measured, taken in (
+            ("wall time", f"{wall:.0f} s", wall),
+            ("processor time", f"{seconds:.0f} s, {memory:.1f} GiB", seconds),
+        )
+    ]
+    publish("replay", table(HEADER, rows), write)
 
 
 @app.command()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, get_args
 
 from models.domain.events import Change, Commented, Merged
@@ -54,20 +54,21 @@ def load_merge(row: sqlite3.Row) -> Merged:
     return Merged(row["at"], row["report"].removeprefix("merged:"), row["actor"], *json.loads(row["data"]))
 
 
-def dump_candidates(candidates: Iterable[Candidate]) -> str:
-    return dump([_dump_candidate(candidate) for candidate in candidates])
+def dump_candidates(ranking: Ranking) -> str:
+    """A list for each, cut after the last field that is set. Of a shadow's only the order counts."""
+    return dump([[each.key] if ranking.shadow else _dump_candidate(each) for each in ranking.candidates])
 
 
 def keys_of(candidates: str) -> Iterator[Key]:
     """Parsed only if they are asked for."""
-    yield from (each["key"] for each in json.loads(candidates))
+    yield from (each[0] for each in json.loads(candidates))
 
 
 def load_ranking(row: sqlite3.Row) -> Ranking:
     return Ranking(
         row["task"],
         row["model"],
-        tuple(_load_candidate(**fields) for fields in json.loads(row["candidates"])),
+        tuple(_load_candidate(*fields) for fields in json.loads(row["candidates"])),
         row["version"],
         bool(row["shadow"]),
         tuple(json.loads(row["picks"])),
@@ -76,20 +77,20 @@ def load_ranking(row: sqlite3.Row) -> Ranking:
     )
 
 
-def _dump_candidate(candidate: Candidate) -> dict[str, Any]:
-    reasons = [
-        [each.kind, each.count, each.total, each.report, each.words, each.change, each.name][
-            : 7 if each.name else 6 if each.change else 5
-        ]
-        for each in candidate.reasons
-    ]
-    fields = {name: getattr(candidate, name) for name in ("key", "state", "probability", "passed_over", "chance")}
-    fields |= {"score": round(candidate.score, 5), "reasons": reasons or None}
-    return {name: value for name, value in fields.items() if value is not None}
+def _dump_candidate(each: Candidate) -> list[Any]:
+    reasons = [_cut([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in each.reasons]
+    return _cut([each.key, round(each.score, 5), each.probability, reasons, each.state, each.passed_over, each.chance])
 
 
-def _load_candidate(reasons: Iterable[list[Any]] = (), **fields: Any) -> Candidate:
-    loaded = tuple(
-        Reason(kind, count, total, report, tuple(words), *rest) for kind, count, total, report, words, *rest in reasons
-    )
-    return Candidate(reasons=loaded, **fields)
+def _cut(fields: list[Any]) -> list[Any]:
+    while fields[-1] in (None, (), []):
+        fields.pop()
+    return fields
+
+
+def _load_candidate(
+    key: Key, score: float = 0, probability: float | None = None, reasons: Any = (), *rest: Any
+) -> Candidate:
+    loaded = tuple(Reason(*each[:4], *map(tuple, each[4:5]), *each[5:]) for each in reasons)
+    state, passed_over, chance = (*rest, None, None, None)[:3]
+    return Candidate(key, score, loaded, state, probability, passed_over, chance)

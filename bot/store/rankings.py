@@ -25,7 +25,7 @@ class Rankings:
             [
                 (
                     *(self.tracker, id, each.task, each.model, each.version, each.shadow, each.confidence),
-                    *(each.silence, codec.dump(each.picks), codec.dump_candidates(each.candidates)),
+                    *(each.silence, codec.dump(each.picks), codec.dump_candidates(each)),
                 )
                 for each in rankings
             ],
@@ -47,7 +47,8 @@ class Rankings:
     def _citing(self, id: ReportId) -> list[tuple[ReportId, Ranking]]:
         """The rankings that list this report or rest a reason on it."""
         sql = f"""select * from {self.table} where tracker = ?1
-                 and (instr(candidates, '"key":' || ?2 || ',') or instr(candidates, ',' || ?2 || ',['))"""
+                 and (instr(candidates, '[' || ?2 || ',') or instr(candidates, '[' || ?2 || ']')
+                 or instr(candidates, ',' || ?2 || ',') or instr(candidates, ',' || ?2 || ']'))"""
         loaded = (
             (row["report"], codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, codec.dump(id))
         )
@@ -74,7 +75,7 @@ class Rankings:
         self.database.write(
             f"""update {self.table} set picks = ?, candidates = ?
                 where tracker = ? and report = ? and task = ? and model = ?""",
-            *(codec.dump(ranking.picks), codec.dump_candidates(ranking.candidates)),
+            *(codec.dump(ranking.picks), codec.dump_candidates(ranking)),
             *(self.tracker, id, ranking.task, ranking.model),
         )
 

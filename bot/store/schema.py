@@ -237,6 +237,21 @@ def _drop_stale_quotes(db: "Tables") -> None:
         db.execute("update rankings set candidates = ? where rowid = ?", change)
 
 
+def _list_candidates(db: "Tables") -> None:
+    """The names of a candidate's fields took two fifths of the room."""
+
+    def as_lists(stored: str) -> str:
+        lists = [
+            [each["key"], each["score"], each.get("probability"), each.get("reasons", []), *map(each.get, later)]
+            for each in json.loads(stored)
+        ]
+        return json.dumps(lists, separators=(",", ":"))
+
+    later = "state", "passed_over", "chance"
+    db.conn.create_function("as_lists", 1, as_lists)
+    db.execute("update rankings set candidates = as_lists(candidates)")
+
+
 MIGRATIONS = {
     "first_schema": _script(FIRST_SCHEMA),
     "identity_and_backoff": _script(IDENTITY_AND_BACKOFF),
@@ -245,6 +260,7 @@ MIGRATIONS = {
     "comment_measures": _script(COMMENT_MEASURES),
     "inbox": _script(INBOX),
     "second_looks": _script(SECOND_LOOKS),
+    "list_candidates": _list_candidates,
 }
 """In order."""
 

@@ -14,7 +14,7 @@ LIKELY = 0.5
 DECLARED = "declared"
 """The kind of reason that rests on a triager's word, and falls when that is taken back."""
 EXPLAINED = 5
-"""Rankers give reasons for this many candidates: those shown, and any passed over before them."""
+"""Rankers of people give reasons for this many: those shown, and any passed over before them."""
 
 Silence = Literal[
     "off",

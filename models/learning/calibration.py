@@ -49,7 +49,7 @@ class Calibration:
 
 
 def log_odds(probabilities: Array) -> Array:
-    odds: Array = logit(np.clip(probabilities, 1e-5, 1 - 1e-5))
+    odds: Array = logit(np.minimum(np.maximum(probabilities, 1e-5), 1 - 1e-5))
     return odds
 
 

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,22 +25,21 @@ class Examples(Stateful):
         self._worth = worth
         self._recent: OrderedDict[ReportId, Example] = OrderedDict()
         self._older: OrderedDict[ReportId, tuple[Example, int]] = OrderedDict()
-        self._count = 0
+        self.count = 0
 
     def __getitem__(self, id: ReportId) -> Example:
         return self._recent.get(id) or self._older[id][0]
 
     def __iter__(self) -> Iterator[ReportId]:
-        yield from self._older
-        yield from self._recent
+        return chain(self._older, self._recent)
 
     def add(self, id: ReportId, example: Example) -> None:
         self._older.pop(id, None)
         self._recent[id] = example
-        self._count += 1
+        self.count += 1
         if len(self._recent) > RECENT:
             oldest, example = self._recent.popitem(last=False)
-            if worth := self._worth(oldest, self._count):
+            if worth := self._worth(oldest, self.count):
                 self._older[oldest] = example, worth
         if len(self._older) > OLDER:
             self._older.popitem(last=False)
@@ -53,10 +53,10 @@ class Examples(Stateful):
 
     def snapshot(self) -> Any:
         listed = [[id, self[id].keys, self._older[id][1] if id in self._older else 0] for id in self]
-        return self._count, listed, np.concatenate([self[id].features for id in self]) if listed else None
+        return self.count, listed, np.concatenate([self[id].features for id in self]) if listed else None
 
     def restore(self, state: Any) -> None:
-        (self._count, listed, features), end = state, 0
+        (self.count, listed, features), end = state, 0
         for id, keys, worth in listed:
             example = Example(tuple(keys), features[end : (end := end + len(keys))])
             if worth:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from functools import partial
+from itertools import repeat
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from models.learning.features import Features
 from models.learning.network import SEED, Cases, Prior
 from models.learning.ranker import Learner, Weights
 from models.metrics.judge import Judge
-from models.state.arrays import Array
+from models.state.arrays import NONE, Array
 from models.state.ledger import State
 from models.text.corpus import Corpus
 
@@ -38,6 +39,7 @@ class ShortlistLearner(Learner):
         super().__init__(corpus, parameters)
         self.examples = Examples(self.worth)
         self.weights: Weights | None = None
+        self._exemplified: tuple[object, Array] = None, np.zeros(0, int)
 
     @abstractmethod
     def worth(self, id: ReportId, number: int) -> int:
@@ -74,8 +76,10 @@ class ShortlistLearner(Learner):
 
     def exemplified(self) -> Array:
         """Positions of the visible reports that it has an example of."""
-        positions = self.ledger.positions
-        return np.array([positions[id] for id in self.examples if id in positions], int)
+        if self._exemplified[0] != (version := (self.examples.count, len(self.ledger.positions), len(self.ledger))):
+            positions = np.fromiter(map(self.ledger.positions.get, self.examples, repeat(NONE)), int)
+            self._exemplified = version, positions[positions != NONE]
+        return self._exemplified[1]
 
     def label(self, positions: Array, emphasis: Array, thinning: float = 1.0) -> Cases:
         """The kept examples of these reports, with the answers as they are known now."""

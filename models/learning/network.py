@@ -72,18 +72,32 @@ def fit(prior: Prior, cases: Cases, batch: int = BATCH, most_steps: int = MOST_S
     answered = max(int(cases.right.any(axis=1).sum()), 1)
     steps, decay = min(60 + answered // 2, most_steps), prior.decay + PRIOR_CASES / answered
     weights = _initial(cases, random)
-    drift, scale = ({name: np.zeros_like(weights[name]) for name in LEARNED} for _ in range(2))
-    batches = random.choice(len(cases.features), (steps, batch), p=cases.emphasis / cases.emphasis.sum())
-    for step, rows in enumerate(batches, 1):
+    drawn = random.choice(len(cases.features), steps * batch, p=cases.emphasis / cases.emphasis.sum())
+    rows, batches = np.unique(drawn, return_inverse=True)
+    standard = cases.features[rows].astype(np.float32)
+    fixed = np.where(cases.present[rows], prior(standard) + np.float32(math.log(cases.thinning)), np.float32(-np.inf))
+    standard -= weights["mean"]
+    standard /= weights["spread"]
+    flat, right = _pack(weights), cases.right[rows]
+    pull = np.concatenate([np.full(weights[name].size, decay * (name in DECAYED), np.float32) for name in LEARNED])
+    drift, scale = np.zeros_like(flat), np.zeros_like(flat)
+    for step, chosen in enumerate(batches.reshape(steps, batch), 1):
         rate = RATE * min(step / 20, 1, 2 * (1 - step / steps) + 0.05)
-        for name, gradient in _gradients(prior, weights, cases, rows).items():
-            gradient += (name in DECAYED) * decay * weights[name]
-            drift[name] += 0.1 * (gradient - drift[name])
-            scale[name] += 0.01 * (gradient * gradient - scale[name])
-            weights[name] -= rate * drift[name] / (1 - 0.9**step) / (np.sqrt(scale[name] / (1 - 0.99**step)) + 1e-6)
-    if not all(np.isfinite(array).all() for array in weights.values()):
+        gradient = _gradient(weights, standard[chosen], fixed[chosen], right[chosen]) + pull * flat
+        drift += 0.1 * (gradient - drift)
+        scale += 0.01 * (gradient * gradient - scale)
+        flat -= rate / (1 - 0.9**step) * drift / (np.sqrt(scale / (1 - 0.99**step)) + 1e-6)
+    if not np.isfinite(flat).all():
         raise ArithmeticError("the fit diverged")
-    return weights
+    return {name: array.copy() for name, array in weights.items()}
+
+
+def _pack(weights: Weights) -> Array:
+    """All that is learned as one vector, of which the weights become views."""
+    flat, end = np.concatenate([weights[name].ravel() for name in LEARNED]), 0
+    for name in LEARNED:
+        weights[name] = flat[end : (end := end + weights[name].size)].reshape(weights[name].shape)
+    return flat
 
 
 def _initial(cases: Cases, random: np.random.Generator) -> Weights:
@@ -102,24 +116,19 @@ def _initial(cases: Cases, random: np.random.Generator) -> Weights:
 
 
 def _forward(weights: Weights, standard: Array) -> tuple[Array, Array]:
-    hidden = np.maximum(standard @ weights["inner"] + weights["thresholds"], 0)
+    hidden = standard @ weights["inner"]
+    hidden += weights["thresholds"]
+    np.maximum(hidden, 0, out=hidden)
     return hidden, hidden @ weights["outer"] + standard @ weights["linear"] + weights["bias"]
 
 
-def _gradients(prior: Prior, weights: Weights, cases: Cases, rows: Array) -> Weights:
+def _gradient(weights: Weights, standard: Array, fixed: Array, right: Array) -> Array:
     """Of the mean negative log of the probability given to right answers, or to "none" where there is none."""
-    features = cases.features[rows].reshape(-1, cases.features.shape[2]).astype(np.float32)
-    standard = (features - weights["mean"]) / weights["spread"]
+    standard = standard.reshape(-1, standard.shape[2])
     hidden, learned = _forward(weights, standard)
-    odds = (prior(features) + learned + math.log(cases.thinning)).reshape(len(rows), -1)
-    stated = chances(np.where(cases.present[rows], odds, -np.inf))
-    wanted = chances(np.where(cases.right[rows], odds, -np.inf), none=-math.inf)
-    error = (stated - wanted).reshape(-1) / len(rows)
-    inward = np.outer(error, weights["outer"]) * (hidden > 0)
-    return {
-        "inner": standard.T @ inward,
-        "thresholds": inward.sum(axis=0),
-        "outer": error @ hidden,
-        "linear": error @ standard,
-        "bias": error.sum(keepdims=True),
-    }
+    odds = fixed + learned.reshape(fixed.shape)
+    error = (chances(odds) - chances(np.where(right, odds, -np.inf), none=-math.inf)).reshape(-1) / len(fixed)
+    outer, active = error @ hidden, (hidden > 0).astype(np.float32)
+    thresholds = error @ active * weights["outer"]
+    inner = standard.T @ np.multiply(active, error[:, None], out=active) * weights["outer"]
+    return np.concatenate([inner.ravel(), thresholds, outer, error @ standard, error.sum(keepdims=True)])

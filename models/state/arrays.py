@@ -134,9 +134,20 @@ class Codes(Stateful, Generic[Name]):
 
 def best(scores: Array, count: int) -> Array:
     """Indexes of the highest positive scores, best first; of equals, the earlier."""
-    floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
+    sample = scores[:: max(len(scores) // (count * 100), 1)]  # its floor is no higher, and spares a long partition
+    floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
     kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    if len(kept) > 4 * count:
+        kept = kept[scores[kept] >= np.partition(scores[kept], -count)[-count]]
     return kept[np.argsort(-scores[kept], kind="stable")[:count]]
+
+
+def latest(mask: Array, count: int) -> Array:
+    """Indexes of the last true entries, at a cost that follows how far back they reach."""
+    span = 2 * count
+    while len(found := mask[-span:].nonzero()[0]) < count and span < len(mask):
+        span *= 4
+    return found[-count:] + max(len(mask) - span, 0)
 
 
 def spans(starts: Array, lengths: Array) -> Array:

@@ -66,7 +66,7 @@ class Fits:
 class Policy(Stateful):
     """Unless a task says otherwise, it names the first candidate."""
 
-    kept: ClassVar[tuple[str, ...]] = ("record", "second_record", "_unreviewed", "_reviewed_at")
+    kept: ClassVar[tuple[str, ...]] = ("record", "second_record", "_rivals", "_unreviewed", "_reviewed_at")
     fewest_outcomes = 50
     fewest_hits = 10
     ripe = 21 * DAY
@@ -88,6 +88,10 @@ class Policy(Stateful):
         """Of second looks at reports on which it had been silent."""
         self.fits = Fits()
         self.standing = Standing(0, self.fewest_outcomes, self.fewest_hits)
+        self._rivals: Array = np.zeros(0)
+        """The recent confidences as of the last review, the highest first."""
+        self._ladder: tuple[Array, Array] | None = None
+        """They, rising, and their levels."""
         self._unreviewed = 0
         self._reviewed_at = -np.inf
 
@@ -115,7 +119,7 @@ class Policy(Stateful):
             if self.standing.lacking or self.standing.lacking_hits:
                 silence = "record"
             else:
-                level = float(self._levels(self.fits, np.array([ranking.confidence]))[0])
+                level = self._level(ranking.confidence)
                 allowed = self.is_within_share(ranking.confidence)
                 silence = "unsure" if level < self.settings.precision else None if allowed else "share"
                 ranking = replace(ranking, level=level if allowed else None)
@@ -163,6 +167,7 @@ class Policy(Stateful):
         if self._unreviewed >= REVIEW_EVERY or self.ledger.now - self._reviewed_at >= DAY:
             self._unreviewed, self._reviewed_at = 0, self.ledger.now
             self.fits, self.standing = self._fit()
+            self._rivals, self._ladder = self._recent(), None
 
     def assess(self) -> Standing:
         """What the record says now. Nothing changes."""
@@ -213,12 +218,20 @@ class Policy(Stateful):
 
     def _recent(self) -> Array:
         confidences = self.record.latest(RIVALS)["confidence"]
-        return np.compress(~np.isnan(confidences), confidences)
+        return np.sort(confidences[~np.isnan(confidences)])[::-1].copy()
 
-    def _levels(self, fits: Fits, confidences: Array) -> Array:
-        pool = np.sort(np.concatenate([self._recent(), confidences]))[::-1]
-        last = np.searchsorted(-pool, -confidences, side="right") - 1
+    def _level(self, confidence: float) -> float:
+        """Between the levels of the rivals on either side. One that is surer than all has the level of the surest."""
+        if self._ladder is None:
+            pool = self._rivals if len(self._rivals) else np.zeros(1)
+            self._ladder = pool[::-1].copy(), self._levels(self.fits, pool)[::-1].copy()
+        own = float(self.fits.steady(np.array(confidence))) / self.least_of_target
+        return min(float(np.interp(confidence, *self._ladder)), own)
+
+    def _levels(self, fits: Fits, pool: Array) -> Array:
+        """Of each of these confidences, the highest first."""
         (steady, error), (sudden, doubt) = fits.steady.running_means(pool), fits.sudden.running_means(pool)
+        last = np.searchsorted(-pool, -pool, side="right") - 1
         levels = np.minimum(steady - self.caution * error, sudden + ALARM * doubt)[last]
-        least: Array = np.minimum(levels, fits.steady(confidences) / self.least_of_target)
+        least: Array = np.minimum(levels, fits.steady(pool) / self.least_of_target)
         return least.clip(0, 1)

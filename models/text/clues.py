@@ -7,7 +7,7 @@ MOST_FRAMES = 20
 MOST_NAMES = 80
 
 _FRAME = re.compile(
-    r"""^\s*(?:
+    r"""^[\s>]*+(?:
         (?:\[[\w-]+\]\s*)?at\s+(?:\([\w -]+\)\s+|async\s+|new\s+)?(?P<managed>[\w$<>`/+]+(?:[.:]+[\w$<>`/+]+)+)  # Java
       | File\ "[^"]*[^"/\\]",\ line\ \d+,\ in\ (?P<python>[\w<>]+)
       | \#\d+\s+(?:0x[0-9a-f]+\s+in\s+)?(?P<gdb>[A-Za-z_][\w:~.]+)\s*\(

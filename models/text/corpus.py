@@ -11,6 +11,7 @@ from models.domain.reports import DAY, Report, ReportId
 from models.state.arrays import NONE, Array, Column, best
 from models.state.ledger import Ledger, State
 from models.state.snapshots import Stateful
+from models.text.clues import error_key
 from models.text.forms import Forms
 from models.text.index import TermIndex
 from models.text.merges import Merges
@@ -24,8 +25,8 @@ LEAST_SUBSTANCE = 2
 """A report with fewer distinct terms of its own says nothing, and matches nothing."""
 REAL_CONTENT = 6
 """It takes this many for a copy to be more than a coincidence."""
-NEWS = 4
-"""An addition is worth a second look if it brings this many terms, or any clue."""
+NEWS, NEWS_SHARE = 4, 0.3
+"""An addition is worth a second look if it brings a frame, an error, or this many terms and this share more."""
 FLOOD = 0.9
 """A reporter's third report in a day that shares this much with two before is part of a flood."""
 DISTINCTIVE = 3
@@ -98,10 +99,15 @@ class Query:
         )
 
     @cached_property
+    def before(self) -> Array:
+        """See `Ledger.earlier`."""
+        return self.corpus.ledger.earlier(self.report)
+
+    @cached_property
     def earlier(self) -> Array:
         """A mask of the reports that it may be matched with."""
         ledger = self.corpus.ledger
-        mask: Array = ledger.earlier(self.report) & self.corpus.substantial.values
+        mask: Array = self.before & self.corpus.substantial.values
         if self.filing[1] < self.report.created_at:
             mask[ledger.group_positions(self.report.id)] = False
         return mask if self.reading.substance >= LEAST_SUBSTANCE else np.zeros_like(mask)
@@ -143,7 +149,7 @@ class Query:
         """Positions of the earlier reports from the same person."""
         ledger = self.corpus.ledger
         code = ledger.people.find(self.report.reporter)
-        return np.flatnonzero((ledger.reporter.values == code) & ledger.earlier(self.report) & (code != NONE))
+        return np.flatnonzero((ledger.reporter.values == code) & self.before) if code != NONE else np.zeros(0, int)
 
     @cached_property
     def references(self) -> set[ReportId]:
@@ -165,6 +171,13 @@ class Query:
         cosines = self.cosines_with("text", found)
         order = np.argsort(-cosines, kind="stable")
         return found[order], cosines[order]
+
+    @cached_property
+    def likely_place(self) -> Array:
+        """By component: the share of the nearest reports that are in it now, wherever they were filed."""
+        ledger, (found, cosines) = self.corpus.ledger, self.similar
+        weights = cosines**2 * (1 + self.in_component[found])
+        return np.bincount(ledger.placed.values[found], weights / (weights.sum() or 1), len(ledger.components))
 
     @cached_property
     def spellings(self) -> dict[int, str]:
@@ -218,11 +231,10 @@ class Query:
     def brings_news(self) -> bool:
         """Whether it says more than the report did when it was last indexed."""
         position, bags = self.corpus.ledger.positions[self.report.id], self.reading.bags
-        fresh = (
-            np.setdiff1d(bags[field].terms, self.corpus.indexes[field].bag(position).terms, True)
-            for field in ("text", "clues")
-        )
-        return len(next(fresh)) >= NEWS or len(next(fresh)) > 0
+        old, clues = self.corpus.indexes["text"].bag(position).terms, self.reading.clues
+        exact = {term(each) for each in (*map(str.casefold, clues.frames), *map(error_key, clues.errors))}
+        is_longer = len(np.setdiff1d(bags["text"].terms, old, True)) >= max(NEWS, NEWS_SHARE * len(old))
+        return is_longer or bool(exact.difference(self.corpus.indexes["clues"].bag(position).terms.tolist()))
 
     def _stored_vector(self) -> Array | None:
         position = self.corpus.ledger.positions.get(self.report.id)

@@ -12,13 +12,14 @@ from models.state.snapshots import Stateful
 MEMORY = 3000
 """How many of the latest reports are counted; a form that fell out of use is forgotten."""
 
-_NUMBER = re.compile(r"\d+")
-_NOISE = re.compile(r"[\W_]+")
+_NOISE = re.compile(r"[\W\d_]+")
+_ASCII_NOISE = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def line_key(line: str) -> int:
     """The same for lines that differ only in numbers, punctuation or letter case."""
-    return crc32(_NOISE.sub("", _NUMBER.sub("0", line.casefold())).encode(errors="replace"))
+    letters = line if line.isascii() else _NOISE.sub("", line)
+    return crc32(letters.casefold().encode(errors="replace").translate(None, _ASCII_NOISE))
 
 
 class Forms(Stateful):

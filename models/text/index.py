@@ -57,12 +57,14 @@ class TermIndex(Stateful):
         self._norms = Column(np.float32)
         self._normed_at = 0
         self._segments: list[Segment] = []
+        self._weighed: tuple[Bag, Array, Array] | None = None
 
     def __len__(self) -> int:
         return len(self._norms)
 
     def put(self, position: int, bag: Bag) -> None:
         """Add the next report, or replace one."""
+        self._weighed = None
         if position < len(self):
             self._frequency[self.bag(position).terms] -= 1
             for segment in (each for each in self._segments if each.start <= position < each.end):
@@ -122,7 +124,7 @@ class TermIndex(Stateful):
         frequency = self._frequency[query.terms]
         order = np.argsort(frequency, kind="stable")
         rare = np.sort(order[np.cumsum(frequency[order]) <= max(POSTINGS, len(self) // 2)])
-        weights = self._unit(query) * self.idf(query.terms)
+        weights = np.multiply(*self._weigh(query))
         scores, sealed = np.zeros(len(self), np.float32), self.seal()
         for segment in self._segments:
             scores[segment.start : segment.end] = _sum_postings(segment, query.terms[rare], weights[rare])
@@ -154,18 +156,19 @@ class TermIndex(Stateful):
         """The others use the report's stored norm, which runs high once its rare words have become commoner."""
         theirs = self.bag(position)
         _, here, there = np.intersect1d(query.terms, theirs.terms, assume_unique=True, return_indices=True)
-        return float(self._unit(query)[here] @ self._unit(theirs)[there])
+        return float(self._weigh(query)[0][here] @ self._unit(theirs)[there])
 
     def compare(self, query: Bag, positions: Array) -> Match:
         rows, slots, _ = shared = self._shared(query, positions)
         rarest = np.zeros(len(positions), np.float32)
-        np.maximum.at(rarest, rows, self.idf(query.terms)[slots] / np.float32(np.log(len(self) + 2)))
-        covered = np.bincount(rows, self._unit(query)[slots] ** 2, len(positions))
+        unit, idf = self._weigh(query)
+        np.maximum.at(rarest, rows, idf[slots] / np.float32(math.log(len(self) + 2)))
+        covered = np.bincount(rows, unit[slots] ** 2, len(positions))
         return Match(self._cosines(query, positions, shared), covered, rarest)
 
     def _cosines(self, query: Bag, positions: Array, shared: tuple[Array, Array, Array]) -> Array:
         rows, slots, theirs = shared
-        products = (self._unit(query) * self.idf(query.terms))[slots] * theirs
+        products = np.multiply(*self._weigh(query))[slots] * theirs
         cosines: Array = np.minimum(np.bincount(rows, products, len(positions)) / self._norms.values[positions], 1)
         return cosines.astype(np.float32)
 
@@ -184,6 +187,12 @@ class TermIndex(Stateful):
         shared = query.terms[slots] == terms[maybe]
         found = maybe[shared]
         return rows.take(found), slots[shared], self._bags["weights"][entries[found]]
+
+    def _weigh(self, query: Bag) -> tuple[Array, Array]:
+        """Its unit vector, and its terms' weights. One query is asked about many times in a row."""
+        if self._weighed is None or self._weighed[0] is not query:
+            self._weighed = query, self._unit(query), self.idf(query.terms)
+        return self._weighed[1:]
 
     def _unit(self, bag: Bag) -> Array:
         vector: Array = bag.weights * self.idf(bag.terms)

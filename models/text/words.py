@@ -4,6 +4,7 @@ import re
 import sys
 import unicodedata
 from functools import lru_cache, partial
+from itertools import chain
 from zlib import crc32
 
 if sys.version_info < (3, 15):
@@ -31,6 +32,7 @@ STOP_WORDS = frozenset(
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"[{UNSPACED}]+|(?:[^\W{UNSPACED}]+|[{_MARKS}])+")
+_ASCII_GAPS = "".join(char if char.isalnum() or char == "_" else " " for char in map(chr, range(128)))
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _PILE = re.compile(r"(?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){30}")
@@ -45,12 +47,16 @@ def term(text: str) -> int:
 
 def tokens(text: str) -> list[str]:
     """Words and identifiers as written."""
-    return _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", _PILE.sub(r"\g<0> ", text)))
+    if text.isascii():
+        return text.translate(_ASCII_GAPS).split()
+    return _TOKEN.findall(unicodedata.normalize("NFKC", _PILE.sub(r"\g<0> ", text)))
 
 
 def terms(text: str) -> list[int]:
     """The terms of a text, in order, with repeats."""
-    return [each for token in tokens(text) for each in token_terms(token)]
+    found = tokens(text)
+    is_plain = text.isascii() and max(map(len, found), default=0) <= _LONGEST_TOKEN
+    return list(chain.from_iterable(map(_word_terms if is_plain else token_terms, found)))
 
 
 def token_terms(token: str) -> tuple[int, ...]:
@@ -72,7 +78,7 @@ def spellings(text: str) -> dict[int, str]:
     """For each term that stands for a whole word, or a pair of characters, the way the text first writes it."""
     found: dict[int, str] = {}
     for token in dict.fromkeys(tokens(text)):
-        unspaced = _IS_UNSPACED.match(token)
+        unspaced = not token.isascii() and _IS_UNSPACED.match(token)
         for start, each in enumerate(token_terms(token)[: None if unspaced else 1]):
             found.setdefault(each, token[start : start + 2] if unspaced else token)
     return found

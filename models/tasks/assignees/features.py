@@ -51,12 +51,14 @@ def habits(shortlist: Shortlist) -> Columns:
 
 def place(shortlist: Shortlist) -> Columns:
     work = shortlist.work
+    likely = shortlist.query.likely_place[shortlist.ledger.placed.values[work.positions]]
     labels = np.zeros(len(work.positions), np.float32)
     labels[work.in_product] = shortlist.query.cosines_with("labels", work.positions[work.in_product])
     scopes = {
         "component": (work.in_component, HALF_LIVES),
         "handed over in component": (work.in_component & shortlist.handed_over, (14, 60, 240)),
         "assigned in component": (work.in_component & shortlist.assigned, (60,)),
+        "likely component": (likely.astype(np.float32) ** 2, (14, 240)),
         "product": (work.in_product, (3, 14, 60, 240)),
         "area": (shortlist.area**3, (14, 60, 1000)),
         "labels": (labels**3, (14, 240)),

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from models.domain.rankings import Key, Ranking
 from models.domain.reports import ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
-from models.state.arrays import NONE, Array
+from models.state.arrays import NONE
 from models.state.ledger import State
 
 
@@ -21,24 +19,30 @@ class AssigneeJudge(Judge):
         ledger = self.ledger
         if (position := ledger.positions.get(id)) is None:
             return None
-        state, owner = ledger.state.values[position], ledger.assignee.values[position]
+        state, owner = ledger.state.values.item(position), ledger.assignee.values.item(position)
         if owner == NONE:
-            owner = ledger.fixer.values[position]
-        if owner == NONE or ledger.preassigned.values[position] or state not in (State.OPEN, State.FIXED):
+            owner = ledger.fixer.values.item(position)
+        if owner == NONE or ledger.preassigned.values.item(position) or state not in (State.OPEN, State.FIXED):
             return None
         return Truth((ledger.people.names[owner],), provisional=bool(state == State.OPEN))
 
     def confirms(self, id: ReportId, key: Key) -> bool:
         """The person took the report up."""
         person = self.ledger.people.find(str(key))
-        return person != NONE and id in self.ledger.positions and person in self._takers(id)[0][0]
+        return person != NONE and id in self.ledger.positions and person in self._takers(id)[0]
 
     def is_settled(self, id: ReportId) -> bool:
         position = self.ledger.positions.get(id)
-        return position is not None and bool(self.ledger.state.values[position] != State.OPEN or self._takers(id)[1][0])
+        return position is not None and bool(
+            self.ledger.state.values.item(position) != State.OPEN or self._takers(id)[1]
+        )
 
-    def _takers(self, id: ReportId) -> tuple[Array, Array]:
-        return self.ledger.takers_of(np.array([self.ledger.positions[id]]))
+    def _takers(self, id: ReportId) -> tuple[list[int], bool]:
+        """As `Ledger.takers_of`, for one report."""
+        ledger, position = self.ledger, self.ledger.positions[id]
+        people = [*ledger.takers.assigned.values[position].tolist(), ledger.fixer.values.item(position)]
+        firm = [each for each in people if each not in (NONE, ledger.reporter.values.item(position))]
+        return firm or ledger.takers.answered.values[position].tolist(), bool(firm)
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         known, ledger = self.truth(id), self.ledger

@@ -1,6 +1,6 @@
 """Facts about a shortlisted person that a reader can check. Each says what the person did, and no more."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 from models.domain.rankings import DECLARED, Reason
 from models.domain.reports import DAY
 from models.learning.weights import decay
-from models.state.arrays import NONE, Array
+from models.state.arrays import NONE, Array, latest
 from models.state.ledger import State
 from models.tasks.assignees.shortlist import Shortlist
 from models.tasks.assignees.work import LAST_FEW
@@ -93,11 +93,10 @@ class Reasons:
         places: list[tuple[str, Array | bool, tuple[str, ...]]] = [("all", True, ())]
         places += [("component", query.in_component, ())] * bool(query.report.component)
         places += [("area", query.in_area, (area,))] * bool(area)
-        earlier = ledger.earlier(query.report)
         for place, mask, words in places:
-            fixes, latest = work.last_fixes(mask), np.flatnonzero(earlier & mask)[-LAST_FEW:]
+            fixes, last = work.last_fixes(mask), latest(query.before & mask, LAST_FEW)
             yield from self._tally(place, ledger.owners(fixes)[:, None], 0, words, fixes)
-            yield from self._tally(f"answered {place}", ledger.takers.answered.values[latest], -0.15, words)
+            yield from self._tally(f"answered {place}", ledger.takers.answered.values[last], -0.15, words)
         if area:
             rows = np.flatnonzero(
                 (merges.areas.values == query.reading.area_key) & (merges.at.values < query.report.created_at)
@@ -109,8 +108,8 @@ class Reasons:
     ) -> Weighed:
         """`people` has a row for each report or change, the example first."""
         total, general = len(people), kind.endswith("all")
-        for person, count in zip(*(each.tolist() for each in np.unique(people, return_counts=True)), strict=True):
-            if count >= max(2, total * (LEAST_SHARE_OF_ALL if general else LEAST_SHARE)):
+        for person, count in sorted(Counter(people.ravel().tolist()).items()):
+            if person != NONE and count >= max(2, total * (LEAST_SHARE_OF_ALL if general else LEAST_SHARE)):
                 example = None if examples is None else self.ledger.ids[examples[(people == person).argmax()]]
                 weight = bonus + (0.1 if general else 0.35) + 0.5 * count / (total + 2) * (0.4 if general else 1)
                 yield person, weight, Reason(kind, count, total, example, words)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.domain.reports import DAY
-from models.state.arrays import NONE, Array, best
+from models.state.arrays import NONE, Array, best, latest
 from models.text.corpus import Query
 
 LATEST = 1500
@@ -19,12 +19,11 @@ class Uptake:
 
     def __init__(self, query: Query) -> None:
         ledger, report = query.corpus.ledger, query.report
-        earlier = ledger.earlier(report)
-        latest = np.flatnonzero(earlier)[-LATEST:]
-        start = latest[0] if len(latest) else 0
-        kinds = [np.flatnonzero(earlier & query.in_component), query.by_reporter, query.similar[0]]
-        older = np.unique(np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds]))
-        self.positions = positions = np.concatenate([older[older < start], latest])
+        recent = latest(query.before, LATEST)
+        start = recent[0] if len(recent) else 0
+        kinds = [latest(query.before & query.in_component, LATEST_OF_A_KIND), query.by_reporter, query.similar[0]]
+        older = np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds])
+        self.positions = positions = np.concatenate([np.unique(older[older < start]), recent])
         self.latest = positions >= start
         takers, self.firm = ledger.takers_of(positions)
         self.rows, places = np.nonzero(takers != NONE)

@@ -1,11 +1,11 @@
 """Who has had which reports, as far as it bears on a new one."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from models.domain.reports import DAY
-from models.state.arrays import NONE, Array
+from models.state.arrays import NONE, Array, latest
 from models.state.ledger import State
 from models.text.corpus import Query
 
@@ -24,14 +24,19 @@ class Work:
     def __init__(self, query: Query) -> None:
         self.ledger = ledger = query.corpus.ledger
         report = query.report
-        owned = ledger.earlier(report) & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
+        owned = query.before & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
         owned &= ~ledger.in_bulk.values
-        self._fixes = ledger.earlier(report) & (ledger.state.values == State.FIXED.value)
-        latest = np.flatnonzero(owned)[-LATEST:]
-        start = latest[0] if len(latest) else 0
-        kinds = [np.flatnonzero(owned & query.in_component), query.by_reporter, query.similar[0]]
-        older = np.unique(np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds]))
-        self.positions = positions = np.concatenate([older[(older < start) & owned[older]], latest])
+        self._before = query.before
+        recent = latest(owned, LATEST)
+        start = recent[0] if len(recent) else 0
+        kinds = [
+            latest(owned & query.in_component, LATEST_OF_A_KIND),
+            query.by_reporter[-LATEST_OF_A_KIND:],
+            query.similar[0],
+        ]
+        older = np.concatenate(kinds)
+        older = np.unique(older[older < start])
+        self.positions = positions = np.concatenate([older[owned[older]], recent])
         self.latest = positions >= start
         self.owners = ledger.owners(positions)
         self.states = ledger.state.values[positions]
@@ -50,9 +55,13 @@ class Work:
         shares: Array = sums / (sums.sum() or 1)
         return shares
 
+    @cached_property
+    def _fixes(self) -> Array:
+        return np.flatnonzero(self._before & (self.ledger.state.values == State.FIXED.value))
+
     def last_fixes(self, among: Array | bool = True) -> Array:
         """Positions of the last few reports to be fixed, among those of a mask over the ledger; the latest first."""
-        positions = np.flatnonzero(self._fixes & among)
+        positions = self._fixes if among is True else self._fixes[np.take(among, self._fixes)]
         times = self.ledger.closed_at.values[positions]
         if len(positions) > LAST_FEW:
             late = times >= np.partition(times, -LAST_FEW)[-LAST_FEW]

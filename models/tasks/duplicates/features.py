@@ -48,15 +48,15 @@ def age_and_state(shortlist: Shortlist) -> Columns:
     ledger, positions = shortlist.ledger, shortlist.positions
     (own, filed_at), created = shortlist.query.filing, ledger.created_at.values[positions]
     closed_at = ledger.closed_at.values[positions]
-    state = np.where(closed_at > filed_at, State.OPEN, ledger.state.values[positions])
+    state = np.where(closed_at > filed_at, State.OPEN.value, ledger.state.values[positions])
     age, closed = shortlist.log_days(created, either_way=True) / 4, shortlist.log_days(closed_at) / 4
     return {
         "age": age,
         "reports between": np.log(np.abs(own - positions)) / 5,
         "same hour": np.exp(-np.abs(created - filed_at) / HOUR),
-        **{each.name.lower(): state == each for each in (State.OPEN, State.FIXED, State.DUPLICATE)},
+        **{each.name.lower(): state == each.value for each in (State.OPEN, State.FIXED, State.DUPLICATE)},
         "time closed": closed,
-        "time it was open": (age - closed) * (state != State.OPEN),
+        "time it was open": (age - closed) * (state != State.OPEN.value),
         "assigned": ledger.assignee.values[positions] != NONE,
     }
 
@@ -67,6 +67,7 @@ def place(shortlist: Shortlist) -> Columns:
         lately = mask[-LATELY:]
         columns[name] = mask[shortlist.positions]
         columns[f"rare {name}"] = columns[name] * np.log((len(lately) + 1) / (lately.sum() + 1)) / 4
+    columns["likely component"] = shortlist.query.likely_place[shortlist.ledger.placed.values[shortlist.positions]]
     for field in ("labels", "area"):
         match = shortlist.match(field)
         columns |= {field: match.cosine, f"rarest {field}": match.rarest}

@@ -21,10 +21,10 @@ class DuplicateJudge(Judge):
         ledger = self.ledger
         if (position := ledger.positions.get(id)) is None:
             return None
-        if ledger.repeats.values[position]:
+        if ledger.repeats.values.item(position):
             return Truth(ledger.groups.of(id))
-        is_open = ledger.state.values[position] == State.OPEN
-        return None if is_open and ledger.now - ledger.created_at.values[position] < UNMARKED else Truth(())
+        is_open = ledger.state.values.item(position) == State.OPEN
+        return None if is_open and ledger.now - ledger.created_at.values.item(position) < UNMARKED else Truth(())
 
     def confirms(self, id: ReportId, key: Key) -> bool:
         """The two are in one group or a person has linked them, and the reporter had not said so already."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
-from models.domain.rankings import EXPLAINED, PLACES, Candidate
+from models.domain.rankings import MOST_SHOWN, PLACES, Candidate
 from models.state.ledger import Ledger, State
 from models.tasks.duplicates.reasons import common_ground
 from models.text.corpus import Query
+
+_STATES = [each.name.lower() for each in State]
 
 
 def list_candidates(query: Query, scored: Iterable[tuple[int, float]], explain: bool = True) -> list[Candidate]:
@@ -20,18 +22,19 @@ def list_candidates(query: Query, scored: Iterable[tuple[int, float]], explain: 
             continue
         listed |= ledger.groups.of(ledger.ids[position])
         named = _original(ledger, query, position)
-        reasons = tuple(common_ground(query, position)) if explain and len(candidates) < EXPLAINED else ()
+        reasons = tuple(common_ground(query, position)) if explain and len(candidates) < MOST_SHOWN else ()
         candidates.append(Candidate(ledger.ids[named], float(score), reasons, state_name(ledger, named)))
     return candidates
 
 
 def state_name(ledger: Ledger, position: int) -> str:
-    return State(ledger.state.values[position]).name.lower()
+    return _STATES[int(ledger.state.values[position])]
 
 
 def _original(ledger: Ledger, query: Query, position: int) -> int:
-    if ledger.state.values[position] != State.DUPLICATE:
+    if ledger.state.values.item(position) != State.DUPLICATE:
         return position
-    earlier = ledger.earlier(query.report)
     members = ledger.group_positions(ledger.ids[position])
-    return next((each for each in members if earlier[each] and ledger.state.values[each] != State.DUPLICATE), position)
+    return next(
+        (each for each in members if query.before[each] and ledger.state.values[each] != State.DUPLICATE), position
+    )

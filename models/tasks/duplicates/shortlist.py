@@ -10,6 +10,8 @@ from models.text.corpus import Query
 from models.text.index import Match
 
 SIZE = 64
+LATEST, NEAREST, ALL_UP_TO = 4000, 2000, 50_000
+"""On a larger tracker, only this many of the latest reports and of those nearest in text are weighed."""
 
 
 class Shortlist:
@@ -19,16 +21,20 @@ class Shortlist:
         self.ledger = ledger = query.corpus.ledger
         self.in_component = query.in_component
         self.in_product = ledger.product.values == ledger.products.find(report.product)
-        promise = 6 * (np.sqrt(query.cosines("text")) + query.meaning) + 10
-        promise += np.sqrt(query.cosines("grams")) + np.sqrt(query.cosines("clues"))
-        promise -= 0.25 * self.log_days(ledger.created_at.values, either_way=True) + 0.3 * self.log_days(
-            ledger.closed_at.values
+        likeness = np.sqrt(query.cosines("text")) + query.meaning
+        likeness[query.cited] += 1 / 3
+        near: Array | slice = slice(None)
+        if len(ledger) > ALL_UP_TO:
+            near = np.union1d(best(likeness, NEAREST), np.arange(len(ledger) - LATEST, len(ledger)))
+        promise = (
+            6 * likeness[near] + 10 + np.sqrt(query.cosines("grams")[near]) + np.sqrt(query.cosines("clues")[near])
         )
-        promise += np.float32(0.5) * self.in_component + np.float32(0.5) * self.in_product
-        promise += np.float32(0.7) * (ledger.group_size.values > 1)
-        promise[query.cited] += 2
-        self.positions = best(promise * (query.meaning > 0), SIZE)
-        self.promise = promise[self.positions]
+        promise -= 0.25 * self.log_days(ledger.created_at.values[near], either_way=True)
+        promise -= 0.3 * self.log_days(ledger.closed_at.values[near])
+        promise += np.float32(0.5) * self.in_component[near] + np.float32(0.5) * self.in_product[near]
+        promise += np.float32(0.7) * (ledger.group_size.values[near] > 1)
+        chosen = best(promise * (query.meaning[near] > 0), SIZE)
+        self.positions, self.promise = chosen if isinstance(near, slice) else near[chosen], promise[chosen]
         reporter = ledger.people.find(report.reporter)
         self.same_reporter = (ledger.reporter.values[self.positions] == reporter) & (reporter != NONE)
 

@@ -32,7 +32,7 @@ def given(shortlist: Shortlist) -> Columns:
         },
     )
     weights = np.array(list(views.values()), np.float32).reshape(len(views), -1)
-    sums, sorted_, all = shortlist.votes("given", list(weights))[:, :-2], weights @ past.taught, weights @ past.latest
+    sums, sorted_, all = shortlist.votes("given", weights)[:, :-2], weights @ past.taught, weights @ past.latest
     shares = log_share(sums / (sorted_ + 0.1 * weights.max(axis=1, initial=0) + 1e-9)[:, None])
     rates = (weights @ (past.taught & past.latest) + 0.02) / (all + 0.2)
     columns: dict[str, ArrayLike] = {f"given {name}": shares[row] for row, name in enumerate(views)}

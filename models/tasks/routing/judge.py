@@ -30,8 +30,8 @@ class RoutingJudge(Judge):
             return None
         if given := self.routes.given(position, Hand.IN_BULK):
             return Truth(given)
-        is_open = ledger.state.values[position] == State.OPEN
-        return None if is_open and ledger.now - ledger.created_at.values[position] < UNSORTED else Truth(())
+        is_open = ledger.state.values.item(position) == State.OPEN
+        return None if is_open and ledger.now - ledger.created_at.values.item(position) < UNSORTED else Truth(())
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         """By how the report ended, whoever saw to that: a dump may not name them."""

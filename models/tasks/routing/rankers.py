@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from models.domain.rankings import EXPLAINED, PLACES, Candidate, Example
+from models.domain.rankings import MOST_SHOWN, PLACES, Candidate, Example
 from models.domain.reports import ReportId
 from models.domain.settings import Parameters
 from models.learning.learner import ONE_IN, ShortlistLearner
@@ -36,7 +36,7 @@ class Routing(Ranker):
         return not self.routes.edits
 
     def listed(self, query: Query, codes: Array, scores: Array, explain: bool) -> list[Candidate]:
-        reasons = reasons_for(query, precedents_for(query, self.kind), codes[:EXPLAINED]) if explain else []
+        reasons = reasons_for(query, precedents_for(query, self.kind), codes[:MOST_SHOWN]) if explain else []
         return [
             Candidate(self.routes.key(code), score, reasons[place] if place < len(reasons) else ())
             for place, (code, score) in enumerate(zip(codes.tolist(), scores.tolist(), strict=True))

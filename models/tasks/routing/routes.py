@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from models.state.ledger import Ledger
 from models.state.sorting import Hand
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Names:
     """A pair for each name that each of some reports has now."""
 
@@ -22,9 +23,9 @@ class Names:
     hands: Array
     """By whose hand, if so."""
 
-    @property
+    @cached_property
     def taught(self) -> Array:
-        mask: Array = self.given & (self.hands == Hand.PERSON)
+        mask: Array = self.given & (self.hands == Hand.PERSON.value)
         return mask
 
 
@@ -59,10 +60,9 @@ class Routes(ABC):
         """Whether the name is in the report's product, and whether it is called like the report's component."""
         return False, False
 
+    @abstractmethod
     def given(self, position: int, least: Hand) -> list[str]:
         """The names that the report got from such a hand, or a better one."""
-        names = self.of(np.array([position]))
-        return [self.key(code) for code in names.codes[names.given & (names.hands >= least)].tolist()]
 
 
 class Components(Routes):
@@ -80,7 +80,7 @@ class Components(Routes):
 
     def taught(self) -> Array:
         ledger = self.ledger
-        mask: Array = (ledger.sorting.moved_by.values == Hand.PERSON) & (
+        mask: Array = (ledger.sorting.moved_by.values == Hand.PERSON.value) & (
             ledger.placed.values != ledger.component.values
         )
         return mask
@@ -98,7 +98,9 @@ class Components(Routes):
 
     def given(self, position: int, least: Hand) -> list[str]:
         ledger, placed = self.ledger, self.ledger.placed.values[position]
-        is_given = placed != ledger.component.values[position] and ledger.sorting.moved_by.values[position] >= least
+        is_given = (
+            placed != ledger.component.values[position] and ledger.sorting.moved_by.values.item(position) >= least
+        )
         return [self.key(placed)] if is_given else []
 
 
@@ -119,7 +121,7 @@ class Labels(Routes):
 
     def taught(self) -> Array:
         hands = self.ledger.sorting.added_by.values
-        mask: Array = (hands == Hand.PERSON).view(np.uint64).ravel() != 0  # a row is eight bytes
+        mask: Array = (hands == Hand.PERSON.value).view(np.uint64).ravel() != 0  # a row is eight bytes
         return mask
 
     def had(self, report: Report) -> list[int]:
@@ -127,3 +129,9 @@ class Labels(Routes):
 
     def key(self, code: int) -> str:
         return self.ledger.sorting.labels.names[code]
+
+    def given(self, position: int, least: Hand) -> list[str]:
+        codes, hands = (
+            each.values[position].tolist() for each in (self.ledger.sorting.added, self.ledger.sorting.added_by)
+        )
+        return [self.key(code) for code, hand in zip(codes, hands, strict=True) if code != NONE and hand >= least]

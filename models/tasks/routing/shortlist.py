@@ -3,10 +3,11 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.weights import decay, sharpen
-from models.state.arrays import NONE, Array, best
+from models.state.arrays import NONE, Array, best, latest
 from models.tasks.routing.routes import Routes
 from models.text.corpus import Query
 
@@ -21,11 +22,10 @@ class Precedents:
 
     def __init__(self, query: Query, routes: Routes) -> None:
         ledger, report = query.corpus.ledger, query.report
-        earlier = ledger.earlier(report)
-        latest, taught = np.flatnonzero(earlier)[-LATEST:], np.flatnonzero(earlier & routes.taught())[-LATEST_TAUGHT:]
-        start = latest[0] if len(latest) else 0
-        older = np.union1d(taught[taught < start], query.similar[0][query.similar[0] < start])
-        self.positions = positions = np.concatenate([older, latest])
+        recent, taught = latest(query.before, LATEST), latest(query.before & routes.taught(), LATEST_TAUGHT)
+        start = recent[0] if len(recent) else 0
+        older = np.concatenate([taught, query.similar[0]])
+        self.positions = positions = np.concatenate([np.unique(older[older < start]), recent])
         self.latest = positions >= start
         self.days = (np.maximum(report.created_at - ledger.created_at.values[positions], 0) / DAY).astype(np.float32)
         self.in_component = query.in_component[positions]
@@ -54,7 +54,10 @@ class Shortlist:
         likeness = 3 * np.sqrt(self.text) + 6 * self.meaning + np.sqrt(self.title)
         self.near = sharpen(likeness, 2.5)
         self.kin = sharpen(
-            likeness + past.in_component + np.float32(0.5) * (self.in_product + 0 + self.by_reporter + self.in_area), 2
+            likeness
+            + past.in_component
+            + np.float32(0.5) * (self.in_product.view(np.int8) + self.by_reporter + self.in_area),
+            2,
         )
         """By text, and by where and by whom they were filed."""
         self.ripeness = np.where(past.taught, 1, np.minimum(past.days / RIPE_DAYS, 1)).astype(np.float32)
@@ -69,16 +72,16 @@ class Shortlist:
         self.keys = [routes.key(code) for code in self.codes.tolist()]
         self._slots = np.full(len(routes), len(self.keys) + 1)
         self._slots[had], self._slots[self.codes] = len(self.keys), np.arange(len(self.keys))
+        self._ballots = {which: np.zeros((len(positions), len(self.keys) + 2), np.float32) for which in self._pairs}
+        for which, pairs in self._pairs.items():
+            self._ballots[which][names.rows[pairs], self._slots[names.codes[pairs]]] = 1
 
-    def votes(self, which: str, weights: list[Array]) -> Array:
+    def votes(self, which: str, weights: ArrayLike) -> Array:
         """For each weighting of the rows: each candidate's sum, then that of the report's own names, then the rest.
 
         A row votes for the names that it `has`, unless a bot or a mass edit gave them, or only for those `given` it.
         """
-        names, pairs = self.past.names, self._pairs[which]
-        ballots = np.zeros((len(self.past.positions), len(self.keys) + 2), np.float32)
-        ballots[names.rows[pairs], self._slots[names.codes[pairs]]] = 1
-        sums: Array = np.array(weights, np.float32).reshape(len(weights), -1) @ ballots
+        sums: Array = np.asarray(weights, np.float32) @ self._ballots[which]
         return sums
 
     def highest(self, which: str, values: Array) -> Array:
