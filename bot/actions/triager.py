@@ -24,6 +24,7 @@ class Triager(Reviewer):
         super().__init__(store, who, config.review.undo_seconds)
         self.expire_seconds = config.comments.expire_hours * HOUR
         self.allowed = allowed
+        self.undone: list[tuple[ReportId, Decision]] = []
 
     def act(self, kind: EditKind, id: ReportId, typed: str, seen_through: float = math.inf) -> Action:
         """`seen_through` is the time of the last change to the report that the triager saw."""
@@ -84,6 +85,7 @@ class Triager(Reviewer):
                 store.inbox.bring_back(id)
             store.decisions.mark_undone(id, decision)
             store.decisions.log(id, Decision(store.now(), self.who, "undone"))
+        self.undone.append((id, decision))
         return decision
 
     def can_undo(self, id: ReportId, decision: Decision) -> bool:
@@ -113,11 +115,15 @@ class Triager(Reviewer):
         return record
 
     def _refuse_second(self, record: Record, kind: EditKind, value: ReportId) -> None:
-        """Two colleagues who decide at once would otherwise overwrite each other."""
+        """Two colleagues who decide at once would otherwise overwrite each other. One may correct oneself."""
         id = record.report.id
         for other in pending_edits(self.store, record):
             theirs = other.wanted
             if theirs.kind == "duplicate" or (theirs.kind == kind and (kind != "label" or theirs.value == value)):
+                own = next((each for each in self.store.decisions.on(id) if each.target == other.id), None)
+                if own and own.who == self.who and theirs.kind == kind and self.can_undo(id, own):
+                    self.undo(id, own.at)
+                    continue
                 raise Conflict(f"{other.approver} has just decided that on report {id}, and it does not show yet.")
 
 

@@ -48,7 +48,10 @@ class Listing:
         elif filter.view in VIEWS[1:]:
             self.reports = inbox.among(self.waiting if filter.view == "waiting" else aside)
         else:
-            first, gone = self.returned | self.waiting, inbox.acted_on(store.state) | aside.keys()
+            first, gone = (
+                self.returned | self.waiting,
+                (inbox.acted_on(store.state) | aside.keys()) - self.returned.keys(),
+            )
             rest = (each for each in inbox.untriaged(roster.is_nobody) if each.id not in first)
             self.reports = [each for each in (*inbox.among(first), *rest) if each.id not in gone]
         ids = [each.id for each in self.reports if filter == Filter(filter.view) or filter.keeps(each)]

@@ -2,12 +2,14 @@
 
 from collections import Counter
 
-from flask import Blueprint, Response, redirect, request
+from flask import Blueprint, Response, g, redirect, request
 from flask.typing import ResponseReturnValue
 
 from bot.reporting.backlog import as_csv, leads, standing
+from bot.site.entry import Entry
 from bot.site.rendering import address, render
 from bot.site.view import section
+from models.domain.reports import spellings
 
 pages = Blueprint("backlog", __name__)
 
@@ -16,18 +18,25 @@ PAGE = 30
 
 @pages.get("/backlog")
 def show() -> str:
-    here, kind, page = section(), request.args.get("kind", ""), max(request.args.get("page", 1, int), 1)
+    here, kind, page = (
+        section(),
+        request.args.get("kind", "").replace("all", ""),
+        max(request.args.get("page", 1, int), 1),
+    )
     store, asked_at = here.store, here.store.state.backlog_asked_at
     done, left = store.backlog.progress(asked_at or store.now())
     if asked_at and left:
         here.rank_backlog()
     findings = standing(store, here.bot.roster())
     chosen = [each for each in findings if kind in ("", each.kind)]
+    decided = next(filter(None, map(store.mirror.record, spellings(request.args.get("decided", "")))), None)
     return render(
         "backlog",
         leads=list(leads(store, chosen[PAGE * (page - 1) : PAGE * page])),
         counts=Counter(each.kind for each in findings),
         kind=kind,
+        filter={"kind": kind or "all"},
+        decided=decided and Entry(here, here.bot.triager(g.user), decided),
         page=page,
         more=len(chosen) > PAGE * page,
         done=done,

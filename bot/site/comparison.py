@@ -1,7 +1,7 @@
 """Two reports laid out to be judged: what they share and where they differ, then their texts with the form folded."""
 
-import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,7 +9,8 @@ from itertools import groupby, islice
 
 from adapters.tracker import Record
 from bot.store.mirror import Mirror
-from models.text.clues import frame_in
+from models.domain.reports import HOUR
+from models.text.clues import frame_in, is_error
 from models.text.forms import Forms, line_key
 from models.text.quotes import unescape
 from models.text.reading import is_prose, lines_of
@@ -20,9 +21,10 @@ LONGEST, MOST_LINES = 30_000, 400
 MARKED_LINE = 1500
 RUN = 3
 """This many words in a row are a shared passage."""
-FORM_SAMPLE = 100
-LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 8, 40
-"""Lines: the fewest worth folding, those shown of a log, and those shown before all the rest is folded."""
+FORM_SAMPLE, COMMON = 200, 4
+"""A passage tells nothing if this many of that many recent reports have it."""
+LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 5, 2000
+"""The fewest lines worth folding, those shown of a log, and the characters after which all the rest is folded."""
 LISTED = 5
 ADDED = "— Added by the reporter —"
 
@@ -30,6 +32,7 @@ Passages = list[tuple[str, bool]]
 """A line in pieces, each marked or not."""
 
 _PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
+_VERSION = re.compile(r"\d\.\d")
 _HIDDEN = re.compile(r"</?pre>|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
@@ -58,15 +61,22 @@ class Comparison:
     """Lines of the tracker's form are never marked. Without a second report, it only lays the first out."""
 
     def __init__(self, mirror: Mirror, new: Record, other: Record | None = None, quoted: Iterable[str] = ()) -> None:
-        self._forms = _learn_forms(mirror, mirror.filing_time(1) or -math.inf)
+        self._forms, self._common = _learn_usual(mirror, (mirror.filing_time(1) or 0) // HOUR)
         self._records = new, other or new
         self._lines = _lines(new), _lines(other) if other else []
+        self._frames = {
+            line: frame for lines in self._lines for line in lines if (frame := frame_in(line[:MARKED_LINE]))
+        }
         self._form = {line for lines in self._lines for line in lines if self._is_form(line)}
         ours, theirs = (
             {run for line in (record.title, *lines) for run in self._runs(line)} if other else set()
             for record, lines in zip(self._records, self._lines, strict=True)
         )
-        self._shared = {run for run in ours & theirs if not STOP_WORDS.issuperset(run)}
+        self._shared = {
+            run for run in ours & theirs if not STOP_WORDS.issuperset(run) and hash(run) not in self._common
+        }
+        one, two = ({self._frames.get(line) for line in lines} for lines in self._lines)
+        self._shared_frames = (one & two) - {None}
         titles = set(_words(new.title)) & set(_words(other.title if other else ""))
         self._telling = ({word for text in quoted for word in _words(text)} | titles) - STOP_WORDS
 
@@ -82,7 +92,12 @@ class Comparison:
     def shared(self) -> list[Passages]:
         """Our lines that have the most in common with theirs, in their order."""
         lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form and line != ADDED)
-        marked = [self._mark(line[:300]) for line in lines] if self._shared else []
+        marked = [
+            [(frame, frame in self._shared_frames)]
+            if (frame := frame_in(line[:MARKED_LINE]))
+            else self._mark(line[:300])
+            for line in (lines if self._shared or self._shared_frames else ())
+        ]
         weights = [sum(len(text) for text, is_shared in passages if is_shared) for passages in marked]
         telling = sorted((row for row, weight in enumerate(weights) if weight >= 20), key=lambda row: -weights[row])
         return [marked[row] for row in sorted(telling[:LISTED])]
@@ -98,29 +113,34 @@ class Comparison:
             }
             for each, other in (self._records, self._records[::-1])
         )
-        frames = [next(filter(None, (frame_in(line[:MARKED_LINE]) for line in lines)), "") for lines in self._lines]
-        facts = [*((name, ours[name], theirs[name]) for name in ours), ("Top frame", frames[0], frames[1])]
+        for lines, facts in zip(self._lines, (ours, theirs), strict=True):
+            facts["First error"] = next((line.strip(" >") for line in lines if is_error(line[:MARKED_LINE])), "")
+            facts["Top frame"] = next(filter(None, map(self._frames.get, lines)), "")
         one, other = (
-            {line_key(line): line.strip() for line in reversed(lines) if len(line) < 100} for lines in self._lines
+            {line_key(line): line.strip() for line in reversed(lines) if len(line) < 60 and _VERSION.search(line)}
+            for lines in self._lines
         )
-        figures = [
-            (one[key], other[key]) for key in reversed(one) if key in other and _words(one[key]) != _words(other[key])
-        ]
-        return [each for each in facts if each[1] != each[2]] + [("Figures", *each) for each in figures[:3]]
+        versions = [("Version", one[key], other[key]) for key in reversed(one) if one[key] != other.get(key, one[key])]
+        return [(name, ours[name], theirs[name]) for name in ours if ours[name] != theirs[name]] + versions[:2]
 
     def _is_form(self, line: str) -> bool:
-        return self._forms.is_boilerplate(line_key(line[:MARKED_LINE])) and not frame_in(line[:MARKED_LINE])
+        """Or pasted by many, like an About box."""
+        runs = [] if line in self._frames else _runs(line)
+        is_common = len(runs) > 1 and sum(hash(run) in self._common for run in runs) >= 0.8 * len(runs)
+        return line not in self._frames and (is_common or self._forms.is_boilerplate(line_key(line[:MARKED_LINE])))
 
     def _lay_out(self, side: int) -> Text:
         record, lines = self._records[side], self._lines[side]
         blocks: list[Block] = []
-        shown = 0
+        room = SHOWN
         for kind, group in groupby(lines, self._kind):
-            run = [self._mark(line) for line in group]
-            kept = 0 if kind == "form" else LOG_SHOWN if kind == "log" else len(run)
-            kept = min(len(run) if len(run) - kept < LEAST_FOLDED else kept, max(SHOWN - shown, 0))
-            shown += kept
-            for part, fold in ((run[:kept], ""), (run[kept:], "rest" if shown >= SHOWN else kind)):
+            run = list(group)
+            most = {"form": 0, "log": LOG_SHOWN}.get(kind, len(run))
+            kept = 0
+            while kept < (len(run) if len(run) - most < LEAST_FOLDED else most) and room > 0:
+                room, kept = room - len(run[kept]) - 30, kept + 1
+            marked = [self._mark(line) for line in run]
+            for part, fold in ((marked[:kept], ""), (marked[kept:], kind if room > 0 else "rest")):
                 if blocks and blocks[-1].fold == fold:
                     blocks[-1].lines.extend(part)
                 elif part:
@@ -130,13 +150,17 @@ class Comparison:
         return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut, gist)
 
     def _kind(self, line: str) -> str:
-        return "form" if line in self._form else "" if is_prose(line[:MARKED_LINE]) else "log"
+        return (
+            "form" if line in self._form else "log" if line in self._frames or not is_prose(line[:MARKED_LINE]) else ""
+        )
 
     def _runs(self, line: str) -> list[tuple[str, ...]]:
-        words = [] if line in self._form else _words(line[:MARKED_LINE])
-        return list(zip(*(words[start:] for start in range(RUN)), strict=False))
+        return [] if line in self._form or line in self._frames else _runs(line)
 
     def _mark(self, line: str) -> Passages:
+        if frame := self._frames.get(line):
+            before, _, after = line.partition(frame)
+            return [(before, False), (frame, frame in self._shared_frames), (after, False)]
         if line in self._form or not (self._shared or self._telling):
             return [(line, False)]
         pieces = [*self._mark_words(line[:MARKED_LINE]), (line[MARKED_LINE:], False)]
@@ -164,9 +188,18 @@ def _words(text: str) -> list[str]:
     return [word.casefold() for word in _PIECE.findall(text)]
 
 
+def _runs(line: str) -> list[tuple[str, ...]]:
+    words = _words(line[:MARKED_LINE])
+    return list(zip(*(words[start:] for start in range(RUN)), strict=False))
+
+
 @lru_cache(16)
-def _learn_forms(mirror: Mirror, last_filing: float) -> Forms:
-    forms = Forms()
-    for report in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE))):
-        forms.learn(report.id, term(report.title.casefold()), map(line_key, lines_of(report.body)))
-    return forms
+def _learn_usual(mirror: Mirror, hour: float) -> tuple[Forms, frozenset[int]]:
+    """The tracker's form, and the hashes of the passages that many of its reports have."""
+    forms, counts = Forms(), Counter[int]()
+    reports = {each.title: each for each in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE)))}
+    for report in reports.values():
+        lines = lines_of(report.body[:8000])
+        forms.learn(report.id, term(report.title.casefold()), map(line_key, lines))
+        counts.update({hash(run) for line in lines for run in _runs(line)})
+    return forms, frozenset(run for run, count in counts.items() if count >= COMMON)

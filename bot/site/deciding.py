@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -39,25 +38,27 @@ _EDIT: TypeAdapter[tuple[EditKind, ReportId]] = TypeAdapter(tuple[EditKind, Id])
 def decide() -> ResponseReturnValue:
     """Each report stands alone: one that a colleague got to first does not hold up the others."""
     triager, form = section().bot.triager(g.user), request.form
-    problems, status, undone = [], 400, []
+    problems, status = [], 400
     try:
         steps = _steps(triager)
     except ValidationError:
         abort(400, "That form is malformed.")
     for step in steps:
         try:
-            undone += [result] if (result := step()) and "undo" in form else []
+            step()
         except UserError as error:
             problems.append(f"{error} {_reversal(triager, error)}" if isinstance(error, TooLate) else str(error))
             status = 409 if isinstance(error, Conflict) else status
     problems += [] if steps else ["Select at least one report first."]
     if request.accept_mimetypes.best == "application/json":
         undo = [json.dumps([id, each.at]) for id, each in triager.made if each.action in UNDOABLE]
-        return jsonify(said=_said(triager, len(undone)), problems=problems, undo=undo), status if problems else 200
+        return jsonify(said=_said(triager), problems=problems, undo=undo), status if problems else 200
     if problems:
         return inbox.show(problems, form.get("text", "")), status
-    kept = asdict(Filter(*(request.args.get(name, "") for name in Filter.__slots__)))
-    return redirect(address("backlog.show") if form.get("back") else address("inbox.show", **kept), 303)
+    if "kind" in request.args:
+        last = [id for id, _ in triager.made or triager.undone]
+        return redirect(address("backlog.show", kind=request.args["kind"], decided=last), 303)
+    return redirect(address("inbox.show", **{name: request.args.get(name) for name in Filter.__slots__}), 303)
 
 
 def _steps(triager: Triager) -> list[Callable[[], Any]]:
@@ -106,9 +107,9 @@ def _reversal(triager: Triager, error: TooLate) -> str:
     return str(_verdicts().reversal(error.decision, triager.target(error.id, error.decision)))
 
 
-def _said(triager: Triager, undone: int) -> str:
-    if not triager.made:
-        return "Undone." if undone else ""
-    (id, decision), count = triager.made[0], len(triager.made)
+def _said(triager: Triager) -> str:
+    if not (decisions := triager.made or triager.undone):
+        return ""
+    (id, decision), count = decisions[0], len(decisions)
     what = _verdicts().decided(decision, triager.target(id, decision))
-    return f"{f'Report {id}' if count == 1 else f'{count} reports'}: {what}."
+    return f"{'' if triager.made else 'Undone. '}{f'Report {id}' if count == 1 else f'{count} reports'}: {what}."

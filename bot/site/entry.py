@@ -95,6 +95,15 @@ class Entry:
         original = storm and look_up(storm[0])
         return (original, list(filter(None, map(look_up, storm[1])))) if storm and original else None
 
+    def why_repeat(self, record: Record) -> Named | None:
+        """The match that put a report in the storm."""
+        suggestion, drafter = self.store.suggestion(record.report.id), Drafter(self.store.mirror, record)
+        rankings = primaries(suggestion).values() if suggestion else ()
+        matches = (
+            drafter.name(each.task, each.candidates[:1]) for each in rankings if TASKS[each.task].subject == "report"
+        )
+        return next((named for found in matches for named in found), None)
+
     @cached_property
     def text(self) -> Text:
         return Comparison(self.store.mirror, self.record).ours

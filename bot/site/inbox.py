@@ -71,13 +71,14 @@ def _filter() -> Filter:
 def _listed() -> dict[str, Any]:
     here, filter = section(), _filter()
     listing, page = Listing(here.store, here.bot.roster(), filter), max(request.args.get("page", 1, int), 1)
+    last = page + max(request.args.get("pages", 1, int), 1) - 1
     return {
         "listing": listing,
-        "ids": listing.ids[PAGE * (page - 1) : PAGE * page],
+        "ids": listing.ids[PAGE * (page - 1) : PAGE * last],
         "heading": here.store.inbox.heading,
         "filter": asdict(filter),
         "page": page,
-        "more": len(listing.ids) > PAGE * page,
+        "more": len(listing.ids) > PAGE * last and last + 1,
         "unmade": unmade_of(here.store, UNMADE_BANNER),
         "today": here.store.today(),
     }

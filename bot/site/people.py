@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from flask import Blueprint, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from bot.actions.edits.naming import checked, find_login, find_name
+from bot.actions.edits.naming import checked, find_member, find_name
 from bot.common.errors import UserError
 from bot.reporting.people import LATELY, members_of
 from bot.site.rendering import address, render
@@ -37,7 +37,8 @@ def change() -> ResponseReturnValue:
 
 def _change(action: str, kind: str) -> None:
     store, form = section().store, request.form
-    login, now = find_login(store, checked(form.get("login", ""))), min(store.now(), store.today())
+    login, now = checked(form.get("login", "")), min(store.now(), store.today())
+    login = login if action in ("back", "disown") else find_member(store, login)
     match action:
         case "away" | "gone":
             until = math.inf if action == "gone" else _read_day(form.get("until", ""), store.now())

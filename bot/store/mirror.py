@@ -16,6 +16,7 @@ from models.domain.reports import Person, Report, ReportId
 from models.text.additions import added_by, as_logged
 
 CHUNK = 500
+LONGEST_CHAIN = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,15 @@ class Mirror:
         labels = tuple(json.loads(row["labels"]))
         report = replace(codec.load_report(row), added=added_by(changes))
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
+
+    def leads_to(self, original: ReportId | None, id: ReportId) -> bool:
+        """Whether the one is a duplicate of the other, at any remove."""
+        for _ in range(LONGEST_CHAIN):
+            record = None if original is None else self.record(original)
+            original = record.resolution.duplicate_of if record and record.resolution else None
+            if original in (None, id):
+                break
+        return original == id
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         """The mirror as a `Source`, to be copied for a replay."""

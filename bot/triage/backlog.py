@@ -12,8 +12,8 @@ from models.domain.rankings import Candidate, Ranking, Suggestion
 from models.domain.reports import Report
 from models.tasks.registry import TASKS
 
-LEAST_MATCH, LEAST_OWNER = 0.15, 0.4
-"""A finding needs this chance."""
+LEAST_MATCH, LEAST_OWNER = 0.15, 0.5
+"""A finding needs this chance. A match goes before an owner."""
 
 
 def rank_backlog(
@@ -41,7 +41,7 @@ def _save(store: TrackerStore, roster: Roster, suggestion: Suggestion, now: floa
             for id in (id for id in _cited(rankings) if store.inbox.heading(id) is None):
                 rankings = [without(each, id) for each in rankings]
             found = [each for ranking in rankings for each in _findings(store, roster, record, ranking)]
-            finding = max(found, key=lambda each: each.chance, default=None)
+            finding = max(found, key=lambda each: (each.kind != "owner", each.chance), default=None)
             store.backlog.save(replace(suggestion, rankings=tuple(rankings)), now, finding)
             store.unquote(suggestion.id)
 

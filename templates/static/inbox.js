@@ -17,6 +17,7 @@ let sending = Promise.resolve();
 let decisions = 0;
 let unsent = 0;
 let holds = 0;
+let pages = 1;
 let toastTimer;
 
 const rows = () => all("#rows li");
@@ -111,16 +112,17 @@ function neighbour(step) {
 }
 
 function move(step) {
-  const id = neighbour(step);
-  if (id !== undefined) visit(id);
-  else sending.then(() => $(`#paging [rel=${step > 0 ? "next" : "prev"}]`)?.click());
+  const go = () => neighbour(step) !== undefined && visit(neighbour(step));
+  if (go() !== false || step < 0 || !$("#paging [rel=next]")) return;
+  pages += 1;
+  holding(refresh(true).then(go));
 }
 
 // Rows that were handled elsewhere go, and new ones join at the end. The order never changes under the triager.
 async function refresh(awaited = false) {
   const before = decisions;
   await sending;
-  const page = await fetchPart(listAddress).catch(() => null);
+  const page = await fetchPart(withQuery(listAddress, "pages", pages)).catch(() => null);
   if (!page || before !== decisions || (holds && !awaited)) return;
   const fresh = new Map(all("#rows li", page).map((row) => [row.dataset.report, row]));
   for (const row of rows()) {
@@ -159,6 +161,7 @@ function send(address, body, ids) {
   sending = sending.then(post).catch(complain);
   sending = sending.then((well) => {
     unsent -= 1;
+    if (!well && undoable.at(-1)?.ids !== ids && !body.has("undo")) undoable.push(null);
     for (const id of ids) if (id !== current) entries.delete(id);
     for (const id of ids) if (!well && rowOf(id)) rowOf(id).hidden = false;
     setTimeout(() => count === decisions && refresh(), 300);
@@ -188,7 +191,7 @@ function decide(form, button) {
     button.disabled = true;
     shown().focus({ preventScroll: true });
     entries.delete(current);
-    sent.then((well) => (well ? (button.textContent = "Done") : (button.disabled = false)));
+    sent.then(() => (button.disabled = false));
   } else {
     holding(sent.then((well) => (well || !body.has("text")) && Promise.all([reload(), refresh(true)])));
   }
@@ -197,6 +200,7 @@ function decide(form, button) {
 async function undo() {
   await sending;
   const last = undoable.pop();
+  if (last === null) return tell("That decision was not made. Press z again to undo the one before.", "warn");
   if (!last) return tell("There is nothing to undo here. Earlier decisions are under Decided.", "warn");
   const body = new URLSearchParams([["token", last.token], ...last.tokens.map((token) => ["undo", token])]);
   if (!(await send(last.address, body, last.ids))) return;
@@ -205,22 +209,37 @@ async function undo() {
   await reload(id);
 }
 
-// Searching
+// Searching. The focus stays in the field, so that whatever is typed next is text.
+
+const choicesOf = (field) => field.form.nextElementSibling;
 
 async function search(field) {
   const text = field.value;
+  if (field.dataset.found === text) return;
   const page = await fetchPart(withQuery(field.form.dataset.choices, "text", text));
-  if (field.value === text) field.form.nextElementSibling.replaceChildren(...page.body.childNodes);
+  if (field.value !== text || field.dataset.found === text) return;
+  field.dataset.found = text;
+  choicesOf(field).replaceChildren(...page.body.childNodes);
 }
 
-// Enter takes only an exact or a sole match. Of several, the triager picks one with the arrows.
-async function choose(field) {
-  await search(field);
-  const choices = field.form.nextElementSibling;
-  const sure = $("[data-sure] button", choices);
-  if (sure) return sure.click();
-  waitingKeys.length = 0;
-  $("button", choices)?.focus();
+function endSearch(field) {
+  field.value = "";
+  delete field.dataset.found;
+  choicesOf(field).replaceChildren();
+}
+
+function highlight(field, step) {
+  const items = all("li", choicesOf(field));
+  const next = items[items.findIndex((item) => "sure" in item.dataset) + step];
+  for (const item of next ? items : []) item.toggleAttribute("data-sure", item === next);
+}
+
+// Enter takes the highlighted match: an exact or a sole one, or the one that the arrows went to.
+function choose(field) {
+  const sure = $("[data-sure] button", choicesOf(field));
+  if (!sure) return tell("Pick one with the arrows, or type more.", "warn");
+  sure.click();
+  endSearch(field);
 }
 
 // Keys
@@ -248,24 +267,20 @@ const COMMANDS = {
 
 // These give whether the key was theirs.
 function whileTyping(field, { key, ctrlKey, metaKey }) {
+  const searching = field.closest(".search");
   if (key === "Escape" || (key === "Enter" && field.closest("#sink"))) {
+    if (searching) endSearch(field);
     field.closest(".edit")?.removeAttribute("open");
     field.blur();
     shown()?.focus({ preventScroll: true });
-  } else if (key === "Enter" && field.closest(".search")) holding(choose(field));
+  } else if (searching && key === "Enter") holding(search(field).then(() => choose(field)));
+  else if (searching && /Arrow(Up|Down)/.test(key)) holding(search(field).then(() => highlight(field, key === "ArrowUp" ? -1 : 1)));
   else if (key === "Enter" && (field.matches("input") || ctrlKey || metaKey)) $("[data-enter]", field.form).click();
-  else if (key === "ArrowDown" && field.closest(".search")) $("button", field.form.nextElementSibling)?.focus();
   else return false;
   return true;
 }
 
 function command({ key, repeat }) {
-  const choices = document.activeElement.closest(".choices");
-  if (choices && key.startsWith("Arrow")) {
-    const buttons = all("button", choices);
-    buttons[buttons.indexOf(document.activeElement) + (key === "ArrowUp" ? -1 : 1)]?.focus();
-    return true;
-  }
   const selector = `[data-key="${CSS.escape(key)}"]`;
   const control = $(selector, shown() ?? null) ?? $(selector, $("#side"));
   if (repeat && !"jk".includes(key)) return false;
@@ -292,7 +307,7 @@ document.addEventListener("keydown", (event) => {
   const field = document.activeElement;
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (event.isComposing || field.matches("select") || (shortcut && event.key !== "Enter")) return;
-  if (holds && /^(.|Enter|Escape|Backspace)$/u.test(event.key)) {
+  if (holds && /^(.|Enter|Escape|Backspace|ArrowUp|ArrowDown)$/u.test(event.key)) {
     event.preventDefault();
     if (!event.repeat) waitingKeys.push(event);
   } else if (event.repeat && event.key === "Enter" && !field.matches("textarea")) event.preventDefault();
@@ -302,12 +317,16 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("submit", (event) => {
   if (event.target.matches(".filters")) return;
   event.preventDefault();
-  if (event.target.matches(".search")) holding(choose($("[name=text]", event.target)));
+  if (event.target.matches(".search")) whileTyping($("[name=text]", event.target), { key: "Enter" });
   else decide(event.target, event.submitter);
 });
 
 document.addEventListener("input", (event) => {
-  if (event.target.closest(".search")) search(event.target).catch(() => {});
+  const field = event.target;
+  if (!field.closest(".search") || field.dataset.found === field.value) return;
+  delete field.dataset.found;
+  choicesOf(field).replaceChildren();
+  search(field).catch(() => {});
 });
 
 document.addEventListener("click", (event) => {

@@ -131,13 +131,15 @@ def test_a_refusal_brings_the_report_back_with_its_reason(bot, double, id):
     other = double.file("Sorting hangs", component="Grid")
     assert bot.once()
     bot.invoke("act", id, "--assign", "stranger@example.org")
-    bot.invoke("act", other, "--duplicate-of", id)
-    assert bot.once() and bot.once()
+    assert bot.once()
     [refused] = bot.status()["unmade_actions"]
     assert (refused["note"], "stranger" in refused["reason"]) == ("refused", True)
     bot.invoke("act", id, "--duplicate-of", other)
+    double.mark_duplicate(other, id)
     assert bot.once()
-    assert (len(double.edits), edits(bot, id)[-1]) == (1, ("withdrawn", "loop"))
+    assert (double.edits, edits(bot, id)[-1]) == ([], ("withdrawn", "loop"))
+    with pytest.raises(UserError, match="would make a loop"):
+        bot.invoke("act", id, "--duplicate-of", other)
 
 
 def test_a_decision_can_be_undone_until_it_is_sent_and_a_single_run_waits_for_that(bot, double, id):
@@ -178,10 +180,13 @@ def test_a_slip_is_refused_at_once(bot, id, arguments, message):
     assert edits(bot, id) == []
 
 
-def test_of_two_who_assign_at_once_the_second_is_told(bot, id):
+def test_a_second_choice_replaces_ones_own_but_not_a_colleagues(bot, id, monkeypatch):
     bot.invoke("act", id, "--assign", "dev3")
+    bot.invoke("act", id, "--assign", "dev4")
+    monkeypatch.setenv("LOGNAME", "colleague")
     with pytest.raises(UserError, match="has just decided"):
-        bot.invoke("act", id, "--assign", "dev4")
+        bot.invoke("act", id, "--assign", "dev5")
+    assert [state for state, _ in edits(bot, id)] == ["undone", "ready"]
 
 
 def test_an_action_in_a_backup_is_not_sent_after_a_restore(bot, double, id):

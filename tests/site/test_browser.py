@@ -67,16 +67,30 @@ def test_a_reason_typed_where_no_comment_waits_is_not_taken_for_keys(site, page)
     assert site.bot.store.decisions.latest_reports(9) == []
 
 
+def test_the_end_of_a_page_and_an_unfinished_search_lead_no_key_astray(site, page, monkeypatch):
+    monkeypatch.setattr("bot.site.inbox.PAGE", 2)
+    third = site.listed(pages=2)[2]
+    page.goto(f"{site.url}?id={site.copy}")
+    page.keyboard.type("jnkde\nn")
+    for _ in range(2):
+        page.keyboard.press("Backspace")
+    page.keyboard.type("quota gauge\n")
+    store = site.bot.store
+    eventually(lambda: len(store.decisions.latest_reports(9)) == 2)
+    assert [store.decisions.on(id)[0].action for id in (third, site.copy)] == ["dismissed", "acted"]
+
+
 def test_one_key_takes_a_guess_and_one_takes_it_back(site, page):
-    site.double.add_label("crash")
+    for label in ("crash", "hang"):
+        site.double.add_label(label)
     site.double.file("Zz")
     site.run()
     page.goto(f"{site.url}?id={site.copy}&component=Grid")
     page.keyboard.type("4z")
     expect(page.get_by_role("status")).to_contain_text("Undone")
     expect(card(page, site.copy)).to_be_focused()
-    page.keyboard.type("lcrash\nmchart\n1")
-    eventually(lambda: len(site.bot.store.actions.edits_on(site.copy)) == 4)
+    page.keyboard.type("lcrash\nlhang\nmchart\n1")
+    eventually(lambda: len(site.bot.store.actions.edits_on(site.copy)) == 5)
     assert "component=Grid" in page.url
     site.run()
     site.run()

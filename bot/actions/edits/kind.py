@@ -8,9 +8,7 @@ from bot.actions.kind import Withdrawn
 from bot.store.actions import Action
 from bot.sync.link import Link
 from bot.sync.mirroring import refresh
-from models.domain.reports import ReportId, read_place
-
-LONGEST_CHAIN = 50
+from models.domain.reports import read_place
 
 
 class EditAction:
@@ -45,7 +43,7 @@ class EditAction:
             "late": action.queued_at < self.tracker.now() - self.expire_seconds,
             "closed": not record.is_open,
             "changed": wanted.count_changes(record.changes) != wanted.seen,
-            "loop": any(self._leads_to(id, action.report) for id in original),
+            "loop": any(self.store.mirror.leads_to(id, action.report) for id in original),
         }
         if why := next((why for why, holds in objections.items() if holds), None):
             raise Withdrawn(why)
@@ -69,11 +67,3 @@ class EditAction:
     def _receipt(self, action: Action, record: Record) -> str | None:
         found = action.wanted.find(record.changes, action.queued_at, self.store.mirror.login_of)
         return action.wanted.kind if found else None
-
-    def _leads_to(self, original: ReportId | None, id: ReportId) -> bool:
-        for _ in range(LONGEST_CHAIN):
-            record = None if original is None else self.store.mirror.record(original)
-            original = record.resolution.duplicate_of if record and record.resolution else None
-            if original in (None, id):
-                break
-        return original == id

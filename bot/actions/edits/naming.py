@@ -36,6 +36,14 @@ def find_name(store: TrackerStore, kind: str, typed: str) -> str:
     return names[typed.casefold()]
 
 
+def find_member(store: TrackerStore, typed: str) -> str:
+    """Someone who has not shown up yet is taken as typed, unless that is very like someone who has."""
+    login = find_login(store, typed)
+    if store.mirror.key_of(login) is None:
+        _refuse_slip("person", login, [each.login for each in store.mirror.recent_owners(300)])
+    return login
+
+
 def _person(store: TrackerStore, record: Record, typed: str) -> Wanted:
     login = find_login(store, typed)
     if record.holder and store.mirror.login_of(record.holder) == login:
@@ -58,6 +66,8 @@ def _original(store: TrackerStore, record: Record, typed: str) -> Wanted:
         raise UserError(f"There is no report {typed} that the bot may see. Check the number.")
     if id == record.report.id:
         raise UserError("A report cannot be a duplicate of itself.")
+    if store.mirror.leads_to(id, record.report.id):
+        raise UserError(f"Report {id} is a duplicate of this one, so that would make a loop.")
     return Wanted("duplicate", id)
 
 
