@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 
 PERSON = re.compile(r"(\S+) might take this: (.*)")
 REPORT = re.compile(
@@ -38,10 +38,17 @@ def area_of(title):
     return (found[1] or found[2] or "").strip().lower() if found else None
 
 
+def added_to(row):
+    """What the reporter wrote in the first four days."""
+    end = datetime.fromisoformat(row["created_at"]) + timedelta(days=4)
+    own = (each for each in row.get("comments", ()) if each["author"] == row["reporter"])
+    return "".join(f" {each['body']}" for each in own if datetime.fromisoformat(each["at"]) <= end)
+
+
 class Sceptic:
     def __init__(self, rows, merged=()):
         self.rows = {row["id"]: row for row in rows}
-        self.texts = {row["id"]: plain(row["title"] + (row["body"] or "")) for row in rows}
+        self.texts = {row["id"]: plain(row["title"] + (row["body"] or "") + added_to(row)) for row in rows}
         self.merged = sorted(merged, key=lambda change: change["merged_at"])
         self.links = defaultdict(list)
         for row in rows:

@@ -25,6 +25,8 @@ COMMAND = [sys.executable, "-m", "bot"]
 QUICK = {
     "assignees": {"model": "recent", "precision": 0.1},
     "duplicates": {"model": "fulltext"},
+    "components": {"model": "recent"},
+    "labels": {"model": "recent"},
     "comments": {"settle_seconds": 0},
     "review": {"undo_seconds": 0},
     "site": {"port": 0},

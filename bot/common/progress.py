@@ -47,12 +47,18 @@ def progress(description: str, unit: str = "reports", quiet: bool = False) -> It
 
 
 def _logger(description: str, unit: str) -> Update:
-    logged_at = time.monotonic() - LOG_EVERY + LOG_FIRST
+    started = time.monotonic()
+    logged_at = started - LOG_EVERY + LOG_FIRST
 
     def update(count: int, share: float | None) -> None:
         nonlocal logged_at
         if time.monotonic() - logged_at >= LOG_EVERY:
             logged_at = time.monotonic()
-            log.info("%s: %s %s%s", description, f"{count:,}", unit, f" ({share:.0%})" if share else "")
+            left = f" ({share:.0%}, {_spell((logged_at - started) * (1 - share) / share)} left)" if share else ""
+            log.info("%s: %s %s%s", description, f"{count:,}", unit, left)
 
     return update
+
+
+def _spell(seconds: float) -> str:
+    return f"about {seconds:.0f} s" if seconds < 90 else f"about {seconds / 60:.0f} min"

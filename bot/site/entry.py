@@ -35,7 +35,6 @@ class Entry:
         self.record, self.id = record, record.report.id
         self.roster = section.bot.roster()
         self._listing = listing
-        self._drafter = Drafter(self.store.mirror, record, current=True)
 
     @cached_property
     def case(self) -> Case:
@@ -128,6 +127,10 @@ class Entry:
             keys = [*sorted(names, key=lambda name: (name.casefold() not in exact, len(name)))[:FOUND]]
         found = (Candidate(key, 0, passed_over=self.roster.bars_now(task, key)) for key in keys)
         return list(self._drafter.name(task, found))
+
+    @cached_property
+    def _drafter(self) -> Drafter:
+        return Drafter(self.store.mirror, self.record, current=True)
 
     def _guess(self, task: str, candidates: tuple[Candidate, ...]) -> list[Named]:
         """What was declared since the ranking comes first."""

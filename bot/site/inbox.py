@@ -31,7 +31,7 @@ def show(problems: Sequence[str] = (), unsaved: str = "") -> str:
     task, text = request.args.get("task", ""), request.args.get("text", "")
     found = {task: entry.search(task, text)} if entry and task in TASKS and text.strip() else {}
     values = {"entry": entry, "problems": problems, "unsaved": unsaved, "found": found, "text": text}
-    return render("inbox", **listed, **values, triager=here.bot.triager(g.user))
+    return render("inbox", **listed, **values, triager=here.bot.triager(g.user), here=pages.name)
 
 
 @pages.get("/list")

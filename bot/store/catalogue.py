@@ -16,7 +16,12 @@ class Catalogue:
         self.database = database
         self.tracker = tracker
 
-    def save(self, choices: Choices, now: float) -> None:
+    def save(self, choices: Choices | None, now: float) -> None:
+        """With None, only that it was asked."""
+        if choices is None:
+            sql = "insert into choices values (?1, ?2, 'null', 'null') on conflict do update set at = ?2"
+            self.database.write(sql, self.tracker, now)
+            return
         places = None if choices.components is None else [spell_place(*each) for each in choices.components]
         lists = (codec.dump(None if names is None else sorted(names)) for names in (places, choices.labels))
         self.database.write("replace into choices values (?, ?, ?, ?)", self.tracker, now, *lists)

@@ -17,7 +17,11 @@ Dumped = tuple[float, str, str | None, str]
 
 
 def dump(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    """Without half a surrogate pair, which SQLite's own JSON functions would turn into invalid text."""
+    text = json.dumps(value, separators=(",", ":"))
+    if "\\ud" in text:
+        return json.dumps(json.loads(storable(json.dumps(value, ensure_ascii=False))), separators=(",", ":"))
+    return text
 
 
 def storable(text: str) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
-from adapters.tracker import Malformed, Page, Record
+from adapters.tracker import BadKey, Choices, Malformed, Page, Record, Refused, Unavailable
 from bot.common.progress import Update, progress
 from bot.store.actions import COMMENT
 from bot.store.problems import MALFORMED
@@ -100,7 +100,18 @@ def refresh(link: Link, ids: set[ReportId]) -> set[ReportId]:
 
 
 def refresh_choices(link: Link) -> None:
-    link.store.catalogue.save(link.read(link.tracker.list_choices), link.store.now())
+    """If only this cannot be read, triage goes on with the lists as they were."""
+
+    def ask() -> Choices | None:
+        try:
+            return link.tracker.list_choices()
+        except (Refused, Unavailable) as error:
+            if isinstance(error, BadKey):
+                raise
+            log.warning("%s: the components and labels could not be listed. %s", link.store.name, error)
+            return None
+
+    link.store.catalogue.save(link.read(ask), link.store.now())
 
 
 def refresh_people(link: Link) -> None:

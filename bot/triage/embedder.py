@@ -1,6 +1,7 @@
-"""Getting each report its vector: from the cache, from a thread that works ahead of the ranking, or later."""
+"""Getting each report its vector: from the cache, from threads that work ahead of the ranking, or later."""
 
 import math
+import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -17,6 +18,9 @@ from models.state.arrays import Array
 from models.text.corpus import Corpus, Pending
 from models.text.reading import read
 
+THREADS = min(max((os.cpu_count() or 1) - 1, 1), 8)
+"""One core is left to the ranking."""
+
 
 class Embedder:
     """A report is embedded once for each wording, however often the bot restarts."""
@@ -25,18 +29,18 @@ class Embedder:
         self.store = store
         self.encoder = encoder
         self._defer_before = -math.inf
-        self._thread = ThreadPoolExecutor(1, "embedder")
+        self._threads = ThreadPoolExecutor(THREADS, "embedder")
         self._unsaved: list[tuple[ReportId, int, Future[Array]]] = []
 
     def __call__(self, report: Report, gist: str, joining: bool) -> Pending:
         if self.encoder is None:
             return lambda: None
         if not joining:
-            return self._thread.submit(self.encoder, gist).result
+            return self._threads.submit(self.encoder, gist).result
         digest = crc32(f"{self.encoder.identity}\n{gist}".encode(errors="replace"))
         if (vector := self._cached(report.id, digest)) is not None or report.created_at < self._defer_before:
             return lambda: vector
-        self._unsaved.append((report.id, digest, future := self._thread.submit(self.encoder, gist)))
+        self._unsaved.append((report.id, digest, future := self._threads.submit(self.encoder, gist)))
         return partial(self._await, report.id, future)
 
     def defer(self, before: float) -> None:

@@ -43,6 +43,7 @@ def test_later_changes_revise_an_outcome(bot, double):
     login = bot.store.mirror.person(first).login.split("@")[0]
 
     def after(change, *arguments):
+        double.skew += 2
         change(id, *arguments)
         assert bot.once()
         live = bot.status()["assignees"]["live"]

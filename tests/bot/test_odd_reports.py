@@ -16,7 +16,7 @@ PIECES = [
     *("at a.b(\ud83d)", "\nError: \ud800 went quite wrong\n", "[\ud800] ", "@" + "a" * 500, "\r", " ", "%s%n"),
 ]
 odd = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), min_size=1, max_size=5).map("".join)
-PAGES = ("", "history", "history.csv", "quality", "try", "metrics", "healthz")
+PAGES = ("", "people", "backlog", "history", "history.csv", "quality", "try", "metrics", "healthz")
 
 
 def test_odd_text_goes_down_the_whole_path(double, tmp_path):
@@ -34,7 +34,7 @@ def test_odd_text_goes_down_the_whole_path(double, tmp_path):
         ids = [double.file(*text, who, name[:20].strip() or None, [name[:20]]) for who in ("rita", "ruth")]
         assert daemon.run_once()
         assert bot.state(ids[1]) == "waiting"
-        for path in (*PAGES, *(f"report?id={id}" for id in ids)):
+        for path in (*PAGES, *(f"{page}?id={id}" for id in ids for page in ("report", "entry"))):
             assert requests.get(site + path).status_code == 200, path
         assert requests.post(f"{site}api/suggest", json={"title": title[:900], "body": body}).status_code in (200, 400)
         assert bot.invoke("suggest", ids[1]) == bot.invoke("approve", ids[1]) == 0

@@ -54,6 +54,7 @@ def test_it_is_found_by_later_reports_also_after_a_restart(bot, double, how):
     assert bot.once()
     ADDITIONS[how](double, id)
     assert bot.once()
+    double.skew += 2
     later = double.file(CRASH[0], f"{CRASH[1]}\n{TRACE}")
     assert bot.once()
     assert first(bot.store.journal.suggestion(later)) == [id]

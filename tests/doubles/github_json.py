@@ -101,7 +101,7 @@ def write_issue(double, issue, repository):
 
 
 def write_label(double, name):
-    url = f"{double.api}/repos/{double.repository}/labels/{quote(name)}"
+    url = f"{double.api}/repos/{double.repository}/labels/{quote(name, errors='replace')}"
     return {
         "id": 1,
         "node_id": f"LA_{name}",
