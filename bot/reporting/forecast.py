@@ -40,4 +40,5 @@ def forecast(tallies: Tallies, scope: Scope, record: dict[str, Any]) -> list[For
     if "precision" not in record or not (said := tallies.of(scope)).reports:
         return []
     most = max(record.get("share", 1), said.share or 0)
-    return [Forecast(target, tallies.of(scope, target), most) for target in sorted({record["precision"], *TARGETS})]
+    targets = sorted({record["precision"], *TARGETS})
+    return [Forecast(*each, most) for each in zip(targets, tallies.at_targets(scope, targets), strict=True)]

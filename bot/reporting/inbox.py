@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 
 from bot.reporting.status import UNMADE_NOTICE
@@ -25,11 +26,13 @@ class Filter:
     component: str = ""
     label: str = ""
 
-    def keeps(self, report: Open) -> bool:
+    def keeps(self, place: tuple[str, str, str]) -> bool:
+        """A report's product, component and packed labels."""
+        product, component, labels = place
         return (
-            self.product.casefold() in ("", report.product.casefold())
-            and self.component.casefold() in ("", report.component.casefold())
-            and (not self.label or self.label.casefold() in map(str.casefold, report.labels))
+            self.product.casefold() in ("", product.casefold())
+            and self.component.casefold() in ("", component.casefold())
+            and (not self.label or self.label.casefold() in map(str.casefold, unpack_labels(labels)))
         )
 
 
@@ -54,7 +57,8 @@ class Listing:
             )
             rest = (each for each in inbox.untriaged(roster.is_nobody) if each.id not in first)
             self.reports = [each for each in (*inbox.among(first), *rest) if each.id not in gone]
-        ids = [each.id for each in self.reports if filter == Filter(filter.view) or filter.keeps(each)]
+        keeps = cache(filter.keeps)
+        ids = [each.id for each in self.reports if keeps(each[1:])]
         self.count = len(ids)
         self.storms = {} if filter.view in VIEWS[1:] else _storms(ids, inbox.storms())
         """By the report that leads it: a storm's original, and its repeats from the earliest."""

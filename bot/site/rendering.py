@@ -1,8 +1,9 @@
 """A page with what its frame needs."""
 
 import json
-from functools import partial
+from functools import cache, partial
 from typing import Any
+from urllib.parse import urlencode
 
 from flask import g, request, url_for
 
@@ -14,7 +15,16 @@ from bot.site.view import section, view
 def address(endpoint: str, **values: Any) -> str:
     """Of one of our pages, for the same tracker."""
     values = {"tracker": request.args.get("tracker")} | values
-    return url_for(endpoint, **{name: value for name, value in values.items() if value != ""})
+    query = urlencode(
+        {name: value for name, value in values.items() if value not in ("", None)}, True, errors="replace"
+    )
+    return _path(request.script_root, endpoint) + f"?{query}" * bool(query)
+
+
+@cache
+def _path(root: str, endpoint: str) -> str:
+    """A page has hundreds of links."""
+    return url_for(endpoint)
 
 
 def render_part(part: str, /, **values: Any) -> str:

@@ -103,11 +103,18 @@ class History:
         return {task: Result(*rest) for task, *rest in self.database.rows(sql, self.tracker, id)}
 
     def outcomes(self, task: str, model: str | None) -> Iterator[tuple[Any, ...]]:
-        """Of one model, or of whichever was primary: filed_at, reciprocal_rank, probability."""
+        """Of one model, or of whichever was primary, with an answer: filed_at, reciprocal_rank, probability."""
         sql = f"""select filed_at, reciprocal_rank, probability from outcomes
                  where tracker = ?1 and task = ?2 and {of_model(model)} and prompted = 0
-                 and (?3 is null or reciprocal_rank not null)"""
+                 and reciprocal_rank >= 0"""
         return map(tuple, self.database.rows(sql, self.tracker, task, model))
+
+    def outcomes_since(self, task: str, since: float) -> Iterator[tuple[Any, ...]]:
+        """Likewise of the primary's latest, with an answer or without."""
+        sql = """select s.filed_at, reciprocal_rank, probability
+                 from suggestions s cross join outcomes using (tracker, report)
+                 where tracker = ? and s.filed_at >= ? and task = ? and not shadow and not prompted"""
+        return map(tuple, self.database.rows(sql, self.tracker, since, task))
 
     def first_guesses(self, task: str, count: int) -> list[tuple[str, str, str]]:
         """On each of the latest reports: whom it would name first, the title and the component."""

@@ -23,10 +23,6 @@ class Open(NamedTuple):
     component: str
     packed_labels: str
 
-    @property
-    def labels(self) -> list[str]:
-        return unpack_labels(self.packed_labels)
-
 
 @lru_cache(1 << 12)
 def unpack_labels(packed: str) -> list[str]:
@@ -40,9 +36,16 @@ class Inbox:
     def __init__(self, database: Database, tracker: str) -> None:
         self.database = database
         self.tracker = tracker
+        self._untriaged: tuple[object, list[Open]] = None, []
 
     def untriaged(self, is_nobody: Callable[[str], bool]) -> list[Open]:
-        """The newest first. What a placeholder has, or has sorted, no one has."""
+        """The newest first. What a placeholder has, or has sorted, no one has. It is read again after any event."""
+        version = self.database.value("select seq from sqlite_sequence where name = 'events'")
+        if self._untriaged[0] != version:
+            self._untriaged = version, self._read_untriaged(is_nobody)
+        return self._untriaged[1]
+
+    def _read_untriaged(self, is_nobody: Callable[[str], bool]) -> list[Open]:
         rows = self.database.rows("select distinct holder, sorter from open_reports where tracker = ?", self.tracker)
         nobodies = codec.dump(["", *filter(is_nobody, {key for row in rows for key in row if key})])
         among = "in (select value from json_each(?2))"

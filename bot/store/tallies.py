@@ -1,7 +1,9 @@
 """How often the bot speaks, how often it is right and how much it writes, summed from the outcomes."""
 
 import math
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NewType
 
 from bot.store.database import Database
@@ -46,7 +48,7 @@ class Tally:
     """Comments on reports that a triager then acted on from the inbox. They count as neither right nor wrong."""
 
     def __add__(self, later: "Tally") -> "Tally":
-        counts = (ours + theirs for ours, theirs in zip(astuple(self)[2:], astuple(later)[2:], strict=True))
+        counts = (ours + theirs for ours, theirs in zip(_counts(self), _counts(later), strict=True))
         return Tally(self.first if self.reports else later.first, later.last, *counts)
 
     @property
@@ -83,6 +85,9 @@ class Tally:
         return max((middle - half) / whole, 0), min((middle + half) / whole, 1)
 
 
+_counts = attrgetter(*Tally.__slots__[2:])
+
+
 def _ratio(part: float, whole: int) -> float | None:
     return part / whole if whole else None
 
@@ -114,6 +119,13 @@ class Tallies:
     def of(self, scope: Scope, target: float | None = None) -> Tally:
         """What it said, or what it would have said at this precision target."""
         return self.by("''", scope, target).get("", Tally())
+
+    def at_targets(self, scope: Scope, targets: Sequence[float]) -> list[Tally]:
+        """What it would have said at each of these rising targets, in one pass."""
+        bands = self.by(f"0 + {' + '.join(f'coalesce(level >= {each!r}, 0)' for each in targets)}", scope, 0)
+        whole = sum(bands.values(), Tally())
+        reaching = ([each for band, each in bands.items() if int(band) > place] for place in range(len(targets)))
+        return [replace(sum(each, Tally()), reports=whole.reports) for each in reaching]
 
     def by(self, group: str, scope: Scope, target: float | None = None) -> dict[str, Tally]:
         said = "iif(?3 is null, spoke, level >= ?3)"

@@ -13,7 +13,7 @@ from adapters.quoting import JOINER, LONGEST, Dialect, one_line
 from models.domain.reports import Report
 from models.papers.titles.texts import Texts
 from models.papers.topics.documents import LONGEST_WORD, paper_words
-from models.text.additions import LONGEST, excerpt
+from models.text import additions
 from models.text.clues import error_key, find_clues, frame_in
 from models.text.forms import Forms
 from models.text.quotes import unescape
@@ -41,7 +41,7 @@ def test_any_report_can_be_read(title, body):
     assert all(len(bag.terms) == len(bag.weights) for bag in reading.bags.values())
     assert all(len(word.encode()) <= 4 * LONGEST_WORD for word in paper_words(report))
     assert all(word.encode() for word in [*Texts().put(0, report), *spellings(title).values()])
-    assert len(excerpt(report.body)) <= LONGEST + 1
+    assert len(additions.excerpt(report.body)) <= additions.LONGEST + 1
 
 
 @given(ODD)

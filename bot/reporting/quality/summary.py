@@ -63,9 +63,10 @@ def quality_of(store: TrackerStore) -> Quality:
 
 
 def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since: float) -> TaskQuality:
-    primary = Outcomes.of(History(store.database, store.key).outcomes(task, None))
+    history = History(store.database, store.key)
+    primary, recent = Outcomes.of(history.outcomes(task, None)), Outcomes.of(history.outcomes_since(task, since))
     tallies, record, of_people = tallies_of(store, task), status["record"] or {}, TASKS[task].subject == "person"
-    months = tallies.by(MONTH, EVERY)
+    months = tallies.by(MONTH, EVERY) if status["in_comments"] else {}
     components = [
         (name, tally) for name, tally in tallies.by(COMPONENT, latest(LATELY)).items() if name and tally.cases
     ]
@@ -74,7 +75,7 @@ def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since:
         _over_time(store, task, status, primary),
         dict(reversed(months.items())),
         forecast(tallies, tallies.scored(), record),
-        _calibration(primary.calibration(since, if_answered=of_people)),
+        _calibration(recent.calibration(since, if_answered=of_people)),
         sorted(components, key=lambda each: -each[1].cases)[:ROWS],
         _loads(store, task, since) if of_people else [],
     )
