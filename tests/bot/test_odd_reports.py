@@ -21,7 +21,10 @@ PAGES = ("", "people", "backlog", "history", "history.csv", "quality", "try", "m
 
 def test_odd_text_goes_down_the_whole_path(double, tmp_path):
     double.load(synthetic_history(60))
-    bot, numbers = Bot(tmp_path, double, base={"site": {"port": 0}}, mode="review"), count()
+    bot, numbers = (
+        Bot(tmp_path, double, base={"site": {"port": 0}, "review": {"undo_seconds": 0}}, mode="review"),
+        count(),
+    )
     daemon = bot.daemon()
 
     @settings(max_examples=12, suppress_health_check=list(HealthCheck))
