@@ -85,8 +85,10 @@ def _build_record(
         assignee=assignees[0] if assignees else None,
     )
     changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later, own_login)
+    edited_by_other = _is_edited_by_other(history or {}, reporter)
     if site:
-        changes = in_order([*changes, *list_uploads(report, reporter, later, site, name_actor(reporter, own_login))])
+        by = name_actor(reporter, own_login)
+        changes = in_order([*changes, *list_uploads(report, reporter, later, site, by, not edited_by_other)])
     return Record(
         report=report,
         changes=changes,
@@ -95,7 +97,7 @@ def _build_record(
         people=_list_people(report, changes, [reporter, *(each for s in steps for each in (s.person, s.actor))]),
         url=read_text(pick(issue, "html_url", "url")),
         locked=archived or bool(issue.get("locked")),
-        edited_by_other=_is_edited_by_other(history or {}, reporter),
+        edited_by_other=edited_by_other,
     )
 
 

@@ -33,10 +33,13 @@ def find_keys(text: str, site: str) -> list[str]:
 
 
 def list_uploads(
-    report: Report, reporter: Person | None, steps: Iterable[Step], site: str, by: str | None
+    report: Report, reporter: Person | None, steps: Iterable[Step], site: str, by: str | None, is_theirs: bool
 ) -> list[Attached]:
-    """The first few files in the description and the reporter's early comments, each at its first mention."""
-    texts = [(report.created_at, report.body)]
+    """The first few files in the description and the reporter's early comments, each at its first mention.
+
+    GitHub does not say who uploaded a file, so the description counts only if it `is_theirs` alone.
+    """
+    texts = [(report.created_at, report.body)] if is_theirs else []
     for step in steps:
         if step.kind == "commented" and step.is_by(reporter) and step.at <= report.created_at + NEW_FOR:
             texts.append((max(step.at, report.created_at), step.text))

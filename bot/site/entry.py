@@ -14,7 +14,7 @@ from bot.site.view import Section
 from bot.store.actions import Action
 from bot.store.decisions import Decision
 from models.domain.rankings import DECLARED, MOST_SHOWN, Candidate, Reason, Suggestion
-from models.domain.reports import ReportId, spell_place
+from models.domain.reports import ReportId, is_settled_by, spell_place
 from models.tasks.registry import TASKS
 
 FOUND = 8
@@ -144,8 +144,12 @@ class Entry:
                 if key not in weighed
             }
             listed = [*news.values(), *(each for each in listed if each.key not in news and each.passed_over != "left")]
-        had = {*record.labels, spell_place(record.product, record.component)} if TASKS[task].subject == "name" else ()
-        possible = (each for each in listed if each.key not in had and not self.roster.bars(task, each.key, today))
+        had = (*record.labels, spell_place(record.product, record.component)) if TASKS[task].subject == "name" else ()
+        possible = (
+            each
+            for each in listed
+            if not is_settled_by(str(each.key), had) and not self.roster.bars(task, each.key, today)
+        )
         named = (each for each in self._drafter.name(task, possible) if not self._repeats_this(each))
         return list(islice(named, MOST_SHOWN))
 

@@ -91,7 +91,7 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
     yield from (("outbox", {"state": state}, count) for state, count in status["outbox"].items())
     yield from (("actions", {"state": state}, count) for state, count in status["actions"].items())
     yield from (("thumbs", {"direction": direction}, count) for direction, count in status["thumbs"].items())
-    for task in TASKS:
+    for task in (task for task in TASKS if not status[task]["idle"]):
         figures, labels = status[task], {"task": str(task)}
         for model, online in {figures["model"] or "": figures["online"], **figures["shadows"]}.items():
             yield "online_mrr", labels | {"model": model}, online["mrr"]

@@ -18,6 +18,8 @@ from models.text.additions import added_by
 LONGEST_MERGE = 2000
 """Characters that are kept of a merged change's description."""
 
+OTHER = "(other)"
+
 _SEAL = """
 update events set position = ?2 + place from (
     select seq as waiting, row_number() over (
@@ -91,7 +93,8 @@ class Log:
     ) -> set[str | None]:
         """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report.
 
-        `by` is the reporter, if they rewrote it. Returns the actors of the comments and files that were dropped.
+        `by` is the reporter if they rewrote it, and `OTHER` if someone else did.
+        Returns the actors of the comments and files that were dropped.
         """
         stored, told = defaultdict(list), defaultdict(list)
         for row in self._rows(id):
@@ -171,14 +174,19 @@ class Log:
                 yield codec.load_merge(row)
             case "edited" | "revised":
                 report, changes = self._as_it_stood(row)
-                by_reporter = row["kind"] == "revised" and row["actor"] is not None
+                by_reporter = row["kind"] == "revised" and row["actor"] not in (None, OTHER)
                 yield Revised(row["at"], report.id, report, changes, row["data"] != "false" and not by_reporter)
                 if by_reporter:
-                    yield Extended(row["at"], report.id, report, True, row["position"])
+                    yield self._extended(row, report, rewritten=True)
             case _:
                 yield codec.load_change(row)
                 if row["filed"] is not None:
-                    yield Extended(row["at"], row["report"], self._as_it_stood(row)[0], False, row["position"])
+                    yield self._extended(row, self._as_it_stood(row)[0], rewritten=False)
+
+    def _extended(self, row: sqlite3.Row, report: Report, rewritten: bool) -> Extended:
+        sql = "select 1 from events indexed by events_by_report where report = ? and tracker = ? and actor = ?"
+        is_own = not self.database.value(sql, report.id, self.tracker, OTHER)
+        return Extended(row["at"], report.id, report, rewritten, is_own, row["position"])
 
     def _as_it_stood(self, row: sqlite3.Row) -> tuple[Report, tuple[Change, ...]]:
         earlier = (each for each in self._rows(row["report"]) if 0 < (each["position"] or 0) <= row["position"])

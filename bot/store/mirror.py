@@ -8,7 +8,7 @@ from adapters.tracker import Page, Record
 from bot.store import codec
 from bot.store.actions import Actions
 from bot.store.database import Database
-from bot.store.log import Log
+from bot.store.log import OTHER, Log
 from bot.store.redaction import without, words_of
 from bot.store.schema import LIST_OPEN
 from models.domain.events import Attached, Change, Commented, Edited
@@ -227,7 +227,8 @@ class Mirror:
                 if edit.state in ("ready", "sending", "posted"):
                     changes = tuple(edit.wanted.attribute(changes, edit.queued_at, self.login_of))
             refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
-            by = (report.reporter or "") if before.body != body and not record.edited_by_other else None
+            by = (report.reporter or "") if before.body != body or is_retracted else None
+            by = OTHER if before.body != body and record.edited_by_other else by
             reworded = refiled or is_retracted or before.body != body
             authors = self.log.update(report.id, report.created_at, changes, refiled, reworded, by)
             self.forget_people(authors)

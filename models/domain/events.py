@@ -126,6 +126,8 @@ class Extended:
     id: ReportId
     report: Report
     rewritten: bool
+    is_own: bool
+    """False once someone else has edited the description, since their words can no longer be told apart."""
     position: int
     """In the log."""
 

@@ -1,6 +1,7 @@
 """Reports and people. Times are seconds since the Unix epoch."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,3 +70,8 @@ def spell_place(product: str, component: str) -> str:
 def read_place(key: str) -> tuple[str, str]:
     product, found, component = key.partition(" :: ")
     return (product, component) if found else ("", key)
+
+
+def is_settled_by(label: str, labels: Collection[str]) -> bool:
+    """Whether a report with these labels cannot be given that one. It has one issue type at most."""
+    return label in labels or (label.startswith("type:") and any(each.startswith("type:") for each in labels))

@@ -106,7 +106,7 @@ class Engine(Stateful):
 
     def look_again(self, event: Extended, query: Query) -> SecondLook | None:
         """Before the event is observed. None unless the report is still new, and now says more."""
-        if not self.ledger.is_new(event.id) or not (event.rewritten or query.brings_news()):
+        if not (event.is_own and self.ledger.is_new(event.id) and (event.rewritten or query.brings_news())):
             return None
         had_spoken = any(policy.has_spoken(event.id) for policy in self.policies.values())
         rankings = tuple(lane.rank(query, again=True) for lane in self._working() if lane.policy)

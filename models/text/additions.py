@@ -1,6 +1,7 @@
 """What is kept of a reporter's later comments and files."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from models.domain.events import Attached, Change, Commented
@@ -8,16 +9,20 @@ from models.domain.references import references
 from models.domain.reports import NEW_FOR, Report
 from models.text.clues import frame_in, is_error
 
-LONGEST = 6000
-"""Characters of a file."""
+LONGEST, MOST_FRAMES = 6000, 4500
+"""Characters of a file, and of its stack frames."""
+FEWEST_FRAMES = 3
 LONGEST_IN_ALL = 20_000
 LONGEST_LINE = 500
 
+_NOT_THEIRS = re.compile(r"\s*>|Created (?:an )?attachment \S+$")
+"""A quotation, or Bugzilla's note on a file."""
+
 
 def as_logged(comment: Commented, report: Report) -> Commented:
-    """Its links, and its text if the reporter wrote it while the report was new. A quotation is someone else's."""
+    """Its links, and its text if the reporter wrote it while the report was new."""
     is_addition = comment.by == report.reporter and comment.at <= report.created_at + NEW_FOR
-    own = (line for line in comment.text.splitlines() if not line.lstrip().startswith(">")) if is_addition else ()
+    own = (line for line in comment.text.splitlines() if not _NOT_THEIRS.match(line)) if is_addition else ()
     return replace(comment, text="\n".join(own).strip(), links=comment.links or references(comment.text))
 
 
@@ -27,10 +32,25 @@ def added_by(changes: Iterable[Change]) -> str:
 
 
 def excerpt(file: str) -> str:
-    """Of a long log, the stack frames and then the errors nearest its end; failing those, its end."""
+    """Of a long log, the stack traces and then the errors nearest its end; failing those, its end."""
     if len(file) <= LONGEST:
         return file.strip()
     lines = [line[:LONGEST_LINE] for line in file.splitlines()]
-    frames = "\n".join(line for line in lines if frame_in(line))[: LONGEST * 3 // 4]
+    frames = ""
+    for trace in reversed(list(_traces(lines))):
+        if not frames or len(frames) + len(trace) < MOST_FRAMES:
+            frames = f"{trace[:MOST_FRAMES]}\n{frames}"
     errors = "\n".join(dict.fromkeys(filter(is_error, lines)))[len(frames) - LONGEST :]
     return f"{errors}\n{frames}".strip() or file[-LONGEST:].strip()
+
+
+def _traces(lines: list[str]) -> Iterator[str]:
+    """Runs of several frames. A line of source may lie between two, but no error."""
+    frames, gap = list[str](), 0
+    for line in (*lines, "", "", ""):
+        if frame_in(line):
+            frames.append(line)
+            gap = 0
+        elif (gap := gap + 1) > 2 or is_error(line):
+            yield from ["\n".join(frames)] if len(frames) >= FEWEST_FRAMES else []
+            frames = []

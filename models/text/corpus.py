@@ -194,13 +194,19 @@ class Query:
         return next((position for position in sorted(close.tolist()) if self._is_copy_of(position)), None)
 
     @cached_property
+    def any_with_trace(self) -> Array:
+        """Positions of the reports that have its whole stack trace. At a second look some may be later ones."""
+        key = self.reading.trace_key
+        return np.flatnonzero(self.corpus.traces.values == key) if key else np.empty(0, int)
+
+    @cached_property
     def same_trace(self) -> Array:
         """Positions of the earlier reports that have its whole stack trace, if that is distinctive."""
         if not self.reading.trace_key:
             return np.empty(0, int)
-        found = np.flatnonzero((self.corpus.traces.values == self.reading.trace_key) & self.earlier)
+        found = self.any_with_trace[self.earlier[self.any_with_trace]]
         counts = self.corpus.indexes["clues"].frequency([term(frame.casefold()) for frame in self.reading.clues.frames])
-        return found if counts.min() <= len(found) + DISTINCTIVE else found[:0]
+        return found if counts.min() <= len(self.any_with_trace) + DISTINCTIVE else found[:0]
 
     @cached_property
     def first_of_kind(self) -> int | None:

@@ -123,6 +123,15 @@ def test_switched_on_it_comments_and_never_names_what_no_longer_exists(bot, doub
         assert "add the label fonts" not in requests.get(f"{site}entry?id={spoken}").text
 
 
+def test_a_label_that_goes_while_its_comment_waits_is_not_posted(bot, double):
+    bot.configure("review", labels={"speak": True}, duplicates={"speak": False})
+    id = double.file("Glyph kerning of the serif", "The italic typeface baseline ligature.", component="General")
+    assert bot.once()
+    bot.invoke("approve", id)
+    double.remove_label("fonts")
+    assert (bot.once(), double.bot_comments(id), bot.state(id)) == (True, [], "withdrawn")
+
+
 def test_a_triagers_label_teaches_though_the_bots_account_added_it(double, tmp_path):
     double.add_label("printing")
     first = double.file("Spooler jams the duplex tray", "The toner smears.")

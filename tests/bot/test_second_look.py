@@ -2,9 +2,13 @@
 
 import pytest
 
+from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, TRACE, Bot, read_lines, synthetic_history, triagist, write_history
 
-LOG = "".join(f"12:00:{n % 60:02} INFO heartbeat {n} ok\n" for n in range(1500))
+LOG = (
+    "".join(f"IOException: retry number {n} timed out\n  at net.Pool.retry{n}()\n" for n in range(500))
+    + "Error: it is fatal now\n"
+)
 ADDITIONS = {
     "edit": lambda double, id: double.edit(id, body=f"It broke.\n{TRACE}", login="ruth"),
     "comment": lambda double, id: double.comment(id, f"Here is the trace:\n{TRACE}", "ruth"),
@@ -73,6 +77,40 @@ def test_only_the_reporters_own_words_count_and_only_until_someone_has_triaged(b
     double.comment(taken, TRACE, "ruth")
     assert bot.once()
     assert bot.store.second_looks.rankings.suggestion(taken) is None
+
+
+def test_in_a_storm_the_oldest_finds_the_original_though_its_trace_comes_last(bot, double):
+    original = double.file(CRASH[0], f"{CRASH[1]}\n{TRACE}")
+    ids = [double.file("Help", "", f"user{n}") for n in range(8)]
+    double.label(ids[0], "needs-triage")
+    assert bot.once()
+    for n, id in reversed(list(enumerate(ids))):
+        double.skew += 2
+        double.comment(id, TRACE, f"user{n}")
+    assert bot.once()
+    assert [first(bot.store.suggestion(id)) for id in ids] == [[original]] * 8
+
+
+@pytest.mark.parametrize("double", [GitHubDouble], indirect=True)
+def test_what_a_maintainer_puts_in_the_description_never_becomes_our_finding(bot, double):
+    _, id = file_pair(bot, double)
+    linking = double.file("Broken", "It quit.", "ruth")
+    double.edit(id, body=f"It brok.\n{TRACE}", login="dev1")
+    double.edit(linking, body=f"Like this: {double.upload(TRACE, 'log.txt')[1]}", login="dev1")
+    assert bot.once()
+    double.edit(id, body=f"It broke.\n{TRACE}", login="ruth")
+    assert bot.once()
+    assert (double.bot_comments(id), double.bot_comments(linking)) == ([], [])
+
+
+def test_a_waiting_comment_goes_with_the_evidence_for_it(bot, double):
+    bot.configure("review")
+    _, id = file_pair(bot, double)
+    comment = double.comment(id, TRACE, "ruth")
+    assert (bot.once(), bot.state(id)) == (True, "waiting")
+    double.delete_comment(id, comment)
+    double.comment(id, "Gone.", "dev1")
+    assert (bot.once(), bot.state(id)) == (True, "withdrawn")
 
 
 def test_a_link_that_a_maintainer_made_is_not_our_finding(bot, double):

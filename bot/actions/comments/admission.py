@@ -37,8 +37,11 @@ def tidy(comment: Comment, now: float) -> None:
         elif record and action.state == "waiting" and (suggestion := store.suggestion(action.report)):
             with store.problems.isolating(action.report, "drafted"):
                 draft = Drafter(store.mirror, record, current=True).draft(suggestion, dropped_of(action))
-                if draft and len(comment.overtaken(draft, roster)) == len(draft):
+                void = [(named.task, named.candidate.key) for named in comment.overtaken(draft, roster)]
+                if len(void) == len(draft) and (void or not action.edited):
                     store.actions.change(action, state="withdrawn", note="overtaken")
+                elif void and not action.edited:
+                    store.actions.change(action, arguments=dropped_of(action) + void)
 
 
 def _admit(comment: Comment, executor: Executor, id: ReportId, now: float) -> str:

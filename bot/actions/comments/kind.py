@@ -60,6 +60,8 @@ class Comment:
             removed = record.report.product.casefold() not in store.state.scope.casefold().splitlines()
             raise Postponed if why == "locked" and removed else Withdrawn(why)
         drafter, dropped = Drafter(store.mirror, record, current=True, withheld=unreadable), dropped_of(action)
+        if any(TASKS[named.task].subject == "name" for named in drafter.draft(suggestion, dropped)):
+            store.catalogue.save(self.tracker.list_choices(), store.now())
         void = self._void(drafter.draft(suggestion, dropped))
         if not (draft := drafter.draft(suggestion, dropped + void)):
             raise Withdrawn("overtaken")
@@ -80,7 +82,8 @@ class Comment:
         return [
             named
             for named in draft
-            if TASKS[named.task].policy_class.is_overtaken(
+            if roster.bars_now(named.task, named.candidate.key) == "retired"
+            or TASKS[named.task].policy_class.is_overtaken(
                 draft.record.report.id, ours, named.record.changes if named.record else ()
             )
         ]

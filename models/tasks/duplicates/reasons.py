@@ -28,7 +28,11 @@ def common_ground(query: Query, position: int) -> Iterator[Reason]:
     corpus, clues = query.corpus, query.reading.clues
     id, index = corpus.ledger.ids[position], corpus.indexes["clues"]
     theirs = set(index.bag(position).terms.tolist())
-    rare = _rare(query) + corpus.ledger.group_size.values[position] + len(query.same_trace)
+    rare = (
+        _rare(query)
+        + corpus.ledger.group_size.values[position]
+        + len(query.any_with_trace) * bool(len(query.same_trace))
+    )
 
     def rarest(texts: tuple[str, ...], key: Callable[[str], str]) -> str | None:
         shared = (text for text in texts if term(key(text)) in theirs)

@@ -7,7 +7,7 @@ from models.state.arrays import Array
 from models.tasks.routing.shortlist import Precedents
 from models.text.corpus import Query
 
-SIMILAR = 0.42
+SIMILAR = 0.48
 """A report is called similar from this mean of its likeness in meaning and the root of that in words."""
 LAST_FEW = 20
 
