@@ -10,6 +10,10 @@ on:
         description: Start afresh, without the saved state
         type: boolean
         default: false
+      resume:
+        description: Post again after a fall back to review
+        type: boolean
+        default: false
 permissions: {}
 concurrency:
   group: triagist # never two at once: each has its own copy of the database
@@ -28,6 +32,7 @@ jobs:
       restored: ${{ steps.sealed.outputs.cache-matched-key }}
     env:
       HF_HUB_CACHE: ${{ github.workspace }}/embedding-model
+      ORT_DISABLE_TELEMETRY: "1"
     steps:
       - name: Check the secret
         env:
@@ -80,11 +85,26 @@ jobs:
           fi
           tar -xf state.tar -C state
           rm state.gpg state.tar
+      - name: Resume
+        if: inputs.resume && steps.sealed.outputs.cache-matched-key
+        run: triagist resume --config .github/triagist.toml
       - name: Triage
         timeout-minutes: 100 # leaves time to save a first sync that is cut short
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
         run: exec triagist run --once --config .github/triagist.toml
+      - name: Check that the bot needs no reviewer
+        # No site runs here, so a comment that waits for review can only expire. The log may be public: no status in it.
+        run: |
+          status=$(triagist status --config .github/triagist.toml)
+          if grep -q ', review mode$' <<<"$status"; then
+            echo '::error::No one can review comments here. .github/triagist.toml needs mode = "post" or "dry-run".'
+            exit 1
+          elif grep -q '^  Fallen back to review' <<<"$status"; then
+            echo "::error::Too many comments were wrong, so the bot has stopped posting." \
+              "To go on, run this workflow by hand with 'Post again'."
+            exit 1
+          fi
       - id: seal
         name: Seal the state
         if: always() && steps.unseal.outcome == 'success'

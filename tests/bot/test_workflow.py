@@ -9,13 +9,26 @@ import pytest
 
 from bot.config.schema import Embeddings
 from bot.triage.encoder import load_encoder
-from tests.actions import Repository
+from tests.actions import COMMANDS, Repository
 from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, QUICK, file_copy, synthetic_history, toml
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gpg"), reason="needs Linux and gpg")
 
 SECRET, SEALED, MODEL = "TRIAGIST_STATE_SECRET", "triagist-sealed-", "triagist-model-"
+COUNT = '[ "$1" = run ] || exit 0; echo >>state/runs; echo run $(wc -l <state/runs)'
+
+
+class Dispatched(Repository):
+    """With the workflow's other inputs."""
+
+    def run(self, afresh=False, resume=False):
+        self.resume = resume
+        return super().run(afresh)
+
+    def _run_job(self, job):
+        self._context["inputs.resume"] = self.resume
+        return super()._run_job(job)
 
 
 @pytest.fixture
@@ -28,14 +41,14 @@ def github():
 @pytest.fixture
 def repository(github, tmp_path):
     tracker = github.settings() | {"token_env": "GITHUB_TOKEN", "mode": "post"}
-    config = f'database = "../state/triagist.db"\n{toml(QUICK, [tracker])}'
-    return Repository(tmp_path, config, {"GITHUB_TOKEN": github.token, SECRET: secrets.token_hex(32)})
+    config = f'database = "../state/triagist.db"\n{toml(QUICK | {"embeddings": {"enabled": False}}, [tracker])}'
+    return Dispatched(tmp_path, config, {"GITHUB_TOKEN": github.token, SECRET: secrets.token_hex(32)})
 
 
 @pytest.fixture
 def counting(repository):
     """In place of the bot, a command that counts its runs in the state and logs the count."""
-    repository.install("triagist", "echo >>state/runs; echo run $(wc -l <state/runs)")
+    repository.install("triagist", COUNT)
     assert repository.run(), repository.log
     return repository
 
@@ -56,10 +69,39 @@ def test_two_runs_share_their_state_and_cache_nothing_readable(github, repositor
     assert gpg(tmp_path, "--passphrase", "a guess", "--decrypt", given=sealed) == b""  # so not merely compressed
 
 
+def test_review_mode_fails_the_run_since_no_one_can_approve(github, repository):
+    repository.config = repository.config.replace('"post"', '"review"')
+    _, copy = file_copy(github)
+    assert not repository.run()
+    assert 'needs mode = "post"' in repository.log
+    assert not github.bot_comments(copy)
+    assert len(repository.keys(SEALED)) == 1
+
+
+def test_a_fall_back_to_review_fails_each_run_until_a_person_resumes(github, repository):
+    fall_back = "import sqlite3; sqlite3.connect('state/triagist.db').executescript('update trackers set held = 1')"
+    repository.install("triagist", f'{COMMANDS["triagist"].removeprefix("exec ")}; "{sys.executable}" -c "{fall_back}"')
+    repository.run()
+    repository.install("triagist", COMMANDS["triagist"])
+    _, held = file_copy(github)
+    assert not repository.run()
+    assert "Post again" in repository.log
+
+    later = github.file(*CRASH, reporter="rosa", component="Grid")
+    assert repository.run(resume=True), repository.log
+    assert (len(github.bot_comments(held)), len(github.bot_comments(later))) == (0, 1)
+
+
+def test_resuming_without_a_state_is_an_ordinary_run(repository):
+    assert repository.run(resume=True), repository.log
+
+
 def test_the_embedding_model_is_stored_once(repository):
     if load_encoder(Embeddings()) is None:
         pytest.skip("the embedding model cannot be had")
-    repository.config = repository.config.replace('"fulltext"', '"learned"')
+    repository.config = repository.config.replace('"fulltext"', '"learned"').replace(
+        "enabled = false", "enabled = true"
+    )
     assert repository.run(), repository.log
     if "cannot be had" in repository.log:
         pytest.skip("the embedding model cannot be downloaded")
@@ -98,7 +140,7 @@ def test_a_state_that_cannot_be_trusted_stops_it_until_a_person_starts_afresh(co
 
 
 def test_a_run_that_fails_keeps_its_progress(counting):
-    counting.install("triagist", "echo >>state/runs; echo run $(wc -l <state/runs); exit 1")
+    counting.install("triagist", f"{COUNT}; exit 1")
     for number in (2, 3):
         assert not counting.run()
         assert f"run {number}" in counting.log
