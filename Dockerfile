@@ -8,7 +8,7 @@ RUN pip install --no-cache-dir /source && rm -r /source && useradd --uid 1000 tr
 USER triagist
 WORKDIR /data
 VOLUME /data
-ENV HF_HOME=/data/models ORT_DISABLE_TELEMETRY=1
+ENV HF_HOME=/data/models
 # The check goes past any proxy that is set for reaching the tracker.
 HEALTHCHECK --start-period=2m CMD ["python", "-c", "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:8765/healthz')"]
 ENTRYPOINT ["triagist"]

@@ -32,7 +32,6 @@ jobs:
       restored: ${{ steps.sealed.outputs.cache-matched-key }}
     env:
       HF_HUB_CACHE: ${{ github.workspace }}/embedding-model
-      ORT_DISABLE_TELEMETRY: "1"
     steps:
       - name: Check the secret
         env:

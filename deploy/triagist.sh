@@ -3,7 +3,7 @@
 # It runs a command as triagist.service does: a file that root left among the bot's own would stop the bot.
 set -ae
 export LOGNAME="${SUDO_USER:-root}" # the name under which a decision is logged
-export HOME=/var/lib/triagist HF_HOME=/var/cache/triagist ORT_DISABLE_TELEMETRY=1
+export HOME=/var/lib/triagist HF_HOME=/var/cache/triagist
 # shellcheck source=/dev/null
 . /etc/triagist/keys.env
 umask 077

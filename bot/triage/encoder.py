@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +21,7 @@ TOKENIZER = "tokenizer.json"
 
 class Encoder:
     def __init__(self, model: Path, tokenizer: Path, tokens: int) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its builds report their use to Microsoft by default
         import onnxruntime
         import tokenizers
 
