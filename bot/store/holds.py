@@ -1,10 +1,12 @@
 """The waits that failed requests have earned. They are stored, so that starting again does not end them."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from bot.common.errors import UserError
 from bot.store import codec
 from bot.store.database import File
 from bot.store.problems import Kind
@@ -46,6 +48,8 @@ class Holds(File):
             self.write("update holds set seconds = min(seconds, ?) where kind != 'limited'", seconds)
 
     def _is_made(self) -> bool:
+        if self.path.exists() and not os.access(self.path, os.W_OK):  # a failed request would be repeated at once
+            raise UserError(f"{self.path} cannot be written, so nothing is asked of the tracker. Check its owner.")
         try:
             return self.path.exists() and bool(self.value("select count(*) from sqlite_master"))
         except sqlite3.OperationalError:

@@ -128,3 +128,25 @@ def test_a_wait_ends_even_if_the_clock_is_set_back(bot, double, monkeypatch, jum
         monkeypatch.setattr(time, "time", lambda later=later: real() + jump + later)
         double.skew = -jump - later
         assert bot.once() == works
+
+
+def test_nothing_is_asked_while_a_wait_could_not_be_stored(bot, double, caplog):
+    _, copy = file_copy(double)
+    posts = refuse_posts(double)
+    assert not bot.once()
+    bot.let_waits_pass()
+    (waits := bot.config.database.with_name("triagist.db.waits")).chmod(0o400)
+    user, asked = os.getuid(), []
+    double.fault = asked.append
+    os.setreuid(user or 65534, -1)  # root may write anything
+    try:
+        assert not bot.once()
+    finally:
+        os.setreuid(user, -1)
+    assert (asked, len(posts)) == ([], 1)
+    assert f"{waits} cannot be written" in caplog.text
+    assert "Traceback" not in caplog.text
+    waits.chmod(0o600)
+    double.revoke(False)
+    assert bot.once()
+    assert len(double.bot_comments(copy)) == 1
