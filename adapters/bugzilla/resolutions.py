@@ -14,7 +14,7 @@ KNOWN: dict[str, Resolution] = {
 
 
 class Resolutions:
-    """The known ones, overruled by those that the user names. Action case does not matter."""
+    """The known ones, overruled by those that the user names. Letter case does not matter."""
 
     def __init__(self, own: Mapping[str, Resolution] | None = None) -> None:
         self.meanings = KNOWN | {name.strip().upper(): meaning for name, meaning in (own or {}).items()}

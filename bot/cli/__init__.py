@@ -13,7 +13,7 @@ from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact, start_logging
 
 app = typer.Typer(
-    help="Suggests assignees and possible duplicates on new Bugzilla and GitHub reports.",
+    help="Suggests assignees, duplicates, components and labels for new Bugzilla and GitHub reports.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -18,7 +18,7 @@ DAEMON_SECONDS = 30
 
 
 def pause(config: ConfigFile = None, tracker: TrackerName = None) -> None:
-    """Stop posting at once. Polling goes on, and comments wait in the outbox."""
+    """Stop comments and actions at once. Polling goes on, and comments wait in the outbox."""
     for store in (bot.store for bot in open_app(config).stored(tracker)):
         store.update(paused=True)
         typer.echo(f"{store.name}: posting is paused. `triagist resume` starts it again.")

@@ -18,7 +18,7 @@ Ids = Annotated[list[str], typer.Argument(help="The reports' numbers")]
 
 
 def review(config: ConfigFile = None, db: DatabaseFile = None, port: Port = None) -> None:
-    """Serve the review site alone. Approved comments go out when `triagist run` next runs."""
+    """Serve the inbox and the rest of the site alone. Decisions go out when `triagist run` next runs."""
     from bot.site.server import serving
     from bot.site.view import Section, View
 

@@ -18,7 +18,7 @@ def run(
     json_logs: Annotated[bool, typer.Option("--json-logs", help="Log one JSON object a line")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log retries and retrains too")] = False,
 ) -> None:
-    """Poll the configured trackers and comment on new reports."""
+    """Poll the trackers, rank and comment on new reports, serve the inbox, and send its actions."""
     from bot.app import App
     from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon, exclusively
     from bot.sync.link import FOREVER
@@ -52,7 +52,7 @@ def demo(
     pace: Annotated[float, typer.Option(min=0.05, help="Seconds between new reports")] = 5,
     port: Port = None,
 ) -> None:
-    """Run the bot and its review site on a synthetic tracker. No account is needed."""
+    """Run the bot and its inbox on a synthetic tracker. No account is needed."""
     from bot.cli.demo import run_demo
 
     run_demo(seconds, pace, port)

@@ -1,1 +1,1 @@
-"""The review site: server-rendered pages, a JSON endpoint, health and metrics."""
+"""The site: server-rendered pages, a JSON endpoint, health and metrics."""

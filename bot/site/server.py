@@ -41,7 +41,7 @@ def serving(view: View) -> Iterator[str]:
     address = f"http://{host}:{listener.getsockname()[1]}/"
     thread = threading.Thread(target=server.run, name="site", daemon=True)
     thread.start()
-    log.info("The review site is at %s", address)
+    log.info("The site is at %s", address)
     try:
         yield address
     finally:
