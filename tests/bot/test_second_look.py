@@ -41,6 +41,7 @@ def test_a_late_stack_trace_finds_its_original_and_the_first_ranking_stands(bot,
     assert double.bot_comments(id) == []
     ADDITIONS[how](double, id)
     assert bot.once()
+    double.skew += 2  # within one second, a tracker does not tell the order of a comment and a file
     double.comment(id, "It also happens with a brand new profile on the beta channel.", "ruth")
     double.mark_duplicate(id, original)
     assert bot.once()
