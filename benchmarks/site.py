@@ -17,7 +17,7 @@ from benchmarks.tables import publish, table
 ROUNDS = 15
 PAGES = {
     "Inbox": "",
-    "Inbox, filtered": "?component=General",
+    "Inbox, filtered": "?component={component}",
     "The next report": "entry?id={open}",
     "A search for a report": "choices?id={open}&task=duplicates&text=crash+export",
     "People": "people",
@@ -35,6 +35,8 @@ PAGES = {
 def main(database: Path, write: bool = False) -> None:
     with serve("demo", "--pace", "600") as demo, serve("review", "--db", str(database)) as large:
         ids = {url: {"id": find(url + "history", r"report\?id=(\w+)")[0]} for url in (demo, large)}
+        for url, values in ids.items():
+            values["component"] = find(url, r'(?s)name="component".*?<option value="([^"]+)"')[0]
         untriaged = {url: find(url, r'<li data-report="(\w+)"') for url in ids}
         count = find(large, r'id="count">([\d,]+)')[0]
         while requests.get(large + PAGES["A suggestion"]).status_code == 503:

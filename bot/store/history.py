@@ -87,7 +87,7 @@ class History:
             values += [f"{filters.month}-01"] * 2
         if filters.task or filters.verdict:
             conditions.append(
-                f"""exists (select 1 from outcomes o where o.tracker = s.tracker and o.report = s.report
+                f"""r.id in (select report from outcomes o indexed by outcomes_spoken where o.tracker = ?1
                     and o.spoke and ? in ('', o.task) and {VERDICTS.get(filters.verdict, "1")})"""
             )
             values.append(filters.task)

@@ -212,6 +212,12 @@ create table second_looks (
 )
 """
 
+PAGE_INDEXES = """
+drop index outcomes_spoken;
+create index outcomes_spoken on outcomes (tracker, report, task, hit, prompted, level, filed_at, spoke) where spoke;
+create index people_unassignable on people (tracker, key, assignable) where not assignable
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -261,6 +267,7 @@ MIGRATIONS = {
     "inbox": _script(INBOX),
     "second_looks": _script(SECOND_LOOKS),
     "list_candidates": _list_candidates,
+    "page_indexes": _script(PAGE_INDEXES),
 }
 """In order."""
 

@@ -112,7 +112,8 @@ class Tallies:
 
     def with_levels(self, scope: Scope) -> Scope:
         """Without the reports that an earlier release ranked, which kept no levels."""
-        sql = "select max(filed_at) from outcomes where tracker = ? and spoke and level is null"
+        sql = """select max(filed_at) from outcomes indexed by outcomes_spoken
+                 where tracker = ? and spoke and level is null"""
         until = self.database.value(sql, self.tracker)
         return scope if until is None else Scope(f"select * from ({scope}) where filed_at >= {int(until) + 1}")
 
