@@ -35,6 +35,7 @@ def test_a_bugs_life_is_read_back_with_and_without_a_key(site):
     site.assign(id, "alice")
     site.fix(id, "bob")
     site.reopen(id)
+    time.sleep(1)  # changes within one second have no order
     site.change(id, "alice", summary="Second title", component="Net", reset_assigned_to=True, op_sys="Linux")
     site.change(id, "bob", dupe_of=original)
     site.disable("dora")

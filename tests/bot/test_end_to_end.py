@@ -111,7 +111,7 @@ def test_lost_replies_a_restricted_bug_and_a_capped_search_on_a_real_bugzilla(tm
         assert bot.once()
         assert bot.status()["reports"] == len(ids) + 2
         server.hide(hidden)
-        exposing, copies = server.file(*secret), [server.file(*CRASH), server.file(*CRASH)]
+        exposing, copies = server.file(*secret), [server.file(*CRASH, reporter) for reporter in ("ruth", "sam")]
         faults = [Fault("error"), Fault("disconnect", landed=True)]
         relay.fault = lambda request: faults.pop() if faults and relay.is_comment_post(request) else None
         bot.once()
