@@ -21,11 +21,11 @@ LONGEST, MOST_LINES = 30_000, 400
 MARKED_LINE = 1500
 RUN = 3
 """This many words in a row are a shared passage."""
-FORM_SAMPLE, COMMON = 200, 4
+FORM_SAMPLE, COMMON = 500, 4
 """A passage tells nothing if this many of that many recent reports have it."""
 LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 5, 2000
 """The fewest lines worth folding, those shown of a log, and the characters after which all the rest is folded."""
-LISTED = 5
+LISTED, AROUND = 5, 3
 ADDED = "— Added by the reporter —"
 
 Passages = list[tuple[str, bool]]
@@ -68,6 +68,7 @@ class Comparison:
             line: frame for lines in self._lines for line in lines if (frame := frame_in(line[:MARKED_LINE]))
         }
         self._form = {line for lines in self._lines for line in lines if self._is_form(line)}
+        self._form |= set.intersection(*map(self._within_form, self._lines))
         ours, theirs = (
             {run for line in (record.title, *lines) for run in self._runs(line)} if other else set()
             for record, lines in zip(self._records, self._lines, strict=True)
@@ -128,6 +129,15 @@ class Comparison:
         runs = [] if line in self._frames else _runs(line)
         is_common = len(runs) > 1 and sum(hash(run) in self._common for run in runs) >= 0.8 * len(runs)
         return line not in self._frames and (is_common or self._forms.is_boilerplate(line_key(line[:MARKED_LINE])))
+
+    def _within_form(self, lines: list[str]) -> set[str]:
+        """Lone lines in a long stretch of it, which are an About box's rarer entries if both reports have them."""
+        return {
+            line
+            for row, line in enumerate(lines[AROUND:-AROUND], AROUND)
+            if self._form.issuperset(lines[row - AROUND : row] + lines[row + 1 : row + 1 + AROUND])
+            and not (line in self._frames or is_error(line[:MARKED_LINE]))
+        }
 
     def _lay_out(self, side: int) -> Text:
         record, lines = self._records[side], self._lines[side]

@@ -1,7 +1,7 @@
 """The local copy of one tracker's reports and people."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from adapters.tracker import Page, Record
@@ -78,11 +78,14 @@ class Mirror:
         report = replace(codec.load_report(row), added=added_by(changes))
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
 
-    def leads_to(self, original: ReportId | None, id: ReportId) -> bool:
-        """Whether the one is a duplicate of the other, at any remove."""
+    def leads_to(self, original: ReportId | None, id: ReportId, unsent: Mapping[ReportId, ReportId]) -> bool:
+        """Whether the one is a duplicate of the other, at any remove, counting marks that the tracker lacks as yet."""
         for _ in range(LONGEST_CHAIN):
             record = None if original is None else self.record(original)
-            original = record.resolution.duplicate_of if record and record.resolution else None
+            if record and record.resolution:
+                original = record.resolution.duplicate_of
+            else:
+                original = unsent.get(record.report.id) if record else None
             if original in (None, id):
                 break
         return original == id

@@ -183,7 +183,10 @@ function decide(form, button) {
   const leaves = !body.has("seen") || new URL(location).searchParams.get("view") === "waiting";
   if (form.dataset.then === "next") {
     const [left, next] = [current, neighbour(1) ?? (leaves ? neighbour(-1) : undefined)];
+    const more = neighbour(1) === undefined && $("#paging [rel=next]");
     if (leaves && rowOf(left)) rowOf(left).hidden = true;
+    if (more) pages += 1;
+    if (more) return holding(refresh(true).then(() => (entries.delete(left), visit(neighbour(1) ?? next))));
     if (next === undefined && !leaves) return holding(sent.then(() => reload()));
     entries.delete(left);
     visit(next);
@@ -237,7 +240,8 @@ function highlight(field, step) {
 // Enter takes the highlighted match: an exact or a sole one, or the one that the arrows went to.
 function choose(field) {
   const sure = $("[data-sure] button", choicesOf(field));
-  if (!sure) return tell("Pick one with the arrows, or type more.", "warn");
+  if (!sure) return tell($("li button", choicesOf(field)) ? "Pick one with the arrows, or type more." : "Nothing matches.", "warn");
+  all("#toast .warn").forEach((hint) => hint.remove());
   sure.click();
   endSearch(field);
 }
@@ -250,9 +254,12 @@ function use(control) {
   else control.focus();
 }
 
+// One that was open from the start, and may be off the screen, is shown first.
 function compareNext() {
   const comparisons = all(".comparison", shown());
-  const next = comparisons[(comparisons.findIndex((each) => each.open) + 1) % comparisons.length];
+  const open = comparisons.findIndex((each) => each.open);
+  const next = comparisons[(open + (open < 0 || shown().dataset.compared ? 1 : 0)) % comparisons.length];
+  shown().dataset.compared = "yes";
   for (const each of comparisons) each.open = each === next;
   next?.scrollIntoView();
 }

@@ -142,6 +142,17 @@ def test_a_refusal_brings_the_report_back_with_its_reason(bot, double, id):
         bot.invoke("act", id, "--duplicate-of", other)
 
 
+def test_a_loop_through_unsent_marks_is_refused_at_once(bot, double, id):
+    second, third = (double.file(title, component="Grid") for title in ("Sorting hangs", "Filters vanish"))
+    assert bot.once()
+    bot.invoke("act", id, "--duplicate-of", second)
+    bot.invoke("act", second, "--duplicate-of", third)
+    with pytest.raises(UserError, match="would make a loop"):
+        bot.invoke("act", third, "--duplicate-of", id)
+    bot.invoke("undo", second)
+    assert bot.invoke("act", third, "--duplicate-of", id) == 0
+
+
 def test_a_decision_can_be_undone_until_it_is_sent_and_a_single_run_waits_for_that(bot, double, id):
     bot.configure("review", ACTIONS, review={"undo_seconds": 2})
     bot.invoke("act", id, "--assign", "dev3")

@@ -80,6 +80,27 @@ def test_the_end_of_a_page_and_an_unfinished_search_lead_no_key_astray(site, pag
     assert [store.decisions.on(id)[0].action for id in (third, site.copy)] == ["dismissed", "acted"]
 
 
+def test_decisions_typed_ahead_go_on_past_the_end_of_a_page(site, page, monkeypatch):
+    monkeypatch.setattr("bot.site.inbox.PAGE", 2)
+    listed = site.listed(pages=3)[:5]
+    page.goto(site.url)
+    page.keyboard.type("s" * len(listed))
+    eventually(lambda: len(site.bot.store.decisions.latest_reports(9)) == len(listed))
+    assert len(listed) > 2
+    assert set(site.bot.store.decisions.latest_reports(9)) == set(listed)
+
+
+def test_the_first_comparison_is_shown_before_the_next(site, page):
+    another = site.double.file(*CRASH, "sam")
+    site.run()
+    page.goto(f"{site.url}?id={another}")
+    expect(page.locator(".comparison").first).to_have_attribute("open", "")
+    page.keyboard.type("v")
+    expect(page.locator(".comparison").first).to_have_attribute("open", "")
+    page.keyboard.type("v")
+    expect(page.locator(".comparison").nth(1)).to_have_attribute("open", "")
+
+
 def test_one_key_takes_a_guess_and_one_takes_it_back(site, page):
     for label in ("crash", "hang"):
         site.double.add_label(label)

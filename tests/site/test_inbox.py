@@ -101,6 +101,21 @@ def test_long_reports_are_compared_by_what_they_share_and_the_whole_text_is_in_r
     assert site.get("text", id=two).text.endswith("The very end\n")
 
 
+def test_a_rare_entry_of_a_pasted_about_box_is_no_shared_passage(site):
+    entries = [
+        f"Plug-in {name} provides tools for the {name} workload" for name in ("ab", "cd", "ef", "gh", "ij", "kl")
+    ]
+    rare, shared = "Hive query language service for remote clusters", "The ledger checksum disagrees with its copy"
+    for name in ("Sorting", "Printing", "Zooming", "Pasting"):
+        site.double.file(f"{name} hangs", "\n".join(entries), name)
+    body = "\n".join([shared, *entries[:3], rare, *entries[3:]])
+    one, two = (site.double.file(title, body, title) for title in ("Checksum", "Mismatch"))
+    site.run()
+    page = site.get("compare", id=two, other=one).text
+    assert f"<mark>{shared}</mark>" in page
+    assert rare in page and "<mark>Hive" not in page
+
+
 def test_someone_away_or_gone_is_not_suggested_without_a_restart(site):
     first, second = guessed(site, site.original)[:2]
     back = f"{datetime.now(UTC) + timedelta(days=3):%Y-%m-%d}"

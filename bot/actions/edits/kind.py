@@ -43,7 +43,7 @@ class EditAction:
             "late": action.queued_at < self.tracker.now() - self.expire_seconds,
             "closed": not record.is_open,
             "changed": wanted.count_changes(record.changes) != wanted.seen,
-            "loop": any(self.store.mirror.leads_to(id, action.report) for id in original),
+            "loop": any(self.store.mirror.leads_to(id, action.report, {}) for id in original),
         }
         if why := next((why for why, holds in objections.items() if holds), None):
             raise Withdrawn(why)

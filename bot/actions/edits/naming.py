@@ -66,8 +66,9 @@ def _original(store: TrackerStore, record: Record, typed: str) -> Wanted:
         raise UserError(f"There is no report {typed} that the bot may see. Check the number.")
     if id == record.report.id:
         raise UserError("A report cannot be a duplicate of itself.")
-    if store.mirror.leads_to(id, record.report.id):
-        raise UserError(f"Report {id} is a duplicate of this one, so that would make a loop.")
+    unsent = store.actions.in_state("ready", "sending", "noted", kind="duplicate")
+    if store.mirror.leads_to(id, record.report.id, {each.report: each.wanted.value for each in unsent}):
+        raise UserError(f"Report {id} is marked as a duplicate of this one, so that would make a loop.")
     return Wanted("duplicate", id)
 
 
