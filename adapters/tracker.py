@@ -20,6 +20,8 @@ LONGEST_COMMENT = 4000
 
 LARGEST_ATTACHMENT = 256 << 10
 """Bytes. A larger file is not read."""
+MOST_ATTACHMENTS = 3
+"""Of one report."""
 
 Markup = Literal["plain", "markdown"]
 EditKind = Literal["assign", "duplicate", "component", "label"]
@@ -49,6 +51,11 @@ class Record:
     def product(self) -> str:
         """The one that it is in now."""
         return [self.report.product, *(change.product for change in self.changes if isinstance(change, Moved))][-1]
+
+    @property
+    def changed_at(self) -> float:
+        """The time of its last change, or else of its filing."""
+        return max((change.at for change in self.changes), default=self.report.created_at)
 
     @property
     def holder(self) -> str | None:

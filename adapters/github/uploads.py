@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from adapters.github.timeline import Step
+from adapters.tracker import MOST_ATTACHMENTS
 from models.domain.events import Attached
 from models.domain.reports import NEW_FOR, Person, Report
-
-MOST_UPLOADS = 3
 
 _KEY = re.compile(
     r"(?:user-attachments|[\w-]{1,100}/(?!\.+/)[\w.-]{1,100})/files/\d{1,20}/"
@@ -47,4 +46,4 @@ def list_uploads(
     for at, text in texts:
         for key in find_keys(text, site):
             times.setdefault(key, at)
-    return [Attached(at, report.id, by, key) for key, at in list(times.items())[:MOST_UPLOADS]]
+    return [Attached(at, report.id, by, key) for key, at in list(times.items())[:MOST_ATTACHMENTS]]

@@ -104,4 +104,5 @@ def backlog(
 
 
 def _known(bot: "Bot", typed: str) -> ReportId:
-    return next((id for id in spellings(typed) if bot.store.mirror.report(id)), spellings(typed)[0])
+    record = bot.store.mirror.find(typed)
+    return record.report.id if record else spellings(typed)[0]

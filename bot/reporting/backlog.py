@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from adapters.tracker import Record
 from bot.actions.comments.drafting import Drafter, Named, primaries
 from bot.common.wording import plain_environment
-from bot.reporting.sheets import BYTE_ORDER_MARK, csv_line
+from bot.reporting.sheets import csv_header, csv_line
 from bot.store.backlog import Finding
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
@@ -45,7 +45,7 @@ def leads(store: TrackerStore, findings: Iterable[Finding]) -> Iterator[Lead]:
 
 
 def as_csv(found: Iterable[Lead]) -> Iterator[str]:
-    yield f"{BYTE_ORDER_MARK}{','.join(COLUMNS)}\r\n"
+    yield csv_header(COLUMNS)
     wording = plain_environment().globals["wording"]
     for lead in found:
         record, named = lead.record, lead.named

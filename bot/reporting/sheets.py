@@ -7,9 +7,12 @@ from collections.abc import Iterable
 
 from bot.store.codec import storable
 
-BYTE_ORDER_MARK = "\ufeff"
-"""It tells Excel that the file is UTF-8."""
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\n\r]))(?=[\s"]{0,100}+[\s"=+\-@＝＋－＠])|^(?=[\t\r])""")
+
+
+def csv_header(names: Iterable[str]) -> str:
+    """The byte order mark tells Excel that the file is UTF-8."""
+    return f"\ufeff{','.join(names)}\r\n"
 
 
 def csv_line(values: Iterable[object]) -> str:

@@ -9,7 +9,6 @@ from bot.reporting.backlog import as_csv, leads, standing
 from bot.site.entry import Entry
 from bot.site.rendering import address, render
 from bot.site.view import section
-from models.domain.reports import spellings
 
 pages = Blueprint("backlog", __name__)
 
@@ -29,7 +28,7 @@ def show() -> str:
         here.rank_backlog()
     findings = standing(store, here.bot.roster())
     chosen = [each for each in findings if kind in ("", each.kind)]
-    decided = next(filter(None, map(store.mirror.record, spellings(request.args.get("decided", "")))), None)
+    decided = store.mirror.find(request.args.get("decided", ""))
     return render(
         "backlog",
         leads=list(leads(store, chosen[PAGE * (page - 1) : PAGE * page])),

@@ -59,13 +59,6 @@ class Entry:
         }
 
     @property
-    def seen(self) -> float:
-        """The time of the last change that the page shows."""
-        return (
-            max(change.at for change in self.record.changes) if self.record.changes else self.record.report.created_at
-        )
-
-    @property
     def holder(self) -> str | None:
         key = self.record.holder
         return self.store.mirror.login_of(key) if key and not self.roster.is_nobody(key) else None

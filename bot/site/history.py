@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from flask import Blueprint, Response, abort, g, request
 
 from bot.reporting.cases import Case
-from bot.reporting.sheets import BYTE_ORDER_MARK, csv_line
+from bot.reporting.sheets import csv_header, csv_line
 from bot.site.entry import Entry
 from bot.site.rendering import render
 from bot.site.view import Section, section
@@ -50,7 +50,7 @@ def _filters() -> Filters:
 
 
 def _lines(here: Section, ids: list[ReportId]) -> Iterator[str]:
-    yield f"{BYTE_ORDER_MARK}{','.join(_headings())}\r\n"
+    yield csv_header(_headings())
     for start in range(0, len(ids), PAGE):
         lines = []
         for case in here.cases(ids[start : start + PAGE]):

@@ -6,14 +6,13 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, g, request
 
-from adapters.tracker import Record
 from bot.reporting.inbox import Filter, Listing
 from bot.reporting.status import unmade_of
 from bot.site.comparison import plain_text
 from bot.site.entry import Entry
 from bot.site.rendering import render, render_part
 from bot.site.view import section
-from models.domain.reports import DAY, spellings
+from models.domain.reports import DAY
 from models.tasks.registry import TASKS
 
 pages = Blueprint("inbox", __name__)
@@ -25,13 +24,13 @@ UNMADE_BANNER = DAY
 @pages.get("/")
 def show(problems: Sequence[str] = (), unsaved: str = "") -> str:
     here, listed = section(), _listed()
-    typed = request.args.get("id")
-    record = _find(typed) if typed else next(filter(None, map(here.store.mirror.record, listed["ids"][:3])), None)
-    entry = record and Entry(here, here.bot.triager(g.user), record, listed["listing"])
+    typed, mirror, triager = request.args.get("id"), here.store.mirror, here.bot.triager(g.user)
+    record = mirror.find(typed) if typed else next(filter(None, map(mirror.record, listed["ids"][:3])), None)
+    entry = record and Entry(here, triager, record, listed["listing"])
     task, text = request.args.get("task", ""), request.args.get("text", "")
     found = {task: entry.search(task, text)} if entry and task in TASKS and text.strip() else {}
     values = {"entry": entry, "problems": problems, "unsaved": unsaved, "found": found, "text": text}
-    return render("inbox", **listed, **values, triager=here.bot.triager(g.user), here=pages.name)
+    return render("inbox", **listed, **values, triager=triager, here=pages.name)
 
 
 @pages.get("/list")
@@ -54,7 +53,7 @@ def choices() -> str:
 @pages.get("/compare")
 def compare() -> str:
     entry = _entry()
-    other = _find(request.args.get("other", "")) or abort(404, "There is no such report.")
+    other = entry.store.mirror.find(request.args.get("other", "")) or abort(404, "There is no such report.")
     return render("compare", entry=entry, comparison=entry.compare(other.report.id))
 
 
@@ -84,10 +83,7 @@ def _listed() -> dict[str, Any]:
     }
 
 
-def _find(typed: str) -> Record | None:
-    return next(filter(None, map(section().store.mirror.record, spellings(typed))), None)
-
-
 def _entry() -> Entry:
-    record = _find(request.args.get("id", "")) or abort(404, "That report is hidden, or does not exist.")
-    return Entry(section(), section().bot.triager(g.user), record)
+    here, typed = section(), request.args.get("id", "")
+    record = here.store.mirror.find(typed) or abort(404, "That report is hidden, or does not exist.")
+    return Entry(here, here.bot.triager(g.user), record)

@@ -12,7 +12,7 @@ from bot.store.log import OTHER, Log
 from bot.store.redaction import without, words_of
 from bot.store.schema import LIST_OPEN
 from models.domain.events import Attached, Change, Commented, Edited
-from models.domain.reports import Person, Report, ReportId
+from models.domain.reports import Person, Report, ReportId, spellings
 from models.text.additions import added_by, as_logged
 
 CHUNK = 500
@@ -77,6 +77,10 @@ class Mirror:
         labels = tuple(json.loads(row["labels"]))
         report = replace(codec.load_report(row), added=added_by(changes))
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
+
+    def find(self, typed: str) -> Record | None:
+        """By an id as someone typed it."""
+        return next(filter(None, map(self.record, spellings(typed))), None)
 
     def leads_to(self, original: ReportId | None, id: ReportId, unsent: Mapping[ReportId, ReportId]) -> bool:
         """Whether the one is a duplicate of the other, at any remove, counting marks that the tracker lacks as yet."""

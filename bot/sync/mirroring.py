@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
-from adapters.tracker import BadKey, Choices, Malformed, Page, Record, Refused, Unavailable
+from adapters.tracker import MOST_ATTACHMENTS, BadKey, Choices, Malformed, Page, Record, Refused, Unavailable
 from bot.common.progress import Update, progress
 from bot.store.actions import COMMENT
 from bot.store.problems import MALFORMED
@@ -20,7 +20,6 @@ SWEEP_BACK = 2 * DAY
 """The sweep rereads this far back, for changes that a lagging search or the repeated autumn hour kept from a poll."""
 SWEEP_CHUNK = 1000
 PEOPLE = 300
-MOST_FILES = 3
 FEEDBACK = 14 * DAY
 WARM_UP = 10_000
 """This many of the latest reports are ranked at first, so that the bot has a record from its first day."""
@@ -147,7 +146,7 @@ def _read_files(link: Link) -> None:
     store, counts = link.store, Counter[ReportId]()
     for file in store.log.unread_files(store.now() - NEW_FOR):
         counts[file.id] += 1
-        if counts[file.id] <= MOST_FILES and (
+        if counts[file.id] <= MOST_ATTACHMENTS and (
             text := link.read(partial(link.tracker.read_attachment, file.id, file.key))
         ):
             store.log.fill_file(file, excerpt(text))

@@ -150,6 +150,13 @@ def latest(mask: Array, count: int) -> Array:
     return found[-count:] + max(len(mask) - span, 0)
 
 
+def with_older(recent: Array, others: Array) -> tuple[Array, Array]:
+    """These rising indexes after those of the others that lie before them all, and a mask of the recent ones."""
+    start = recent[0] if len(recent) else 0
+    indexes = np.concatenate([np.unique(others[others < start]), recent])
+    return indexes, indexes >= start
+
+
 def spans(starts: Array, lengths: Array) -> Array:
     """The indexes of several slices, one after another."""
     ends = lengths.cumsum()

@@ -160,6 +160,11 @@ class Ledger(Stateful):
         mask: Array = self.visible.values & before
         return mask
 
+    def is_open_within(self, position: int, seconds: float) -> bool:
+        """Whether the report is open, and younger than this."""
+        is_open = self.state.values.item(position) == State.OPEN
+        return bool(is_open and self.now - self.created_at.values.item(position) < seconds)
+
     def is_new(self, id: ReportId) -> bool:
         """Whether the report is young and open, and no one has triaged it."""
         position = self.positions.get(id)

@@ -201,13 +201,12 @@ class Policy(Stateful):
         sure = ripe[~np.isnan(ripe["confidence"])]
         stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
         confidences, ages, right = sure["confidence"], np.arange(len(sure))[::-1], self._in_the_end(sure)
-        weights = np.minimum(confidences / np.quantile(np.append(confidences, 1), SUREST), 1) ** 2
+        weights = _emphasis(confidences)
         steady = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
         sudden = Calibration.fit(confidences, right, weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
         again = self._ripe(self.second_record.visible()[-SECOND_LOOKS:])
         again = again[~np.isnan(again["confidence"])]
-        weights = np.minimum(again["confidence"] / np.quantile(np.append(again["confidence"], 1), SUREST), 1) ** 2
-        second = Calibration.fit(again["confidence"], again["right"], weights, steady)
+        second = Calibration.fit(again["confidence"], again["right"], _emphasis(again["confidence"]), steady)
         lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
         return Fits(stated, steady, sudden, second), Standing(len(ripe), *(max(each, 0) for each in lacking))
 
@@ -235,3 +234,8 @@ class Policy(Stateful):
         levels = np.minimum(steady - self.caution * error, sudden + ALARM * doubt)[last]
         least: Array = np.minimum(levels, fits.steady(pool) / self.least_of_target)
         return least.clip(0, 1)
+
+
+def _emphasis(confidences: Array) -> Array:
+    weights: Array = np.minimum(confidences / np.quantile(np.append(confidences, 1), SUREST), 1) ** 2
+    return weights

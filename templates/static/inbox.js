@@ -185,8 +185,10 @@ function decide(form, button) {
     const [left, next] = [current, neighbour(1) ?? (leaves ? neighbour(-1) : undefined)];
     const more = neighbour(1) === undefined && $("#paging [rel=next]");
     if (leaves && rowOf(left)) rowOf(left).hidden = true;
-    if (more) pages += 1;
-    if (more) return holding(refresh(true).then(() => (entries.delete(left), visit(neighbour(1) ?? next))));
+    if (more) {
+      pages += 1;
+      return holding(refresh(true).then(() => (entries.delete(left), visit(neighbour(1) ?? next))));
+    }
     if (next === undefined && !leaves) return holding(sent.then(() => reload()));
     entries.delete(left);
     visit(next);

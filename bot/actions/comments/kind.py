@@ -60,9 +60,10 @@ class Comment:
             removed = record.report.product.casefold() not in store.state.scope.casefold().splitlines()
             raise Postponed if why == "locked" and removed else Withdrawn(why)
         drafter, dropped = Drafter(store.mirror, record, current=True, withheld=unreadable), dropped_of(action)
-        if any(TASKS[named.task].subject == "name" for named in drafter.draft(suggestion, dropped)):
+        whole = drafter.draft(suggestion, dropped)
+        if any(TASKS[named.task].subject == "name" for named in whole):
             store.catalogue.save(self.tracker.list_choices(), store.now())
-        void = self._void(drafter.draft(suggestion, dropped))
+        void = self._void(whole)
         if not (draft := drafter.draft(suggestion, dropped + void)):
             raise Withdrawn("overtaken")
         if action.edited and void:

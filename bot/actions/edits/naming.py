@@ -7,7 +7,7 @@ from bot.common.errors import UserError
 from bot.store import codec
 from bot.store.edits import Wanted
 from bot.store.tracker_store import TrackerStore
-from models.domain.reports import read_place, spell_place, spellings
+from models.domain.reports import read_place, spell_place
 
 LONGEST = 300
 SLIP = 0.8
@@ -61,10 +61,9 @@ def find_login(store: TrackerStore, typed: str) -> str:
 
 
 def _original(store: TrackerStore, record: Record, typed: str) -> Wanted:
-    id = next((id for id in spellings(typed) if store.mirror.report(id)), None)
-    if id is None:
+    if (original := store.mirror.find(typed)) is None:
         raise UserError(f"There is no report {typed} that the bot may see. Check the number.")
-    if id == record.report.id:
+    if (id := original.report.id) == record.report.id:
         raise UserError("A report cannot be a duplicate of itself.")
     unsent = store.actions.in_state("ready", "sending", "noted", kind="duplicate")
     if store.mirror.leads_to(id, record.report.id, {each.report: each.wanted.value for each in unsent}):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.domain.reports import DAY
-from models.state.arrays import NONE, Array, best, latest
+from models.state.arrays import NONE, Array, best, latest, with_older
 from models.text.corpus import Query
 
 LATEST = 1500
@@ -19,12 +19,10 @@ class Uptake:
 
     def __init__(self, query: Query) -> None:
         ledger, report = query.corpus.ledger, query.report
-        recent = latest(query.before, LATEST)
-        start = recent[0] if len(recent) else 0
         kinds = [latest(query.before & query.in_component, LATEST_OF_A_KIND), query.by_reporter, query.similar[0]]
-        older = np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds])
-        self.positions = positions = np.concatenate([np.unique(older[older < start]), recent])
-        self.latest = positions >= start
+        others = np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds])
+        positions, self.latest = with_older(latest(query.before, LATEST), others)
+        self.positions = positions
         takers, self.firm = ledger.takers_of(positions)
         self.rows, places = np.nonzero(takers != NONE)
         self.people = takers[self.rows, places]

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from models.domain.reports import DAY
-from models.state.arrays import NONE, Array, latest
+from models.state.arrays import NONE, Array, latest, with_older
 from models.state.ledger import State
 from models.text.corpus import Query
 
@@ -27,17 +27,14 @@ class Work:
         owned = query.before & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
         owned &= ~ledger.in_bulk.values
         self._before = query.before
-        recent = latest(owned, LATEST)
-        start = recent[0] if len(recent) else 0
         kinds = [
             latest(owned & query.in_component, LATEST_OF_A_KIND),
             query.by_reporter[-LATEST_OF_A_KIND:],
             query.similar[0],
         ]
-        older = np.concatenate(kinds)
-        older = np.unique(older[older < start])
-        self.positions = positions = np.concatenate([older[owned[older]], recent])
-        self.latest = positions >= start
+        others = np.concatenate(kinds)
+        positions, self.latest = with_older(latest(owned, LATEST), others[owned[others]])
+        self.positions = positions
         self.owners = ledger.owners(positions)
         self.states = ledger.state.values[positions]
         self.fixed = self.states == State.FIXED.value

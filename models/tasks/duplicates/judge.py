@@ -23,8 +23,7 @@ class DuplicateJudge(Judge):
             return None
         if ledger.repeats.values.item(position):
             return Truth(ledger.groups.of(id))
-        is_open = ledger.state.values.item(position) == State.OPEN
-        return None if is_open and ledger.now - ledger.created_at.values.item(position) < UNMARKED else Truth(())
+        return None if ledger.is_open_within(position, UNMARKED) else Truth(())
 
     def confirms(self, id: ReportId, key: Key) -> bool:
         """The two are in one group or a person has linked them, and the reporter had not said so already."""

@@ -7,7 +7,7 @@ from models.domain.rankings import Ranking
 from models.domain.reports import DAY, ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
-from models.state.ledger import Ledger, State
+from models.state.ledger import Ledger
 from models.state.sorting import Hand
 from models.tasks.routing.routes import Components, Labels, Routes
 
@@ -30,8 +30,7 @@ class RoutingJudge(Judge):
             return None
         if given := self.routes.given(position, Hand.IN_BULK):
             return Truth(given)
-        is_open = ledger.state.values.item(position) == State.OPEN
-        return None if is_open and ledger.now - ledger.created_at.values.item(position) < UNSORTED else Truth(())
+        return None if ledger.is_open_within(position, UNSORTED) else Truth(())
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         """By how the report ended, whoever saw to that: a dump may not name them."""

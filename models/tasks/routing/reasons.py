@@ -24,7 +24,7 @@ def reasons_for(query: Query, past: Precedents, codes: Array) -> list[tuple[Reas
     ]
     found = []
     for code in codes.tolist():
-        pairs = np.flatnonzero((names.codes == code) & (names.taught | ~names.given))
+        pairs = np.flatnonzero((names.codes == code) & names.fair)
         reasons, count = [], int(np.count_nonzero(counted == code))
         if count >= 2:
             reasons.append(Reason("given lately", count, len(last_few)))

@@ -40,10 +40,9 @@ class Regression(Stateful):
         self._fitted_at, corpus = self.routes.edits, self.corpus
         positions = np.flatnonzero(self.routes.taught() & corpus.substantial.values)[-MEMORY:]
         names = self.routes.of(positions)
-        fair = names.taught | ~names.given
-        codes, columns = np.unique(names.codes[fair], return_inverse=True)
+        codes, columns = np.unique(names.codes[names.fair], return_inverse=True)
         wanted = np.zeros((len(positions), len(codes)), np.float32)
-        wanted[names.rows[fair], columns] = 1
+        wanted[names.rows[names.fair], columns] = 1
         text, grams = (corpus.indexes[field].cosines_among(positions) for field in ("text", "grams"))
         meaning = corpus.vectors.cosines_among(positions)
         meaning = meaning if meaning.diagonal().all() else text

@@ -28,6 +28,12 @@ class Names:
         mask: Array = self.given & (self.hands == Hand.PERSON.value)
         return mask
 
+    @cached_property
+    def fair(self) -> Array:
+        """Not given by a bot or in a mass edit."""
+        mask: Array = self.taught | ~self.given
+        return mask
+
 
 class Routes(ABC):
     def __init__(self, ledger: Ledger) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.weights import decay, sharpen
-from models.state.arrays import NONE, Array, best, latest
+from models.state.arrays import NONE, Array, best, latest, with_older
 from models.tasks.routing.routes import Routes
 from models.text.corpus import Query
 
@@ -23,10 +23,8 @@ class Precedents:
     def __init__(self, query: Query, routes: Routes) -> None:
         ledger, report = query.corpus.ledger, query.report
         recent, taught = latest(query.before, LATEST), latest(query.before & routes.taught(), LATEST_TAUGHT)
-        start = recent[0] if len(recent) else 0
-        older = np.concatenate([taught, query.similar[0]])
-        self.positions = positions = np.concatenate([np.unique(older[older < start]), recent])
-        self.latest = positions >= start
+        positions, self.latest = with_older(recent, np.concatenate([taught, query.similar[0]]))
+        self.positions = positions
         self.days = (np.maximum(report.created_at - ledger.created_at.values[positions], 0) / DAY).astype(np.float32)
         self.in_component = query.in_component[positions]
         self.names = names = routes.of(positions)
@@ -63,8 +61,7 @@ class Shortlist:
         self.ripeness = np.where(past.taught, 1, np.minimum(past.days / RIPE_DAYS, 1)).astype(np.float32)
         self.decay = {days: decay(past.days, days) * self.ripeness for days in (7, 45, 240, 1000)}
 
-        self._pairs = {"given": names.taught, "has": names.taught | ~names.given}
-        self._pairs = {name: np.flatnonzero(mask) for name, mask in self._pairs.items()}
+        self._pairs = {"given": np.flatnonzero(names.taught), "has": np.flatnonzero(names.fair)}
         promise, had = self._promise() + 2 * np.maximum(regression, 0), routes.had(self.report)
         promise[had] = 0
         self.codes = best(promise, SIZE)
