@@ -99,7 +99,7 @@ class ShortlistLearner(Learner):
         """With a sample of the same period's reports that have no answer, being closed or older than `patience`."""
         ledger, kept = self.ledger, self.exemplified()
         created = ledger.created_at.values
-        settled = (ledger.state.values[kept] != State.OPEN) | (created[kept] <= ledger.now - patience)
+        settled = (ledger.state.values[kept] != State.OPEN.value) | (created[kept] <= ledger.now - patience)
         others = kept[settled & ~answered[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
         counts = np.array([self.examples.stands_for(ledger.ids[position]) for position in others])
         size = min(int(ratio * len(positions)), len(others))

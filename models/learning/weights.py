@@ -1,13 +1,36 @@
 """Weighing earlier reports by their age and their likeness."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from models.state.arrays import Array
+
+Scopes = Mapping[str, tuple[Array, tuple[int, ...]]]
+"""By name: how much each row counts, and the half-lives in days at which to weigh that."""
 
 
 def decay(days: Array, half_life: float) -> Array:
     weights: Array = np.exp2(np.maximum(days / -half_life, -40))
     return weights
+
+
+def views(scopes: Scopes, decays: Mapping[int, Array]) -> tuple[list[str], Array]:
+    """A name and a row of weights for each scope at each of its half-lives."""
+    names = [f"{name}, {days} days" for name, (_, half_lives) in scopes.items() for days in half_lives]
+    table = np.empty((len(names), len(next(iter(decays.values())))), np.float32)
+    rows = iter(table)
+    for scope, half_lives in scopes.values():
+        weights = scope.astype(np.float32, copy=False)
+        for days in half_lives:
+            np.multiply(weights, decays[days], out=next(rows))
+    return names, table
+
+
+def cubed(values: Array) -> Array:
+    """NumPy's powers above the second are slow on zeros."""
+    cubes: Array = values**2 * values
+    return cubes
 
 
 def sharpen(values: Array, steepness: float) -> Array:

@@ -45,7 +45,8 @@ class Column(Stateful):
 
     def put(self, position: int, row: ArrayLike) -> None:
         """Replace a row, or add the next."""
-        self._grow(max(position + 1 - len(self), 0))
+        if position >= len(self.values):
+            self._grow(position + 1 - len(self.values))
         self.values[position] = row
 
     def retain(self, mask: Array) -> None:
@@ -82,8 +83,8 @@ class Ragged(Stateful):
         return self.columns[name].values
 
     def run(self, position: int) -> slice:
-        start = self.starts.values[position]
-        return slice(start, start + self.lengths.values[position])
+        start = self.starts.values.item(position)
+        return slice(start, start + self.lengths.values.item(position))
 
     def entries(self, positions: Array | slice) -> tuple[Array, Array]:
         """For every entry of these runs: which of them it is in, and its place in the columns."""
@@ -135,6 +136,7 @@ class Codes(Stateful, Generic[Name]):
 def best(scores: Array, count: int) -> Array:
     """Indexes of the highest positive scores, best first; of equals, the earlier."""
     sample = scores[:: max(len(scores) // (count * 100), 1)]  # its floor is no higher, and spares a long partition
+    sample = sample[sample > 0]  # and many zeros would make it ten times as slow
     floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
     kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     if len(kept) > 4 * count:
@@ -153,8 +155,14 @@ def latest(mask: Array, count: int) -> Array:
 def with_older(recent: Array, others: Array) -> tuple[Array, Array]:
     """These rising indexes after those of the others that lie before them all, and a mask of the recent ones."""
     start = recent[0] if len(recent) else 0
-    indexes = np.concatenate([np.unique(others[others < start]), recent])
+    indexes = np.concatenate([distinct(others[others < start]), recent])
     return indexes, indexes >= start
+
+
+def distinct(values: Array) -> Array:
+    """In rising order. `np.unique` hashes, which takes several times as long."""
+    values = np.sort(values)
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def spans(starts: Array, lengths: Array) -> Array:

@@ -38,6 +38,8 @@ ABSENCE = 180 * DAY
 
 
 class State(IntEnum):
+    """NumPy is given the `value`, since it takes ten times as long over a member."""
+
     OPEN = 0
     FIXED = 1
     DUPLICATE = 2
@@ -170,7 +172,7 @@ class Ledger(Stateful):
         position = self.positions.get(id)
         return position is not None and bool(
             self.now - self.created_at.values[position] <= NEW_FOR
-            and self.state.values[position] == State.OPEN
+            and self.state.values.item(position) == State.OPEN
             and self.assignee.values[position] == NONE
             and not self.sorting.is_sorted.values[position]
         )
@@ -194,17 +196,17 @@ class Ledger(Stateful):
 
     def fixed(self) -> Array:
         """Positions of the fixed reports that have an owner."""
-        positions = np.flatnonzero(self.state.values == State.FIXED)
+        positions = np.flatnonzero(self.state.values == State.FIXED.value)
         return np.compress(self.owners(positions) != NONE, positions)
 
     def resolved(self) -> Array:
         """Positions of the closed reports."""
-        return np.flatnonzero(self.state.values != State.OPEN)
+        return np.flatnonzero(self.state.values != State.OPEN.value)
 
     def group_positions(self, id: ReportId) -> list[int]:
         """The visible members of a report's group, in filing order."""
         members = (self.positions[member] for member in self.groups.of(id) if member in self.positions)
-        return sorted(members, key=lambda position: (self.created_at.values[position], position))
+        return sorted(members, key=lambda position: (self.created_at.values.item(position), position))
 
     def _put(self, position: int, report: Report) -> frozenset[ReportId]:
         """Make the row that of a report just filed. Returns those whose group may have changed."""

@@ -26,14 +26,15 @@ class Takers(Stateful):
 
     def of(self, positions: Array, fixers: Array) -> tuple[Array, Array]:
         """Each report's takers, and whether they are so by an assignment or a fix."""
-        takers = self.answered.values[positions]
-        assigned = self.assigned.values[positions]
+        takers = self.answered.values.take(positions, axis=0)
+        assigned = self.assigned.values.take(positions, axis=0)
         firm = (assigned[:, 0] != NONE) | (fixers != NONE)
-        assigned, fixers = assigned[firm], fixers[firm]
-        rows = np.full((len(fixers), MOST_ANSWERED), NONE, np.int32)
-        rows[:, 0] = np.where((assigned == fixers[:, None]).any(axis=1), NONE, fixers)
-        rows[:, 1 : MOST_ASSIGNED + 1] = assigned
-        takers[firm] = rows
+        rows = np.flatnonzero(firm)
+        assigned, fixers = assigned.take(rows, axis=0), fixers.take(rows)
+        takers[rows] = NONE
+        takers[rows, 1 : MOST_ASSIGNED + 1] = assigned
+        is_assigned = np.logical_or.reduce(assigned.T.copy() == fixers)
+        takers[rows, 0] = np.where(is_assigned, NONE, fixers)
         return takers, firm
 
 

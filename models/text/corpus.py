@@ -180,6 +180,11 @@ class Query:
         return np.bincount(ledger.placed.values[found], weights / (weights.sum() or 1), len(ledger.components))
 
     @cached_property
+    def terms(self) -> set[int]:
+        """Of its title and body."""
+        return set(self.reading.bags["text"].terms.tolist())
+
+    @cached_property
     def spellings(self) -> dict[int, str]:
         """How the report writes each of its terms, for quoting."""
         return spellings(f"{self.report.title}\n{self.reading.prose[:3000]}")
@@ -190,7 +195,7 @@ class Query:
         if self.reading.substance < REAL_CONTENT:
             return None
         found, cosines = self.similar
-        close = found[(cosines >= VERBATIM / 2) & (self.corpus.ledger.state.values[found] == State.OPEN)]
+        close = found[(cosines >= VERBATIM / 2) & (self.corpus.ledger.state.values[found] == State.OPEN.value)]
         return next((position for position in sorted(close.tolist()) if self._is_copy_of(position)), None)
 
     @cached_property
@@ -211,7 +216,7 @@ class Query:
     @cached_property
     def first_of_kind(self) -> int | None:
         """The position of the first open report of which this one is a copy, or has the stack trace."""
-        is_open = self.corpus.ledger.state.values[self.same_trace] == State.OPEN
+        is_open = self.corpus.ledger.state.values[self.same_trace] == State.OPEN.value
         return min(
             [*self.same_trace[is_open].tolist(), *([] if self.original is None else [self.original])], default=None
         )
@@ -236,10 +241,10 @@ class Query:
 
     def brings_news(self) -> bool:
         """Whether it says more than the report did when it was last indexed."""
-        position, bags = self.corpus.ledger.positions[self.report.id], self.reading.bags
+        position = self.corpus.ledger.positions[self.report.id]
         old, clues = self.corpus.indexes["text"].bag(position).terms, self.reading.clues
         exact = {term(each) for each in (*map(str.casefold, clues.frames), *map(error_key, clues.errors))}
-        is_longer = len(np.setdiff1d(bags["text"].terms, old, True)) >= max(NEWS, NEWS_SHARE * len(old))
+        is_longer = len(self.terms.difference(old.tolist())) >= max(NEWS, NEWS_SHARE * len(old))
         return is_longer or bool(exact.difference(self.corpus.indexes["clues"].bag(position).terms.tolist()))
 
     def _stored_vector(self) -> Array | None:
@@ -251,8 +256,8 @@ class Query:
 
     def _is_near_copy_of(self, position: int) -> bool:
         """By a plain count of terms, since a flood makes its own words common, and in time part of the form."""
-        ours, theirs = self.reading.bags["text"].terms, self.corpus.indexes["text"].bag(position).terms
-        shared, fewer = len(np.intersect1d(ours, theirs, assume_unique=True)), min(len(ours), len(theirs))
+        ours, theirs = self.terms, self.corpus.indexes["text"].bag(position).terms.tolist()
+        shared, fewer = len(ours.intersection(theirs)), min(len(ours), len(theirs))
         return shared > LEAST_SUBSTANCE + 1 and shared >= min(fewer - 1, FLOOD * fewer)
 
     def _is_copy_of(self, position: int) -> bool:

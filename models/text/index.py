@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from models.state.arrays import Array, Column, Ragged, spans
+from models.state.arrays import Array, Column, Ragged, distinct, spans
 from models.state.snapshots import Stateful
 from models.text.reading import Bag
 from models.text.words import BUCKETS
@@ -66,7 +66,9 @@ class TermIndex(Stateful):
         """Add the next report, or replace one."""
         self._weighed = None
         if position < len(self):
-            self._frequency[self.bag(position).terms] -= 1
+            if (old := self.bag(position)).is_same(bag):
+                return
+            self._frequency[old.terms] -= 1
             for segment in (each for each in self._segments if each.start <= position < each.end):
                 segment.stale.add(position)
             self._segments = [segment for segment in self._segments if len(segment.stale) <= MOST_STALE]
@@ -110,11 +112,11 @@ class TermIndex(Stateful):
         unsealed = np.arange(self.seal(), len(self))
         listed = [each.start + np.flatnonzero(_sum_postings(each, rarest, one)) for each in self._segments]
         stale = np.array([position for each in self._segments for position in each.stale], int)
-        rows, _, _ = self._shared(Bag(np.sort(terms), one), np.unique(np.concatenate([*listed, stale, unsealed])))
+        rows, _, _ = self._shared(Bag(np.sort(terms), one), distinct(np.concatenate([*listed, stale, unsealed])))
         return int(np.count_nonzero(np.bincount(rows) == len(terms)))
 
     def idf(self, terms: Array) -> Array:
-        idf: Array = np.log((len(self) + 2) / (self._frequency[terms] + 0.5), dtype=np.float32)
+        idf: Array = np.log((len(self) + 2) / (self._frequency.take(terms) + 0.5), dtype=np.float32)
         return idf
 
     def cosines(self, query: Bag) -> Array:
@@ -123,14 +125,17 @@ class TermIndex(Stateful):
             return np.zeros(len(self), np.float32)
         frequency = self._frequency[query.terms]
         order = np.argsort(frequency, kind="stable")
-        rare = np.sort(order[np.cumsum(frequency[order]) <= max(POSTINGS, len(self) // 2)])
+        is_rare = np.zeros(len(order), bool)
+        is_rare[order] = frequency[order].cumsum() <= max(POSTINGS, len(self) // 2)
         weights = np.multiply(*self._weigh(query))
-        scores, sealed = np.zeros(len(self), np.float32), self.seal()
+        scores, sealed, rare = np.zeros(len(self), np.float32), self.seal(), (query.terms[is_rare], weights[is_rare])
         for segment in self._segments:
-            scores[segment.start : segment.end] = _sum_postings(segment, query.terms[rare], weights[rare])
-        if stale := [position for segment in self._segments for position in segment.stale]:
-            scores[stale] = self._products(Bag(query.terms[rare], weights[rare]), np.array(stale))
-        scores[sealed:] = self._products(Bag(query.terms, weights), np.arange(sealed, len(self)))
+            scores[segment.start : segment.end] = _sum_postings(segment, *rare)
+        stale = [position for segment in self._segments for position in segment.stale]
+        scanned = np.array([*stale, *range(sealed, len(self))], int)
+        rows, slots, theirs = self._shared(query, scanned)
+        products = weights[slots] * theirs * (is_rare[slots] | (rows >= len(stale)))
+        scores[scanned] = np.bincount(rows, products, len(scanned))
         scores /= self._norms.values
         return np.minimum(scores, 1, out=scores)
 
@@ -147,8 +152,8 @@ class TermIndex(Stateful):
         rows, entries = self._bags.entries(positions)
         terms = self._bags["terms"].take(entries)
         weights = self._bags["weights"].take(entries) * self.idf(terms) / self._norms.values[positions][rows]
-        distinct, columns = np.unique(terms, return_inverse=True)
-        matrix = csr_array((weights, (rows, columns)), (len(positions), len(distinct)))
+        seen, columns = np.unique(terms, return_inverse=True)
+        matrix = csr_array((weights, (rows, columns)), (len(positions), len(seen)))
         cosines: Array = (matrix @ matrix.T).toarray()
         return cosines
 
@@ -156,11 +161,13 @@ class TermIndex(Stateful):
         """The others use the report's stored norm, which runs high once its rare words have become commoner."""
         theirs = self.bag(position)
         _, here, there = np.intersect1d(query.terms, theirs.terms, assume_unique=True, return_indices=True)
-        return float(self._weigh(query)[0][here] @ self._unit(theirs)[there])
+        return float(self._weigh(query)[0][here] @ self._unit_and_idf(theirs)[0][there])
 
     def compare(self, query: Bag, positions: Array) -> Match:
-        rows, slots, _ = shared = self._shared(query, positions)
         rarest = np.zeros(len(positions), np.float32)
+        if not len(query.terms):
+            return Match(rarest, rarest, rarest)
+        rows, slots, _ = shared = self._shared(query, positions)
         unit, idf = self._weigh(query)
         np.maximum.at(rarest, rows, idf[slots] / np.float32(math.log(len(self) + 2)))
         covered = np.bincount(rows, unit[slots] ** 2, len(positions))
@@ -172,31 +179,27 @@ class TermIndex(Stateful):
         cosines: Array = np.minimum(np.bincount(rows, products, len(positions)) / self._norms.values[positions], 1)
         return cosines.astype(np.float32)
 
-    def _products(self, weighted: Bag, positions: Array) -> Array:
-        rows, slots, theirs = self._shared(weighted, positions)
-        return np.bincount(rows, weighted.weights[slots] * theirs, len(positions))
-
     def _shared(self, query: Bag, positions: Array) -> tuple[Array, Array, Array]:
         """For each term that one of these reports shares with the query: which report, which term, and its weight."""
         rows, entries = self._bags.entries(positions)
         terms = self._bags["terms"].take(entries)
         sieve = np.zeros(SIEVE, bool)
-        sieve[query.terms & (SIEVE - 1)] = True
-        maybe = np.flatnonzero(sieve.take(terms & (SIEVE - 1)))
-        slots = np.minimum(query.terms.searchsorted(terms[maybe]), len(query.terms) - 1)
-        shared = query.terms[slots] == terms[maybe]
+        sieve.put(query.terms & (SIEVE - 1), True)
+        maybe = sieve.take(terms & (SIEVE - 1)).nonzero()[0]
+        slots = query.terms.searchsorted(terms := terms.take(maybe))
+        shared = query.terms.take(slots, mode="clip") == terms
         found = maybe[shared]
-        return rows.take(found), slots[shared], self._bags["weights"][entries[found]]
+        return rows.take(found), slots[shared], self._bags["weights"].take(entries.take(found))
 
     def _weigh(self, query: Bag) -> tuple[Array, Array]:
         """Its unit vector, and its terms' weights. One query is asked about many times in a row."""
         if self._weighed is None or self._weighed[0] is not query:
-            self._weighed = query, self._unit(query), self.idf(query.terms)
+            self._weighed = query, *self._unit_and_idf(query)
         return self._weighed[1:]
 
-    def _unit(self, bag: Bag) -> Array:
-        vector: Array = bag.weights * self.idf(bag.terms)
-        return vector / (math.sqrt(vector @ vector) or 1)
+    def _unit_and_idf(self, bag: Bag) -> tuple[Array, Array]:
+        vector: Array = bag.weights * (idf := self.idf(bag.terms))
+        return vector / (math.sqrt(vector @ vector) or 1), idf
 
     def seal(self) -> int:
         """Bring the segments up to date, so that a search visits only a few. Returns how many reports they hold."""

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 from zlib import crc32
 
 import numpy as np
@@ -25,6 +26,7 @@ FEWEST_FRAMES = 3
 MOST_LABELS = 50
 MOST_PROSE_TERMS = 400
 MOST_LOG_TERMS = 150
+MOST_SUBSTANCE = 30
 TITLE_REPEATS = 3
 LOG_WEIGHT = 0.3
 
@@ -43,6 +45,9 @@ class Bag:
     terms: Array
     weights: Array
 
+    def is_same(self, other: "Bag") -> bool:
+        return self.terms.tobytes() == other.terms.tobytes() and self.weights.tobytes() == other.weights.tobytes()
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -60,7 +65,7 @@ class Reading:
     prose: str
     """All the reporter's own sentences."""
     substance: int
-    """How many distinct terms it has outside the form and anything that looks like a form's prompt; none if spam."""
+    """How many distinct terms it starts with, outside the form and what looks like a form's prompt; none if spam."""
     area_key: int
     """The same for equal areas; `NONE` without one."""
     title_key: int
@@ -85,7 +90,7 @@ def read(report: Report, forms: Forms) -> Reading:
     area = area_of(title)
     text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
     text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
-    said = _first_terms([*frames, *(line for line in own if not _PROMPT.fullmatch(line))], 100)
+    said = _first_terms(chain(frames, filterfalse(_PROMPT.fullmatch, own)), MOST_SUBSTANCE)
     spam = is_spam(title, report.body) or "spam" in (report.component.casefold(), *map(str.casefold, report.labels))
     return Reading(
         bags={
@@ -122,7 +127,7 @@ def is_prose(line: str) -> bool:
     return 2 * sum(map(len, _WORD.findall(line))) >= len("".join(line.split()))
 
 
-def _first_terms(lines: list[str], count: int) -> list[int]:
+def _first_terms(lines: Iterable[str], count: int) -> list[int]:
     found: list[int] = []
     for line in lines:
         found += terms(line)

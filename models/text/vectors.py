@@ -1,5 +1,7 @@
 """Sentence embeddings of every report, kept as int8 so that their products are exact on any machine."""
 
+import math
+
 import numpy as np
 
 from models.state.arrays import Array, Column
@@ -45,7 +47,7 @@ class VectorIndex(Stateful):
         return cosines
 
     def cosines_among(self, positions: Array) -> Array:
-        units = self._vectors.values[positions] * self._scales.values[positions, None]
+        units = self._units(positions)
         cosines: Array = units @ units.T
         return cosines
 
@@ -53,11 +55,16 @@ class VectorIndex(Stateful):
         """Its similarity to these reports once what they all have in common is taken away."""
         if vector is None or self._is_empty or not len(positions):
             return np.zeros(len(positions), np.float32)
-        theirs = self._vectors.values[positions] * self._scales.values[positions, None]
-        centre = theirs.mean(axis=0)
+        theirs = self._units(positions)
+        centre = np.full(len(theirs), 1 / len(theirs), np.float32) @ theirs
         ours, theirs = vector * np.float32(_scale(vector)) - centre, theirs - centre
-        cosines: Array = theirs @ ours / (np.linalg.norm(theirs, axis=1) * np.linalg.norm(ours) + 1e-6)
+        cosines: Array = theirs @ ours / (np.sqrt(np.vecdot(theirs, theirs) * (ours @ ours)) + 1e-6)
         return cosines
+
+    def _units(self, positions: Array) -> Array:
+        units: Array = self._vectors.values.take(positions, axis=0).astype(np.float32)
+        units *= self._scales.values[positions, None]
+        return units
 
 
 def quantise(embedding: Array) -> Array:
@@ -66,4 +73,5 @@ def quantise(embedding: Array) -> Array:
 
 
 def _scale(vector: Array) -> float:
-    return 1 / (float(np.linalg.norm(vector.astype(np.float64))) or 1)
+    exact = vector.astype(np.float64)
+    return 1 / (math.sqrt(exact @ exact) or 1)

@@ -78,9 +78,11 @@ def spellings(text: str) -> dict[int, str]:
     """For each term that stands for a whole word, or a pair of characters, the way the text first writes it."""
     found: dict[int, str] = {}
     for token in dict.fromkeys(tokens(text)):
-        unspaced = not token.isascii() and _IS_UNSPACED.match(token)
-        for start, each in enumerate(token_terms(token)[: None if unspaced else 1]):
-            found.setdefault(each, token[start : start + 2] if unspaced else token)
+        if not token.isascii() and _IS_UNSPACED.match(token):
+            for start, each in enumerate(token_terms(token)):
+                found.setdefault(each, token[start : start + 2])
+        elif len(token) <= _LONGEST_TOKEN and (stems := _word_terms(token)):
+            found.setdefault(stems[0], token)
     return found
 
 

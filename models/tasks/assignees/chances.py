@@ -27,13 +27,13 @@ _PRIOR = Prior(np.array([1.6] + [0] * (_OWN - 1 + len(FEATURES.names)), np.float
 def describe(table: Array, shares: Array, reporters: float) -> Array:
     """Features of the people who may be named, from their rows of the table and their shares of the ranking."""
     shares = shares.clip(1e-3, 0.999)
-    rivals = [np.delete(shares, row).max(initial=0) for row in range(len(shares))]
+    rivals = (shares * ~np.eye(len(shares), dtype=bool)).max(axis=1)
     own = [
         log_odds(shares) / 2,
         log_odds(np.minimum(shares / (1.001 - reporters), 0.999)) / 2,
         3 * shares,
         np.full(len(shares), 3 * reporters),
-        3 * np.array(rivals),
+        3 * rivals,
         np.log1p(np.arange(len(shares))),
     ]
     return np.column_stack([*own, table]).astype(np.float16)

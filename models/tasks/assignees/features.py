@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.features import Columns, Features
-from models.learning.weights import decay, log_share, sharpen
+from models.learning.weights import cubed, decay, log_share, sharpen, views
 from models.state.arrays import Array
 from models.state.ledger import State
 from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist
@@ -44,7 +44,7 @@ def habits(shortlist: Shortlist) -> Columns:
         "self-owned": shortlist.self_owned,
         "assigned": shortlist.assigned,
     }
-    total, *parts = shortlist.sums(weights, *(weights * kind for kind in kinds.values()))[:, :-1]
+    total, *parts = shortlist.sums([weights, *(weights * kind for kind in kinds.values())])[:, :-1]
     rates = {f"share {name}": (part + 0.3) / (total + 1) for name, part in zip(kinds, parts, strict=True)}
     return rates | {"workload": np.log1p(total) / 3}
 
@@ -60,8 +60,8 @@ def place(shortlist: Shortlist) -> Columns:
         "assigned in component": (work.in_component & shortlist.assigned, (60,)),
         "likely component": (likely.astype(np.float32) ** 2, (14, 240)),
         "product": (work.in_product, (3, 14, 60, 240)),
-        "area": (shortlist.area**3, (14, 60, 1000)),
-        "labels": (labels**3, (14, 240)),
+        "area": (cubed(shortlist.area), (14, 60, 1000)),
+        "labels": (cubed(labels), (14, 240)),
     }
     return {**shortlist.shares(scopes), "idle in component": shortlist.days_since(work.in_component)}
 
@@ -104,7 +104,7 @@ def mentions(shortlist: Shortlist) -> Columns:
 def similar(shortlist: Shortlist) -> Columns:
     scopes = {
         "text": (shortlist.text**2, HALF_LIVES),
-        "nearest text": (shortlist.text**4, (60, 1000)),
+        "nearest text": (np.square(shortlist.text**2), (60, 1000)),
         "meaning": (sharpen(shortlist.meaning, 15), (14, 60, 1000)),
         "title": (shortlist.title**2, (14, 240)),
         "clues": (shortlist.clues**2, (14, 240)),
@@ -114,7 +114,7 @@ def similar(shortlist: Shortlist) -> Columns:
         "kin handed over": (shortlist.similarity * shortlist.handed_over, (60, 240)),
     }
     weights = shortlist.decay[240]
-    sums = shortlist.sums(weights, weights * shortlist.text, weights * shortlist.meaning)
+    sums = shortlist.sums([weights, weights * shortlist.text, weights * shortlist.meaning])
     (count, text, meaning), (_, usual_text, usual_meaning) = sums[:, :-1], sums.sum(axis=1) / (sums[0].sum() + 1e-9)
     return {
         **shortlist.shares(scopes),
@@ -131,25 +131,25 @@ def answers(shortlist: Shortlist) -> Columns:
         "all": (uptake.latest, (5, 60)),
         "product": (uptake.in_product, (20,)),
         "component": (uptake.in_component, (5, 20, 240)),
-        "area": (uptake.area**3, (60,)),
+        "area": (cubed(uptake.area), (60,)),
         "reporter": (uptake.by_reporter, (20, 240)),
         "near": (shortlist.nearness, (20, 240)),
         "nearish": (np.sqrt(shortlist.nearness), (20,)),
     }
-    views = {f"{name}, {days} days": scope * decays[days] for name, (scope, lives) in scopes.items() for days in lives}
-    weights = np.array(list(views.values()), np.float32)
+    names, weights = views(scopes, decays)
     totals = weights.sum(axis=1)
     smooth = totals + 0.3 * weights.max(axis=1, initial=0) + 1e-9
-    shares = shortlist.sums_by(uptake.people, list(weights[:, uptake.rows]))[:, :-1] / smooth[:, None]
+    shares = shortlist.sums_by(uptake.people, weights.take(uptake.rows, axis=1))[:, :-1] / smooth[:, None]
     taken, firm = weights @ uptake.taken / smooth, weights @ uptake.firm / smooth
     columns: dict[str, ArrayLike] = {}
-    for row, name in enumerate(views):
-        columns[f"took {name}"] = np.sqrt(shares[row]) * 2
+    took, amounts = np.sqrt(shares) * 2, np.log(totals + 1e-2) / 4
+    for row, name in enumerate(names):
+        columns[f"took {name}"] = took[row]
         if name.endswith("240 days") or name == "all, 60 days":
             columns |= {
                 f"taken {name}": taken[row],
                 f"firmly taken {name}": firm[row],
-                f"uptake {name}": np.log(totals[row] + 1e-2) / 4,
+                f"uptake {name}": amounts[row],
             }
     seen = np.append(ledger.seen_at.values, -np.inf)[shortlist.codes]
     return columns | {"unseen": np.log1p(np.clip((shortlist.report.created_at - seen) / DAY, 0, 1000)) / 3}
@@ -160,16 +160,16 @@ def merges(shortlist: Shortlist) -> Columns:
     scopes = {
         "merges": (changes.latest, (14, 120)),
         "merged text": (changes.text**2, (14, 120, 1000)),
-        "nearest merged text": (changes.text**4, (30, 500)),
-        "merged area": (changes.area**3, (14, 120, 1000)),
+        "nearest merged text": (np.square(changes.text**2), (30, 500)),
+        "merged area": (cubed(changes.area), (14, 120, 1000)),
     }
     decays = {days: decay(changes.days, days) * changes.weights for days in (14, 30, 120, 500, 1000)}
-    views = {f"{name}, {days} days": scope * decays[days] for name, (scope, lives) in scopes.items() for days in lives}
-    sums = shortlist.sums_by(changes.authors, list(views.values()))
+    names, weights = views(scopes, decays)
+    sums = shortlist.sums_by(changes.authors, weights)
     totals = sums.sum(axis=1, keepdims=True)
     shares = log_share(sums[:, :-1] / (totals + 1e-9)) - log_share(np.zeros(1))
-    amounts = {f"amount of {name}": np.log1p(10 * totals[row]) / 4 for row, name in enumerate(views) if "1000" in name}
-    return dict(zip(views, shares, strict=True)) | amounts
+    amounts = {f"amount of {name}": np.log1p(10 * totals[row]) / 4 for row, name in enumerate(names) if "1000" in name}
+    return dict(zip(names, shares, strict=True)) | amounts
 
 
 FEATURES = Features(

@@ -37,11 +37,11 @@ class LearnedAssignees(ShortlistLearner):
 
     def worth(self, id: ReportId, number: int) -> int:
         position = self.ledger.positions.get(id)
-        return position is not None and self.ledger.state.values[position] in (State.OPEN, State.FIXED)
+        return position is not None and self.ledger.state.values.item(position) in (State.OPEN, State.FIXED)
 
     def training_set(self) -> Array:
         kept = self.exemplified()
-        fixed = (self.ledger.state.values[kept] == State.FIXED) & (self.ledger.owners(kept) != NONE)
+        fixed = (self.ledger.state.values[kept] == State.FIXED.value) & (self.ledger.owners(kept) != NONE)
         return np.compress(fixed & ~self.ledger.in_bulk.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:

@@ -118,6 +118,8 @@ class AssigneePolicy(Policy):
 
     def _ranked(self, rows: Array) -> Array:
         ledger, positions = self.ledger, rows["position"]
-        rows = rows[rows["known"] & (ledger.state.values[positions] == State.FIXED) & ~ledger.in_bulk.values[positions]]
+        rows = rows[
+            rows["known"] & (ledger.state.values[positions] == State.FIXED.value) & ~ledger.in_bulk.values[positions]
+        ]
         latest: Array = rows[np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-FIXES:]]
         return latest

@@ -115,4 +115,5 @@ class Reasons:
                 yield person, weight, Reason(kind, count, total, example, words)
 
     def _has_fixed(self, person: int, position: int) -> bool:
-        return bool(self.ledger.fixer.values[position] == person and self.ledger.state.values[position] == State.FIXED)
+        ledger = self.ledger
+        return bool(ledger.fixer.values.item(position) == person and ledger.state.values.item(position) == State.FIXED)

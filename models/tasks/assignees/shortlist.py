@@ -1,10 +1,11 @@
 """The people worth a closer look, and sums over their work."""
 
-from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from models.learning.weights import decay, log_share, sharpen
+from models.learning.weights import Scopes, cubed, decay, log_share, sharpen, views
 from models.state.arrays import NONE, Array, best
 from models.tasks.assignees.uptake import Changes, Uptake
 from models.tasks.assignees.work import work_for
@@ -57,21 +58,19 @@ class Shortlist:
         self._theirs = np.zeros((len(self._rows), len(self.keys) + 1), np.float32)
         self._theirs[np.arange(len(self._rows)), self._rows] = 1
 
-    def sums(self, *weights: Array) -> Array:
+    def sums(self, weights: ArrayLike) -> Array:
         """For each weighting of the work, each candidate's sum, and last that of everyone else."""
-        sums: Array = np.array(weights, np.float32) @ self._theirs
+        sums: Array = np.asarray(weights, np.float32) @ self._theirs
         return sums
 
-    def shares(self, scopes: Mapping[str, tuple[Array, tuple[int, ...]]]) -> dict[str, Array]:
+    def shares(self, scopes: Scopes) -> dict[str, Array]:
         """Each candidate's log share of the weighted work at each half-life, and how much there is to go by."""
-        names = [f"{name}, {days} days" for name, (_, half_lives) in scopes.items() for days in half_lives]
-        sums = self.sums(*(scope * self.decay[days] for scope, half_lives in scopes.values() for days in half_lives))
+        names, weights = views(scopes, self.decay)
+        sums = self.sums(weights)
         totals = sums.sum(axis=1, keepdims=True)
         columns = dict(zip(names, log_share(sums[:, :-1] / (totals + 1e-9)), strict=True))
-        lasts = np.cumsum([len(half_lives) for _, half_lives in scopes.values()]) - 1
-        return columns | {
-            f"{name}, amount": np.log(totals[row] + 1e-3) / 5 for name, row in zip(scopes, lasts, strict=True)
-        }
+        amounts, ends = np.log(totals + 1e-3) / 5, accumulate(len(half_lives) for _, half_lives in scopes.values())
+        return columns | {f"{name}, amount": amounts[end - 1] for name, end in zip(scopes, ends, strict=True)}
 
     def by_person(self, people: Array, weights: Array) -> Array:
         """Each candidate's sum of weights that are given by person code."""
@@ -92,30 +91,30 @@ class Shortlist:
             view * np.float32(1 / (view.sum() + 1e-9))
             for view in (uptake.in_component * lately, self.nearness * lately)
         )
-        merges = (changes.text**2 + changes.area**3 / 10) * changes.weights * decay(changes.days, 240)
-        views = (uptake.people, np.asarray(answers)[uptake.rows], 0.15), (changes.authors, merges, 0.4)
+        merges = (changes.text**2 + cubed(changes.area) / 10) * changes.weights * decay(changes.days, 240)
+        ballots = (uptake.people, np.asarray(answers)[uptake.rows], 0.15), (changes.authors, merges, 0.4)
         promise: Array = sum(
-            np.bincount(people, view, count) * (weight / (view.sum() + 1e-9)) for people, view, weight in views
+            np.bincount(people, view, count) * (weight / (view.sum() + 1e-9)) for people, view, weight in ballots
         ) + np.zeros(count)
         return promise
 
-    def sums_by(self, people: Array, weights: Sequence[Array]) -> Array:
+    def sums_by(self, people: Array, weights: Array) -> Array:
         """Like `sums`, for weights that are given by person code."""
         slots = self._slots[people]
         return np.array([np.bincount(slots, each, len(self.keys) + 1) for each in weights])
 
     def _promise(self) -> Array:
         work, lately, this_year = self.work, self.decay[60], self.decay[240]
-        views = [
+        weighted = [
             (work.latest * lately, 0.5),
             (work.in_product * lately, 0.5),
             (work.in_component * lately, 1),
             (work.in_component * self.handed_over * this_year, 0.7),
             (work.by_reporter * this_year, 0.3),
             (self.text**2 * this_year, 1),
-            (self.area**3 * this_year, 0.5),
+            (cubed(self.area) * this_year, 0.5),
             (self.similarity * lately, 1),
             (self.similarity * self.handed_over * this_year, 1),
         ]
-        promise: Array = sum(view * np.float32(weight / (view.sum() + 1e-9)) for view, weight in views) + 0 * lately
+        promise: Array = sum(view * np.float32(weight / (view.sum() + 1e-9)) for view, weight in weighted) + 0 * lately
         return promise

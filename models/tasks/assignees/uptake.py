@@ -24,8 +24,8 @@ class Uptake:
         positions, self.latest = with_older(latest(query.before, LATEST), others)
         self.positions = positions
         takers, self.firm = ledger.takers_of(positions)
-        self.rows, places = np.nonzero(takers != NONE)
-        self.people = takers[self.rows, places]
+        cells = np.flatnonzero(takers != NONE)
+        self.rows, self.people = cells // takers.shape[1], takers.take(cells)
         """With `rows`, a pair for each taker of each report."""
         self.taken = np.bincount(self.rows, minlength=len(positions)) > 0
         self.days = (np.maximum(report.created_at - ledger.created_at.values[positions], 0) / DAY).astype(np.float32)

@@ -95,7 +95,7 @@ def groups(shortlist: Shortlist) -> Columns:
     return {
         "group size": np.log(ledger.group_size.values[shortlist.positions]),
         "group's last filing": shortlist.log_days(ledger.created_at.values[[group[-1] for group in members]]) / 4,
-        "group open": [State.OPEN.value in state[group].tolist() for group in members],
+        "group open": [State.OPEN in map(state.item, group) for group in members],
         "group on the shortlist": np.log(shortlist.together.sum(axis=1)),
         "group's best text": (shortlist.together * cosines).max(axis=1, initial=0) - cosines,
     }

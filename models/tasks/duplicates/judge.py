@@ -33,7 +33,9 @@ class DuplicateJudge(Judge):
         return linked and theirs.isdisjoint(ledger.cites.of(id))
 
     def is_settled(self, id: ReportId) -> bool:
-        return id in self.ledger.positions and bool(self.ledger.state.values[self.ledger.positions[id]] != State.OPEN)
+        return id in self.ledger.positions and bool(
+            self.ledger.state.values.item(self.ledger.positions[id]) != State.OPEN
+        )
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         if self.ledger.repeats.values[self.ledger.positions[id]]:

@@ -36,5 +36,5 @@ def _original(ledger: Ledger, query: Query, position: int) -> int:
         return position
     members = ledger.group_positions(ledger.ids[position])
     return next(
-        (each for each in members if query.before[each] and ledger.state.values[each] != State.DUPLICATE), position
+        (each for each in members if query.before[each] and ledger.state.values.item(each) != State.DUPLICATE), position
     )

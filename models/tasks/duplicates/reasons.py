@@ -101,7 +101,7 @@ def _rare_together(query: Query, earlier: Report, texts: list[str]) -> Iterator[
     for each, word in chain(*(words.items() for words in (*titled, query.spellings))):
         if each in theirs and len(word) > 2 and word[0].isalpha() and all(fold(word) in text for text in texts):
             shared.setdefault(each, word)
-    uncommon = [each for each in shared if index.frequency(each) <= np.clip(len(index) // 10, 30, 3000)]
+    uncommon = [each for each in shared if index.frequency(each) <= min(max(len(index) // 10, 30), 3000)]
     order = sorted(uncommon, key=lambda each: (-sum(each in words for words in titled), index.frequency(each)))
     if order and any(order[0] in words for words in titled):
         for count in range(2, min(len(order), MOST_TOGETHER) + 1):

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from models.domain.reports import DAY
-from models.state.arrays import NONE, Array, best
+from models.state.arrays import NONE, Array, best, with_older
 from models.text.corpus import Query
 from models.text.index import Match
 
@@ -25,7 +25,7 @@ class Shortlist:
         likeness[query.cited] += 1 / 3
         near: Array | slice = slice(None)
         if len(ledger) > ALL_UP_TO:
-            near = np.union1d(best(likeness, NEAREST), np.arange(len(ledger) - LATEST, len(ledger)))
+            near = with_older(np.arange(len(ledger) - LATEST, len(ledger)), best(likeness, NEAREST))[0]
         promise = (
             6 * likeness[near] + 10 + np.sqrt(query.cosines("grams")[near]) + np.sqrt(query.cosines("clues")[near])
         )

@@ -1,14 +1,12 @@
 """The evidence that a report will be given a name."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from models.learning.features import Columns, Features
-from models.learning.weights import log_share, sharpen
-from models.state.arrays import Array
+from models.learning.weights import log_share, sharpen, views
 from models.tasks.routing.routes import Components
 from models.tasks.routing.shortlist import Shortlist
 from models.text.corpus import blank_query
@@ -18,8 +16,7 @@ from models.text.words import terms
 def given(shortlist: Shortlist) -> Columns:
     """What such reports were given: of all of them, and of those that were given anything."""
     past = shortlist.past
-    views = _views(
-        shortlist,
+    names, weights = views(
         {
             "all": (past.latest, (7, 45, 1000)),
             "component": (past.in_component, (7, 45, 1000)),
@@ -30,13 +27,13 @@ def given(shortlist: Shortlist) -> Columns:
             "near": (shortlist.near, (45, 1000)),
             "kin": (shortlist.kin, (45, 1000)),
         },
+        shortlist.decay,
     )
-    weights = np.array(list(views.values()), np.float32).reshape(len(views), -1)
     sums, sorted_, all = shortlist.votes("given", weights)[:, :-2], weights @ past.taught, weights @ past.latest
     shares = log_share(sums / (sorted_ + 0.1 * weights.max(axis=1, initial=0) + 1e-9)[:, None])
     rates = (weights @ (past.taught & past.latest) + 0.02) / (all + 0.2)
-    columns: dict[str, ArrayLike] = {f"given {name}": shares[row] for row, name in enumerate(views)}
-    for row, name in enumerate(views):
+    columns: dict[str, ArrayLike] = {f"given {name}": shares[row] for row, name in enumerate(names)}
+    for row, name in enumerate(names):
         if name.endswith(("240 days", "1000 days")) or name == "component, 45 days":
             columns |= {f"rate {name}": 2 * np.sqrt(rates[row]), f"amount {name}": np.log(sorted_[row] + 1e-2) / 4}
     return columns
@@ -44,24 +41,23 @@ def given(shortlist: Shortlist) -> Columns:
 
 def similar(shortlist: Shortlist) -> Columns:
     """Which names similar reports have, beside how many of them have the report's own."""
-    views = _views(
-        shortlist,
+    names, weights = views(
         {
             "all": (shortlist.past.latest, (45,)),
             "reporter": (shortlist.by_reporter, (240,)),
             "text": (shortlist.text**2, (45, 1000)),
-            "nearest text": (shortlist.text**4, (1000,)),
+            "nearest text": (np.square(shortlist.text**2), (1000,)),
             "meaning": (sharpen(shortlist.meaning, 15), (240,)),
             "nearest meaning": (sharpen(shortlist.meaning, 35), (1000,)),
             "title": (shortlist.title**2, (240,)),
             "near": (shortlist.near, (45, 1000)),
             "kin": (shortlist.kin, (240,)),
         },
+        shortlist.decay,
     )
-    weights = list(views.values())
-    shares = log_share(shortlist.votes("has", weights) / (np.array([each.sum() for each in weights])[:, None] + 1e-9))
-    own = {f"own {name}": shares[row, -2] for row, name in enumerate(views) if not name.endswith("45 days")}
-    return {f"has {name}": shares[row, :-2] for row, name in enumerate(views)} | own
+    shares = log_share(shortlist.votes("has", weights) / (weights.sum(axis=1, keepdims=True) + 1e-9))
+    own = {f"own {name}": shares[row, -2] for row, name in enumerate(names) if not name.endswith("45 days")}
+    return {f"has {name}": shares[row, :-2] for row, name in enumerate(names)} | own
 
 
 def typical(shortlist: Shortlist) -> Columns:
@@ -86,7 +82,7 @@ def regression(shortlist: Shortlist) -> Columns:
 
 def name(shortlist: Shortlist) -> Columns:
     bags, index = shortlist.query.reading.bags, shortlist.query.corpus.indexes["text"]
-    title, text = (set(bags[field].terms.tolist()) for field in ("title", "text"))
+    title, text = set(bags["title"].terms.tolist()), shortlist.query.terms
     parts = [_terms_of(key) for key in shortlist.keys]
     idfs = dict(zip(every := [*set().union(*parts)], index.idf(np.array(every, int)).tolist(), strict=True))
     near = np.array([shortlist.routes.is_near(code, shortlist.report) for code in shortlist.codes.tolist()]).reshape(
@@ -109,14 +105,6 @@ def filing(shortlist: Shortlist) -> Columns:
         "filed with assignee": report.assignee is not None,
         "labels": np.log1p(len(report.labels)),
         "length": np.log1p(len(shortlist.query.reading.bags["text"].terms)) / 3,
-    }
-
-
-def _views(shortlist: Shortlist, scopes: Mapping[str, tuple[Array, tuple[int, ...]]]) -> dict[str, Array]:
-    return {
-        f"{name}, {days} days": scope * shortlist.decay[days]
-        for name, (scope, lives) in scopes.items()
-        for days in lives
     }
 
 
