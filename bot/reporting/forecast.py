@@ -41,4 +41,6 @@ def forecast(tallies: Tallies, scope: Scope, record: dict[str, Any]) -> list[For
         return []
     most = max(record.get("share", 1), said.share or 0)
     targets = sorted({record["precision"], *TARGETS})
-    return [Forecast(*each, most) for each in zip(targets, tallies.at_targets(scope, targets), strict=True)]
+    return [
+        Forecast(*each, most) for each in zip(targets, tallies.at_targets(scope, targets, said.reports), strict=True)
+    ]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.reporting.forecast import forecast
-from bot.store.tallies import Tallies, Tally, latest
+from bot.store.tallies import Tallies, Tally
 
 NEARLY = 0.02
 """It is nearly silent if it speaks on a smaller share of the reports."""
@@ -15,7 +15,7 @@ def silence_of(tallies: Tallies, record: dict[str, Any], scored: Tally) -> dict[
     """About the latest reports, or else about the scored ones if it was silent only on those."""
     if "by_line" not in record:
         return None
-    tally = tallies.of(scope := latest(LATELY))
+    tally = tallies.of(scope := tallies.latest(LATELY))
     lately = not record["speak"] or record["threshold"] is None or _is_quiet(tally)
     if not lately:
         if not _is_quiet(scored):

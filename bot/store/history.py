@@ -1,12 +1,13 @@
 """Finding handled reports, the newest first."""
 
 import re
-from collections.abc import Iterator
+import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
 from bot.store.database import Database
 from bot.store.figures import of_model
+from bot.store.tallies import EVERY, SPOKEN
 from models.domain.reports import ReportId
 
 SAID = {
@@ -20,6 +21,8 @@ VERDICTS = {
     "open": "o.hit is null and not o.prompted",
     "prompted": "o.prompted",
 }
+_MEASURED = "filed_at, coalesce(reciprocal_rank, -1), coalesce(probability, -1)"
+"""What is not known is -1."""
 _MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
 
 
@@ -102,19 +105,16 @@ class History:
                  where tracker = ? and report = ? and not shadow"""
         return {task: Result(*rest) for task, *rest in self.database.rows(sql, self.tracker, id)}
 
-    def outcomes(self, task: str, model: str | None) -> Iterator[tuple[Any, ...]]:
-        """Of one model, or of whichever was primary, with an answer: filed_at, reciprocal_rank, probability."""
-        sql = f"""select filed_at, reciprocal_rank, probability from outcomes
-                 where tracker = ?1 and task = ?2 and {of_model(model)} and prompted = 0
-                 and reciprocal_rank >= 0"""
-        return map(tuple, self.database.rows(sql, self.tracker, task, model))
+    def outcomes(self, task: str, model: str | None) -> list[sqlite3.Row]:
+        """Of one model, or of whichever was primary, with an answer. See `_MEASURED`."""
+        sql = f"""select {_MEASURED} from outcomes indexed by outcomes_in_time
+                  where tracker = ?1 and task = ?2 and {of_model(model)} and reciprocal_rank >= 0 and not prompted"""
+        return self.database.rows(sql, self.tracker, task, model)
 
-    def outcomes_since(self, task: str, since: float) -> Iterator[tuple[Any, ...]]:
+    def outcomes_since(self, task: str, since: float) -> list[sqlite3.Row]:
         """Likewise of the primary's latest, with an answer or without."""
-        sql = """select s.filed_at, reciprocal_rank, probability
-                 from suggestions s cross join outcomes using (tracker, report)
-                 where tracker = ? and s.filed_at >= ? and task = ? and not shadow and not prompted"""
-        return map(tuple, self.database.rows(sql, self.tracker, since, task))
+        sql = f"select {_MEASURED} from ({EVERY}) where filed_at >= ?3 and not prompted"
+        return self.database.rows(sql, self.tracker, task, since)
 
     def first_guesses(self, task: str, count: int) -> list[tuple[str, str, str]]:
         """On each of the latest reports: whom it would name first, the title and the component."""
@@ -126,7 +126,6 @@ class History:
 
     def named_and_answers(self, task: str, since: float) -> list[tuple[str, str | None]]:
         """For each report on which something was named: what came first, and the right answer."""
-        sql = """select json_extract(picks, '$[0]'), answer from suggestions s
-                 cross join outcomes o using (tracker, report) cross join rankings using (tracker, report, task, model)
-                 where s.tracker = ? and s.filed_at >= ? and task = ? and spoke"""
-        return [(row[0], row[1]) for row in self.database.rows(sql, self.tracker, since, task)]
+        sql = f"""select json_extract(picks, '$[0]'), answer
+                  from ({SPOKEN}) cross join rankings using (tracker, report, task, model) where filed_at >= ?3"""
+        return [(row[0], row[1]) for row in self.database.rows(sql, self.tracker, task, since)]

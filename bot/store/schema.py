@@ -218,6 +218,14 @@ create index outcomes_spoken on outcomes (tracker, report, task, hit, prompted, 
 create index people_unassignable on people (tracker, key, assignable) where not assignable
 """
 
+OUTCOMES_IN_TIME = """
+drop index outcomes_by_model;
+create index outcomes_in_time on outcomes (
+    tracker, task, shadow, filed_at, spoke, model, reciprocal_rank, prompted, level, hit, provisional, lines,
+    right_lines, probability
+)
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -268,6 +276,7 @@ MIGRATIONS = {
     "second_looks": _script(SECOND_LOOKS),
     "list_candidates": _list_candidates,
     "page_indexes": _script(PAGE_INDEXES),
+    "outcomes_in_time": _script(OUTCOMES_IN_TIME),
 }
 """In order."""
 

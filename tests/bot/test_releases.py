@@ -43,7 +43,7 @@ def test_a_released_database_opens_whole(release, tmp_path):
 def differences(before, after):
     """Where the status no longer says what it said, apart from what depends on the moment or has a new meaning."""
     if not isinstance(before, dict):
-        return [] if before == after else [(before, after)]
+        return [] if after == (pytest.approx(before) if isinstance(before, float) else before) else [(before, after)]
     return [(key, each) for key in before.keys() - CHANGING for each in differences(before[key], after[key])]
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
@@ -25,8 +25,9 @@ class Outcomes:
     probability: Array
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[Any, ...]]) -> "Outcomes":
-        table = np.array(list(rows), float).reshape(-1, 3)
+    def of(cls, rows: Iterable[Iterable[float]]) -> "Outcomes":
+        table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 3)
+        table[:, 1:][table[:, 1:] < 0] = np.nan
         return cls(*table[np.argsort(table[:, 0], kind="stable")].T)
 
     def mrr_over_time(self, edges: Array) -> list[Point]:

@@ -11,7 +11,7 @@ from bot.reporting.quality.curves import Outcomes, precision_over_time
 from bot.reporting.status import status_of, tallies_of
 from bot.store.figures import Figures
 from bot.store.history import History
-from bot.store.tallies import COMPONENT, EVERY, MONTH, Tally, latest
+from bot.store.tallies import Tally
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import Person
 from models.tasks.registry import TASKS
@@ -66,10 +66,8 @@ def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since:
     history = History(store.database, store.key)
     primary, recent = Outcomes.of(history.outcomes(task, None)), Outcomes.of(history.outcomes_since(task, since))
     tallies, record, of_people = tallies_of(store, task), status["record"] or {}, TASKS[task].subject == "person"
-    months = tallies.by(MONTH, EVERY) if status["in_comments"] else {}
-    components = [
-        (name, tally) for name, tally in tallies.by(COMPONENT, latest(LATELY)).items() if name and tally.cases
-    ]
+    months = tallies.by_month() if status["in_comments"] else {}
+    components = [(name, tally) for name, tally in tallies.by_component(LATELY).items() if name and tally.cases]
     return TaskQuality(
         _acceptance(list(months.values()), record.get("precision", TASKS[task].defaults.precision)),
         _over_time(store, task, status, primary),
