@@ -1,7 +1,8 @@
 """Any number of dump files and folders as one `Source`."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,15 +29,26 @@ DUMP_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"}
 class Dump:
     """Reads and checks every file when it is made. It is scanned once, which completes `findings`."""
 
-    def __init__(self, paths: Sequence[Path], options: Options | None = None) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        options: Options | None = None,
+        update: Callable[[int, float | None], None] = lambda megabytes, share: None,
+    ) -> None:
         self.name = paths[0].resolve().name
         self.findings = Findings()
         options = options or Options()
         self._resolutions = Resolutions(options.resolutions)
         self._staging, self._defaults = Staging(), Defaults()
-        for path, named in list_files(paths):
+        files = list(list_files(paths))
+        *starts, total = accumulate((path.stat().st_size if path.is_file() else 0 for path, _ in files), initial=0)
+
+        def tell(start: int, place: int) -> None:
+            update((start + place) // 10**6, (start + place) / total if total else None)
+
+        for (path, named), start in zip(files, starts, strict=True):
             try:
-                with open_lines(path) as lines:
+                with open_lines(path, partial(tell, start)) as lines:
                     Intake(lines, options, self._staging, self.findings).read()
                 self.findings.files += 1
             except (NotADump, NotUtf8) as error:
@@ -53,12 +65,18 @@ class Dump:
             left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
             advice = " It holds merged changes: give the history too." if self.has_merges else ""
             raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.{advice}")
+        self._size = len(self._staging)
         self.markup: Markup = "markdown" if first[1] == "github" else "plain"
+
+    @property
+    def progress(self) -> float:
+        """The share of its reports that have been handed on."""
+        return self.findings.reports / self._size
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         records = self.records()
         while page := tuple(islice(records, PAGE)):
-            yield Page(page, cursor="")
+            yield Page(page, cursor="", progress=self.progress)
         yield from self.merges()
 
     def merges(self) -> Iterator[Page]:

@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -46,12 +46,13 @@ def list_files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
 
 
 @contextmanager
-def open_lines(path: Path) -> Iterator["Lines"]:
-    """Plain or gzipped, whatever it is called."""
+def open_lines(path: Path, tell: Callable[[int], None] = lambda place: None) -> Iterator["Lines"]:
+    """Plain or gzipped, whatever it is called. After each report it tells how many of the file's bytes are read."""
     try:
         with path.open("rb") as file:
             data = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-            yield Lines(path, io.TextIOWrapper(data, "utf-8-sig", newline=""))
+            text, place = io.TextIOWrapper(data, "utf-8-sig", newline=""), file.tell if file.seekable() else int
+            yield Lines(path, text, lambda: tell(place()))
     except UnicodeDecodeError:
         raise NotUtf8(
             f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8), and unpack any archive but gzip."
@@ -63,8 +64,9 @@ def open_lines(path: Path) -> Iterator["Lines"]:
 class Lines:
     """A file's lines with their numbers; a long one comes in pieces. No more than one report's worth is let through."""
 
-    def __init__(self, path: Path, file: TextIO) -> None:
+    def __init__(self, path: Path, file: TextIO, on_report: Callable[[], None]) -> None:
         self.path = path
+        self._on_report = on_report
         self.head = file.read(HEAD) + file.readline(CHUNK)
         """The start of the file, to tell its format by. It ends with a whole line, unless that is enormous."""
         self.number = 0
@@ -83,6 +85,7 @@ class Lines:
 
     def end_report(self) -> None:
         self._size = 0
+        self._on_report()
 
     def check_depth(self, depth: int) -> None:
         if depth > DEEPEST:

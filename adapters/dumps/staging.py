@@ -28,6 +28,9 @@ class Staging:
                create table merges (id primary key, at real, data)"""
         )
 
+    def __len__(self) -> int:
+        return int(self._db.execute("select count(*) from reports").fetchone()[0])
+
     def add(self, id: ReportId, filed: float, kind: str, data: Any, merit: float) -> bool:
         """Of two copies, that of higher merit is kept, else the later. Returns whether the report is new."""
         old = self._db.execute("select filed, merit from reports where id = ?", [id]).fetchone()

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
@@ -10,6 +10,7 @@ import typer
 
 from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, wording
 from bot.common.errors import UserError
+from bot.common.progress import progress
 
 if TYPE_CHECKING:
     from adapters.dumps.dump import Dump
@@ -44,12 +45,19 @@ def convert(
     dump = open_dump(dumps, column, day_first, zone, resolution)
     if dump.has_merges:
         protect(dumps, {"The file of merged changes beside --out": beside})
-    _write_lines(out, dump.lines())
+    _write_lines(out, _counted(dump, out))
     if dump.has_merges:
         _write_lines(beside, (line for page in dump.merges() for line in to_merge_lines(page)))
     tell_findings(dump)
     if dump.has_merges:
         typer.echo(f"The merged changes are in {beside}. Give it with the history.", err=True)
+
+
+def _counted(dump: "Dump", out: Path) -> Iterator[dict[str, Any]]:
+    with progress(f"Writing {out.name}") as update:
+        for count, line in enumerate(dump.lines(), 1):
+            yield line
+            update(count, dump.progress)
 
 
 def _write_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
@@ -113,7 +121,8 @@ def open_dump(
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
     configured_ones = {name.upper(): meaning for name, meaning in getattr(tracker, "resolutions", {}).items()}
     own = configured_ones | _read_resolutions(resolutions or [])
-    return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first, own))
+    with progress(f"Reading {paths[0].name}", "MB") as update:
+        return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first, own), update)
 
 
 def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":

@@ -1,28 +1,22 @@
 """Progress of long work: a bar on a terminal, an occasional log line elsewhere."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 log = logging.getLogger(__name__)
 
 LOG_FIRST, LOG_EVERY = 3, 30
+TICK = 0.5
 
-_bars = Progress(
-    TextColumn("{task.description}", markup=False),
-    BarColumn(),
-    TaskProgressColumn(),
-    TextColumn("{task.fields[count]:,} {task.fields[unit]}"),
-    TimeRemainingColumn(),
-    console=Console(stderr=True),
-    transient=True,
-    redirect_stdout=False,
-)
 _lock = threading.Lock()
 
 Update = Callable[[int, float | None], None]
@@ -31,19 +25,55 @@ Update = Callable[[int, float | None], None]
 
 @contextmanager
 def progress(description: str, unit: str = "reports", quiet: bool = False) -> Iterator[Update]:
-    if quiet or not _bars.console.is_terminal:
+    if quiet or not os.isatty(2):
         yield _logger(description, unit)
         return
     with _lock:
-        task = _bars.add_task(description, total=None, count=0, unit=unit)
-        _bars.start()
+        task = (bars := _bars()).add_task(description, total=None, count=0, unit=unit)
+        bars.start()
     try:
-        yield lambda count, share: _bars.update(task, count=count, completed=share, total=share and 1)
+        yield lambda count, share: bars.update(task, count=count, completed=share, total=share and 1)
     finally:
         with _lock:
-            _bars.remove_task(task)
-            if not _bars.tasks:
-                _bars.stop()
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+
+@contextmanager
+def estimated(description: str, seconds: float) -> Iterator[None]:
+    """For one long statement, which tells nothing of its progress. The estimate grows if it is overrun."""
+    started, done = time.monotonic(), threading.Event()
+
+    def tick(update: Update) -> None:
+        while not done.wait(TICK):
+            spent = time.monotonic() - started
+            update(int(spent), spent / max(seconds, 1.1 * spent))
+
+    with progress(description, "s", quiet=seconds < 1) as update:
+        (ticker := threading.Thread(target=tick, args=(update,), daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            ticker.join()
+
+
+@cache
+def _bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[count]:,} {task.fields[unit]}"),
+        TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
 
 
 def _logger(description: str, unit: str) -> Update:

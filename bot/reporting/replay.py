@@ -10,6 +10,7 @@ from adapters.tracker import Source
 from bot.actions.comments.drafting import Drafter, primaries
 from bot.actions.comments.rendering import Renderer
 from bot.common.errors import UserError
+from bot.common.progress import progress
 from bot.store.tracker_store import TrackerStore
 from bot.triage.triage import Triage
 from models.domain.rankings import Key, Suggestion
@@ -28,8 +29,11 @@ class Scores:
 
 
 def fill_store(store: TrackerStore, source: Source) -> None:
-    for page in source.scan(None):
-        store.take(page)
+    with progress(f"Storing {store.name}") as update:
+        count = 0
+        for page in source.scan(None):
+            store.take(page)
+            update(count := count + len(page.records), page.progress)
     if not len(store.mirror):
         raise UserError(f"{store.name} holds no reports.")
     store.seal()

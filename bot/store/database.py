@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bot.common.errors import UserError
+from bot.common.progress import estimated
 from bot.store.schema import MIGRATIONS, migrate
 
 if TYPE_CHECKING:
     from sqlite_utils import Database as Tables
 
 BUSY_SECONDS = 60
+COPIED, MIGRATED = 150e6, 40e6
+"""Bytes a second, roughly, to tell the time left."""
 
 
 class File:
@@ -84,7 +87,13 @@ class File:
     def copy_to(self, path: Path) -> None:
         """A consistent copy, even while others write, and without anything that was deleted."""
         path.touch(0o600)
-        self.rows("vacuum into ?", str(path))
+        with estimated(f"Copying {self.path.name}", self.path.stat().st_size / COPIED):
+            self.rows("vacuum into ?", str(path))
+
+    def rewrite(self) -> None:
+        """Likewise in place."""
+        with estimated(f"Rewriting {self.path.name}", 2 * self.path.stat().st_size / COPIED):
+            self.rows("vacuum")
 
     def close(self) -> None:
         """Close this thread's connection."""
@@ -117,7 +126,7 @@ class Database(File):
             raise UserError(f"{self.path} was written by a newer Triagist. Upgrade to open it.")
         is_wal = self.value("pragma journal_mode") == "wal"
         if MIGRATIONS.keys() - applied:
-            with self.transaction():
+            with estimated(f"Upgrading {self.path.name}", self.path.stat().st_size / MIGRATED), self.transaction():
                 migrate(self.db)
         if not is_wal:  # a bot's own file always is, and a backup never
             self.write(

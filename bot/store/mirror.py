@@ -100,7 +100,8 @@ class Mirror:
         yield Page((), "", merged=tuple(self.log.merges()), people=tuple(Person(*row) for row in rows))
         ids = self.ids()
         for start in range(0, len(ids), CHUNK):
-            yield Page(tuple(filter(None, (self.record(id, comments=True) for id in ids[start : start + CHUNK]))), "")
+            records = filter(None, (self.record(id, comments=True) for id in ids[start : start + CHUNK]))
+            yield Page(tuple(records), "", progress=min((start + CHUNK) / len(ids), 1))
 
     def names(self) -> tuple[set[str], set[str], set[str]]:
         """Every login, label and component."""

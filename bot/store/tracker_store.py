@@ -166,7 +166,7 @@ class TrackerStore:
         erased_at = self.state.erased_at
         delay = max(self.database.path.stat().st_size - REWRITTEN_AT_ONCE, 0) / BYTES_A_SECONDS_DELAY
         if erased_at is not None and (at_once or abs(self.clock() - erased_at) >= delay):
-            self.database.rows("vacuum")
+            self.database.rewrite()
             self.database.write("update trackers set erased_at = null where erased_at = ?", erased_at)
             self.database.scrub()
 

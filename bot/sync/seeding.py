@@ -40,7 +40,7 @@ def seed_mirror(link: Link, dump: Source, products: Collection[str], polls_merge
             store.take(replace(page, records=tuple(records), merged=merged, people=page.people if merged else ()))
             times = (event.at for each in records for event in each.changes)
             latest = max(latest, *times, *(each.report.created_at for each in records), -math.inf)
-            update(kept := kept + len(records), None)
+            update(kept := kept + len(records), page.progress)
     if kept:
         store.update(cursor=link.tracker.cursor_at(min(latest, link.now()) - OVERLAP))
     return kept

@@ -111,9 +111,10 @@ class Checkpoint:
         """Whether the file's rows are the first of these, with room for the rest."""
         with suppress(*UNREADABLE):
             stored = np.load(self._beside(suffix), mmap_mode="r")
-            blocks = (slice(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK))
-            fits = count <= len(values) <= len(stored)
-            return fits and all(stored[block].tobytes() == values[block].tobytes() for block in blocks)
+            with self._beside(suffix).open("rb") as file:  # through the mapping, all of it would count as memory
+                file.seek(stored.offset)
+                blocks = (values[start : min(start + BLOCK, count)].tobytes() for start in range(0, count, BLOCK))
+                return count <= len(values) <= len(stored) and all(file.read(len(each)) == each for each in blocks)
         return False
 
     def _new_file(self) -> Path:
