@@ -9,7 +9,7 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from importlib.metadata import version
@@ -194,6 +194,10 @@ class Bot:
         """Only for the holder of the database's lock."""
         return self._triage(self.config, writes=True)
 
+    def triage_of(self, tasks: Iterable[str]) -> "Triage":
+        """Like `triage`, for these tasks alone."""
+        return self._triage(self.config, writes=True, tasks=tasks)
+
     @cached_property
     def follower(self) -> "Triage":
         """For anyone else. A replay is followed with the models that it ran."""
@@ -209,7 +213,7 @@ class Bot:
         app = self.app
         return Link(self.store, app.connect(settings), app.backoff(settings), app.stop, app.patience)
 
-    def _triage(self, config: Config, writes: bool) -> "Triage":
+    def _triage(self, config: Config, writes: bool, tasks: Iterable[str] = TASKS) -> "Triage":
         from bot.triage.checkpoints import Checkpoint
         from bot.triage.embedder import Embedder
         from bot.triage.encoder import load_encoder
@@ -219,7 +223,7 @@ class Bot:
         from bot.triage.triage import Triage
         from models.tasks.engine import Engine
 
-        store, settings = self.store, {task: config.task(task) for task in TASKS}
+        store, settings = self.store, {task: config.task(task) for task in tasks}
         encoder = load_encoder(config.embeddings) if Engine(settings, config.parameters).uses_embeddings else None
         embedder, roster = Embedder(store, encoder), self.roster()
         fit = (lambda job: job()) if store.state.is_replay else Fitter(self.app.stop)

@@ -4,7 +4,7 @@ import logging
 import multiprocessing
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass
 from itertools import product
@@ -36,8 +36,7 @@ class Opened(Protocol):
     @property
     def store(self) -> TrackerStore: ...
 
-    @property
-    def triage(self) -> Triage: ...
+    def triage_of(self, tasks: Iterable[str]) -> Triage: ...
 
 
 Opener = Callable[[Config], Opened]
@@ -78,7 +77,7 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
         return Results({}, {})
     pool = ProcessPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS), multiprocessing.get_context("spawn"))
     try:
-        replayed = pool.submit(_replay, *source)
+        replayed = pool.submit(_replay, *source, plan.tasks)
         titles = [pool.submit(_in_worker, source, duplicates.try_title_models, config.parameters)] if seeks else []
         fits = {
             pool.submit(_in_worker, source, people.try_topic_model, run, plan.least_reports, *model, plan.thetas): run
@@ -134,5 +133,5 @@ def _in_worker(source: tuple[Opener, Config], job: Callable[..., Any], *argument
     return job(_load_study(*source), *arguments)
 
 
-def _replay(opener: Opener, config: Config) -> None:
-    replay(opener(config).triage)
+def _replay(opener: Opener, config: Config, tasks: tuple[str, ...]) -> None:
+    replay(opener(config).triage_of(tasks))
