@@ -19,9 +19,14 @@ def bugzilla_json(rows: Rows, file: TextIO) -> None:
     def bug(row: dict[str, Any]) -> dict[str, Any]:
         ending = {"field_name": "resolution", "removed": "", "added": RESOLUTIONS[row["resolution"]]}
         return {
-            "id": row["id"], "creation_time": row["created_at"], "summary": row["title"],
-            "product": row["product"], "component": row["component"], "creator": row["reporter"],
-            "assigned_to": row["assignee"] or "nobody", "dupe_of": row["duplicate_of"],
+            "id": row["id"],
+            "creation_time": row["created_at"],
+            "summary": row["title"],
+            "product": row["product"],
+            "component": row["component"],
+            "creator": row["reporter"],
+            "assigned_to": row["assignee"] or "nobody",
+            "dupe_of": row["duplicate_of"],
             "resolution": ending["added"],
             "comments": [{"creation_time": at, "creator": by, "text": text} for at, by, text in _posts(row)],
             "history": [{"when": row["closed_at"], "who": "triager", "changes": [ending]}] if row["closed_at"] else [],
@@ -104,8 +109,12 @@ def _posts(row: dict[str, Any]) -> list[tuple[str, str, str]]:
 
 def _issue(row: dict[str, Any], author: str, created: str, closed: str) -> dict[str, Any]:
     return {
-        "number": row["id"], "title": row["title"], "body": row["body"], author: {"login": row["reporter"]},
-        created: row["created_at"], closed: row["closed_at"],
+        "number": row["id"],
+        "title": row["title"],
+        "body": row["body"],
+        author: {"login": row["reporter"]},
+        created: row["created_at"],
+        closed: row["closed_at"],
         "assignees": [{"login": row["assignee"]}] if row["assignee"] else [],
         "labels": [{"name": name} for name in row["labels"]],
     }

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
+from unittest.mock import patch
 
 import numpy as np
 import typer
@@ -37,7 +38,7 @@ def main(
     size: int = 1_000_000,
     write: bool = False,
 ) -> None:
-    """The peak is a restarted daemon's if the folder has the database already."""
+    """The peak includes saving a checkpoint. It is a restarted daemon's if the folder has the database already."""
     start_logging()
     bot = open_bot(folder / str(size), histories, size)
     some = islice(resample(histories, SMALL + ADDITIONS), SMALL, None)
@@ -46,6 +47,8 @@ def main(
     ]
     for report in fresh[:20]:
         bot.triage.consult(report)
+    with patch("bot.triage.triage.REDONE_AT_A_START", 0):
+        bot.triage.save()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     rows = [["Peak memory, mapped files included", f"{peak:.1f} GiB", "", ""]]
     rows += [suggesting(bot, histories, size, fresh[:QUERIES]), adding(bot, histories, fresh)]

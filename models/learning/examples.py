@@ -1,6 +1,5 @@
 """The examples that a learner holds on to, in bounded memory."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
@@ -23,8 +22,8 @@ class Examples(Stateful):
 
     def __init__(self, worth: Worth) -> None:
         self._worth = worth
-        self._recent: OrderedDict[ReportId, Example] = OrderedDict()
-        self._older: OrderedDict[ReportId, tuple[Example, int]] = OrderedDict()
+        self._recent: dict[ReportId, Example] = {}
+        self._older: dict[ReportId, tuple[Example, int]] = {}
         self.count = 0
 
     def __getitem__(self, id: ReportId) -> Example:
@@ -38,11 +37,11 @@ class Examples(Stateful):
         self._recent[id] = example
         self.count += 1
         if len(self._recent) > RECENT:
-            oldest, example = self._recent.popitem(last=False)
+            example = self._recent.pop(oldest := next(iter(self._recent)))
             if worth := self._worth(oldest, self.count):
                 self._older[oldest] = example, worth
         if len(self._older) > OLDER:
-            self._older.popitem(last=False)
+            del self._older[next(iter(self._older))]
 
     def stands_for(self, id: ReportId) -> int:
         return self._older[id][1] if id in self._older else 1

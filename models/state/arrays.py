@@ -72,7 +72,7 @@ class Ragged(Stateful):
     kept = ("starts", "lengths", "columns")
 
     def __init__(self, **dtypes: DTypeLike) -> None:
-        self.starts = Column(np.int64)
+        self.starts = Column(np.int32)
         self.lengths = Column(np.int32)
         self.columns = {name: Column(dtype) for name, dtype in dtypes.items()}
 

@@ -128,9 +128,9 @@ class Query:
     def meaning(self) -> Array:
         """Likewise by embeddings. Where either report has none, shared words stand in, on about the same scale."""
         cosines = self.corpus.vectors.cosines(self.vector())
-        if not cosines.all():
-            cosines = np.where(cosines == 0, np.sqrt(self.cosines("text")), cosines)
-        positive: Array = np.maximum(cosines, 0) * self.earlier
+        if len(lacking := np.flatnonzero(cosines == 0)):
+            cosines[lacking] = np.sqrt(self.cosines("text")[lacking])
+        positive: Array = cosines * (self.earlier & (cosines > 0))
         return positive
 
     @cached_property
@@ -141,7 +141,8 @@ class Query:
 
     @cached_property
     def in_area(self) -> Array:
-        mask: Array = (self.corpus.areas.values == self.reading.area_key) & bool(self.reading.area)
+        areas = self.corpus.areas.values
+        mask: Array = areas == self.reading.area_key if self.reading.area else np.zeros(len(areas), bool)
         return mask
 
     @cached_property

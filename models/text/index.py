@@ -53,7 +53,7 @@ class TermIndex(Stateful):
 
     def __init__(self) -> None:
         self._frequency = np.zeros(BUCKETS, np.int32)
-        self._bags = Ragged(terms=np.int32, weights=np.float16)
+        self._bags = Ragged(terms=np.int32, weights=np.uint8)
         self._norms = Column(np.float32)
         self._normed_at = 0
         self._segments: list[Segment] = []
@@ -213,11 +213,11 @@ class TermIndex(Stateful):
         rows, entries = self._bags.entries(slice(start, end))
         packed = self._bags["terms"].take(entries).astype(np.int64) << 32
         packed |= rows << 16
-        packed |= self._bags["weights"].take(entries).view(np.uint16)
+        packed |= self._bags["weights"].take(entries)
         packed.sort()
         terms = (packed >> 32).astype(np.int32)
         firsts = np.flatnonzero(np.diff(terms, prepend=-1))
-        rows, weights = (packed >> 16).astype(np.uint16), packed.astype(np.uint16).view(np.float16)
+        rows, weights = (packed >> 16).astype(np.uint16), packed.astype(np.uint8)
         return Segment(start, end, terms[firsts], np.append(firsts, len(terms)).astype(np.int32), rows, weights)
 
     def _renorm(self) -> None:

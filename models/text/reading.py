@@ -1,5 +1,6 @@
 """Turning a report into bags of terms: its form ignored, its logs subdued, its clues kept apart."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -29,6 +30,8 @@ MOST_LOG_TERMS = 150
 MOST_SUBSTANCE = 30
 TITLE_REPEATS = 3
 LOG_WEIGHT = 0.3
+WEIGHT_SCALE = 24 / math.log(2)
+"""A weight is kept in a byte, in which a term that occurs once has 24."""
 
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
@@ -155,4 +158,4 @@ def _weigh_clues(clues: Clues) -> dict[int, float]:
 def bag_of(counts: Mapping[int, float]) -> Bag:
     found = sorted(counts)
     weights = np.log1p(np.array([counts[each] for each in found], np.float32))
-    return Bag(np.array(found, np.int32), weights.astype(np.float16))
+    return Bag(np.array(found, np.int32), np.minimum(weights * WEIGHT_SCALE + 0.5, 255).astype(np.uint8))

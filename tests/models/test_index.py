@@ -10,7 +10,7 @@ def test_search_and_compare_agree_with_dense_tf_idf(size):
     random = np.random.default_rng(size)
     counts = (random.random((size + 1, 200)) < 0.05) * random.integers(1, 4, (size + 1, 200))
     counts[:, 0] = 1
-    bags = [Bag(np.flatnonzero(row).astype(np.int32), row[row > 0].astype(np.float16)) for row in counts]
+    bags = [Bag(np.flatnonzero(row).astype(np.int32), row[row > 0].astype(np.uint8)) for row in counts]
     index = TermIndex()
     for bag in bags[:-1]:
         index.put(len(index), bag)

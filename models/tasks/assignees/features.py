@@ -13,7 +13,7 @@ from models.state.ledger import State
 from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist
 from models.text.corpus import Query, blank_query
 
-FILINGS = 4000
+FILINGS = 2000
 """People's own filings are counted among this many of the latest reports."""
 
 

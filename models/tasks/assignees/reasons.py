@@ -90,11 +90,11 @@ class Reasons:
         query, work, ledger = self.query, self.shortlist.work, self.ledger
         is_telling = np.count_nonzero(query.in_area[-LATELY:]) <= WIDEST_AREA * LATELY
         area, merges = query.reading.area if is_telling else "", query.corpus.merges
-        places: list[tuple[str, Array | bool, tuple[str, ...]]] = [("all", True, ())]
+        places: list[tuple[str, Array, tuple[str, ...]]] = [("all", query.before, ())]
         places += [("component", query.in_component, ())] * bool(query.report.component)
         places += [("area", query.in_area, (area,))] * bool(area)
         for place, mask, words in places:
-            fixes, last = work.last_fixes(mask), latest(query.before & mask, LAST_FEW)
+            fixes, last = work.last_fixes(among := query.before & mask), latest(among, LAST_FEW)
             yield from self._tally(place, ledger.owners(fixes)[:, None], 0, words, fixes)
             yield from self._tally(f"answered {place}", ledger.takers.answered.values[last], -0.15, words)
         if area:

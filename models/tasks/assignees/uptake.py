@@ -6,7 +6,7 @@ from models.domain.reports import DAY
 from models.state.arrays import NONE, Array, best, latest, with_older
 from models.text.corpus import Query
 
-LATEST = 1500
+LATEST = 1000
 LATEST_OF_A_KIND = 150
 LATEST_MERGES = 3000
 NEAREST_MERGES = 200

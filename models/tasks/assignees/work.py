@@ -1,6 +1,6 @@
 """Who has had which reports, as far as it bears on a new one."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from models.state.arrays import NONE, Array, latest, with_older
 from models.state.ledger import State
 from models.text.corpus import Query
 
-LATEST = 5000
+LATEST = 2500
 LATEST_OF_A_KIND = 500
 LAST_FEW = 20
 
@@ -26,7 +26,6 @@ class Work:
         report = query.report
         owned = query.before & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
         owned &= ~ledger.in_bulk.values
-        self._before = query.before
         kinds = [
             latest(owned & query.in_component, LATEST_OF_A_KIND),
             query.by_reporter[-LATEST_OF_A_KIND:],
@@ -52,18 +51,11 @@ class Work:
         shares: Array = sums / (sums.sum() or 1)
         return shares
 
-    @cached_property
-    def _fixes(self) -> Array:
-        return np.flatnonzero(self._before & (self.ledger.state.values == State.FIXED.value))
-
-    def last_fixes(self, among: Array | bool = True) -> Array:
+    def last_fixes(self, among: Array) -> Array:
         """Positions of the last few reports to be fixed, among those of a mask over the ledger; the latest first."""
-        positions = self._fixes if among is True else self._fixes[np.take(among, self._fixes)]
-        times = self.ledger.closed_at.values[positions]
-        if len(positions) > LAST_FEW:
-            late = times >= np.partition(times, -LAST_FEW)[-LAST_FEW]
-            positions, times = positions[late], times[late]
-        return positions[np.argsort(-times, kind="stable")[:LAST_FEW]]
+        fixed, times = among & (self.ledger.state.values == State.FIXED.value), self.ledger.closed_at.values
+        positions = np.flatnonzero(fixed & (times >= times[latest(fixed, LAST_FEW)].min(initial=np.inf)))
+        return positions[np.argsort(-times[positions], kind="stable")[:LAST_FEW]]
 
 
 @lru_cache(1)

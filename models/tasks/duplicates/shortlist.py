@@ -10,7 +10,7 @@ from models.text.corpus import Query
 from models.text.index import Match
 
 SIZE = 64
-LATEST, NEAREST, ALL_UP_TO = 4000, 2000, 50_000
+LATEST, NEAREST, ALL_UP_TO = 4000, 2000, 25_000
 """On a larger tracker, only this many of the latest reports and of those nearest in text are weighed."""
 
 
