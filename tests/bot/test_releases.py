@@ -40,6 +40,17 @@ def test_a_released_database_opens_whole(release, tmp_path):
     assert "rejected by reviewer (Not needed)" in site.get("/report?id=15").text
 
 
+def test_what_triagers_did_in_0_2_0_is_kept(tmp_path):
+    [bot] = open_app(None, Path(shutil.copy(FOLDER / "0.2.0.sqlite", tmp_path))).stored()
+    store = bot.store
+    assert [(each.kind, each.state) for each in store.actions.edits_on(13)] == [("label", "posted")]
+    assert [each.login for each in store.team.absences()] == ["dev2@example.org"]
+    assert [(each.login, each.name) for each in store.team.ownerships()] == [("dev3@example.org", "Charts")]
+    assert list(store.inbox.aside(0)) == [15]
+    assert store.second_looks.rankings.suggestion(13).primary("assignees").candidates
+    assert store.backlog.findings()
+
+
 def differences(before, after):
     """Where the status no longer says what it said, apart from what depends on the moment or has a new meaning."""
     if not isinstance(before, dict):
