@@ -25,7 +25,7 @@ Update = Callable[[int, float | None], None]
 
 @contextmanager
 def progress(description: str, unit: str = "reports", quiet: bool = False) -> Iterator[Update]:
-    if quiet or not os.isatty(2):
+    if quiet or not _has_terminal():
         yield _logger(description, unit)
         return
     with _lock:
@@ -57,6 +57,13 @@ def estimated(description: str, seconds: float) -> Iterator[None]:
         finally:
             done.set()
             ticker.join()
+
+
+def _has_terminal() -> bool:
+    """A worker process leaves it to its parent."""
+    from multiprocessing import parent_process
+
+    return os.isatty(2) and not parent_process()
 
 
 @cache

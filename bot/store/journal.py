@@ -56,6 +56,9 @@ class Journal:
         """As it was made at the filing."""
         return self.rankings.suggestion(id)
 
+    def count(self) -> int:
+        return int(self.database.value("select count(*) from suggestions where tracker = ?", self.tracker))
+
     def ids(self) -> set[ReportId]:
         return {row[0] for row in self.database.rows("select report from suggestions where tracker = ?", self.tracker)}
 

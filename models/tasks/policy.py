@@ -190,22 +190,22 @@ class Policy(Stateful):
 
     def _ranked(self, rows: Array) -> Array:
         """A fair sample of the rows on which to judge the first candidate's probability."""
-        return self._ripe(rows[rows["known"]])
+        return self._ripe(rows.compress(rows["known"]))
 
     def _ripe(self, rows: Array) -> Array:
         return np.compress(self.ledger.created_at.values[rows["position"]] <= self.ledger.now - self.ripe, rows)
 
     def _fit(self) -> tuple[Fits, Standing]:
         rows = self.record.visible()
-        ranked, ripe = self._ranked(rows[~np.isnan(rows["score"])]), self._ripe(rows)
-        sure = ripe[~np.isnan(ripe["confidence"])]
+        ranked, ripe = self._ranked(rows.compress(~np.isnan(rows["score"]))), self._ripe(rows)
+        sure = ripe.compress(~np.isnan(ripe["confidence"]))
         stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
         confidences, ages, right = sure["confidence"], np.arange(len(sure))[::-1], self._in_the_end(sure)
         weights = _emphasis(confidences)
         steady = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
         sudden = Calibration.fit(confidences, right, weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
         again = self._ripe(self.second_record.visible()[-SECOND_LOOKS:])
-        again = again[~np.isnan(again["confidence"])]
+        again = again.compress(~np.isnan(again["confidence"]))
         second = Calibration.fit(again["confidence"], again["right"], _emphasis(again["confidence"]), steady)
         lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
         return Fits(stated, steady, sudden, second), Standing(len(ripe), *(max(each, 0) for each in lacking))

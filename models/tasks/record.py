@@ -26,7 +26,8 @@ ROW = np.dtype(
     ]
 )
 """`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is the share of the
-comment that was borne out, and `right_after` the age of the report when it first was."""
+comment that was borne out, and `right_after` the age of the report when it first was. Rows are picked with `compress`
+and `take`, which are several times as quick on these as indexing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +60,8 @@ class Record(Stateful):
 
     def visible(self) -> Array:
         rows = self.latest()
-        rows = rows[rows["position"] != NONE]
-        return np.compress(self.ledger.visible.values[rows["position"]], rows)
+        rows = rows.compress(rows["position"] != NONE)
+        return rows.compress(self.ledger.visible.values[rows["position"]])
 
     def has_spoken(self, id: ReportId) -> bool:
         return id in self._guesses and self._guesses[id][1].spoke

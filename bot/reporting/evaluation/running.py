@@ -5,7 +5,7 @@ import multiprocessing
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, Future, ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -30,6 +30,8 @@ from models.tasks.registry import TASKS
 log = logging.getLogger(__name__)
 
 MOST_WORKERS = 8
+TITLES_COST, FIT_COST = 0.3, 0.02
+"""Roughly, as a share of the replay's time, to tell the time left. The fit is on all the reports."""
 
 
 class Opened(Protocol):
@@ -83,10 +85,8 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
             pool.submit(_in_worker, source, people.try_topic_model, run, plan.least_reports, *model, plan.thetas): run
             for run, model in product(reversed(runs), _topic_models(config, plan))
         }
-        with progress("Evaluating", "jobs") as update:
-            for count, job in enumerate(as_completed(jobs := [replayed, *titles, *fits]), 1):
-                job.result()
-                update(count, count / len(jobs))
+        costs = dict.fromkeys(titles, TITLES_COST) | {job: FIT_COST * run / SLICES for job, run in fits.items()}
+        _await(study, replayed, costs)
     finally:
         pool.shutdown(cancel_futures=True)
     runs = [run for run in runs if all(job.result() for job, its in fits.items() if its == run)]
@@ -102,6 +102,18 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
         if seeks
     }
     return Results(dict(ranks), ours | (titles[0].result() if titles else {}))
+
+
+def _await(study: Study, replayed: Future[None], costs: dict[Future[Any], float]) -> None:
+    """The replay, which costs 1, is followed report by report."""
+    pending = {replayed, *costs}
+    with progress("Evaluating", "jobs") as update:
+        while pending:
+            done, pending = wait(pending, 1, FIRST_EXCEPTION)
+            for job in done:
+                job.result()
+            spent = study.store.journal.count() / len(study.ledger) + sum(costs[job] for job in costs.keys() - pending)
+            update(len(costs) + 1 - len(pending), spent / (1 + sum(costs.values())))
 
 
 def _tell_what_is_left_out(plan: Plan) -> None:

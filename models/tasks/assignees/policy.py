@@ -118,8 +118,6 @@ class AssigneePolicy(Policy):
 
     def _ranked(self, rows: Array) -> Array:
         ledger, positions = self.ledger, rows["position"]
-        rows = rows[
-            rows["known"] & (ledger.state.values[positions] == State.FIXED.value) & ~ledger.in_bulk.values[positions]
-        ]
-        latest: Array = rows[np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-FIXES:]]
-        return latest
+        fixed = (ledger.state.values[positions] == State.FIXED.value) & ~ledger.in_bulk.values[positions]
+        rows = rows.compress(rows["known"] & fixed)
+        return rows.take(np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-FIXES:])
