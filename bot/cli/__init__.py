@@ -4,6 +4,7 @@ import os
 import sqlite3
 import sys
 import traceback
+from typing import Annotated
 
 import typer
 
@@ -27,6 +28,21 @@ for command in (
     *(operating.pause, operating.resume, operating.forget, operating.backup),
 ):
     app.command()(command)
+
+
+def _tell_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"triagist {version('triagist')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_tell_version, help="Show the version")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -109,3 +109,9 @@ def test_an_interrupted_migration_loses_nothing(upgraded, monkeypatch):
         patch.setitem(MIGRATIONS, last, killed)
         bot.status()
     assert differences(before, bot.status()) == []
+
+
+def test_the_command_tells_the_version_that_the_changelog_names_last():
+    latest = re.search(r"^## (\d\S+)", (FOLDER.parents[1] / "CHANGELOG.md").read_text(encoding="utf-8"), re.M)[1]
+    assert triagist("--version").stdout == f"triagist {latest}\n"
+    assert (FOLDER / f"{latest}.sqlite").exists()
