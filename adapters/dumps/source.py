@@ -51,8 +51,8 @@ def open_lines(path: Path, tell: Callable[[int], None] = lambda place: None) -> 
     try:
         with path.open("rb") as file:
             data = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-            text, place = io.TextIOWrapper(data, "utf-8-sig", newline=""), file.tell if file.seekable() else int
-            yield Lines(path, text, lambda: tell(place()))
+            text = io.TextIOWrapper(data, "utf-8-sig", newline="")
+            yield Lines(path, text, lambda characters: tell(file.tell() if file.seekable() else characters))
     except UnicodeDecodeError:
         raise NotUtf8(
             f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8), and unpack any archive but gzip."
@@ -64,14 +64,14 @@ def open_lines(path: Path, tell: Callable[[int], None] = lambda place: None) -> 
 class Lines:
     """A file's lines with their numbers; a long one comes in pieces. No more than one report's worth is let through."""
 
-    def __init__(self, path: Path, file: TextIO, on_report: Callable[[], None]) -> None:
+    def __init__(self, path: Path, file: TextIO, on_report: Callable[[int], None]) -> None:
         self.path = path
         self._on_report = on_report
         self.head = file.read(HEAD) + file.readline(CHUNK)
         """The start of the file, to tell its format by. It ends with a whole line, unless that is enormous."""
         self.number = 0
         self._pieces = _recut(chain(io.StringIO(self.head, ""), iter(partial(file.readline, CHUNK), "")))
-        self._size = 0
+        self._size = self._read = 0
         self._ended = True
 
     def __iter__(self) -> Iterator[str]:
@@ -84,8 +84,8 @@ class Lines:
             yield piece
 
     def end_report(self) -> None:
-        self._size = 0
-        self._on_report()
+        self._size, self._read = 0, self._read + self._size
+        self._on_report(self._read)
 
     def check_depth(self, depth: int) -> None:
         if depth > DEEPEST:

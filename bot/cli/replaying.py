@@ -20,7 +20,9 @@ def replay(
         list[Path] | None, typer.Argument(help="Files or folders; without any, the configured tracker")
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Write each report's suggestions here, as JSON Lines")] = None,
-    db: Annotated[Path | None, typer.Option(help="Keep the replay's database here")] = None,
+    db: Annotated[
+        Path | None, typer.Option(help="Keep the replay's database here, in place of an earlier replay's")
+    ] = None,
     report: Annotated[Path | None, typer.Option(help="Write a report here, as one HTML file")] = None,
     assignee_model: Annotated[str | None, typer.Option(help="The model that ranks people")] = None,
     duplicate_model: Annotated[str | None, typer.Option(help="The model that ranks earlier reports")] = None,

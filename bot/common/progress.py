@@ -25,14 +25,17 @@ Update = Callable[[int, float | None], None]
 
 @contextmanager
 def progress(description: str, unit: str = "reports", quiet: bool = False) -> Iterator[Update]:
+    started = time.monotonic()
     if quiet or not _has_terminal():
-        yield _logger(description, unit)
+        yield _logger(description, unit, started)
         return
     with _lock:
-        task = (bars := _bars()).add_task(description, total=None, count=0, unit=unit)
+        task = (bars := _bars()).add_task(description, total=None, count=0, unit=unit, left="")
         bars.start()
     try:
-        yield lambda count, share: bars.update(task, count=count, completed=share, total=share and 1)
+        yield lambda count, share: bars.update(
+            task, count=count, completed=share, total=1 if share else None, left=_left(started, share) if share else ""
+        )
     finally:
         with _lock:
             bars.remove_task(task)
@@ -69,33 +72,34 @@ def _has_terminal() -> bool:
 @cache
 def _bars() -> "Progress":
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
         TextColumn("{task.fields[count]:,} {task.fields[unit]}"),
-        TimeRemainingColumn(),
+        TextColumn("{task.fields[left]}"),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
     )
 
 
-def _logger(description: str, unit: str) -> Update:
-    started = time.monotonic()
-    logged_at = started - LOG_EVERY + LOG_FIRST
+def _logger(description: str, unit: str, started: float) -> Update:
+    """A line that cannot tell the time left is followed by the first that can."""
+    logged_at, has_told = started - LOG_EVERY + LOG_FIRST, True
 
     def update(count: int, share: float | None) -> None:
-        nonlocal logged_at
-        if time.monotonic() - logged_at >= LOG_EVERY:
-            logged_at = time.monotonic()
-            left = f" ({share:.0%}, {_spell((logged_at - started) * (1 - share) / share)} left)" if share else ""
+        nonlocal logged_at, has_told
+        if time.monotonic() - logged_at >= LOG_EVERY or (share and not has_told):
+            logged_at, has_told = time.monotonic(), bool(share)
+            left = f" ({share:.0%}, {_left(started, share)})" if share else ""
             log.info("%s: %s %s%s", description, f"{count:,}", unit, left)
 
     return update
 
 
-def _spell(seconds: float) -> str:
-    return f"about {seconds:.0f} s" if seconds < 90 else f"about {seconds / 60:.0f} min"
+def _left(started: float, share: float) -> str:
+    seconds = (time.monotonic() - started) * (1 - share) / share
+    return f"about {seconds:.0f} s left" if seconds < 90 else f"about {seconds / 60:.0f} min left"

@@ -60,7 +60,8 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
 
 
 def tallies_of(store: TrackerStore, task: str) -> Tallies:
-    return Tallies(store.database, store.key, task, (_record(store, task) or {}).get("by_line", False))
+    by_line = (_record(store, task) or {}).get("by_line", TASKS[task].subject != "report")
+    return Tallies(store.database, store.key, task, by_line)
 
 
 def _record(store: TrackerStore, task: str) -> dict[str, Any] | None:

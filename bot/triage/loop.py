@@ -41,13 +41,13 @@ class Loop(Stateful):
         self.lock = threading.Lock()
         """Held while the engine changes, or is consulted."""
 
-    def run(self, events: Sequence[Event], through: int, beat: Callable[[], None]) -> Results:
-        """Take in the events up to a position.
+    def run(self, events: Sequence[Event], through: int, beat: Callable[[int], None]) -> Results:
+        """Take in the events up to a position. After each, `beat` is told about how far in the log that is.
 
         All the texts are read first, so that another thread embeds them while the earlier ones are ranked.
         """
         results = Results([], [], set())
-        for event, query in [self._read(event) for event in events]:
+        for count, (event, query) in enumerate([self._read(event) for event in events], 1):
             if event.at >= self.ranked_from:
                 self.retrainer.keep_schedule(event, self.lock)
             with self.lock:
@@ -57,7 +57,7 @@ class Loop(Stateful):
                     with self.store.problems.isolating(event.id, "ranked"):
                         results.second_looks.extend(filter(None, [self.engine.look_again(event, query)]))
                 results.touched.update(self.engine.observe(event, query))
-            beat()
+            beat(self.position + (through - self.position) * count // len(events))
         self.position = through
         return results
 

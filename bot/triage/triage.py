@@ -19,6 +19,8 @@ from models.domain.reports import Report, ReportId
 
 CHUNK = 2000
 """Events that are read, and whose suggestions are committed, at a time."""
+FEW = 100
+"""No bar is drawn for fewer events."""
 EMBEDDED_AT_ONCE = 20_000
 """Older reports are embedded in the background, and found by their words meanwhile."""
 REDONE_AT_A_START, REDONE_AFTER_A_KILL = 1, 120
@@ -124,11 +126,16 @@ class Triage:
         loop.roster.refresh()
         if end - start > EMBEDDED_AT_ONCE and loop.ranked_from > -math.inf:
             self.embedder.defer(self.store.mirror.filing_time(EMBEDDED_AT_ONCE) or -math.inf)
-        with progress(f"Learning from {self.store.name}", "events", quiet=end - start < CHUNK) as update:
+        with progress(f"Learning from {self.store.name}", "events", quiet=end - start < FEW) as update:
+
+            def step(done: int) -> None:
+                beat()
+                update(done - start, (done - start) / (end - start))
+
             while loop.position < end:
                 began, through = time.perf_counter(), min(loop.position + CHUNK, end)
                 events = self.store.log.read(loop.position, through)
-                suggestions, second_looks, changed = loop.run(events, through, beat)
+                suggestions, second_looks, changed = loop.run(events, through, step)
                 erased |= any(isinstance(event, Hidden | Revised) for event in events)
                 touched |= changed.union(each.suggestion.id for each in second_looks) if through > judged else set()
                 self.embedder.flush(keep=self.writes)
@@ -143,7 +150,6 @@ class Triage:
                 ):
                     self._judge(loop, touched, judged)
                     self._save(loop, 0)
-                update(through - start, (through - start) / (end - start))
         self.embedder.defer(-math.inf)
         self._judge(loop, touched, judged)
         self._save(loop, 0 if erased else REDONE_AT_A_START)

@@ -1,7 +1,10 @@
 """Long work tells how far it is, and the time left."""
 
 import logging
+import os
 import re
+import signal
+import subprocess
 import time
 
 import pytest
@@ -9,7 +12,7 @@ from typer.testing import CliRunner
 
 from bot.cli import app
 from bot.common import progress
-from tests.harness import synthetic_history, write_history
+from tests.harness import COMMAND, synthetic_history, write_history
 
 
 @pytest.fixture
@@ -36,3 +39,21 @@ def test_an_estimate_that_is_overrun_never_claims_to_be_done(monkeypatch, told):
         while len(told("Upgrading")) < 3:
             time.sleep(0.01)
     assert set(told("Upgrading")) == {91}
+
+
+def test_a_short_replay_tells_its_progress_report_by_report(tmp_path, told):
+    history = write_history(tmp_path / "few.jsonl", synthetic_history(20))
+    assert not CliRunner().invoke(app, ["replay", str(history)]).exit_code
+    shares = told("Learning from")
+    assert (len(set(shares)) >= 20, shares[-1]) == (True, 100)
+
+
+def test_an_evaluation_that_is_interrupted_ends_quietly_with_its_workers(tmp_path):
+    history = write_history(tmp_path / "long.jsonl", synthetic_history(3000))
+    command = [*COMMAND, "evaluate", history, "--csv", tmp_path / "figures.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        next(line for line in process.stderr if re.search("Evaluating.*left", line))
+        os.killpg(process.pid, signal.SIGINT)
+        rest = process.stderr.read()  # ends once no worker holds the pipe
+    assert (process.returncode, "Traceback" in rest) == (130, False)
+    assert list(tmp_path.iterdir()) == [history]

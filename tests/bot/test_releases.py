@@ -71,6 +71,15 @@ def upgraded(tmp_path):
         yield Bot(tmp_path, double, base={}, tracker={"name": "ledgerly"}), double, then["status"]
 
 
+def test_an_old_comment_is_counted_by_its_names(upgraded):
+    bot, _, _ = upgraded
+    database = bot.store.database
+    database.write(
+        "update outcomes set spoke = 1, lines = 3, hit = 1, right_lines = 1 where task = 'assignees' and not shadow"
+    )
+    assert bot.status()["assignees"]["online"]["precision"] == pytest.approx(1 / 3)
+
+
 def test_a_live_bot_of_the_last_release_carries_on(upgraded):
     bot, double, before = upgraded
     with closing(sqlite3.connect(bot.folder / "triagist.db")) as old:

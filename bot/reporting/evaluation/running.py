@@ -1,11 +1,10 @@
 """Spreading an evaluation's fits over the processor's cores."""
 
 import logging
-import multiprocessing
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_EXCEPTION, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, Protocol
 
 from bot.common.errors import UserError
 from bot.common.progress import progress
+from bot.common.workers import workers
 from bot.config.schema import Config
 from bot.reporting.evaluation import duplicates, people
 from bot.reporting.evaluation.duplicates import Found
@@ -77,8 +77,7 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
     seeks = "duplicates" in plan.tasks and len(study.repeats) > 0
     if not runs and not seeks:
         return Results({}, {})
-    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS), multiprocessing.get_context("spawn"))
-    try:
+    with workers(min(os.cpu_count() or 1, MOST_WORKERS)) as pool:
         replayed = pool.submit(_replay, *source, plan.tasks)
         titles = [pool.submit(_in_worker, source, duplicates.try_title_models, config.parameters)] if seeks else []
         fits = {
@@ -87,8 +86,6 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
         }
         costs = dict.fromkeys(titles, TITLES_COST) | {job: FIT_COST * run / SLICES for job, run in fits.items()}
         _await(study, replayed, costs)
-    finally:
-        pool.shutdown(cancel_futures=True)
     runs = [run for run in runs if all(job.result() for job, its in fits.items() if its == run)]
     ranks: dict[Variant, dict[int, Array]] = defaultdict(dict)
     for model, run in product(TASKS["assignees"].models(config.task("assignees")), runs):
@@ -107,7 +104,7 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
 def _await(study: Study, replayed: Future[None], costs: dict[Future[Any], float]) -> None:
     """The replay, which costs 1, is followed report by report."""
     pending = {replayed, *costs}
-    with progress("Evaluating", "jobs") as update:
+    with progress("Evaluating", f"of {len(pending)} jobs") as update:
         while pending:
             done, pending = wait(pending, 1, FIRST_EXCEPTION)
             for job in done:
