@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from bot.reporting.silence import silence_of
@@ -52,7 +53,7 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
         "outbox": {"waiting": 0, "ready": 0, "posted": 0} | store.actions.counts(),
         "actions": store.actions.edit_counts(),
         "unmade_actions": unmade_of(store, UNMADE_NOTICE),
-        **{task: _task(store, task) for task in TASKS},
+        **store.database.read_each(partial(_task, store), list(TASKS)),
         "comments": asdict(figures.comments()),
         "live_comments": asdict(figures.comments(live=True)),
         "thumbs": {"up": up, "down": down},

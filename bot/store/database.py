@@ -3,10 +3,11 @@
 import math
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bot.common.errors import UserError
 from bot.common.progress import estimated
@@ -14,6 +15,8 @@ from bot.store.schema import MIGRATIONS, migrate
 
 if TYPE_CHECKING:
     from sqlite_utils import Database as Tables
+
+Result = TypeVar("Result")
 
 BUSY_SECONDS = 60
 COPIED, MIGRATED = 150e6, 40e6
@@ -55,6 +58,16 @@ class File:
         """The first column of the first row, or None."""
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
+
+    def read_each(self, read: Callable[[str], Result], names: Sequence[str]) -> dict[str, Result]:
+        """Side by side, each on a connection of its own, since SQLite sums without holding Python's lock."""
+
+        def run(name: str) -> Result:
+            with closing(self):
+                return read(name)
+
+        with ThreadPoolExecutor() as threads:
+            return dict(zip(names, threads.map(run, names), strict=True))
 
     def write(self, sql: str, *parameters: Any) -> int:
         """Returns how many rows changed."""

@@ -1,13 +1,11 @@
 """Finding handled reports, the newest first."""
 
 import re
-import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
 from bot.store.database import Database
-from bot.store.figures import of_model
-from bot.store.tallies import EVERY, SPOKEN
+from bot.store.tallies import SPOKEN
 from models.domain.reports import ReportId
 
 SAID = {
@@ -21,8 +19,6 @@ VERDICTS = {
     "open": "o.hit is null and not o.prompted",
     "prompted": "o.prompted",
 }
-_MEASURED = "filed_at, coalesce(reciprocal_rank, -1), coalesce(probability, -1)"
-"""What is not known is -1."""
 _MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
 
 
@@ -104,17 +100,6 @@ class History:
         sql = """select task, spoke, hit, reciprocal_rank, provisional, answer, prompted from outcomes
                  where tracker = ? and report = ? and not shadow"""
         return {task: Result(*rest) for task, *rest in self.database.rows(sql, self.tracker, id)}
-
-    def outcomes(self, task: str, model: str | None) -> list[sqlite3.Row]:
-        """Of one model, or of whichever was primary, with an answer. See `_MEASURED`."""
-        sql = f"""select {_MEASURED} from outcomes indexed by outcomes_in_time
-                  where tracker = ?1 and task = ?2 and {of_model(model)} and reciprocal_rank >= 0 and not prompted"""
-        return self.database.rows(sql, self.tracker, task, model)
-
-    def outcomes_since(self, task: str, since: float) -> list[sqlite3.Row]:
-        """Likewise of the primary's latest, with an answer or without."""
-        sql = f"select {_MEASURED} from ({EVERY}) where filed_at >= ?3 and not prompted"
-        return self.database.rows(sql, self.tracker, task, since)
 
     def first_guesses(self, task: str, count: int) -> list[tuple[str, str, str]]:
         """On each of the latest reports: whom it would name first, the title and the component."""

@@ -8,7 +8,9 @@ import re
 import pytest
 import requests
 
-from bot.reporting.quality.curves import Outcomes, precision_over_time
+from bot.reporting.quality.curves import means, precision_over_time
+from bot.store.database import Database
+from bot.store.stretches import Stretches
 from bot.store.tallies import Tally
 from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
 
@@ -98,15 +100,19 @@ def test_every_page_has_an_empty_state(double, tmp_path):
         assert all(requests.get(url + path).ok for path in ("", "try", "people", "backlog", "history.csv", "metrics"))
 
 
-def test_curves_of_a_record_worked_out_by_hand():
-    day = 86400
-    outcomes = Outcomes.of(
-        [*[(2, 0.5, 0.25)] * 40, *[(1, 1.0, 0.85)] * 40, *[(3, None, 0.85)] * 40, (61 * day, None, 0.85)]
+def test_curves_of_a_record_worked_out_by_hand(tmp_path):
+    rows = [*[(2, 0.5, 0.25)] * 40, *[(1, 1.0, 0.85)] * 40, *[(3, None, 0.85)] * 40, (61 * 86400, None, 0.85)]
+    database = Database(tmp_path / "triagist.db", create=True)
+    database.write_many(
+        """insert into outcomes (tracker, task, model, shadow, spoke, report, filed_at, reciprocal_rank, probability)
+           values ('tracker', 'task', 'model', 0, 0, ?, ?, ?, ?)""",
+        [(id, *row) for id, row in enumerate(rows)],
     )
+    stretches = Stretches(database, "tracker", "task")
     for if_answered, surest in ((True, 1), (False, 0.5)):
-        points = outcomes.calibration(0, if_answered)
+        points = means(stretches.by_probability(0, if_answered))
         assert [(point.x, point.y) for point in points] == [(0.25, 0), (pytest.approx(0.85), surest)]
-    points = outcomes.mrr_over_time(outcomes.stretches())
+    points = means(stretches.in_time(None, stretches.edges(80, 2)))
     assert [(point.y, point.count, point.dates) for point in points] == [(1, 40, (1, 1)), (0.5, 40, (2, 2))]
 
 

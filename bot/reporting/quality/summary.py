@@ -7,10 +7,11 @@ from typing import Any
 
 from bot.reporting.forecast import Forecast, forecast
 from bot.reporting.quality.charts import Axis, Chart, Point, Series
-from bot.reporting.quality.curves import Outcomes, precision_over_time
+from bot.reporting.quality.curves import means, precision_over_time, stretch_count
 from bot.reporting.status import status_of, tallies_of
 from bot.store.figures import Figures
 from bot.store.history import History
+from bot.store.stretches import Stretches
 from bot.store.tallies import Tally
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import Person
@@ -57,23 +58,23 @@ class Quality:
 
 def quality_of(store: TrackerStore) -> Quality:
     status, since = status_of(store), store.mirror.filing_time(LATELY) or -math.inf
-    tasks = {task: _task_quality(store, task, status[task], since) for task in TASKS if not status[task]["idle"]}
+    working = [task for task in TASKS if not status[task]["idle"]]
+    tasks = store.database.read_each(lambda task: _task_quality(store, task, status[task], since), working)
     ranked = max(status[task]["online"]["rankings"] for task in TASKS)
     return Quality(status, tasks, ranked, min(LATELY, ranked))
 
 
 def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since: float) -> TaskQuality:
-    history = History(store.database, store.key)
-    primary, recent = Outcomes.of(history.outcomes(task, None)), Outcomes.of(history.outcomes_since(task, since))
+    stretches = Stretches(store.database, store.key, task)
     tallies, record, of_people = tallies_of(store, task), status["record"] or {}, TASKS[task].subject == "person"
     months = tallies.by_month() if status["in_comments"] else {}
     components = [(name, tally) for name, tally in tallies.by_component(LATELY).items() if name and tally.cases]
     return TaskQuality(
         _acceptance(list(months.values()), record.get("precision", TASKS[task].defaults.precision)),
-        _over_time(store, task, status, primary),
+        _over_time(store, task, status, stretches),
         dict(reversed(months.items())),
         forecast(tallies, tallies.scored(), record),
-        _calibration(recent.calibration(since, if_answered=of_people)),
+        _calibration(means(stretches.by_probability(since, if_answered=of_people))),
         sorted(components, key=lambda each: -each[1].cases)[:ROWS],
         _loads(store, task, since) if of_people else [],
     )
@@ -92,12 +93,12 @@ def _calibration(points: list[Point]) -> Chart | None:
     return Chart(Axis.linear("Stated probability"), Axis.linear("Right"), series, form="{:.0%}") if points else None
 
 
-def _over_time(store: TrackerStore, task: str, status: dict[str, Any], primary: Outcomes) -> Chart | None:
-    edges, history = primary.stretches(), History(store.database, store.key)
-    models = {status["model"]: primary} | {
-        name: Outcomes.of(history.outcomes(task, name)) for name in status["shadows"]
-    }
-    series = [Series(name, outcomes.mrr_over_time(edges)) for name, outcomes in models.items()]
+def _over_time(store: TrackerStore, task: str, status: dict[str, Any], stretches: Stretches) -> Chart | None:
+    cases = status["online"]["cases"]
+    edges = stretches.edges(cases, stretch_count(cases))
+    models = {name: stretches.in_time(name, edges) for name in status["shadows"]}
+    models = {status["model"]: (primary := stretches.in_time(None, edges))} | models
+    series = [Series(name, means(each)) for name, each in models.items()]
     if not series[0].points:
         return None
     retrains = [
@@ -105,7 +106,7 @@ def _over_time(store: TrackerStore, task: str, status: dict[str, Any], primary: 
         for each in Figures(store.database, store.key).retrains()
         if (each.task, each.model, each.result) == (task, status["model"], "adopted")
     ]
-    across = Axis.of_time("Filed", primary.filed_at[0], primary.filed_at[-1])
+    across = Axis.of_time("Filed", primary[0].first, primary[-1].last)
     return Chart(across, Axis.linear("MRR@10", form="{:.1f}"), series, retrains, "Retrained")
 
 
