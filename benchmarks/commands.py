@@ -41,7 +41,7 @@ def convert(history: Path, sizes: str = "300,30000", write: bool = False) -> Non
 
 
 @app.command()
-def bot(history: Path, sizes: str = "300,4000", write: bool = False) -> None:
+def bot(history: Path, sizes: str = "300,3000", write: bool = False) -> None:
     """A first sync from each tracker's double, which shares the processor, and the commands that follow."""
     parts = [read(history, size) for size in sizes.split(",")]
     columns = [dict(_life(part)) for part in parts]
@@ -78,6 +78,9 @@ def _life(rows: Rows) -> Iterator[tuple[str, float]]:
                 yield "`forget`", wait(folder, f"forget {rows[len(rows) // 2]['id']}")
                 yield "`backup`", wait(folder, "backup copy.db")
                 yield "`replay --report`, the dry-run report", wait(folder, "replay --report report.html")
+                with (folder / "history.jsonl").open("w", encoding="utf-8") as file:
+                    FORMATS["history file"](rows, file)
+                yield "`evaluate`", wait(folder, "evaluate history.jsonl --least-reports 5")
 
 
 def read(history: Path, size: str) -> Rows:

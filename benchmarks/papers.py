@@ -1,11 +1,9 @@
 """Run `triagist evaluate` on several histories, and lay the results out as the papers do."""
 
 import csv
-import gzip
 import subprocess
 import sys
 import tempfile
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +28,6 @@ Figures = dict[tuple[str, str, str], str]
 
 def main(
     histories: list[Path],
-    first: Annotated[int | None, typer.Option(help="Use only this many reports of each")] = None,
     people_only: Annotated[list[str] | None, typer.Option(help="A history whose duplicate figures mislead")] = None,
     keep: Annotated[Path | None, typer.Option(help="A folder for each evaluation's CSV and page")] = None,
     write: bool = False,
@@ -38,7 +35,7 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         names = {path.name.partition(".")[0]: path for path in histories}
         results = {
-            name: evaluate(path, first, name in (people_only or ()), (keep or Path(folder)) / name)
+            name: evaluate(path, name in (people_only or ()), (keep or Path(folder)) / name)
             for name, path in names.items()
         }
     rows = [
@@ -59,12 +56,10 @@ def main(
     publish("findings", table(["Finding", *results], rows), write)
 
 
-def evaluate(history: Path, first: int | None, people_only: bool, stem: Path) -> Figures:
-    part, figures, page = (stem.with_suffix(suffix) for suffix in (".jsonl", ".csv", ".html"))
-    with gzip.open(history, "rb") as lines:
-        part.write_bytes(b"".join(islice(lines, first)))
+def evaluate(history: Path, people_only: bool, stem: Path) -> Figures:
+    figures, page = (stem.with_suffix(suffix) for suffix in (".csv", ".html"))
     options = ["--csv", str(figures), "--html", str(page), *(["--task", "assignees"] if people_only else [])]
-    subprocess.run([sys.executable, "-m", "bot", "evaluate", part, *options], check=True, stdout=sys.stderr)
+    subprocess.run([sys.executable, "-m", "bot", "evaluate", history, *options], check=True, stdout=sys.stderr)
     with figures.open(encoding="utf-8-sig") as file:
         return {(row["table"], row["row"], row["column"]): row["value"] for row in csv.DictReader(file)}
 
