@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import time
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -51,7 +52,10 @@ def test_a_short_replay_tells_its_progress_report_by_report(tmp_path, told):
 def test_an_evaluation_that_is_interrupted_ends_quietly_with_its_workers(tmp_path):
     history = write_history(tmp_path / "long.jsonl", synthetic_history(3000))
     command = [*COMMAND, "evaluate", history, "--csv", tmp_path / "figures.csv"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits that it is ignored
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed
+    ) as process:
         next(line for line in process.stderr if re.search("Evaluating.*left", line))
         os.killpg(process.pid, signal.SIGINT)
         rest = process.stderr.read()  # ends once no worker holds the pipe

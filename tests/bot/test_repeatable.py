@@ -47,7 +47,7 @@ def live_through(rows, double, bot, chance, monkeypatch):
         mishap, steps = chance.choice(["stop", "kill", "kill", "loss"]), iter(range(chance.randrange(1, 40), -1, -1))
 
         def fragile(loop, events, through, beat, steps=steps):
-            def step():
+            def step(position):
                 if not next(steps, 1):
                     raise Kill
 
