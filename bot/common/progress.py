@@ -34,7 +34,7 @@ def progress(description: str, unit: str = "reports", quiet: bool = False) -> It
         bars.start()
     try:
         yield lambda count, share: bars.update(
-            task, count=count, completed=share, total=1 if share else None, left=_left(started, share) if share else ""
+            task, count=count, completed=share, total=1 if share else None, left=_left(started, share)
         )
     finally:
         with _lock:
@@ -92,14 +92,18 @@ def _logger(description: str, unit: str, started: float) -> Update:
 
     def update(count: int, share: float | None) -> None:
         nonlocal logged_at, has_told
-        if time.monotonic() - logged_at >= LOG_EVERY or (share and not has_told):
-            logged_at, has_told = time.monotonic(), bool(share)
-            left = f" ({share:.0%}, {_left(started, share)})" if share else ""
-            log.info("%s: %s %s%s", description, f"{count:,}", unit, left)
+        left = _left(started, share)
+        if time.monotonic() - logged_at >= LOG_EVERY or (left and not has_told):
+            logged_at, has_told = time.monotonic(), bool(left)
+            log.info("%s: %s %s%s", description, f"{count:,}", unit, left and f" ({share:.0%}, {left})")
 
     return update
 
 
-def _left(started: float, share: float) -> str:
-    seconds = (time.monotonic() - started) * (1 - share) / share
+def _left(started: float, share: float | None) -> str:
+    """Nothing at the very start, when getting ready would be taken for the pace."""
+    spent = time.monotonic() - started
+    if not share or (share < 0.01 and spent < LOG_EVERY):
+        return ""
+    seconds = spent * (1 - share) / share
     return f"about {seconds:.0f} s left" if seconds < 90 else f"about {seconds / 60:.0f} min left"

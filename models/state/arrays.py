@@ -1,5 +1,6 @@
 """NumPy helpers for state that grows one report at a time."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -135,11 +136,11 @@ class Codes(Stateful, Generic[Name]):
 
 def best(scores: Array, count: int) -> Array:
     """Indexes of the highest positive scores, best first; of equals, the earlier."""
-    sample = scores[:: max(len(scores) // (count * 100), 1)]  # its floor is no higher, and spares a long partition
+    sample = scores[:: math.isqrt(len(scores) // count) or 1]  # its floor is no higher, and spares a long partition
     sample = sample[sample > 0]  # and many zeros would make it ten times as slow
     floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
     kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
-    if len(kept) > 4 * count:
+    if len(kept) > count:
         kept = kept[scores[kept] >= np.partition(scores[kept], -count)[-count]]
     return kept[np.argsort(-scores[kept], kind="stable")[:count]]
 

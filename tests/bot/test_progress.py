@@ -61,3 +61,16 @@ def test_an_evaluation_that_is_interrupted_ends_quietly_with_its_workers(tmp_pat
         rest = process.stderr.read()  # ends once no worker holds the pipe
     assert (process.returncode, "Traceback" in rest) == (130, False)
     assert list(tmp_path.iterdir()) == [history]
+
+
+def test_no_time_is_told_from_the_first_moments(monkeypatch, caplog):
+    monkeypatch.setattr(progress, "LOG_FIRST", 0)
+    monkeypatch.setattr(progress, "_has_terminal", lambda: False)
+    caplog.set_level(logging.INFO, progress.log.name)
+    with progress.progress("Counting") as update:
+        for count in (1, 2, 500, 600):
+            update(count, count / 1000)
+    assert [each.partition(", about")[0] for each in caplog.messages] == [
+        "Counting: 1 reports",
+        "Counting: 500 reports (50%",
+    ]
