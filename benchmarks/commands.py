@@ -27,7 +27,7 @@ app = typer.Typer()
 @app.command()
 def convert(history: Path, sizes: str = "300,30000", write: bool = False) -> None:
     """Each format, written from the history's first reports."""
-    parts, rows = [read(history, size) for size in sizes.split(",")], []
+    parts, rows = [read(history, int(size)) for size in sizes.split(",")], []
     with tempfile.TemporaryDirectory() as folder:
         for name, export in FORMATS.items():
             cells = []
@@ -43,7 +43,7 @@ def convert(history: Path, sizes: str = "300,30000", write: bool = False) -> Non
 @app.command()
 def bot(history: Path, sizes: str = "300,3000", write: bool = False) -> None:
     """A first sync from each tracker's double, which shares the processor, and the commands that follow."""
-    parts = [read(history, size) for size in sizes.split(",")]
+    parts = [read(history, int(size)) for size in sizes.split(",")]
     columns = [dict(_life(part)) for part in parts]
     rows = [[name, *(f"{column[name]:.1f} s" for column in columns)] for name in columns[0]]
     publish("commands", table(["Command", *(f"{len(part):,} reports" for part in parts)], rows), write)
@@ -83,9 +83,9 @@ def _life(rows: Rows) -> Iterator[tuple[str, float]]:
                 yield "`evaluate`", wait(folder, "evaluate history.jsonl --least-reports 5")
 
 
-def read(history: Path, size: str) -> Rows:
+def read(history: Path, size: int) -> Rows:
     with gzip.open(history, "rt", encoding="utf-8") as lines:
-        return list(map(json.loads, islice(lines, int(size))))
+        return list(map(json.loads, islice(lines, size)))
 
 
 def wait(folder: Path, command: str) -> float:

@@ -2,18 +2,19 @@
 
 import resource
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from unittest.mock import patch
 
 import numpy as np
 import typer
 
 from adapters.dumps.history import Row, to_record
+from benchmarks.commands import read
 from benchmarks.large import DIMENSIONS, open_bot
 from benchmarks.resampling import resample
 from benchmarks.tables import publish, table
@@ -41,18 +42,20 @@ def main(
     """The peak includes saving a checkpoint. It is a restarted daemon's if the folder has the database already."""
     start_logging()
     bot = open_bot(folder / str(size), histories, size)
-    some = islice(resample(histories, SMALL + ADDITIONS), SMALL, None)
-    fresh = [
-        replace(to_record(Row.model_validate(row)).report, id=-row["id"], created_at=bot.store.now()) for row in some
-    ]
-    for report in fresh[:20]:
+    for report in as_new(bot, read(histories[0], QUERIES)):
         bot.triage.consult(report)
     with patch("bot.triage.triage.REDONE_AT_A_START", 0):
         bot.triage.save()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    rows = [["Peak memory, mapped files included", f"{peak:.1f} GiB", "", ""]]
+    rows = [["Peak memory, mapped files included", f"{peak:.2f} GiB", "", ""]]
+    fresh = as_new(bot, islice(resample(histories, SMALL + ADDITIONS), SMALL, None))
     rows += [suggesting(bot, histories, size, fresh[:QUERIES]), adding(bot, histories, fresh)]
     publish("million", table([f"The daemon at {size:,} reports", "Measured", "Beside", "Ratio"], rows), write)
+
+
+def as_new(bot: Bot, rows: Iterable[dict[str, Any]]) -> list[Report]:
+    reports = (to_record(Row.model_validate(row)).report for row in rows)
+    return [replace(report, id=-number, created_at=bot.store.now()) for number, report in enumerate(reports, 1)]
 
 
 def seconds(work: Callable[[], object]) -> float:

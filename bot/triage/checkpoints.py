@@ -22,10 +22,10 @@ from models.state.arrays import Array, Rows
 log = logging.getLogger(__name__)
 
 LARGE = 8 << 20
-BLOCK = 1 << 16
+BLOCK = 1 << 13
 """Rows that are compared at a time."""
 ROOM = 1.25
-"""A large column's file has room to grow by this factor. Until it is used, that takes no disk."""
+"""A stored column has room to grow by this factor. Until it is used, that takes no disk or memory."""
 UNREADABLE = (BadZipFile, EOFError, KeyError, NotImplementedError, OSError, TypeError, ValueError)
 
 
@@ -89,6 +89,9 @@ class Checkpoint:
             buffer = np.asarray(np.load(self._beside(suffix), mmap_mode="c"))
         else:
             count = len(buffer := file[place])
+            if grows:  # or every column would be copied at the first report, and leave a hole in memory
+                rows, buffer = buffer, np.empty((int(count * ROOM), *buffer.shape[1:]), buffer.dtype)
+                buffer[:count] = rows
         return Rows(buffer, count) if grows else buffer[:count]
 
     def _store(self, place: str, array: Array | Rows) -> tuple[str, int]:
