@@ -1,6 +1,7 @@
 """The triage loop. The daemon and a replay both run it; they differ only in where the log's events came from."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -46,8 +47,9 @@ class Loop(Stateful):
 
         All the texts are read first, so that another thread embeds them while the earlier ones are ranked.
         """
-        results = Results([], [], set())
-        for count, (event, query) in enumerate([self._read(event) for event in events], 1):
+        results, waiting = Results([], [], set()), deque(map(self._read, events))
+        for count in range(1, len(events) + 1):
+            event, query = waiting.popleft()  # a query that has been ranked holds arrays as long as the tracker
             if event.at >= self.ranked_from:
                 self.retrainer.keep_schedule(event, self.lock)
             with self.lock:

@@ -1,7 +1,7 @@
 """The searchable text of a tracker's reports, shared by all its rankers."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -76,6 +76,10 @@ class Corpus(Stateful):
         self.traces.put(position, reading.trace_key)
         self.areas.put(position, reading.area_key)
 
+    def stored_vector(self, id: ReportId) -> Array | None:
+        position = self.ledger.positions.get(id)
+        return None if position is None else self.vectors.get(position)
+
 
 class Query:
     """One report's searches, each run once however many rankers ask. Good until the ledger next changes."""
@@ -84,7 +88,8 @@ class Query:
         self.corpus = corpus
         self.report = report
         self.reading: Reading = read(report, corpus.forms)
-        self.vector = self._stored_vector if keeps_vector else corpus.embed(report, self.reading.gist, joining)
+        stored = partial(corpus.stored_vector, report.id)
+        self.vector = stored if keeps_vector else corpus.embed(report, self.reading.gist, joining)
         self._cosines: dict[str, Array] = {}
 
     @cached_property
@@ -247,10 +252,6 @@ class Query:
         exact = {term(each) for each in (*map(str.casefold, clues.frames), *map(error_key, clues.errors))}
         is_longer = len(self.terms.difference(old.tolist())) >= max(NEWS, NEWS_SHARE * len(old))
         return is_longer or bool(exact.difference(self.corpus.indexes["clues"].bag(position).terms.tolist()))
-
-    def _stored_vector(self) -> Array | None:
-        position = self.corpus.ledger.positions.get(self.report.id)
-        return None if position is None else self.corpus.vectors.get(position)
 
     def _cosine(self, field: str, position: int) -> float:
         return self.corpus.indexes[field].exact_cosine(self.reading.bags[field], position)

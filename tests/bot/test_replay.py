@@ -4,11 +4,15 @@ import json
 import re
 import subprocess
 import sys
+import weakref
 
 import pytest
+from typer.testing import CliRunner
 
+from bot.cli import app
 from bot.cli.options import open_app
 from bot.reporting.quality.summary import quality_of
+from models.tasks.engine import Engine
 from tests.harness import QUICK, cut_off, read_lines, synthetic_history, toml, triagist, write_history
 from tests.shared import history, shared
 
@@ -128,3 +132,18 @@ def test_replay_of_the_configured_tracker_writes_nothing_to_it(bot, double):
     assert len(lines) == 161
     assert lines[-1]["assignees"][0]["login"].startswith("dev")
     assert not writes
+
+
+def test_the_searches_of_a_ranked_report_are_let_go_at_once(tmp_path, monkeypatch):
+    """Each is as long as the tracker, so a whole chunk's would take gigabytes on a large one."""
+    ranked, alive, triage = weakref.WeakSet(), [], Engine.triage
+
+    def counting(engine, query):
+        ranked.add(query)
+        alive.append(len(ranked))
+        return triage(engine, query)
+
+    monkeypatch.setattr(Engine, "triage", counting)
+    history = write_history(tmp_path / "history.jsonl", synthetic_history(60))
+    assert not CliRunner().invoke(app, ["replay", str(history)]).exit_code
+    assert (len(alive), max(alive) <= 3) == (60, True)
