@@ -41,7 +41,7 @@ def convert(history: Path, sizes: str = "300,30000", write: bool = False) -> Non
 
 
 @app.command()
-def bot(history: Path, sizes: str = "300,2000", write: bool = False) -> None:
+def bot(history: Path, sizes: str = "300,1500", write: bool = False) -> None:
     """A first sync from each tracker's double, which shares the processor, and the commands that follow."""
     parts = [read(history, int(size)) for size in sizes.split(",")]
     columns = [dict(_life(part)) for part in parts]
