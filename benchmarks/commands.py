@@ -74,7 +74,6 @@ def _life(rows: Rows) -> Iterator[tuple[str, float]]:
             yield f"First sync of {name}, with learning", wait(folder, "run --once")
             yield f"`run --once` on {name}, nothing new", wait(folder, "run --once")
             if name == "GitHub":
-                yield "`backlog`", wait(folder, "backlog")
                 yield "`forget`", wait(folder, f"forget {rows[len(rows) // 2]['id']}")
                 yield "`backup`", wait(folder, "backup copy.db")
                 yield "`replay --report`, the dry-run report", wait(folder, "replay --report report.html")
