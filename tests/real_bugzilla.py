@@ -136,7 +136,7 @@ class RealBugzilla:
 
     def bot_comments(self, id):
         texts = (comment["text"] for comment in self._read_comments(id) if comment["creator"] == self.login)
-        return [text for text in texts if not text.lstrip().startswith("*** ")]  # Bugzilla's notes on duplicates
+        return [text for text in texts if not text.endswith(" ***")]  # Bugzilla's notes on duplicates
 
     def attach(self, id, text, by=None, name="log.txt", *, content_type="text/plain", patch=False):
         data = b64encode(text.encode() if isinstance(text, str) else text).decode()

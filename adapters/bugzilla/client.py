@@ -127,12 +127,13 @@ class Client:
         except (Declined, Denied, NoMethod):
             return None
 
-    def read_next_statuses(self, status: str) -> list[str]:
-        """Where the workflow lets a bug go from this status. `getbugfields` gives only names."""
+    def read_next_statuses(self, status: str) -> dict[str, bool]:
+        """The workflow's steps from this status map each new status to whether it needs a comment."""
 
-        def read(api: Bugzilla) -> list[str]:
-            values = api._backend._get("/field/bug/bug_status")["fields"][0]["values"]
-            return [to["name"] for value in values if value["name"] == status for to in value["can_change_to"]]
+        def read(api: Bugzilla) -> dict[str, bool]:
+            values = api._backend._get("/field/bug/bug_status")["fields"][0]["values"]  # `getbugfields` lacks the steps
+            steps = (step for value in values if value["name"] == status for step in value["can_change_to"])
+            return {step["name"]: bool(step.get("comment_required")) for step in steps}
 
         return self._call("reading the workflow", read)
 

@@ -6,6 +6,14 @@ from collections.abc import Iterator, Sequence
 from adapters.bugzilla.history import Json, Timeline, parse_time
 from adapters.bugzilla.people import is_same_login
 
+DUPLICATE_COMMENT = "A triager marked this as a duplicate."
+"""Every duplicate mark carries this comment, since two parameters and the workflow can each require one.
+
+Bugzilla joins it to its own note on the bug, so it adds no further comment or mail.
+"""
+ASSIGNMENT_COMMENT = "A triager confirmed the assignee."
+"""A change of status carries this comment if the workflow requires one."""
+
 _DUPLICATE_NOTE = re.compile(
     r"^\*\*\* (?:This \w+|\w+ \d+) has been marked as a duplicate of (?:this \w+\.|(?:\w+ )?\d+) \*\*\*\r?$",
     re.MULTILINE | re.IGNORECASE,
@@ -17,11 +25,14 @@ Reply = tuple[float, str, str]
 
 
 def read_replies(comments: Sequence[Json]) -> Iterator[Reply]:
-    """The public, dated comments after the description, without the notes that Bugzilla writes on duplicates."""
+    """The replies are the public, dated comments after the description.
+
+    Bugzilla's notes on duplicates are left out, and so are the comments that we send with edits.
+    """
     for comment in comments:
         if comment.get("count") != 0 and not comment.get("is_private") and (at := _read_time(comment)) is not None:
             text, notes = _DUPLICATE_NOTE.subn("", comment.get("text") or "")
-            if text.strip() or not notes:
+            if (text.strip() or not notes) and text.strip() not in (DUPLICATE_COMMENT, ASSIGNMENT_COMMENT):
                 yield at, str(comment.get("creator") or ""), text.strip() if notes else text
 
 

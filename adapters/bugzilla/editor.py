@@ -3,6 +3,7 @@
 from contextlib import suppress
 from time import monotonic, sleep
 
+from adapters.bugzilla.comments import ASSIGNMENT_COMMENT, DUPLICATE_COMMENT
 from adapters.bugzilla.errors import Declined
 from adapters.bugzilla.history import Json, Timeline, rewind
 from adapters.bugzilla.moves import plan_move
@@ -70,10 +71,10 @@ class Editor:
 
     def _start(self, bug: Json, login: str) -> Json:
         """Assigning a bug to whoever has it leaves no trace, so the status records that the default was chosen."""
-        reachable = () if bug["resolution"] else self._client.read_next_statuses(bug["status"])
+        reachable = {} if bug["resolution"] else self._client.read_next_statuses(bug["status"])
         for status in TAKEN:
             if status in reachable:
-                return {"status": status}
+                return {"status": status} | ({"comment": {"body": ASSIGNMENT_COMMENT}} if reachable[status] else {})
         raise self._reject(
             bug["id"],
             f"{login} already has it as the component's default assignee, and its status cannot go from "
@@ -86,7 +87,7 @@ class Editor:
             raise self._reject(bug["id"], f"it is already resolved as {bug['resolution']}. Reopen it first.")
         if not (original.isdecimal() and self._reader.visibility.select([int(original)])):
             raise self._reject(bug["id"], "the original is not a public bug. Choose another.")
-        return {"dupe_of": int(original)}
+        return {"dupe_of": int(original), "comment": {"body": DUPLICATE_COMMENT}}
 
     def _move(self, bug: Json, product: str, component: str) -> Json:
         products = self._client.read_products(self._reader.products, with_versions=True)

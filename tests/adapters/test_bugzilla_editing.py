@@ -3,7 +3,7 @@
 import pytest
 
 from adapters.bugzilla import editor
-from adapters.bugzilla.comments import read_replies
+from adapters.bugzilla.comments import ASSIGNMENT_COMMENT, DUPLICATE_COMMENT, read_replies
 from adapters.tracker import BadKey, Choices, Edit, RateLimited, Refused, Rejected, Unavailable
 from models.domain.events import Assigned, Labelled, Moved, Resolved
 from tests.doubles.base import Fault
@@ -39,7 +39,11 @@ def get_assignee(site, id):
     [
         (Edit("assign", 2, ALICE), {"assigned_to": ALICE}, [Assigned(0, 2, "alice")]),
         (Edit("assign", 2, DORA), {"status": "IN_PROGRESS"}, [Assigned(0, 2, "dora")]),
-        (Edit("duplicate", 2, 1), {"dupe_of": 1}, [Resolved(0, 2, "duplicate", None, 1)]),
+        (
+            Edit("duplicate", 2, 1),
+            {"dupe_of": 1, "comment": {"body": DUPLICATE_COMMENT}},
+            [Resolved(0, 2, "duplicate", None, 1)],
+        ),
         (
             Edit("component", 2, "Net", "Widget"),
             {"component": "Net", "reset_assigned_to": True},
@@ -70,6 +74,31 @@ def test_a_default_assignee_is_chosen_only_where_the_workflow_can_record_it(site
     with pytest.raises(Rejected, match="already has it as the component's default assignee"):
         tracker.edit(Edit("assign", 2, DORA))
     assert site.edits == [(1, {"status": "ASSIGNED"})]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"comment_on_duplicate": True},
+        {"comment_on_resolution": True},
+        {"comment_on_steps": {("CONFIRMED", "RESOLVED")}},
+    ],
+)
+def test_a_duplicate_is_marked_in_one_write_where_a_comment_is_required(site, rule):
+    vars(site).update(rule)
+    tracker = connect(site)
+    tracker.edit(Edit("duplicate", 2, 1))
+    assert read_changes(tracker, 2) == [Resolved(0, 2, "duplicate", None, 1)]
+    assert (count_writes(site), len(site.bugs[2].comments), tracker.find_comment(2)) == (1, 2, None)
+
+
+def test_a_change_of_status_has_a_comment_only_where_the_workflow_requires_one(site):
+    tracker = connect(site)
+    tracker.edit(Edit("assign", 1, DORA))
+    site.comment_on_steps.add(("CONFIRMED", "IN_PROGRESS"))
+    tracker.edit(Edit("assign", 2, DORA))
+    assert (site.bot_comments(1), site.bot_comments(2), count_writes(site)) == ([], [ASSIGNMENT_COMMENT], 2)
+    assert (read_changes(tracker, 2), tracker.find_comment(2)) == ([Assigned(0, 2, "dora")], None)
 
 
 def test_the_notes_on_a_duplicate_are_no_ones_comments(site):
@@ -152,7 +181,6 @@ def test_a_move_to_another_product_picks_a_version_and_a_milestone_of_its_own(si
         (Edit("duplicate", 2, 3), "duplicate loop"),
         (Edit("duplicate", 2, 99), "not a public bug"),
         (Edit("duplicate", 2, "alias"), "not a public bug"),
-        (Edit("duplicate", 2, 1), "specify a comment"),
         (Edit("duplicate", 3, 1), "already resolved as DUPLICATE"),
         (Edit("component", 2, "Nowhere", "Widget"), "There is no component named 'Nowhere'"),
         (Edit("component", 2, "Rate limiting", "Widget"), "'Rate limiting' is not active"),
@@ -169,7 +197,6 @@ def test_what_only_this_edit_is_refused_is_rejected(site, edit, words):
     site.set_default("Rate limiting", "erin")
     site.retire_component("Rate limiting")
     site.remove_label("old")
-    site.comment_on_duplicate = True
     with pytest.raises(Rejected, match=words):
         connect(site, products=["Widget"]).edit(edit)
     assert site.edits == [] and count_writes(site) <= 1

@@ -33,10 +33,13 @@ def test_a_bugs_life_is_read_back_with_and_without_a_key(site):
     original = site.file("Original", assignee="alice")
     id = site.file("First title", "Stëps 💥", component="UI")
     site.assign(id, "alice")
+    time.sleep(1)  # Bugzilla lists the changes of one second in any order.
     site.fix(id, "bob")
+    time.sleep(1)
     site.reopen(id)
-    time.sleep(1)  # changes within one second have no order
+    time.sleep(1)
     site.change(id, "alice", summary="Second title", component="Net", reset_assigned_to=True, op_sys="Linux")
+    time.sleep(1)
     site.change(id, "bob", dupe_of=original)
     site.disable("dora")
     tracker = connect(site)

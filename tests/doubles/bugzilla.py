@@ -84,6 +84,8 @@ class BugzillaDouble(Double):
         self.bot_groups = ["editbugs"]
         self.editable = set()  # products that grant editbugs to one of the bot's groups
         self.comment_on_duplicate = False  # commentonduplicate
+        self.comment_on_resolution = False  # commentonchange_resolution
+        self.comment_on_steps = set()  # The workflow requires a comment for these pairs of an old and a new status.
         self.mail_fails = False  # an edit lands, and is answered with an error
         self.edits = []  # (id, the fields sent) for each request that changed a bug
         self.email_filter = email_filter  # anonymous replies lose domains, except in history
@@ -210,9 +212,9 @@ class BugzillaDouble(Double):
         self._resolve(id, resolution, login)
 
     @locked
-    def mark_duplicate(self, id, original, login="triager"):
+    def mark_duplicate(self, id, original, login="triager", text=""):
         self._resolve(id, "DUPLICATE", login, original=original)
-        self._note(id, f"\n\n*** This bug has been marked as a duplicate of bug {original} ***", login)
+        self._note(id, f"{text}\n\n*** This bug has been marked as a duplicate of bug {original} ***", login)
         if original in self.bugs:
             self._note(original, f"*** Bug {id} has been marked as a duplicate of this bug. ***", login)
 

@@ -174,8 +174,11 @@ class Call:
     def field(self, name):
         used = {"op_sys": "op_sys", "rep_platform": "platform", "bug_severity": "severity", "keywords": "keywords"}
         if name == "bug_status":
-            steps = self.site.workflow.items()
-            values = [{"name": old, "can_change_to": [{"name": each} for each in new]} for old, new in steps]
+            required = self.site.comment_on_steps
+            values = [
+                {"name": old, "can_change_to": [{"name": to, "comment_required": (old, to) in required} for to in new]}
+                for old, new in self.site.workflow.items()
+            ]
             return {"fields": [{"name": name, "values": values}]}
         if name in used:
             values = self.site.list_values(used[name])

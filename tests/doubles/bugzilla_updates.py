@@ -24,6 +24,7 @@ class Update:
     def __init__(self, site, bug, sent, check):
         self.site, self.bug, self.check = site, bug, check
         self.sent = {name: value for name, value in sent.items() if name != "ids"}
+        self.comment = sent.get("comment", {}).get("body", "").strip()
 
     def run(self):
         site, bug = self.site, self.bug
@@ -33,10 +34,12 @@ class Update:
         fields |= self.read_assignee(fields["product"], fields["component"])
         old = bug.fields | {"assigned_to": bug.fields["assigned_to"].login, "dupe_of": bug.dupe_of}
         fields = {name: value for name, value in (fields | self.read_original()).items() if value != old[name]}
-        if not fields:
+        if not (fields or self.comment):
             return {}
-        if not self.may_edit():
+        if fields and not self.may_edit():
             raise RestError(115, f"Only a user with the required permissions may change the {min(fields)} field.")
+        if self.needs_comment(fields) and not self.comment:
+            raise RestError(32000, "You have to specify a comment on this change.")
         self.apply(dict(fields))
         return {name: {"removed": str(old[name] or ""), "added": str(value)} for name, value in fields.items()}
 
@@ -44,11 +47,19 @@ class Update:
         site, fields = self.site, self.bug.fields
         return "editbugs" in site.bot_groups or fields["product"] in site.editable or fields["assigned_to"] is site.bot
 
+    def needs_comment(self, fields):
+        site, old = self.site, self.bug.fields["status"]
+        if "dupe_of" in fields:
+            return site.comment_on_duplicate or site.comment_on_resolution or (old, "RESOLVED") in site.comment_on_steps
+        return (old, fields.get("status")) in site.comment_on_steps
+
     def apply(self, fields):
         site, bug = self.site, self.bug
         if original := fields.pop("dupe_of", None):
-            site.mark_duplicate(bug.id, original, site.login)
+            site.mark_duplicate(bug.id, original, site.login, self.comment)
             self.add_cc(site.bugs[original], bug.creator)
+        elif self.comment:
+            site.comment(bug.id, self.comment, site.login)
         if fields:
             site.change(bug.id, site.login, **fields)
         site.edits.append((bug.id, self.sent))
@@ -110,6 +121,4 @@ class Update:
                 raise RestError(118, f"You cannot mark bug {link} as a duplicate of {ending}.")
             seen.add(link)
             link = self.site.bugs[link].dupe_of
-        if self.site.comment_on_duplicate:
-            raise RestError(32000, "You have to specify a comment on this change.")
         return {"dupe_of": original}
