@@ -1,7 +1,7 @@
 """Bugzilla's `show_bug` XML, turned into what its REST API would say."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from typing import Any
 from xml.parsers import expat
@@ -36,13 +36,15 @@ _NOISE = re.compile(
 _MARKED = re.compile(r"\*\*\* This bug has been marked as a duplicate of (?:bug )?(\d{1,18}) \*\*\*")
 
 
-def read_bugs(lines: Lines, times: Times, resolutions: Resolutions) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_bugs(
+    lines: Lines, times: Times, resolutions: Resolutions, unread: Counter[str]
+) -> Iterator[tuple[int, dict[str, Any]]]:
     """With its line, each bug, or error stub. All is parsed within a root of ours, where no entity can be declared."""
     if re.search(r"<rss\s", lines.head) and "<key id=" in lines.head:
         raise NotADump(f"{lines.path} is Jira's XML, which Triagist does not read. {JIRA_EXPORT}.")
     if not re.search(r"<bug(?:zilla)?[\s>]|<!ENTITY", lines.head):
         raise NotADump(f"{lines.path} is a web page, or XML that is not Bugzilla's. {EXPORT}.")
-    collector, parser = _Collector(lines), expat.ParserCreate()
+    collector, parser = _Collector(lines, unread), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
     parser.CharacterDataHandler, parser.buffer_text = collector.text, True
     parser.Parse("<dump>")
@@ -87,8 +89,9 @@ def _keep_allowed(noise: re.Match[str]) -> str:
 class _Collector:
     """Keeps only the fields that are used, so that attachments pass through without taking memory."""
 
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: Lines, unread: Counter[str]) -> None:
         self.lines = lines
+        self.unread = unread
         self.done: deque[tuple[int, dict[str, Any], list[dict[str, str]]]] = deque()
         self._path: list[str] = []
         self._text: list[str] = []
@@ -102,6 +105,8 @@ class _Collector:
             self._begin_bug(attributes)
         elif name == "long_desc":
             self._comments.append(attributes)
+        elif name == "attachment" or self._path[-2:-1] == ["bugzilla"]:
+            self.unread[name] += 1
 
     def text(self, text: str) -> None:
         if self._path[-1] == "data":

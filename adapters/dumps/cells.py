@@ -13,16 +13,21 @@ from adapters.dumps.source import Unreadable
 _UNSET = {"", "-", "--", "---", "unresolved", "unassigned", "none", "null", "nan", "nat", "n/a", "na", "#n/a", "<na>"}
 _NAMING = (
     *("login", "username", "uniquename", "namewithowner", "name", "nickname", "displayname", "fullname", "title"),
-    *("emailaddress", "email", "value", "label", "raw", "text", "key", "accountid", "number", "id", "$date"),
+    *("emailaddress", "email", "value", "label", "raw", "text", "key", "user", "assignee", "accountid", "userid"),
+    *("assigneeid", "number", "id", "$date"),
 )
 """The keys that may name an object, the best first."""
 _PYGITHUB = re.compile(r'(?:NamedUser\(login|Label\(name)="([^"]*)"\)')
 _LONGEST_LITERAL = 1 << 16
-_YES = {"yes", "y", "true", "t", "1", "1.0", "x", "on", "ja", "oui", "si", "sí", "sì", "sim", "да", "はい", "是"}
-_NO = {"no", "n", "false", "f", "0", "0.0", "off", "nein", "nee", "nej", "non", "não", "nie", "нет", "いいえ", "否"}
-_FLAGS = dict.fromkeys((*_YES, "wahr", "vrai", "verdadero"), True) | dict.fromkeys(
-    (*_NO, "falsch", "faux", "falso"), False
+_YES = (
+    "yes y true t 1 1.0 x ✓ ✔ on ja jā jah oui si sí sì sim da ano áno tak taip igen kyllä bai po ya evet bəli có "
+    "да так тийм ναι כן نعم آری بله ஆம் ใช่ はい 是 예 wahr vrai verdadero verdadeiro vero waar prawda истина"
 )
+_NO = (
+    "no n false f 0 0.0 off nein nee nej nei non não nie ne nē nem nu ei ez tidak hayır hayir xeyr không "
+    "нет не ні үгүй όχι οχι לא لا خیر இல்லை ไม่ いいえ 否 아니오 아니요 falsch faux falso onwaar fałsz ложь"
+)
+_FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _NUMBER = re.compile(r"['#]?(\d{1,18}|[1-9]\d{0,2}(?:[,. ']\d{3}){1,5})(?:[.,]0{1,2})?")
 
 

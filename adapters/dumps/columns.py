@@ -6,7 +6,6 @@ from typing import Any
 
 from adapters.dumps.cells import read_flag, read_text, read_values
 from adapters.dumps.headings import find_places, fold
-from adapters.dumps.privacy import is_about_privacy, is_restricted
 from adapters.dumps.source import Unreadable
 
 REQUIRED = {"id": "the id", "created_at": "the filing date", "title": "the title"}
@@ -29,10 +28,6 @@ class Columns:
         self.folded = [fold(heading) for heading in headings]
         self.chosen = chosen
         self.places = find_places(headings, chosen)
-        if chosen.get("restricted") != "" and (
-            marks := [place for place, heading in enumerate(headings) if is_about_privacy(heading)]
-        ):
-            self.places["restricted"] = sorted({*self.places.get("restricted", ()), *marks})
         self._pull_signs = [place for place, heading in enumerate(self.folded) if heading in _PULL_SIGNS][:10]
         self.is_jira = "issue key" in self.folded
         if self.is_jira and "comment" in self.folded:
@@ -69,11 +64,6 @@ class Columns:
     def values(self, field: str, row: Sequence[Any]) -> list[str]:
         return [value for _, values in self.cells(field, row) for value in values]
 
-    def is_restricted(self, row: Sequence[Any]) -> bool:
-        """If any column says so."""
-        marks = self._pick("restricted", row)
-        return any(is_restricted(heading, read_values(_as_mark(cell))) for heading, cell in marks)
-
     def is_pull_request(self, row: Sequence[Any]) -> bool:
         signs = ((self.folded[place], str(row[place]).strip()) for place in self._pull_signs if place < len(row))
         return any(read_flag(text) if heading in _PULL_FLAGS else _PULL.search(text) for heading, text in signs)
@@ -82,9 +72,3 @@ class Columns:
         """A short row under thousands of columns costs only its own length."""
         for place in self.places.get(field, [])[: len(row) + 20]:
             yield self.headings[place], row[place] if place < len(row) else None
-
-
-def _as_mark(cell: Any) -> Any:
-    """YouTrack gives an object whose type tells."""
-    kind = cell.get("$type") if isinstance(cell, dict) else None
-    return {"UnlimitedVisibility": "public", "LimitedVisibility": "private"}.get(str(kind), cell)

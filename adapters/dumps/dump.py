@@ -15,7 +15,8 @@ from adapters.dumps.activity import Lists, to_lists
 from adapters.dumps.findings import Findings
 from adapters.dumps.history import LISTS, Row, to_fields, to_record
 from adapters.dumps.intake import Intake, Options
-from adapters.dumps.source import DumpError, NotADump, NotUtf8, list_files, open_lines
+from adapters.dumps.privacy import Privacy
+from adapters.dumps.source import DumpError, NotADump, NotUtf8, Unreadable, list_files, open_lines
 from adapters.dumps.staging import Staging
 from adapters.github.issues import read_issue
 from adapters.tracker import Markup, Page, Record
@@ -40,6 +41,7 @@ class Dump:
         options = options or Options()
         self._resolutions = Resolutions(options.resolutions)
         self._staging, self._defaults = Staging(), Defaults()
+        privacy, names = Privacy(options.privacy, self.findings), ", ".join(map(str, paths))
         files = list(list_files(paths))
         *starts, total = accumulate((path.stat().st_size if path.is_file() else 0 for path, _ in files), initial=0)
 
@@ -49,12 +51,17 @@ class Dump:
         for (path, named), start in zip(files, starts, strict=True):
             try:
                 with open_lines(path, partial(tell, start)) as lines:
-                    Intake(lines, options, self._staging, self.findings).read()
+                    Intake(lines, options, self._staging, privacy, self.findings).read()
                 self.findings.files += 1
             except (NotADump, NotUtf8) as error:
                 if named or (isinstance(error, NotUtf8) and DUMP_SUFFIXES.intersection(path.suffixes)):
                     raise
                 self.findings.strangers.append(str(path))
+        try:
+            for id in privacy.finish():
+                self._staging.add_part(id, "restricted", True)
+        except Unreadable as error:
+            raise DumpError(f"{names}: {error}.") from None
         self.findings.skipped["comments or histories of pull requests, or of reports that are not in the dump"] += (
             self._staging.orphans()
         )
@@ -64,7 +71,7 @@ class Dump:
         if first is None:
             left_out = "".join(f"; skipped {what}: {count:,}" for what, count in (+self.findings.skipped).items())
             advice = " It holds merged changes: give the history too." if self.has_merges else ""
-            raise DumpError(f"{', '.join(map(str, paths))}: there are no reports in it{left_out}.{advice}")
+            raise DumpError(f"{names}: there are no reports in it{left_out}.{advice}")
         self._size = len(self._staging)
         self.markup: Markup = "markdown" if first[1] == "github" else "plain"
 

@@ -30,6 +30,12 @@ class Findings:
     columns: dict[str, dict[str, None]] = field(default_factory=dict)
     """The headings that gave each field, in order."""
     headings: dict[str, None] = field(default_factory=dict)
+    privacy: dict[str, Counter[tuple[str, bool]]] = field(default_factory=dict)
+    """Each privacy column has a count of its values, each with whether it was read as private."""
+    possible_privacy: list[str] = field(default_factory=list)
+    """These columns were not read as privacy columns, though their heading or their values would suit one."""
+    unread: Counter[str] = field(default_factory=Counter)
+    """This counts the entries in each list, or other part of a file, that was not read."""
     skipped: Counter[str] = field(default_factory=Counter)
     strangers: list[str] = field(default_factory=list)
     """Files in a folder that hold no reports."""
@@ -38,8 +44,11 @@ class Findings:
 
     @property
     def unused(self) -> list[str]:
-        used = {heading for headings in self.columns.values() for heading in headings}
+        used = {heading for headings in self.columns.values() for heading in headings} | self.privacy.keys()
         return [heading for heading in self.headings if heading and heading not in used]
+
+    def count_privacy(self, heading: str, value: str, private: bool, count: int = 1) -> None:
+        self.privacy.setdefault(" ".join(heading.split()), Counter())[" ".join(value.split()), private] += count
 
     def note_columns(self, columns: Columns) -> None:
         headings = [" ".join(heading.split()) for heading in columns.headings]

@@ -27,7 +27,7 @@ NAMES = {
     "product": "product, product name, project name, project, team project, repository, repo, repository name, "
     "repo name",
     "component": "component, components, component name, subsystem, category, area path",
-    "labels": "labels, keywords, tags, label names, label",
+    "labels": "labels, keywords, tags, label names, label, label links",
     "reporter": _people("reporter, creator, author, created by, reported by, opened by, submitter, submitted by, user"),
     "assignee": _people("assignee, assigned to, assignees, handler, assigned user, owner, developer, responsible")
     + ", assigned",

@@ -20,7 +20,8 @@ from adapters.dumps.history import Row, check_record, read_row
 from adapters.dumps.jira import read_accounts
 from adapters.dumps.json_items import read_items
 from adapters.dumps.merges import read_merge
-from adapters.dumps.objects import flatten, recognise
+from adapters.dumps.objects import count_unread, flatten, recognise
+from adapters.dumps.privacy import Declaration, Privacy
 from adapters.dumps.rows import RowReader
 from adapters.dumps.source import DumpError, Lines, NotADump, Unreadable
 from adapters.dumps.staging import Staging
@@ -29,7 +30,7 @@ from adapters.dumps.times import Times, stamp
 from adapters.github.fields import read_time
 from adapters.github.issues import MalformedIssue, read_issue
 from adapters.tracker import LONGEST_COMMENT
-from models.domain.reports import Resolution
+from models.domain.reports import ReportId, Resolution
 
 TABLE_MERIT = -1
 """A table says less of a report than any other copy."""
@@ -43,15 +44,17 @@ class Options:
     day_first: bool | None = None
     resolutions: Mapping[str, Resolution] = field(default_factory=dict)
     """What the site's own words for an outcome mean."""
+    privacy: Mapping[str, Declaration] = field(default_factory=dict)
 
 
 class Intake:
     """Reads one file."""
 
-    def __init__(self, lines: Lines, options: Options, staging: Staging, findings: Findings) -> None:
+    def __init__(self, lines: Lines, options: Options, staging: Staging, privacy: Privacy, findings: Findings) -> None:
         self.lines = lines
         self.options = options
         self.staging = staging
+        self.privacy = privacy
         self.findings = findings
         self.times = Times(options.zone, options.day_first)
         self.rows = RowReader(self.times, options.resolutions, findings)
@@ -63,7 +66,9 @@ class Intake:
         if re.match(r"\s*(?:\{|\[\s*[{\[\]])", self.lines.head):
             self._read_json()
         elif re.match(r"\s*<", self.lines.head):
-            for line, bug in read_bugs(self.lines, self.times, Resolutions(self.options.resolutions)):
+            for line, bug in read_bugs(
+                self.lines, self.times, Resolutions(self.options.resolutions), self.findings.unread
+            ):
                 self._take(line, self._take_bug, bug)
         elif not self.lines.head.strip():
             raise NotADump(f"{self.lines.path} is empty.")
@@ -88,9 +93,10 @@ class Intake:
         for line, cells in table.rows():
             self._take(line, self._take_cells, table.columns, cells)
         self.findings.note_columns(table.columns)
+        self.findings.skipped["rows above the header"] += table.rows_above
 
     def _read_json(self) -> None:
-        for place, (line, item) in enumerate(read_items(self.lines)):
+        for place, (line, item) in enumerate(read_items(self.lines, self.findings.unread)):
             if isinstance(item, dict) and "message" in item and item.keys() & {"error", "documentation_url"}:
                 raise self.lines.error(f"the tracker answered {str(item['message'])[:200]!r}. Export it again", line)
             if not (isinstance(item, dict) and self._take(line, self._take_object, item)):
@@ -103,7 +109,7 @@ class Intake:
         """Returns whether it is of a known shape."""
         flat = flatten(item, self.options.columns)
         columns, cells = self._columns_of(tuple(flat)), [*flat.values()]
-        match recognise(item, columns, self.rows.outcomes):
+        match shape := recognise(item, columns, self.rows.outcomes):
             case None:
                 return False
             case "jira":
@@ -112,22 +118,28 @@ class Intake:
                 self.staging.add_merge(*read_merge(item, self.times))
             case "event":
                 self._take_entry(item)
-            case "pull" if not columns.is_restricted(cells) and (merge := read_pull(item, self.times)):
+            case "pull" if not self.privacy.is_private(columns, cells, None) and (merge := read_pull(item, self.times)):
                 self.staging.add_merge(*merge)
             case "pull":
                 self.findings.skipped["pull requests"] += 1
             case "bugzilla":
-                self._take_bug(item, columns.is_restricted(cells))
+                self._check_privacy(self._take_bug(item), columns, cells)
             case "github":
-                self._take_issue(item, columns.is_restricted(cells))
+                self._check_privacy(self._take_issue(item), columns, cells)
             case "history":
-                self._stage_row(read_row(item, self.times), "history", "", columns.is_restricted(cells))
+                self._check_privacy(self._stage_row(read_row(item, self.times), "history", ""), columns, cells)
             case "table":
                 columns.check(sparse=True)
                 self._absent = columns.absent() if self._absent is None else self._absent & columns.absent()
                 self.findings.note_columns(columns)
                 self._take_cells(columns, cells)
+        if shape not in ("merged", "event", "pull"):
+            self.findings.unread.update(count_unread(item, shape, columns))
         return True
+
+    def _check_privacy(self, id: ReportId | None, columns: Columns, cells: list[Any]) -> None:
+        if id is not None and self.privacy.is_private(columns, cells, id):
+            self.staging.add_part(id, "restricted", True)
 
     def _take_cells(self, columns: Columns, cells: list[Any]) -> None:
         if columns.is_pull_request(cells):
@@ -136,15 +148,14 @@ class Intake:
         if columns.is_jira:
             self.staging.accounts.update(read_accounts(columns, cells))
         row, word = self.rows.read(columns, cells)
-        self._stage_row(row, "table", word, columns.is_restricted(cells))
+        self._check_privacy(self._stage_row(row, "table", word), columns, cells)
 
-    def _take_issue(self, issue: dict[str, Any], restricted: bool) -> None:
+    def _take_issue(self, issue: dict[str, Any]) -> ReportId:
         if not issue.keys() & {"created_at", "createdAt"}:
             raise Unreadable("the issue has no filing date. Add createdAt to the fields of `gh issue list --json`")
         report = check_record(read_issue(issue)).report
-        if restricted:
-            self.staging.add_part(report.id, "restricted", True)
         self._stage(report.id, report.created_at, "github", issue, read_time(issue, "updated_at", "updatedAt") or 0)
+        return report.id
 
     def _take_entry(self, item: dict[str, Any]) -> None:
         if not (entry := read_entry(item)):
@@ -154,14 +165,14 @@ class Intake:
         read_issue({"number": 1, "created_at": "2000-01-01", "comments": [entry[2]]}, {"timelineItems": [entry[2]]})
         self.staging.add_entry(*entry, item.get("id"))
 
-    def _take_bug(self, bug: dict[str, Any], restricted: bool = False) -> None:
+    def _take_bug(self, bug: dict[str, Any]) -> int | None:
         if "error" in bug:
             self.findings.skipped["bugs that the export could not read"] += 1
-            return
+            return None
         id = _read_number(bug, "id")
         if not isinstance(bug.get("creator") or "", str):
             raise Unreadable("creator should be a login")
-        if restricted or bug.get("groups"):
+        if bug.get("groups"):
             self.staging.add_part(id, "restricted", True)
         if isinstance(comments := bug.get("comments"), list):
             counted = [{"count": place, **each} for place, each in enumerate(comments)]
@@ -178,12 +189,12 @@ class Intake:
             fields |= {"id": id, "dupe_of": _read_number(bug, "dupe_of") if bug.get("dupe_of") else None}
             changed = parse_time(bug["last_change_time"]) if bug.get("last_change_time") else 0
             self._stage(id, check_record(build_record(fields)).report.created_at, "bugzilla", fields, changed)
+        return id
 
-    def _stage_row(self, row: Row, kind: str, word: str, restricted: bool) -> None:
-        if restricted:
-            self.staging.add_part(row.id, "restricted", True)
+    def _stage_row(self, row: Row, kind: str, word: str) -> ReportId:
         fields = row.model_dump(mode="json") | {"word": word}
         self._stage(row.id, row.created_at.timestamp(), kind, fields, TABLE_MERIT if kind == "table" else 0)
+        return row.id
 
     def _stage(self, *report: Any) -> None:
         if not self.staging.add(*report):

@@ -1,6 +1,7 @@
 """The objects in a JSON dump, one at a time, however they are wrapped."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -31,10 +32,11 @@ class _Open:
     wraps: bool = False
 
 
-def read_items(lines: Lines) -> Iterator[tuple[int, Any]]:
+def read_items(lines: Lines, unread: Counter[str]) -> Iterator[tuple[int, Any]]:
     """With its line, each value on its own, in arrays back to back, or under one of `LIST_WRAPPERS`.
 
-    Bugzilla gives comments as an object by bug id; each of those gets its `id`.
+    Bugzilla gives comments as an object by bug id; each of those gets its `id`. The lists and objects beside a
+    wrapper are counted in `unread`.
     """
     stack: list[_Open] = []
     for event, value in _events(lines, stack):
@@ -45,6 +47,9 @@ def read_items(lines: Lines) -> Iterator[tuple[int, Any]]:
             lines.check_depth(len(stack))
         else:
             done = stack.pop() if event.startswith("end") else _Open(value, lines.number, False)
+            if done.wraps:
+                beside = ((key, part) for key, part in done.value.items() if part and isinstance(part, list | dict))
+                unread.update({key: len(part) for key, part in beside})
             if done.passes or done.wraps:
                 continue
             if stack and not stack[-1].passes:

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 from adapters.dumps.columns import Columns
 from adapters.dumps.history import Row
 from adapters.dumps.outcomes import Outcomes
-from adapters.dumps.privacy import is_about_privacy
+from adapters.dumps.privacy_words import kind_of_heading
 from adapters.github.fields import is_pull_request
 from models.domain.reports import Resolution
 
@@ -29,6 +29,13 @@ _OF_THE_REPORT = {
     "settings",
 }
 """Objects in which a word on privacy is about the report, and not about its author or its repository."""
+_CUSTOM_FIELDS = ("fields", "customFields", "custom_fields")
+_LISTS_READ: dict[Shape, tuple[str, ...]] = {
+    "history": (*Row.model_fields,),
+    "github": ("comments", "assignees"),
+    "bugzilla": ("comments", "history"),
+    "table": _CUSTOM_FIELDS,
+}
 _PEOPLE = ("user", "author", "assignee", "assignees")
 
 
@@ -37,14 +44,14 @@ def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any
     flat = dict(item)
     if isinstance(fields := item.get("fields"), dict):
         flat |= {key: value for key, value in fields.items() if key not in flat}
-    for key in ("fields", "customFields", "custom_fields"):
+    for key in _CUSTOM_FIELDS:
         for each in listed if isinstance(listed := item.get(key), list) else ():
             if isinstance(each, dict) and isinstance(each.get("name"), str):
                 flat.setdefault(each["name"], each.get("value"))
     for key, nested in item.items():
         if isinstance(nested, dict) and key.lower() in _OF_THE_REPORT:
             named = ((f"{key} {name}" if name.lower() == "level" else name, value) for name, value in nested.items())
-            flat |= {name: value for name, value in named if is_about_privacy(name) and name not in flat}
+            flat |= {name: value for name, value in named if kind_of_heading(name) and name not in flat}
     for path in chosen.values():
         first, *rest = path.split(".")
         if rest and first in item and path not in flat:
@@ -72,6 +79,26 @@ def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> 
     if _is_history({key.strip().lower(): value for key, value in item.items()}, columns, outcomes):
         return "history"
     return "table" if len(columns.places) > 1 else None
+
+
+def count_unread(item: Mapping[str, Any], shape: Shape, columns: Columns) -> dict[str, int]:
+    """This counts the entries of each list of objects that is not read, such as GitLab's notes.
+
+    A history file has no summary of its columns, so each of its unknown keys counts too.
+    """
+    read = {columns.headings[place] for places in columns.places.values() for place in places}
+    read |= {*_LISTS_READ.get(shape, ()), *(path.partition(".")[0] for path in columns.chosen.values())}
+    return {
+        key: len(value) if isinstance(value, list) else 1
+        for key, value in item.items()
+        if value and key not in read and key.strip().lower() not in read and not kind_of_heading(key)
+        if shape == "history" or _holds_objects(value)
+    }
+
+
+def _holds_objects(value: Any) -> bool:
+    listed = value.get("nodes") if isinstance(value, dict) else value
+    return isinstance(listed, list) and any(isinstance(each, dict) for each in listed)
 
 
 def _is_github(item: Mapping[str, Any], columns: Columns) -> bool:

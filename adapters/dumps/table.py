@@ -18,6 +18,7 @@ class Table:
         csv.field_size_limit(LARGEST_REPORT)
         self.lines = lines
         self.chosen = chosen
+        self.rows_above = 0
         headers = [
             (Columns(cells, chosen), separator, place, cells)
             for separator in SEPARATORS
@@ -40,9 +41,11 @@ class Table:
         try:
             for place, cells in enumerate(reader):
                 self.lines.end_report()
-                if place == self._header_row:
+                if place < self._header_row:
+                    self.rows_above += any(map(str.strip, cells))
+                elif place == self._header_row:
                     self._take_header(cells, start)
-                elif place > self._header_row and any(map(str.strip, cells)) and cells != self._header:
+                elif any(map(str.strip, cells)) and cells != self._header:
                     if any(map(str.strip, cells[len(self._header) :])):
                         raise self.lines.error("the row has more cells than the header. Put quotes around text", start)
                     yield start, cells

@@ -14,6 +14,7 @@ from bot.common.progress import progress
 
 if TYPE_CHECKING:
     from adapters.dumps.dump import Dump
+    from adapters.dumps.privacy import Declaration
     from adapters.settings import TrackerSettings
     from bot.config.schema import Config
     from models.domain.reports import Resolution
@@ -25,6 +26,10 @@ Zone = Annotated[str | None, typer.Option("--timezone", help="Of times that name
 ResolutionNames = Annotated[
     list[str] | None, typer.Option("--resolution", help="NAME=fixed|duplicate|other, for a site's own resolutions")
 ]
+PrivacyValues = Annotated[
+    list[str] | None,
+    typer.Option("--privacy", help="HEADING:VALUE=public|private, or HEADING=ignore, for a privacy column"),
+]
 
 
 def convert(
@@ -34,6 +39,7 @@ def convert(
     day_first: DayFirst = None,
     zone: Zone = None,
     resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
 ) -> None:
     """Write any readable dump as a history file, and its merged changes beside that."""
     from adapters.dumps.merges import to_merge_lines
@@ -42,7 +48,7 @@ def convert(
     name = out.name.removesuffix(".gz").removesuffix(".jsonl")
     beside = out.parent / f"{name}.merged.jsonl{'.gz' if out.suffix == '.gz' else ''}"
     protect(dumps, {"--out": out})
-    dump = open_dump(dumps, column, day_first, zone, resolution)
+    dump = open_dump(dumps, column, day_first, zone, resolution, privacy)
     if dump.has_merges:
         protect(dumps, {"The file of merged changes beside --out": beside})
     _write_lines(out, _counted(dump, out))
@@ -78,10 +84,11 @@ def seed(
     day_first: DayFirst = None,
     zone: Zone = None,
     resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
 ) -> None:
     """Fill the mirror from a complete dump, to spare the first sync. The tracker is asked which reports are public."""
     from bot.app import App
-    from bot.daemon.daemon import exclusively
+    from bot.store.locks import exclusively
     from bot.sync.seeding import seed_mirror
 
     whole = configured(config)
@@ -89,7 +96,7 @@ def seed(
     with exclusively(whole.database):
         link = App(whole).enrolled([settings])[0].link
         link.connect()
-        dump = open_dump(dumps, column, day_first, zone, resolution, settings)
+        dump = open_dump(dumps, column, day_first, zone, resolution, privacy, settings)
         kept = seed_mirror(link, dump, getattr(settings, "products", ()), polls_merges=settings.kind == "github")
     tell_findings(dump)
     typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
@@ -106,6 +113,7 @@ def open_dump(
     day_first: bool | None,
     zone: str | None,
     resolutions: list[str] | None,
+    privacy: list[str] | None,
     tracker: "TrackerSettings | None" = None,
 ) -> "Dump":
     from dateutil.tz import gettz
@@ -121,8 +129,9 @@ def open_dump(
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
     configured_ones = {name.upper(): meaning for name, meaning in getattr(tracker, "resolutions", {}).items()}
     own = configured_ones | _read_resolutions(resolutions or [])
+    options = Options(chosen, gettz(zone) if zone else None, day_first, own, _read_privacy(privacy or []))
     with progress(f"Reading {paths[0].name}", "MB") as update:
-        return Dump(paths, Options(chosen, gettz(zone) if zone else None, day_first, own), update)
+        return Dump(paths, options, update)
 
 
 def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":
@@ -133,6 +142,16 @@ def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":
     if not all(name and meaning in meanings for name, meaning in pairs):
         raise UserError("--resolution takes NAME=fixed, NAME=duplicate or NAME=other.")
     return {name.upper(): meanings[meaning] for name, meaning in pairs}
+
+
+def _read_privacy(options: list[str]) -> "dict[str, Declaration]":
+    from adapters.dumps.privacy import Declaration
+
+    meanings = {meaning: meaning for meaning in get_args(Declaration)}
+    pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]
+    if not all(meaning in meanings and (":" in name or meaning == "ignore") for name, meaning in pairs):
+        raise UserError("--privacy takes HEADING:VALUE=public, HEADING:VALUE=private or HEADING=ignore.")
+    return {name: meanings[meaning] for name, meaning in pairs}
 
 
 def tell_findings(dump: "Dump") -> list[str]:

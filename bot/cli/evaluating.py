@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from bot.cli.dumps import ColumnNames, DayFirst, Dumps, ResolutionNames, Zone, open_dump, tell_findings, tracker_of
+from bot.cli.dumps import (
+    ColumnNames,
+    DayFirst,
+    Dumps,
+    PrivacyValues,
+    ResolutionNames,
+    Zone,
+    open_dump,
+    tell_findings,
+    tracker_of,
+)
 from bot.cli.options import ConfigFile, TrackerName
 from bot.common.errors import UserError
 
@@ -29,6 +39,7 @@ def evaluate(
     day_first: DayFirst = None,
     zone: Zone = None,
     resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
 ) -> None:
     """Run the two papers' experiments on your own history, beside the default models."""
     from bot.app import App, open_replay
@@ -43,7 +54,7 @@ def evaluate(
     protect([*dumps, config or DEFAULT_PATH, settings.database], {"--csv": csv, "--html": html})
     with ExitStack() as stack:
         figures, page = (path and stack.enter_context(replacing(path)) for path in (csv, html))
-        dump = open_dump(dumps, column, day_first, zone, resolution, tracker_of(settings, tracker))
+        dump = open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
         bot = stack.enter_context(App.replaying(settings, dump.name, dump.markup))
         fill_store(bot.store, dump)
         caveats = tell_findings(dump)

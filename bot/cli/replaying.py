@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.dumps import ColumnNames, DayFirst, ResolutionNames, Zone, open_dump, tell_findings, tracker_of
+from bot.cli.dumps import (
+    ColumnNames,
+    DayFirst,
+    PrivacyValues,
+    ResolutionNames,
+    Zone,
+    open_dump,
+    tell_findings,
+    tracker_of,
+)
 from bot.cli.options import ConfigFile, TrackerName, choose_tracker, configured, show
 from bot.common.errors import UserError
 
@@ -32,6 +41,7 @@ def replay(
     day_first: DayFirst = None,
     zone: Zone = None,
     resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
 ) -> None:
     """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
     from bot.app import App
@@ -50,7 +60,11 @@ def replay(
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
         page = stack.enter_context(replacing(report)) if report else None
-        dump = open_dump(dumps, column, day_first, zone, resolution, tracker_of(settings, tracker)) if dumps else None
+        dump = (
+            open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
+            if dumps
+            else None
+        )
         name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
         bot = stack.enter_context(App.replaying(settings, name, markup, db))
         store = bot.store
@@ -87,11 +101,15 @@ def _with_models(config: "Config", **names: str | None) -> "Config":
 def _mirror(config: "Config", name: str | None) -> "tuple[str, str, Source]":
     """The configured tracker's mirror, brought up to date unless a running daemon is doing so."""
     from bot.app import App
-    from bot.daemon.daemon import Busy, exclusively
+    from bot.store.locks import Busy, exclusively
     from bot.sync.mirroring import sync
+    from bot.sync.sweeping import purge_hidden_among
 
     settings = choose_tracker(config, name)
     [bot] = App(config).enrolled([settings], register=False)
+    is_first_sync = bot.store.state.cursor is None
     with suppress(Busy), exclusively(config.database):
         sync(bot.link)
+    if not is_first_sync:
+        purge_hidden_among(bot.link, bot.store.mirror.ids())
     return settings.title, settings.dialect.markup, bot.store.mirror

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.harness import CRASH, Bot, read_lines, synthetic_history, toml, triagist, write_history
 
 
@@ -107,3 +109,26 @@ def test_a_nested_flag_keeps_a_confidential_report_out(tmp_path):
     rows = [{"id": id, "title": "Crash", "created": "2024-03-14"} | mark for id, mark in enumerate(marks, 1)]
     assert triagist("convert", write_history(tmp_path / "in.json", rows), "--out", tmp_path / "out").returncode == 0
     assert [row["id"] for row in read_lines(tmp_path / "out")] == [3]
+
+
+def test_convert_says_how_it_read_privacy_and_what_it_left_unread(tmp_path):
+    rows = [{"id": id, "title": "A", "created": "2024-03-14", "Kreis": who} for id, who in ((1, "alle"), (2, "Team"))]
+    (tmp_path / "in.json").write_text(json.dumps({"issues": rows, "comments": [{"issue": 1}]}))
+
+    def convert(*options):
+        return triagist("convert", "in.json", "--out", "out", *options, cwd=tmp_path).stderr
+
+    said = convert()
+    assert "every row is read as public" in said and "Parts not read, with their entries: comments (1)." in said
+    assert "--privacy Kreis:alle=public or --privacy Kreis:alle=private" in convert("--column", "restricted=Kreis")
+    said = convert("--privacy", "Kreis:alle=public", "--privacy", "kreis:team=Private")
+    assert "Privacy column Kreis: alle is public (1), Team is private (1)." in said
+    assert [row["id"] for row in read_lines(tmp_path / "out")] == [1]
+    assert "--privacy takes HEADING:VALUE=public" in convert("--privacy", "alle=public")
+
+
+@pytest.mark.parametrize("command", ["replay", "evaluate", "seed"])
+def test_every_command_that_reads_dumps_takes_privacy_values(command, double, tmp_path):
+    rows = [row | {"Visibility": "crew"} for row in synthetic_history(3)]
+    bot, dump = Bot(tmp_path, double), write_history(tmp_path / "h.jsonl", rows)
+    assert "skipped restricted reports: 3" in bot.command(command, dump, "--privacy", "Visibility:crew=private").stderr
