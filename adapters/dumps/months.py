@@ -1,102 +1,90 @@
-"""Dates whose words are in another language than English."""
+"""This module translates a date into English, with Babel's names for months, weekdays, and AM and PM."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, lru_cache
+from itertools import product
 
 from adapters.dumps.source import Unreadable
 
-if TYPE_CHECKING:
-    from babel import Locale
-
 _LANGUAGES = "bg ca cs da de de_AT el es et fi fr hr hu id it ja ko lt lv nb nl pl pt ro ru sk sl sv tr uk zh"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_FORMS = [(context, width) for context in ("format", "stand-alone") for width in ("wide", "abbreviated")]
 _FILLERS = ("de", "del", "a", "as", "las", "um", "uhr", "alle", "ore", "om", "kl", "klo", "г", "р", "в", "o")
-_WORD = re.compile(r"(?<!\d)\d\d?[月월]|[apAP]\. ?[mM]\.|[^\W\d_]+\.?")
+_WORD = re.compile(r"((?<!\d)\d\d?[月월]|[apAP]\. ?[mM]\.|[^\W\d_]+\.?)")
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _WEEKDAY = re.compile(r"^[^\W\d_]+(?:-feira)?\.?,? (?=\d\d?\.? [^\W\d_]+.* \d{4})")
-"""Known by its place, since Tuesday is `mar.` in languages where March is too."""
-_HALF_DAY_FIRST = re.compile(r"\b([AP]M) +(\d\d?:[\d:]+)")
+"""A weekday is recognised by its position, since `mar.` is both Tuesday and March in some languages."""
 
 
 class Months:
-    """Translates one file's dates. `all_dates` gives them all, and is called only if languages disagree on one."""
+    """`all_dates` gives all the dates of one file. It is called only if languages disagree on one of them."""
 
     def __init__(self, all_dates: Callable[[], Iterable[str]]) -> None:
         self._all_dates = all_dates
-        self._languages: list[dict[str, str]] | None = None
 
     def translate(self, text: str) -> str | None:
-        """None if no language has all of its words."""
-        readings = _readings(text, self._languages or _load())
-        if len(readings) > 1 and self._languages is None:
-            self._languages = _load()
-            for date in self._all_dates():
-                knowing = [each for each in self._languages if _translate(date[:100], each)]
-                self._languages = knowing or self._languages
-            readings = _readings(text, self._languages)
+        """The result is None if no language has all the words of the date."""
+        translations = _translate(text)
+        if len(readings := set(translations.values())) > 1:
+            readings = {translations[language] for language in self._file_languages & translations.keys()}
         if len(readings) > 1:
             raise Unreadable(f"the month of {text!r} differs between languages. Write it like 2024-01-31 15:04")
-        return next(iter(readings), None)
+        english = " ".join(re.sub(r"[ ./-]*\b([A-Z][a-z]{2})\b[ ./-]*", r" \1 ", "".join(readings)).split())
+        return re.sub(r"\b([AP]M) (\d\d?:[\d:]+)", r"\2 \1", english).lstrip(", ") or None
+
+    @cached_property
+    def _file_languages(self) -> set[str]:
+        languages = set(_LANGUAGES.split())
+        for date in self._all_dates():
+            languages = languages & _translate(date[:100]).keys() or languages
+        return languages
 
 
-def _readings(text: str, languages: list[dict[str, str]]) -> set[str]:
-    return {reading for each in languages if (reading := _translate(text, each))}
+def _translate(text: str) -> dict[str, str]:
+    """Each language that has all the words gives one translation. Capitals after the time, such as a zone, stay."""
+    parts = _WORD.split(_WEEKDAY.sub("", _YEAR_FIRST.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text))))
+    english = dict.fromkeys(_LANGUAGES.split(), "")
+    for place, part in enumerate(parts):
+        if place % 2 and not (re.fullmatch("[A-Z]{1,5}", part) and ":" in "".join(parts[:place])):
+            meanings = _meanings(_key(part))
+            english = {each: f"{start} {meanings[each]} " for each, start in english.items() if each in meanings}
+        else:
+            english = {each: start + part for each, start in english.items()}
+    return english
 
 
-def _translate(text: str, language: dict[str, str]) -> str | None:
-    text = _YEAR_FIRST.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text))
-    text = _WEEKDAY.sub("", text)
-    try:
-        english = _WORD.sub(lambda word: f" {language[_key(word[0])]} " if _is_foreign(word) else word[0], text)
-    except KeyError:
-        return None
-    english = re.sub(r"[ ./-]*\b([A-Z][a-z]{2})\b[ ./-]*", r" \1 ", english)
-    return _HALF_DAY_FIRST.sub(r"\2 \1", " ".join(english.split())).lstrip(", ")
-
-
-def _is_foreign(word: re.Match[str]) -> bool:
-    """Capitals after the time of day are a zone, or AM or PM."""
-    return not (re.fullmatch("[A-Z]{1,5}", word[0]) and ":" in word.string[: word.start()])
-
-
-def _key(word: str) -> str:
-    """Without case, dots or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.casefold()))).lstrip("0")
+@lru_cache(1024)
+def _meanings(word: str) -> dict[str, str]:
+    """Programs cut month names at any length, so a start counts unless it could mean another month."""
+    months, others = _names()
+    exact, starts = months.get(word, {}), defaultdict(set)
+    for name in months if len(word) >= 3 else ():
+        for language, month in months[name].items() if name.startswith(word) else ():
+            starts[language].add(month)
+    cut = {language: min(found) for language, found in starts.items() if len(found) == 1}
+    return others.get(word, {}) | {each: cut[each] for each in cut if not exact or cut[each] in exact.values()} | exact
 
 
 @cache
-def _load() -> list[dict[str, str]]:
-    """Each language's words. Programs cut a month's name at any length, so a start that misleads nowhere counts."""
+def _names() -> tuple[dict[str, dict[str, str]], dict[str, dict[str, str]]]:
+    """The two tables give the English, in each language, for the names of months and for a date's other words."""
     from babel import Locale
 
-    locales = [Locale.parse(name) for name in _LANGUAGES.split()]
-    months = [dict(_month_names(locale)) for locale in locales]
-    named = {pair for names in months for pair in names.items()}
-    taken = {word for word, _ in named}
-    languages = []
-    for locale, names in zip(locales, months, strict=True):
-        cut = {(word[:length], month) for word, month in names.items() for length in range(3, len(word))}
-        uses = Counter(word for word, _ in cut)
-        safe = {word: month for word, month in cut if uses[word] == 1 and (word not in taken or (word, month) in named)}
-        languages.append(dict(_other_words(locale)) | safe | names)
-    return languages
+    months, others = defaultdict[str, dict[str, str]](dict), defaultdict[str, dict[str, str]](dict)
+    months["mrz"] = {"de": "Mar", "de_AT": "Mar"}  # Java and Windows spell it so.
+    for language, context, width in product(_LANGUAGES.split(), ("format", "stand-alone"), ("wide", "abbreviated")):
+        locale = Locale.parse(language)
+        for number, name in locale.months[context][width].items():
+            months[_key(re.sub("^(?:de |d’)", "", name))][language] = _MONTHS[number - 1]
+        for word in (*_FILLERS, *locale.days[context][width].values()):
+            others[_key(word)][language] = ""
+        for half in ("am", "pm"):
+            for word in (half, locale.day_periods["format"]["abbreviated"][half]):
+                others[_key(word)][language] = half.upper()
+    return months, others
 
 
-def _month_names(locale: "Locale") -> Iterator[tuple[str, str]]:
-    for context, width in _FORMS:
-        for number, word in locale.months[context][width].items():
-            yield _key(re.sub("^(?:de |d’)", "", word)), _MONTHS[number - 1]
-    if locale.language == "de":
-        yield "mrz", "Mar"  # as Java and Windows spell it
-
-
-def _other_words(locale: "Locale") -> Iterator[tuple[str, str]]:
-    days = (day for context, width in _FORMS for day in locale.days[context][width].values())
-    yield from ((_key(word), "") for word in (*_FILLERS, *days))
-    for half in ("am", "pm"):
-        yield from ((_key(word), half.upper()) for word in (half, locale.day_periods["format"]["abbreviated"][half]))
+def _key(word: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.casefold()))).lstrip("0")
