@@ -1,1 +1,1 @@
-"""Dump files as a source of reports."""
+"""This package reads the files that trackers export."""

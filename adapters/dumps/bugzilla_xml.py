@@ -1,4 +1,4 @@
-"""Bugzilla's `show_bug` XML, turned into what its REST API would say."""
+"""This module turns Bugzilla's `show_bug` XML into the objects that its REST API returns."""
 
 import re
 from collections import Counter, deque
@@ -11,7 +11,7 @@ from adapters.dumps.columns import JIRA_EXPORT
 from adapters.dumps.source import Lines, NotADump, Unreadable
 from adapters.dumps.times import Times
 
-EXPORT = "Export it with show_bug.cgi?ctype=xml&id=1&id=2"
+EXPORT_ADVICE = "Export it with show_bug.cgi?ctype=xml&id=1&id=2"
 _FIELDS = {
     **{name: name for name in ("product", "component", "version", "op_sys", "resolution", "keywords", "assigned_to")},
     "bug_id": "id",
@@ -27,24 +27,27 @@ _FIELDS = {
 }
 _COMMENT_FIELDS = ("thetext", "who", "bug_when", "comment_count")
 _TIMES = ("creation_time", "last_change_time", "cf_last_resolved")
-_NOISE = re.compile(
+_UNWANTED = re.compile(
     r"""[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff] | &\#(?P<code>[0-9]++|x[0-9a-f]++);
       | <\?xml\ [^<>]{,200}\?> | <!DOCTYPE\ [^<>\[]{,500}>""",
     re.VERBOSE | re.IGNORECASE,
 )
-"""Control characters, which Bugzilla lets through though XML forbids them, and the headings of joined files."""
-_MARKED = re.compile(r"\*\*\* This bug has been marked as a duplicate of (?:bug )?(\d{1,18}) \*\*\*")
+"""This matches the control characters that Bugzilla writes though XML forbids them, and each file's prolog."""
+_DUPLICATE_NOTICE = re.compile(r"\*\*\* This bug has been marked as a duplicate of (?:bug )?(\d{1,18}) \*\*\*")
 
 
 def read_bugs(
     lines: Lines, times: Times, resolutions: Resolutions, unread: Counter[str]
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """With its line, each bug, or error stub. All is parsed within a root of ours, where no entity can be declared."""
+    """Each bug or error stub comes with its line number.
+
+    The file is parsed inside an added root element, where it cannot declare entities.
+    """
     if re.search(r"<rss\s", lines.head) and "<key id=" in lines.head:
         raise NotADump(f"{lines.path} is Jira's XML, which Triagist does not read. {JIRA_EXPORT}.")
     if not re.search(r"<bug(?:zilla)?[\s>]|<!ENTITY", lines.head):
-        raise NotADump(f"{lines.path} is a web page, or XML that is not Bugzilla's. {EXPORT}.")
-    collector, parser = _Collector(lines, unread), expat.ParserCreate()
+        raise NotADump(f"{lines.path} is a web page, or XML that is not Bugzilla's. {EXPORT_ADVICE}.")
+    collector, parser = _BugCollector(lines, unread), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
     parser.CharacterDataHandler, parser.buffer_text = collector.text, True
     parser.Parse("<dump>")
@@ -67,10 +70,10 @@ def read_bugs(
 
 
 def _batches(lines: Lines, parser: expat.XMLParserType) -> Iterator[bytes]:
-    """Line by line, but twice as much each time within a long comment or tag, which expat reads from its start."""
+    """A batch is one line, but doubles within a long comment or tag, which expat parses again from its start."""
     batch, fed = bytearray(), 0
     for piece in lines:
-        batch += _NOISE.sub(_keep_allowed, piece).encode()
+        batch += _UNWANTED.sub(_keep_allowed, piece).encode()
         if len(batch) + 1000 >= fed - parser.CurrentByteIndex:
             yield bytes(batch)
             fed += len(batch)
@@ -78,16 +81,16 @@ def _batches(lines: Lines, parser: expat.XMLParserType) -> Iterator[bytes]:
     yield bytes(batch)
 
 
-def _keep_allowed(noise: re.Match[str]) -> str:
-    """Only a reference to a character that XML allows."""
-    digits = (noise["code"] or "").lower()
+def _keep_allowed(match: re.Match[str]) -> str:
+    """A match is removed unless it is a reference to a character that XML allows."""
+    digits = (match["code"] or "").lower()
     code = int(digits.lstrip("x0")[:8] or "0", 16 if digits.startswith("x") else 10)
     allowed = code in (9, 10, 13) or 0x20 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or 0x10000 <= code < 0x110000
-    return noise[0] if allowed else ""
+    return match[0] if allowed else ""
 
 
-class _Collector:
-    """Keeps only the fields that are used, so that attachments pass through without taking memory."""
+class _BugCollector:
+    """The collector keeps only the fields that are used, so attachments take no memory."""
 
     def __init__(self, lines: Lines, unread: Counter[str]) -> None:
         self.lines = lines
@@ -136,21 +139,24 @@ class _Collector:
 def _as_rest(
     bug: dict[str, Any], comments: list[dict[str, str]], times: Times, resolutions: Resolutions
 ) -> dict[str, Any]:
-    """Old versions number no comments, and name a duplicate's original only in one. That also dates the marking."""
+    """Old versions do not number comments.
+
+    They name a duplicate's original only in a comment, whose time is the closing time.
+    """
     if not bug.get("id", "").isdecimal() or not bug.get("creation_time"):
-        raise Unreadable(f"the bug lacks its bug_id or creation_ts. {EXPORT}, without field=")
-    marks = [(match[1], each) for each in comments if (match := _MARKED.search(each.get("thetext", "")))]
-    if marks and resolutions.read(bug.get("resolution", "")) == "duplicate":
-        bug = {"dupe_of": marks[-1][0], "cf_last_resolved": marks[-1][1].get("bug_when")} | bug
+        raise Unreadable(f"the bug lacks its bug_id or creation_ts. {EXPORT_ADVICE}, without field=")
+    notices = [(match[1], each) for each in comments if (match := _DUPLICATE_NOTICE.search(each.get("thetext", "")))]
+    if notices and resolutions.read(bug.get("resolution", "")) == "duplicate":
+        bug = {"dupe_of": notices[-1][0], "cf_last_resolved": notices[-1][1].get("bug_when")} | bug
     listed = [
         {
-            "count": int(each.get("comment_count", str(place)).strip() != "0"),
+            "count": int(each.get("comment_count", str(index)).strip() != "0"),
             "text": each.get("thetext", ""),
             "is_private": each.get("isprivate") == "1",
             "creator": each.get("who", "").strip(),
             "creation_time": times.read(each["bug_when"]).isoformat() if each.get("bug_when", "").strip() else None,
         }
-        for place, each in enumerate(comments)
+        for index, each in enumerate(comments)
     ]
     return {
         **bug,

@@ -1,4 +1,4 @@
-"""Any number of dump files and folders as one `Source`."""
+"""This module presents any number of dump files and folders as one `Source` of reports."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,10 +11,10 @@ from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import Json, rewind
 from adapters.bugzilla.records import build_record
 from adapters.bugzilla.resolutions import Resolutions
-from adapters.dumps.activity import Lists, to_lists
+from adapters.dumps.activity import Activity, to_activity
+from adapters.dumps.file_reader import FileReader, Options
 from adapters.dumps.findings import Findings
 from adapters.dumps.history import LISTS, Row, to_fields, to_record
-from adapters.dumps.intake import Intake, Options
 from adapters.dumps.privacy import Privacy
 from adapters.dumps.source import DumpError, NotADump, NotUtf8, Unreadable, list_files, open_lines
 from adapters.dumps.staging import Staging
@@ -28,7 +28,10 @@ DUMP_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"}
 
 
 class Dump:
-    """Reads and checks every file when it is made. It is scanned once, which completes `findings`."""
+    """The constructor reads and checks every file.
+
+    A dump can be scanned once, and `findings` is complete after that.
+    """
 
     def __init__(
         self,
@@ -45,27 +48,27 @@ class Dump:
         files = list(list_files(paths))
         *starts, total = accumulate((path.stat().st_size if path.is_file() else 0 for path, _ in files), initial=0)
 
-        def tell(start: int, place: int) -> None:
-            update((start + place) // 10**6, (start + place) / total if total else None)
+        def show_progress(start: int, position: int) -> None:
+            update((start + position) // 10**6, (start + position) / total if total else None)
 
         for (path, named), start in zip(files, starts, strict=True):
             try:
-                with open_lines(path, partial(tell, start)) as lines:
-                    Intake(lines, options, self._staging, privacy, self.findings).read()
+                with open_lines(path, partial(show_progress, start)) as lines:
+                    FileReader(lines, options, self._staging, privacy, self.findings).read()
                 self.findings.files += 1
             except (NotADump, NotUtf8) as error:
                 if named or (isinstance(error, NotUtf8) and DUMP_SUFFIXES.intersection(path.suffixes)):
                     raise
-                self.findings.strangers.append(str(path))
+                self.findings.other_files.append(str(path))
         try:
             for id in privacy.finish():
                 self._staging.add_part(id, "restricted", True)
         except Unreadable as error:
             raise DumpError(f"{names}: {error}.") from None
         self.findings.skipped["comments or histories of pull requests, or of reports that are not in the dump"] += (
-            self._staging.orphans()
+            self._staging.count_orphans()
         )
-        self.findings.skipped["restricted reports"] += self._staging.restricted()
+        self.findings.skipped["restricted reports"] += self._staging.count_restricted()
         first = next(self._staging.reports(), None)
         self.has_merges = any(self._staging.merges())
         if first is None:
@@ -77,7 +80,7 @@ class Dump:
 
     @property
     def progress(self) -> float:
-        """The share of its reports that have been handed on."""
+        """Progress is the share of the reports that have been yielded."""
         return self.findings.reports / self._size
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
@@ -87,7 +90,7 @@ class Dump:
         yield from self.merges()
 
     def merges(self) -> Iterator[Page]:
-        """The pages of merged changes, which are read last."""
+        """Merged changes must be read last, because the staged data is deleted after them."""
         merges = self._staging.merges()
         while page := tuple(islice(merges, PAGE)):
             self.findings.merged += len(page)
@@ -96,40 +99,40 @@ class Dump:
         self._staging.close()
 
     def records(self) -> Iterator[Record]:
-        """In the order of filing, without what the dump marks as restricted."""
+        """Records come in filing order. Restricted reports are left out."""
         return (record for record, _ in self._read())
 
     def lines(self) -> Iterator[dict[str, Any]]:
-        """The same, as the lines of a history file."""
-        return (to_fields(record) | lists for record, lists in self._read())
+        """Each record becomes one line of a history file."""
+        return (to_fields(record) | activity for record, activity in self._read())
 
-    def _read(self) -> Iterator[tuple[Record, Lists]]:
-        """A history file's own lists are kept, since they say more than events do, such as a first `old` assignee."""
+    def _read(self) -> Iterator[tuple[Record, Activity]]:
+        """A history file's own lists are kept as they are, because events would lose the first `old` assignee."""
         for _, kind, data in self._staging.reports():
-            lists = {}
+            activity = {}
             if kind == "bugzilla":
                 record, word = self._read_bug(data), data.get("resolution")
             elif kind == "github":
                 word = data.get("state_reason") or data.get("stateReason") or data.get("state")
                 record = self._read_issue(data)
             else:
-                lists = {key: entries for key in LISTS if (entries := data.pop(key)) is not None}
-                record, word = self._read_row(data, lists), data["word"]
+                activity = {key: entries for key in LISTS if (entries := data.pop(key)) is not None}
+                record, word = self._read_row(data, activity), data["word"]
             self.findings.lacks["history"] += kind == "table"
             self.findings.formats[kind] = None
-            lists = lists or to_lists(record)
-            self.findings.comments += len(lists.get("comments", ()))
-            self.findings.changes += len(lists.get("changes", ()))
+            activity = activity or to_activity(record)
+            self.findings.comments += len(activity.get("comments", ()))
+            self.findings.changes += len(activity.get("changes", ()))
             self._count(record, " ".join(str(word or "").split())[:40])
-            yield record, lists
+            yield record, activity
 
-    def _read_row(self, fields: dict[str, Any], lists: Lists) -> Record:
+    def _read_row(self, fields: dict[str, Any], activity: Activity) -> Record:
         row = Row.model_validate(fields)
         if row.duplicate_of is not None and self._staging.part(row.duplicate_of, "restricted"):
             row.resolution, row.duplicate_of = row.resolution or "duplicate", None
-        for comment in lists.get("comments", ()):
+        for comment in activity.get("comments", ()):
             comment["author"] = self._staging.accounts.get(comment["author"], comment["author"])
-        return to_record(row, **lists)
+        return to_record(row, **activity)
 
     def _read_issue(self, issue: dict[str, Any]) -> Record:
         comments, events = (self._staging.entries(issue["number"], name) for name in ("comment", "event"))
@@ -156,17 +159,17 @@ class Dump:
         )
 
     def _count(self, record: Record, word: str) -> None:
-        findings, ending = self.findings, to_fields(record)
+        findings, fields = self.findings, to_fields(record)
         findings.reports += 1
-        findings.assigned += bool(ending["assignee"] or ending["fixer"])
-        findings.outcomes.update(filter(None, [ending["resolution"]]))
-        findings.words.update([(word, ending["resolution"] or "open")] if word.strip("-") else [])
-        findings.links += ending["duplicate_of"] is not None
+        findings.assigned += bool(fields["assignee"] or fields["fixer"])
+        findings.outcomes.update(filter(None, [fields["resolution"]]))
+        findings.words.update([(word, fields["resolution"] or "open")] if word.strip("-") else [])
+        findings.links += fields["duplicate_of"] is not None
         findings.lacks["description"] += not record.report.body
-        findings.lacks["original"] += ending["resolution"] == "duplicate" and ending["duplicate_of"] is None
+        findings.lacks["original"] += fields["resolution"] == "duplicate" and fields["duplicate_of"] is None
         findings.lacks["dated outcome"] += any(
             isinstance(each, Resolved) and each.at == UNDATED for each in record.changes
         )
-        if ending["resolution"] == "fixed" and (owner := ending["assignee"] or ending["fixer"]):
+        if fields["resolution"] == "fixed" and (owner := fields["assignee"] or fields["fixer"]):
             findings.owned += 1
             findings.owners.add(owner)

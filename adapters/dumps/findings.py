@@ -1,4 +1,4 @@
-"""What a read found, left out, and could not find."""
+"""This module counts what the reading of a dump found, left out and could not find."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,27 +8,27 @@ from adapters.dumps.columns import Columns
 
 @dataclass
 class Findings:
-    """`templates/terminal/dump.txt` and `caveats.txt` word it."""
+    """The templates `terminal/dump.txt` and `caveats.txt` put these counts into words."""
 
     files: int = 0
     reports: int = 0
     comments: int = 0
     changes: int = 0
-    """Moves, assignments, and labels added or removed."""
+    """A change is a move, an assignment, or a label that was added or removed."""
     merged: int = 0
     owned: int = 0
-    """Fixed reports that have an owner."""
+    """This counts the fixed reports that have an owner."""
     owners: set[str] = field(default_factory=set)
     links: int = 0
     assigned: int = 0
-    """Reports that have an assignee or a fixer, however they ended."""
+    """This counts the reports that have an assignee or a fixer, whatever their resolution."""
     outcomes: Counter[str] = field(default_factory=Counter)
-    """How many reports have each resolution."""
+    """This counts the reports by resolution."""
     words: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How many reports had each word for their outcome, and were given each resolution or left open."""
+    """This counts the reports by the dump's word for their outcome and the resolution that it was read as."""
     formats: dict[str, None] = field(default_factory=dict)
     columns: dict[str, dict[str, None]] = field(default_factory=dict)
-    """The headings that gave each field, in order."""
+    """Each field has the headings that it was read from, in order."""
     headings: dict[str, None] = field(default_factory=dict)
     privacy: dict[str, Counter[tuple[str, bool]]] = field(default_factory=dict)
     """Each privacy column has a count of its values, each with whether it was read as private."""
@@ -37,10 +37,10 @@ class Findings:
     unread: Counter[str] = field(default_factory=Counter)
     """This counts the entries in each list, or other part of a file, that was not read."""
     skipped: Counter[str] = field(default_factory=Counter)
-    strangers: list[str] = field(default_factory=list)
-    """Files in a folder that hold no reports."""
+    other_files: list[str] = field(default_factory=list)
+    """These files were in a folder of dumps, but hold no reports."""
     lacks: Counter[str] = field(default_factory=Counter)
-    """How many reports lack each thing."""
+    """This counts the reports that lack each kind of information, such as a description."""
 
     @property
     def unused(self) -> list[str]:
@@ -53,5 +53,5 @@ class Findings:
     def note_columns(self, columns: Columns) -> None:
         headings = [" ".join(heading.split()) for heading in columns.headings]
         self.headings |= dict.fromkeys(headings)
-        for name, places in columns.places.items():
-            self.columns.setdefault(name, {}).update(dict.fromkeys(headings[place] for place in places))
+        for name, indexes in columns.indexes.items():
+            self.columns.setdefault(name, {}).update(dict.fromkeys(headings[index] for index in indexes))

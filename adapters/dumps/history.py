@@ -1,4 +1,4 @@
-"""Triagist's own dump format: JSON Lines, one report a line. docs/dumps.md lists the keys."""
+"""This module reads and writes the history file, which has one report on each line. docs/dumps.md lists its keys."""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictInt, StrictStr, Va
 
 from adapters.dumps.activity import Entry, read_changes, read_comments
 from adapters.dumps.source import Unreadable
-from adapters.dumps.times import Times, stamp
+from adapters.dumps.times import Times, format_time
 from adapters.tracker import Record
 from models.domain.events import Assigned, Labelled, Moved, Reopened, Resolved
 from models.domain.reports import UNDATED, Person, Report, Resolution
@@ -26,18 +26,18 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() or None if isinstance(value, str) else value
 
 
-def _whole(value: Any) -> Any:
+def _float_to_int(value: Any) -> Any:
     """Data frames turn a column of ids with gaps into floats."""
     return int(value) if isinstance(value, float) and value.is_integer() else _blank_is_null(value)
 
 
-def _text(value: Any) -> Any:
+def _number_to_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
 Id = Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Annotated[StrictStr, Field(min_length=1, max_length=200)]
-Name = Annotated[str | None, BeforeValidator(_blank_is_null), BeforeValidator(_text)]
-Text = Annotated[str | None, BeforeValidator(_text)]
+Name = Annotated[str | None, BeforeValidator(_blank_is_null), BeforeValidator(_number_to_text)]
+Text = Annotated[str | None, BeforeValidator(_number_to_text)]
 
 
 class Comment(BaseModel):
@@ -55,7 +55,7 @@ class FieldChange(BaseModel):
 
 
 class Row(BaseModel):
-    id: Annotated[Id, BeforeValidator(_whole)]
+    id: Annotated[Id, BeforeValidator(_float_to_int)]
     created_at: datetime
     title: Text
     body: Text = None
@@ -68,7 +68,7 @@ class Row(BaseModel):
     resolution: Annotated[Resolution | None, BeforeValidator(_lower)] = None
     closed_at: datetime | None = None
     fixer: Name = None
-    duplicate_of: Annotated[Id | None, BeforeValidator(_whole)] = None
+    duplicate_of: Annotated[Id | None, BeforeValidator(_float_to_int)] = None
     comments: list[Comment] | None = None
     changes: list[FieldChange] | None = None
 
@@ -78,7 +78,7 @@ def read_row(fields: Mapping[str, Any], times: Times) -> Row:
     fields |= {key: read_time(fields.get(key), times, key) for key in TIMES}
     for key in LISTS:
         if isinstance(entries := fields.get(key), list):
-            fields[key] = [_read_entry(each, times, f"{key}[{place}]") for place, each in enumerate(entries, 1)]
+            fields[key] = [_read_entry(each, times, f"{key}[{index}]") for index, each in enumerate(entries, 1)]
     return validate(Row, fields)
 
 
@@ -111,20 +111,24 @@ def read_time(value: Any, times: Times, where: str) -> datetime | None:
 
 
 def to_record(row: Row, comments: Iterable[Entry] = (), changes: Iterable[Entry] = ()) -> Record:
-    """An outcome without a time is `UNDATED`; whatever is dated before the filing counts from the filing."""
+    """An outcome without a time is `UNDATED`. Anything dated before the filing counts from the filing."""
     created = _seconds(row.created_at)
     filed_with = row.assignee if _seconds(row.assigned_at) == created else None
     report = Report(
         *(row.id, created, row.title or "", row.body or "", row.product or "", row.component or ""),
         *(row.labels or (), row.reporter, filed_with),
     )
-    told = list(read_changes(report, changes))
-    assigned = [] if filed_with else _end_as_told(row, [each for each in told if isinstance(each, Assigned)])
-    events = [*read_comments(report, comments), *(each for each in told if not isinstance(each, Assigned)), *assigned]
+    changed = list(read_changes(report, changes))
+    assigned = [] if filed_with else _with_final_assignee(row, [each for each in changed if isinstance(each, Assigned)])
+    events = [
+        *read_comments(report, comments),
+        *(each for each in changed if not isinstance(each, Assigned)),
+        *assigned,
+    ]
     if resolution := row.resolution or ("duplicate" if row.duplicate_of is not None else None):
         events.append(Resolved(max(_seconds(row.closed_at), created), row.id, resolution, row.fixer, row.duplicate_of))
     component, labels = report.component, dict.fromkeys(report.labels, True)
-    for each in told:
+    for each in changed:
         if isinstance(each, Moved):
             component = each.component
         elif isinstance(each, Labelled):
@@ -135,8 +139,8 @@ def to_record(row: Row, comments: Iterable[Entry] = (), changes: Iterable[Entry]
     return Record(report, ordered, report.title, component, tuple(filter(labels.get, labels)), people)
 
 
-def _end_as_told(row: Row, assigned: list[Assigned]) -> list[Assigned]:
-    """`assignee` has the last word, from the time that the row gives it but never before the last change."""
+def _with_final_assignee(row: Row, assigned: list[Assigned]) -> list[Assigned]:
+    """If the changes end with another assignee than the row's, an assignment to the row's is added after them."""
     last = assigned[-1] if assigned else Assigned(_seconds(row.created_at), row.id, None)
     if last.assignee == row.assignee:
         return assigned
@@ -144,37 +148,38 @@ def _end_as_told(row: Row, assigned: list[Assigned]) -> list[Assigned]:
 
 
 def to_fields(record: Record) -> dict[str, Any]:
-    """Every key of a line, with how the report ended: its last assignment, and the resolution that stands."""
+    """The result has the keys of a history line, with the report's last assignment and its current resolution."""
     report, logins = record.report, {person.key: person.login for person in record.people}
-    taken, closed = Assigned(report.created_at, report.id, report.assignee), None
+    assignment, closed = Assigned(report.created_at, report.id, report.assignee), None
     for change in record.changes:
         if isinstance(change, Assigned):
-            taken = change
+            assignment = change
         elif isinstance(change, Resolved | Reopened):
             closed = None if isinstance(change, Reopened) else change
-    assigned_at = taken.at if taken.assignee else UNDATED
-    if assigned_at == report.created_at and taken in record.changes:  # in the filing second, but not with the filing
+    assigned_at = assignment.at if assignment.assignee else UNDATED
+    if assigned_at == report.created_at and assignment in record.changes:
+        # Equal times would mean that the report was filed with its assignee, which this one was not.
         assigned_at = UNDATED if closed and closed.at == assigned_at else assigned_at + 1
     return {
         "id": report.id,
-        "created_at": stamp(report.created_at),
+        "created_at": format_time(report.created_at),
         "title": report.title,
         "body": report.body,
         "product": report.product or None,
         "component": report.component or None,
         "labels": list(report.labels),
         "reporter": logins.get(report.reporter or ""),
-        "assignee": logins.get(taken.assignee or ""),
-        "assigned_at": stamp(assigned_at),
+        "assignee": logins.get(assignment.assignee or ""),
+        "assigned_at": format_time(assigned_at),
         "resolution": closed and closed.resolution,
-        "closed_at": closed and stamp(closed.at),
+        "closed_at": closed and format_time(closed.at),
         "fixer": closed and logins.get(closed.fixer or ""),
         "duplicate_of": closed and closed.duplicate_of,
     }
 
 
 def check_record(record: Record) -> Record:
-    """Raises unless a history file could hold it, which bounds its times and the types of its fields."""
+    """This raises `Unreadable` if the record has a time or a type that a history file could not hold."""
     read_row(to_fields(record), Times(UTC, None))
     return record
 

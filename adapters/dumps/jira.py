@@ -1,4 +1,4 @@
-"""The comments in Jira's CSV: a cell for each, as `time;author;text`. Jira Cloud gives the author as an account id."""
+"""This module reads the comments in Jira's CSV, where each is one cell of the form `time;author;text`."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ _ROLES = ("assignee", "reporter", "creator", "watchers")
 
 
 def read_comment(cell: str, times: Times) -> dict[str, Any] | None:
-    """As an entry of the history file's `comments`; None if the cell has another form."""
+    """The result is an entry of a history file's `comments`, or None if the cell has another form."""
     at, *rest = cell.split(";", 2)
     try:
         return {"at": times.read(at).isoformat(), "author": rest[0], "body": rest[1]}
@@ -20,9 +20,9 @@ def read_comment(cell: str, times: Times) -> dict[str, Any] | None:
 
 
 def read_accounts(columns: Columns, cells: Sequence[Any]) -> Iterator[tuple[str, str]]:
-    """Each account id in the row, with the name that stands for that person elsewhere."""
+    """Jira Cloud gives a comment's author as an account id. This yields each id in the row with that person's name."""
     named: dict[str, list[str]] = {}
-    for heading, cell in zip(columns.folded, cells, strict=False):
+    for heading, cell in zip(columns.normalised, cells, strict=False):
         if cell and heading.startswith(_ROLES):
             named.setdefault(heading, []).append(str(cell).strip())
     for role in _ROLES:

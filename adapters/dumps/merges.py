@@ -1,4 +1,4 @@
-"""The file of merged changes: JSON Lines, one pull request or commit a line."""
+"""This module reads and writes the file of merged changes, which has one pull request or commit on each line."""
 
 import hashlib
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from adapters.dumps.history import Name, Text, read_time, validate
-from adapters.dumps.times import Times, stamp
+from adapters.dumps.times import Times, format_time
 from adapters.tracker import Page
 from models.domain.events import Merged
 from models.domain.reports import Person
@@ -23,7 +23,7 @@ class Merge(BaseModel):
 
 
 def read_merge(fields: Mapping[str, Any], times: Times) -> tuple[Merged, Person | None]:
-    """With its author. One without an `id` is known by its time, author and title."""
+    """The person is the change's author. A change without an `id` gets a digest of its time, author and title."""
     fields = {key.strip().lower(): value for key, value in fields.items()}
     row = validate(Merge, fields | {"merged_at": read_time(fields.get("merged_at"), times, "merged_at")})
     at, by, title = row.merged_at.timestamp(), row.author, row.title or ""
@@ -34,7 +34,7 @@ def to_merge_lines(page: Page) -> list[dict[str, Any]]:
     """Only an id that the tracker gave is written."""
     logins = {person.key: person.login for person in page.people}
     return [
-        {"merged_at": stamp(each.at), "author": logins.get(each.by or ""), "title": each.title, "body": each.body}
+        {"merged_at": format_time(each.at), "author": logins.get(each.by or ""), "title": each.title, "body": each.body}
         | ({"id": each.id} if has_own_id(each) else {})
         for each in page.merged
     ]

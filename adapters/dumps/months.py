@@ -46,8 +46,8 @@ def _translate(text: str) -> dict[str, str]:
     """Each language that has all the words gives one translation. Capitals after the time, such as a zone, stay."""
     parts = _WORD.split(_WEEKDAY.sub("", _YEAR_FIRST.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text))))
     english = dict.fromkeys(_LANGUAGES.split(), "")
-    for place, part in enumerate(parts):
-        if place % 2 and not (re.fullmatch("[A-Z]{1,5}", part) and ":" in "".join(parts[:place])):
+    for index, part in enumerate(parts):
+        if index % 2 and not (re.fullmatch("[A-Z]{1,5}", part) and ":" in "".join(parts[:index])):
             meanings = _meanings(_key(part))
             english = {each: f"{start} {meanings[each]} " for each, start in english.items() if each in meanings}
         else:

@@ -1,6 +1,7 @@
-"""Telling what a JSON object is. One that no tracker's own reader would read in full is a row of a table."""
+"""This module recognises the shape of a JSON object. One that fits no tracker's own format is a row of a table."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from adapters.dumps.columns import Columns
@@ -12,12 +13,12 @@ from models.domain.reports import Resolution
 
 Shape = Literal["history", "github", "bugzilla", "table", "jira", "event", "merged", "pull"]
 
-_UNDATED_MERGE = {"author", "title", "body"}
-_GITHUB = {
+_UNDATED_MERGE_KEYS = {"author", "title", "body"}
+_GITHUB_KEYS = {
     *("number", "title", "body", "user", "author", "assignee", "assignees", "labels", "repository", "state", "closed"),
     *("created_at", "createdAt", "closed_at", "closedAt", "updated_at", "updatedAt", "state_reason", "stateReason"),
 }
-_OF_THE_REPORT = {
+_REPORT_METADATA = {
     "flags",
     "security",
     "access",
@@ -28,7 +29,7 @@ _OF_THE_REPORT = {
     "properties",
     "settings",
 }
-"""Objects in which a word on privacy is about the report, and not about its author or its repository."""
+"""A privacy key inside these objects describes the report, and not its author or its repository."""
 _CUSTOM_FIELDS = ("fields", "customFields", "custom_fields")
 _LISTS_READ: dict[Shape, tuple[str, ...]] = {
     "history": (*Row.model_fields,),
@@ -36,11 +37,11 @@ _LISTS_READ: dict[Shape, tuple[str, ...]] = {
     "bugzilla": ("comments", "history"),
     "table": _CUSTOM_FIELDS,
 }
-_PEOPLE = ("user", "author", "assignee", "assignees")
+_PERSON_KEYS = ("user", "author", "assignee", "assignees")
 
 
 def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
-    """With the fields that Azure DevOps, YouTrack and Redmine nest, and those chosen by a path like `user.login`."""
+    """The result adds the fields that Azure DevOps, YouTrack and Redmine nest, and chosen paths like `user.login`."""
     flat = dict(item)
     if isinstance(fields := item.get("fields"), dict):
         flat |= {key: value for key, value in fields.items() if key not in flat}
@@ -49,7 +50,7 @@ def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any
             if isinstance(each, dict) and isinstance(each.get("name"), str):
                 flat.setdefault(each["name"], each.get("value"))
     for key, nested in item.items():
-        if isinstance(nested, dict) and key.lower() in _OF_THE_REPORT:
+        if isinstance(nested, dict) and key.lower() in _REPORT_METADATA:
             named = ((f"{key} {name}" if name.lower() == "level" else name, value) for name, value in nested.items())
             flat |= {name: value for name, value in named if kind_of_heading(name) and name not in flat}
     for path in chosen.values():
@@ -62,7 +63,7 @@ def flatten(item: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any
 def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> Shape | None:
     """`columns` are those of the flattened object."""
     keys = {key.strip().lower() for key in item}
-    if keys == _UNDATED_MERGE or ("merged_at" in keys and not keys & {"number", "created_at"}):
+    if keys == _UNDATED_MERGE_KEYS or ("merged_at" in keys and not keys & {"number", "created_at"}):
         return "merged"
     if isinstance(item.get("number"), int) and ("mergedAt" in item or item.get("merged_at") or is_pull_request(item)):
         return "pull"
@@ -70,7 +71,7 @@ def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> 
         return "jira"
     if columns.chosen:
         return "table"
-    if keys & {"issue_url", "event"} and "title" not in columns.places:
+    if keys & {"issue_url", "event"} and "title" not in columns.indexes:
         return "event"
     if "number" in item and _is_github(item, columns):
         return "github"
@@ -78,7 +79,7 @@ def recognise(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> 
         return "bugzilla"
     if _is_history({key.strip().lower(): value for key, value in item.items()}, columns, outcomes):
         return "history"
-    return "table" if len(columns.places) > 1 else None
+    return "table" if len(columns.indexes) > 1 else None
 
 
 def count_unread(item: Mapping[str, Any], shape: Shape, columns: Columns) -> dict[str, int]:
@@ -86,14 +87,18 @@ def count_unread(item: Mapping[str, Any], shape: Shape, columns: Columns) -> dic
 
     A history file has no summary of its columns, so each of its unknown keys counts too.
     """
-    read = {columns.headings[place] for places in columns.places.values() for place in places}
-    read |= {*_LISTS_READ.get(shape, ()), *(path.partition(".")[0] for path in columns.chosen.values())}
     return {
         key: len(value) if isinstance(value, list) else 1
-        for key, value in item.items()
-        if value and key not in read and key.strip().lower() not in read and not kind_of_heading(key)
-        if shape == "history" or _holds_objects(value)
+        for key in _unread_keys(shape, columns)
+        if (value := item.get(key)) and (shape == "history" or _holds_objects(value))
     }
+
+
+@lru_cache(256)
+def _unread_keys(shape: Shape, columns: Columns) -> list[str]:
+    read = {*_used_headings(columns), *_LISTS_READ.get(shape, ())}
+    read |= {path.partition(".")[0] for path in columns.chosen.values()}
+    return [key for key in columns.headings if not (read & {key, key.strip().lower()} or kind_of_heading(key))]
 
 
 def _holds_objects(value: Any) -> bool:
@@ -102,18 +107,20 @@ def _holds_objects(value: Any) -> bool:
 
 
 def _is_github(item: Mapping[str, Any], columns: Columns) -> bool:
-    people = [each for key in _PEOPLE for each in _as_list(item.get(key))]
+    people = [each for key in _PERSON_KEYS for each in _as_list(item.get(key))]
     nested = all(isinstance(each, dict) and (not each or each.keys() & {"login", "nodes"}) for each in people)
     dated = isinstance(item.get("created_at", item.get("createdAt", "")), str)
-    stated = "state" in item or not item.keys() & {"closed_at", "closedAt"}
+    has_state = "state" in item or not item.keys() & {"closed_at", "closedAt"}
     numbered = isinstance(item["number"], int)
-    return nested and dated and stated and numbered and ("node_id" in item or _read_headings(columns) <= _GITHUB)
+    return (
+        nested and dated and has_state and numbered and ("node_id" in item or _used_headings(columns) <= _GITHUB_KEYS)
+    )
 
 
 def _is_bugzilla(keys: set[str], columns: Columns) -> bool:
     if keys & {"creation_time", "last_change_time"} and "created_at" not in keys:
-        return "summary" in keys or "title" not in columns.places
-    return bool(keys & {"comments", "history"}) and "created_at" not in columns.places
+        return "summary" in keys or "title" not in columns.indexes
+    return bool(keys & {"comments", "history"}) and "created_at" not in columns.indexes
 
 
 def _is_history(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -> bool:
@@ -126,17 +133,17 @@ def _is_history(item: Mapping[str, Any], columns: Columns, outcomes: Outcomes) -
         return False
     statuses = (outcomes.of_status(str(item.get(key))) for key in ("status", "state"))
     settled = word or ("resolution" in item and all(each in (None, "open") for each in statuses))
-    needless = ("status", "changed_at") if settled else ()
+    redundant = ("status", "changed_at") if settled else ()
     named = [item.get(key) for key in ("reporter", "assignee", "fixer", "product", "component")]
     nested = any(isinstance(each, dict | list) for each in [*named, *_as_list(item.get("labels"))])
-    headings = {heading.strip().lower() for heading in _read_headings(columns, *needless)}
+    headings = {heading.strip().lower() for heading in _used_headings(columns, *redundant)}
     return not nested and not isinstance(item.get("labels"), str) and headings <= Row.model_fields.keys()
 
 
-def _read_headings(columns: Columns, *but: str) -> set[str]:
-    """Privacy is looked for in every shape, so it tells none from another."""
-    fields = columns.places.keys() - {"restricted", *but}
-    return {columns.headings[place] for field in fields for place in columns.places[field]}
+def _used_headings(columns: Columns, *excluded: str) -> set[str]:
+    """The privacy column is left out, because an object of any shape may have one."""
+    fields = columns.indexes.keys() - {"restricted", *excluded}
+    return {columns.headings[index] for field in fields for index in columns.indexes[field]}
 
 
 def _as_list(value: Any) -> list[Any]:

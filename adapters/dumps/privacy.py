@@ -80,6 +80,11 @@ class _UnknownColumn:
     def has_only_flags(self) -> bool:
         return bool(self.counts) and all(read_flag(value) is not None for value in self.counts)
 
+    @property
+    def is_worth_checking(self) -> bool:
+        flagged = self.has_only_flags and any(map(read_flag, self.counts))
+        return bool(self.counts) and (flagged or bool(kinds_mentioned(self.heading)) or bool(self.private_ids))
+
     def is_about_privacy(self, rows: int) -> bool:
         """It is if all its values are words for public or private. A column that leaves doubt raises an error."""
         meanings = {value: means_private(value) for value in self.counts}
@@ -121,8 +126,8 @@ class Privacy:
             if other and not other.ruled_out and cell != "":
                 other.add(cell, id)
         result = False
-        for place, column in known[: len(cells) + 20]:
-            for value in column.read(cells[place] if place < len(cells) else None):
+        for index, column in known[: len(cells) + 20]:
+            for value in column.read(cells[index] if index < len(cells) else None):
                 private = column.is_private(value)
                 self._findings.count_privacy(column.heading, value, private)
                 result |= private
@@ -137,29 +142,27 @@ class Privacy:
                 for value, count in column.counts.items():
                     self._findings.count_privacy(column.heading, value, bool(means_private(value)), count)
                 yield from column.private_ids
-            elif column.counts and (
-                column.has_only_flags or kinds_mentioned(column.heading) or any(map(means_private, column.counts))
-            ):
+            elif column.is_worth_checking:
                 self._findings.possible_privacy.append(column.heading)
 
     def _sort_columns(self, columns: Columns) -> tuple[list[tuple[int, _KnownColumn]], list[_UnknownColumn | None]]:
         """Status columns are watched too, since Mantis in Finnish and Estonian heads both columns with one word."""
-        used = {place for name, places in columns.places.items() if name != "status" for place in places}
-        named = columns.places.get("restricted", ())
+        used = {index for name, indexes in columns.indexes.items() if name != "status" for index in indexes}
+        named = columns.indexes.get("restricted", ())
         automatic = columns.chosen.get("restricted") != ""
         known, unknown = [], list[_UnknownColumn | None]([None] * len(columns.headings))
         repeats: Counter[str] = Counter()
-        for place, heading in enumerate(columns.headings):
+        for index, heading in enumerate(columns.headings):
             repeats[heading] += 1
             declared = self._declarations(heading)
             if declared is None:
                 continue
             kind = kind_of_heading(heading)
-            if declared or place in named or (kind and automatic):
-                kind = _declared_kind(declared) or kind or _assumed_kind(heading, place in named)
-                known.append((place, _KnownColumn(heading, kind, declared)))
-            elif automatic and place not in used:
-                unknown[place] = self._unknown.setdefault((heading, repeats[heading]), _UnknownColumn(heading))
+            if declared or index in named or (kind and automatic):
+                kind = _declared_kind(declared) or kind or _assumed_kind(heading, index in named)
+                known.append((index, _KnownColumn(heading, kind, declared)))
+            elif automatic and index not in used:
+                unknown[index] = self._unknown.setdefault((heading, repeats[heading]), _UnknownColumn(heading))
         return known, unknown
 
     def _declarations(self, heading: str) -> dict[str, bool] | None:

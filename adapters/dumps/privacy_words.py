@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-from adapters.dumps.headings import fold
+from adapters.dumps.headings import normalise
 
 Kind = Literal["private", "public", "visibility", "audience"]
 """A yes hides a report in a `private` column, and shows it in a `public` one. A `visibility` column holds words such
@@ -58,7 +58,7 @@ _NEGATION = re.compile("^(?:not|non|no|nao|nicht|niet|nie|nem|ne|ikke|inte|ei|н
 
 def _plain_words(text: str) -> list[str]:
     letters = unicodedata.normalize("NFKD", text.replace("ı", "i"))
-    words = fold("".join(letter for letter in letters if not unicodedata.combining(letter)))
+    words = normalise("".join(letter for letter in letters if not unicodedata.combining(letter)))
     return words.replace("security level", "securitylevel").replace("yes no", "").replace("是否", "是否 ").split()
 
 

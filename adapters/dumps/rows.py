@@ -1,4 +1,4 @@
-"""One row of a table as a report."""
+"""This module reads one row of a table as a report."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from adapters.bugzilla.people import is_placeholder
 from adapters.dumps.cells import read_flag, read_id, split
 from adapters.dumps.columns import Columns
 from adapters.dumps.findings import Findings
-from adapters.dumps.headings import fold
+from adapters.dumps.headings import normalise
 from adapters.dumps.history import Row, read_row
 from adapters.dumps.jira import read_comment
 from adapters.dumps.outcomes import Outcomes
@@ -18,29 +18,29 @@ from adapters.dumps.times import Times
 from adapters.github.fields import BOT_SUFFIX
 from models.domain.reports import Person, Resolution
 
-_PLAIN = ("id", "created_at", "title", "body", "product", "component", "reporter", "resolution")
+_SINGLE_VALUE_FIELDS = ("id", "created_at", "title", "body", "product", "component", "reporter", "resolution")
 _NOBODY = {"somebody", "no one", "not assigned", "no assignee", "no user", "anonymous", "ghost"}
-_NEVER = ("0000-", "0001-")
-_SPOILT = re.compile(r"\d[.,]\d+[eE]\+\d+|#[A-Z/0]+[!?]")
+_NULL_DATES = ("0000-", "0001-")
+_DAMAGED_ID = re.compile(r"\d[.,]\d+[eE]\+\d+|#[A-Z/0]+[!?]")
 _REDMINE_LINK = re.compile(r"\b(?:is duplicate of|duplicates) #(\d+)", re.IGNORECASE)
 
 
 class RowReader:
-    """Reads the rows of one file."""
-
     def __init__(self, times: Times, own: Mapping[str, Resolution], findings: Findings) -> None:
         self.times = times
         self.outcomes = Outcomes(own)
         self.findings = findings
 
     def read(self, columns: Columns, cells: Sequence[Any]) -> tuple[Row, str]:
-        """With the word that the outcome was read from."""
-        fields: dict[str, Any] = {field: next(iter(columns.values(field, cells)), None) for field in _PLAIN}
+        """The string is the word that the outcome was read from."""
+        fields: dict[str, Any] = {
+            field: next(iter(columns.values(field, cells)), None) for field in _SINGLE_VALUE_FIELDS
+        }
         fields |= {field: _read_time(columns, field, cells) for field in ("assigned_at", "closed_at", "changed_at")}
         fields |= {field: _read_owner(columns, field, cells) for field in ("assignee", "fixer")}
         fields["labels"] = [label for text in columns.values("labels", cells) for label in split(text)]
         fields["id"] = read_id(fields["id"])
-        if _SPOILT.fullmatch(str(fields["id"])):
+        if _DAMAGED_ID.fullmatch(str(fields["id"])):
             raise Unreadable(f"id: a spreadsheet has turned it into {fields['id'][:40]!r}. Format the column as text")
         fields["duplicate_of"] = _read_original(columns, cells, fields["id"])
         word, fields["resolution"] = self._read_outcome(columns, fields, _read_statuses(columns, cells))
@@ -63,9 +63,10 @@ class RowReader:
     def _read_outcome(
         self, columns: Columns, fields: Mapping[str, Any], statuses: list[str]
     ) -> tuple[str, Resolution | None]:
-        """By the resolution, else the status. Closed for no given reason is fixed if there is an owner, as on GitHub.
+        """The resolution decides, or else the status.
 
-        A table with no outcomes at all, like those made for research, is taken to list fixes and duplicates.
+        A report that was closed for no given reason is fixed if it has an owner, as on GitHub. A table with no outcomes
+        at all, like those made for research, is taken to list fixes and duplicates.
         """
         if fields["resolution"] and (resolution := self.outcomes.of_resolution(fields["resolution"])):
             return fields["resolution"], resolution
@@ -78,8 +79,8 @@ class RowReader:
         if meaning and meaning != "closed":
             return word, meaning
         owned = bool(fields["assignee"] or fields["fixer"])
-        silent = not columns.places.keys() & {"resolution", "closed_at"} and not statuses
-        if not (meaning or fields["closed_at"] or (silent and owned)):
+        no_outcomes = not columns.indexes.keys() & {"resolution", "closed_at"} and not statuses
+        if not (meaning or fields["closed_at"] or (no_outcomes and owned)):
             return word, None
         if labelled := self.outcomes.of_labels(fields["labels"]):
             return labelled
@@ -89,11 +90,11 @@ class RowReader:
 
 def _read_time(columns: Columns, field: str, cells: Sequence[Any]) -> str | None:
     texts = columns.values(field, cells)
-    return next((text for text in texts if read_flag(text) is None and not text.startswith(_NEVER)), None)
+    return next((text for text in texts if read_flag(text) is None and not text.startswith(_NULL_DATES)), None)
 
 
 def _has_closing_times(columns: Columns, cells: Sequence[Any]) -> bool:
-    return len(columns.places.get("closed_at", ())) > sum(
+    return len(columns.indexes.get("closed_at", ())) > sum(
         read_flag(text) is not None for text in columns.values("closed_at", cells)
     )
 
@@ -103,33 +104,33 @@ def _read_statuses(columns: Columns, cells: Sequence[Any]) -> list[str]:
     words, flags = [], []
     for field in ("status", "closed_at"):
         for heading, (text, *_) in columns.cells(field, cells):
-            if (field == "closed_at" or "closed" in fold(heading)) and (flag := read_flag(text)) is not None:
+            if (field == "closed_at" or "closed" in normalise(heading)) and (flag := read_flag(text)) is not None:
                 flags.append(heading if flag else "open")
             elif field == "status":
                 words.append(text)
-    closings = [fold(flag).removeprefix("is ") for flag in flags if flag != "open"]
+    closings = [normalise(flag).removeprefix("is ") for flag in flags if flag != "open"]
     return [*words, *(closings or flags)]
 
 
 def _read_owner(columns: Columns, field: str, cells: Sequence[Any]) -> str | None:
-    """The first of several. A comma parts people only where it cannot part a surname from a first name."""
+    """The first person is the owner. A comma separates people only where it cannot follow a surname."""
     for heading, texts in columns.cells(field, cells):
-        listed = re.search(r"(?:assignees|names|logins?|user ?name|emails?)\b", fold(heading))
+        listed = re.search(r"(?:assignees|names|logins?|user ?name|emails?)\b", normalise(heading))
         for text in texts:
             names = split(text) if listed or all("@" in part for part in split(text)) else [text]
-            if name := next(filter(_is_someone, names), None):
+            if name := next(filter(_is_person, names), None):
                 return name
     return None
 
 
-def _is_someone(name: str) -> bool:
+def _is_person(name: str) -> bool:
     return not (name.casefold() in _NOBODY or name.endswith(BOT_SUFFIX) or is_placeholder(Person("", name)))
 
 
 def _read_original(columns: Columns, cells: Sequence[Any], id: int | str | None) -> int | str | None:
     heading, texts = next(columns.cells("duplicate_of", cells), ("", [""]))
     text = texts[0]
-    if fold(heading) == "related issues" or _REDMINE_LINK.search(text):
+    if normalise(heading) == "related issues" or _REDMINE_LINK.search(text):
         text = match[1] if (match := _REDMINE_LINK.search(text)) else ""
     original = read_id(text)
     if original in (id, "", 0, "-1", "-1.0"):

@@ -1,4 +1,4 @@
-"""One dump file as text, and what can be wrong with it."""
+"""This module reads a dump file as lines of text, and defines the errors that reading can raise."""
 
 import gzip
 import io
@@ -13,8 +13,8 @@ from typing import TextIO
 from adapters.tracker import TrackerError
 
 LARGEST_REPORT = 32 << 20
-"""Characters, with its comments and history. Trackers allow some 65,000 in a comment."""
-DEEPEST = 100
+"""A report may have this many characters, with its comments and history. Trackers allow some 65,000 in a comment."""
+DEEPEST_NESTING = 100
 CHUNK = 1 << 20
 HEAD = 1 << 16
 
@@ -24,19 +24,19 @@ class DumpError(TrackerError):
 
 
 class NotADump(DumpError):
-    """The file holds no reports at all. In a folder, it is passed over."""
+    """The file holds no reports. Such a file is skipped if it is in a folder."""
 
 
 class NotUtf8(DumpError):
-    """It may be a dump in another encoding, or no text at all."""
+    """The file is a dump in another encoding, or is not text."""
 
 
 class Unreadable(ValueError):
-    """Something in one report cannot be read. The caller knows where it is."""
+    """A value in one report cannot be read. The caller adds the file and the line."""
 
 
 def list_files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
-    """Each file, and whether it was named itself. Hidden files and folders within a folder are left out."""
+    """Each file comes with whether the user named it. Hidden files and folders within a folder are left out."""
     for path in paths:
         if path.is_dir():
             found = (each for each in sorted(path.rglob("*")) if each.is_file())
@@ -46,13 +46,13 @@ def list_files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
 
 
 @contextmanager
-def open_lines(path: Path, tell: Callable[[int], None] = lambda place: None) -> Iterator["Lines"]:
-    """Plain or gzipped, whatever it is called. After each report it tells how many of the file's bytes are read."""
+def open_lines(path: Path, on_progress: Callable[[int], None] = lambda position: None) -> Iterator["Lines"]:
+    """The file may be gzipped, whatever its name. `on_progress` gets the number of bytes read after each report."""
     try:
         with path.open("rb") as file:
             data = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             text = io.TextIOWrapper(data, "utf-8-sig", newline="")
-            yield Lines(path, text, lambda characters: tell(file.tell() if file.seekable() else characters))
+            yield Lines(path, text, lambda characters: on_progress(file.tell() if file.seekable() else characters))
     except UnicodeDecodeError:
         raise NotUtf8(
             f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8), and unpack any archive but gzip."
@@ -62,15 +62,18 @@ def open_lines(path: Path, tell: Callable[[int], None] = lambda place: None) -> 
 
 
 class Lines:
-    """A file's lines with their numbers; a long one comes in pieces. No more than one report's worth is let through."""
+    """This yields a file's lines, a long one in pieces, and raises an error if one report exceeds `LARGEST_REPORT`."""
 
     def __init__(self, path: Path, file: TextIO, on_report: Callable[[int], None]) -> None:
         self.path = path
         self._on_report = on_report
         self.head = file.read(HEAD) + file.readline(CHUNK)
-        """The start of the file, to tell its format by. It ends with a whole line, unless that is enormous."""
+        """The format is recognised from this start of the file.
+
+        It ends with a whole line, unless that exceeds `CHUNK`.
+        """
         self.number = 0
-        self._pieces = _recut(chain(io.StringIO(self.head, ""), iter(partial(file.readline, CHUNK), "")))
+        self._pieces = _split_safely(chain(io.StringIO(self.head, ""), iter(partial(file.readline, CHUNK), "")))
         self._size = self._read = 0
         self._ended = True
 
@@ -88,15 +91,15 @@ class Lines:
         self._on_report(self._read)
 
     def check_depth(self, depth: int) -> None:
-        if depth > DEEPEST:
-            raise self.error(f"nested more than {DEEPEST} deep, which no tracker's export is")
+        if depth > DEEPEST_NESTING:
+            raise self.error(f"nested more than {DEEPEST_NESTING} deep, which no tracker's export is")
 
     def error(self, cause: object, number: int | None = None) -> DumpError:
         return DumpError(f"{self.path}, line {number or self.number}: {cause}.")
 
 
-def _recut(pieces: Iterable[str]) -> Iterator[str]:
-    """Ends each piece of a long line where no escape or character reference is cut in two."""
+def _split_safely(pieces: Iterable[str]) -> Iterator[str]:
+    """Each piece of a long line is made to end where no escape or character reference is cut in two."""
     rest = ""
     for piece in pieces:
         piece, rest = rest + piece, ""

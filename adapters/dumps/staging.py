@@ -1,4 +1,4 @@
-"""Holding what is read on disk, so that files may come in any order and reports leave in the order of filing."""
+"""This module keeps reports in a temporary database, so they can be read in any order and yielded in filing order."""
 
 import json
 import sqlite3
@@ -20,9 +20,9 @@ class Staging:
         self._db = sqlite3.connect("", check_same_thread=False)
         self.close = weakref.finalize(self, self._db.close)
         self.accounts: dict[str, str] = {}
-        """The name that each of Jira's account ids stands for."""
+        """This maps each of Jira's account ids to a name."""
         self._db.executescript(
-            """create table reports (id primary key, filed real, merit, kind, data);
+            """create table reports (id primary key, filed real, priority, kind, data);
                create table parts (id, name, data, primary key (id, name));
                create table entries (id, name, own_id, data, primary key (id, name, own_id));
                create table merges (id primary key, at real, data)"""
@@ -31,20 +31,22 @@ class Staging:
     def __len__(self) -> int:
         return int(self._db.execute("select count(*) from reports").fetchone()[0])
 
-    def add(self, id: ReportId, filed: float, kind: str, data: Any, merit: float) -> bool:
-        """Of two copies, that of higher merit is kept, else the later. Returns whether the report is new."""
-        old = self._db.execute("select filed, merit from reports where id = ?", [id]).fetchone()
+    def add(self, id: ReportId, filed: float, kind: str, data: Any, priority: float) -> bool:
+        """The copy with the higher priority is kept, or else the later one. The result is True for a new report."""
+        old = self._db.execute("select filed, priority from reports where id = ?", [id]).fetchone()
         if old and abs(old[0] - filed) > SAME_FILING:
             raise Unreadable(
                 f"another report, filed on another day, has the id {id}. Give one tracker's dumps at a time, "
                 "or name a column that tells reports apart with --column id=HEADING"
             )
-        if not old or merit >= old[1]:
-            self._db.execute("replace into reports values (?, ?, ?, ?, ?)", (id, filed, merit, kind, json.dumps(data)))
+        if not old or priority >= old[1]:
+            self._db.execute(
+                "replace into reports values (?, ?, ?, ?, ?)", (id, filed, priority, kind, json.dumps(data))
+            )
         return not old
 
     def add_part(self, id: ReportId, name: str, data: Any) -> None:
-        """Something about a report that may come from another file."""
+        """A part, such as a report's history, may come from another file than the report."""
         self._db.execute("replace into parts values (?, ?, ?)", (id, name, json.dumps(data)))
 
     def part(self, id: ReportId, name: str) -> Any:
@@ -52,12 +54,12 @@ class Staging:
         return row and json.loads(row[0])
 
     def add_entry(self, id: ReportId, name: str, data: Any, own_id: int | None) -> None:
-        """One of a report's many comments or events. One that is listed again replaces the first."""
+        """An entry is one comment or event. One that is listed again replaces the first."""
         text = json.dumps(data)
         self._db.execute("replace into entries values (?, ?, ?, ?)", (id, name, str(own_id or text), text))
 
     def entries(self, id: ReportId, name: str) -> list[Any]:
-        """In the order of their own ids, which is that of time."""
+        """Entries come in the order of their own ids, which is also the order of time."""
         sql = "select data from entries where id = ? and name = ? order by cast(own_id as integer), rowid"
         return [json.loads(data) for (data,) in self._db.execute(sql, (id, name))]
 
@@ -66,23 +68,23 @@ class Staging:
         self._db.execute("replace into merges values (?, ?, ?)", (merge.id, merge.at, data))
 
     def merges(self) -> Iterator[tuple[Merged, Person | None]]:
-        """In time order, each with its author."""
+        """Merged changes come in time order, each with its author."""
         for id, at, data in self._db.execute("select * from merges order by at, rowid"):
             by, title, body, author = json.loads(data)
             yield Merged(at, id, by, title, body), author and Person(*author)
 
-    def orphans(self) -> int:
-        """How many reports have comments or a history, but are not there themselves."""
+    def count_orphans(self) -> int:
+        """An orphan is a report whose comments or history are in the dump, though the report is not."""
         sql = """select count(*) from (
                      select id from parts where name != 'restricted' union select id from entries
                      except select id from reports)"""
         return int(self._db.execute(sql).fetchone()[0])
 
-    def restricted(self) -> int:
+    def count_restricted(self) -> int:
         return int(self._db.execute("select count(*) from parts where name = 'restricted'").fetchone()[0])
 
     def reports(self) -> Iterator[tuple[ReportId, str, Any]]:
-        """All but the restricted."""
+        """Reports come in filing order. Restricted ones are left out."""
         self._db.execute("create index if not exists by_filing on reports (filed)")
         for id, kind, data in self._db.execute(
             """select id, kind, data from reports

@@ -1,4 +1,4 @@
-"""Times as exports and spreadsheets spell them."""
+"""This module reads times as exports and spreadsheets spell them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ from adapters.dumps.months import Months
 from adapters.dumps.source import Unreadable
 from models.domain.reports import UNDATED
 
-_HOURS = {
+_ZONE_OFFSETS = {
     "UTC": 0,
     "GMT": 0,
     "Z": 0,
@@ -40,15 +40,16 @@ _HOURS = {
 }
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d\d|\d{4})(?!\d)")
 _NUMBER = re.compile(r"(\d{5}|\d{9,10}|\d{12,13}|\d{15,16})([.,]\d+)?")
-_ZONE_REMARK = re.compile(r"([+-]\d{4}) (?:\(.*|[A-Z]{3,5}|[+-]\d{2,4})$")
+_NAME_AFTER_OFFSET = re.compile(r"([+-]\d{4}) (?:\(.*|[A-Z]{3,5}|[+-]\d{2,4})$")
 """JavaScript and Go name the zone after its offset."""
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
-_FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
+_DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
+"""A date that parses differently with these two defaults lacks its year, month or day."""
 _YEARS = range(1970, 2200)
 
 
 class Times:
-    """Reads one file's times. `all_dates` gives them all, and is called only if one could be read two ways."""
+    """`all_dates` gives all the dates of one file. It is called only if one of them could be read in two ways."""
 
     def __init__(
         self, zone: tzinfo | None, day_first: bool | None, all_dates: Callable[[], Iterable[str]] = tuple
@@ -62,8 +63,8 @@ class Times:
     def read(self, value: object) -> datetime:
         if isinstance(value, str) and len(value) == 20 and value.endswith("Z"):
             with suppress(ValueError):
-                if (stamped := datetime.fromisoformat(value)).year in _YEARS:
-                    return stamped
+                if (exact := datetime.fromisoformat(value)).year in _YEARS:
+                    return exact
         text = " ".join(str(value).split())
         try:
             time = self._parse(text[:100])
@@ -87,8 +88,9 @@ class Times:
             return datetime.fromtimestamp(number / (1e6 if number > 1e14 else 1e3 if number > 1e11 else 1), UTC)
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-        text = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", text)  # dateutil reads GMT+2 as POSIX does, two hours west
-        text = _ZONE_REMARK.sub(r"\1", text)
+        # dateutil would read GMT+2 as POSIX does, which is two hours west.
+        text = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)", "", text)
+        text = _NAME_AFTER_OFFSET.sub(r"\1", text)
         try:
             return self._parse_words(text)
         except parser.ParserError:
@@ -98,16 +100,16 @@ class Times:
     def _parse_words(self, text: str) -> datetime | None:
         day_first = self._is_day_first(text)
         first, second = (
-            parser.parse(text, default=each, dayfirst=day_first, tzinfos=self._named_zone) for each in _FILLERS
+            parser.parse(text, default=each, dayfirst=day_first, tzinfos=self._named_zone) for each in _DEFAULTS
         )
         return first if first == second else None
 
     def _is_day_first(self, text: str) -> bool:
         if not (match := _YEAR_LAST.match(text)):
             return bool(re.match(r"\d\d?\W+[^\W\d]", text))
-        shown = _shown_order(text)
+        shown = _shows_day_first(text)
         if self.day_first is None and shown is None and int(match[1]) != int(match[3]):
-            orders = {_shown_order(each.strip()) for each in self._all_dates()} - {None}
+            orders = {_shows_day_first(each.strip()) for each in self._all_dates()} - {None}
             if len(orders) != 1:
                 raise Unreadable(f"{text!r} could be day or month first. Say which with --day-first or --month-first")
             shown = orders.pop()
@@ -120,8 +122,8 @@ class Times:
     def _named_zone(self, name: str | None, offset: int | None) -> tzinfo | None:
         if offset is not None:
             return timezone(timedelta(seconds=offset))
-        if name in _HOURS:
-            return timezone(timedelta(hours=_HOURS[name]))
+        if name in _ZONE_OFFSETS:
+            return timezone(timedelta(hours=_ZONE_OFFSETS[name]))
         if name and not self.zone:
             raise Unreadable(
                 f"the time zone {name} is unknown or ambiguous. Name it with --timezone, as in Asia/Kolkata"
@@ -129,14 +131,13 @@ class Times:
         return None
 
 
-def _shown_order(text: str) -> bool | None:
-    """Whether a date shows that it is day first; None if it does not show. With dots, it always is."""
+def _shows_day_first(text: str) -> bool | None:
+    """The result is None if either order is possible. A date with dots is always day first."""
     match = _YEAR_LAST.match(text)
     if match and (int(match[1]) > 12 or match[2] == "."):
         return True
     return False if match and int(match[3]) > 12 else None
 
 
-def stamp(seconds: float) -> str | None:
-    """As a history file writes a time."""
+def format_time(seconds: float) -> str | None:
     return None if seconds == UNDATED else datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -119,8 +119,8 @@ def open_dump(
     from dateutil.tz import gettz
 
     from adapters.dumps.dump import Dump
+    from adapters.dumps.file_reader import Options
     from adapters.dumps.headings import NAMES
-    from adapters.dumps.intake import Options
 
     chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns or ())}
     if not (chosen.keys() <= NAMES.keys() and all("=" in each for each in columns or ())):

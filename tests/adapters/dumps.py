@@ -4,7 +4,7 @@ import io
 import json
 
 from adapters.dumps.dump import Dump
-from adapters.dumps.intake import Options
+from adapters.dumps.file_reader import Options
 
 FILED, CLOSED = "2024-02-17T20:10:00Z", "2024-03-20T08:00:00Z"
 BASE = {"id": 7, "title": "Oven is cold", "created_at": FILED}

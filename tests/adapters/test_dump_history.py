@@ -5,7 +5,7 @@ import json
 import pytest
 
 from adapters.dumps.dump import Dump
-from adapters.dumps.intake import Options
+from adapters.dumps.file_reader import Options
 from adapters.dumps.source import DumpError
 from models.domain.events import Commented, Labelled, Merged, Moved
 from models.domain.reports import UNDATED, Person

@@ -97,7 +97,7 @@ def test_github_pages_back_to_back_and_a_folder_of_issues(tmp_path):
     save(tmp_path, json.dumps([[ISSUE | {"number": 4}]]), "slurped")
     rows, findings = read(tmp_path / "all", tmp_path / "slurped")
     assert {id: row["title"] for id, row in rows.items()} == {1: "Renamed", 3: "One", 4: "One"}
-    assert (+findings.skipped, len(findings.strangers)) == ({"pull requests": 1, "repeats of a report": 1}, 1)
+    assert (+findings.skipped, len(findings.other_files)) == ({"pull requests": 1, "repeats of a report": 1}, 1)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Telling what a file is, and staging its reports."""
+"""This module recognises the format of one file, and stages its reports."""
 
 import re
 from collections.abc import Mapping
@@ -26,14 +26,14 @@ from adapters.dumps.rows import RowReader
 from adapters.dumps.source import DumpError, Lines, NotADump, Unreadable
 from adapters.dumps.staging import Staging
 from adapters.dumps.table import Table
-from adapters.dumps.times import Times, stamp
+from adapters.dumps.times import Times, format_time
 from adapters.github.fields import read_time
 from adapters.github.issues import MalformedIssue, read_issue
 from adapters.tracker import LONGEST_COMMENT
 from models.domain.reports import ReportId, Resolution
 
-TABLE_MERIT = -1
-"""A table says less of a report than any other copy."""
+TABLE_PRIORITY = -1
+"""Any other copy of a report is preferred to a table's, which holds the least."""
 _BUG_FIELDS = re.compile(r"(?!cc|flags|attachments|comments|history|cf_(?!last_resolved)|\w+_detail)")
 
 
@@ -43,13 +43,11 @@ class Options:
     zone: tzinfo | None = None
     day_first: bool | None = None
     resolutions: Mapping[str, Resolution] = field(default_factory=dict)
-    """What the site's own words for an outcome mean."""
+    """This maps the site's own words for an outcome to resolutions."""
     privacy: Mapping[str, Declaration] = field(default_factory=dict)
 
 
-class Intake:
-    """Reads one file."""
-
+class FileReader:
     def __init__(self, lines: Lines, options: Options, staging: Staging, privacy: Privacy, findings: Findings) -> None:
         self.lines = lines
         self.options = options
@@ -59,8 +57,8 @@ class Intake:
         self.times = Times(options.zone, options.day_first)
         self.rows = RowReader(self.times, options.resolutions, findings)
         self._columns_of = lru_cache(256)(partial(Columns, chosen=options.columns))
-        self._absent: set[str] | None = None
-        """The chosen keys that no object has had yet."""
+        self._missing_keys: set[str] | None = None
+        """The user named these keys, and no object has had them yet."""
 
     def read(self) -> None:
         if re.match(r"\s*(?:\{|\[\s*[{\[\]])", self.lines.head):
@@ -69,7 +67,7 @@ class Intake:
             for line, bug in read_bugs(
                 self.lines, self.times, Resolutions(self.options.resolutions), self.findings.unread
             ):
-                self._take(line, self._take_bug, bug)
+                self._at_line(line, self._stage_bug, bug)
         elif not self.lines.head.strip():
             raise NotADump(f"{self.lines.path} is empty.")
         elif re.match(r'.*+\n\s*+\[?\s*+\{\s*+"', self.lines.head):
@@ -78,9 +76,9 @@ class Intake:
             self._read_table()
         self.findings.lacks["zone"] += self.times.assumed_utc
 
-    def _take(self, line: int, take: Any, *arguments: Any) -> Any:
+    def _at_line(self, line: int, read: Any, *arguments: Any) -> Any:
         try:
-            return take(*arguments)
+            return read(*arguments)
         except (Unreadable, MalformedIssue) as error:
             raise self.lines.error(error, line) from None
         except (*MALFORMED, OverflowError) as error:
@@ -91,22 +89,22 @@ class Intake:
         zone = UTC if table.columns.says_utc else self.options.zone
         self.times = self.rows.times = Times(zone, self.options.day_first, table.all_dates)
         for line, cells in table.rows():
-            self._take(line, self._take_cells, table.columns, cells)
+            self._at_line(line, self._stage_cells, table.columns, cells)
         self.findings.note_columns(table.columns)
         self.findings.skipped["rows above the header"] += table.rows_above
 
     def _read_json(self) -> None:
-        for place, (line, item) in enumerate(read_items(self.lines, self.findings.unread)):
+        for index, (line, item) in enumerate(read_items(self.lines, self.findings.unread)):
             if isinstance(item, dict) and "message" in item and item.keys() & {"error", "documentation_url"}:
                 raise self.lines.error(f"the tracker answered {str(item['message'])[:200]!r}. Export it again", line)
-            if not (isinstance(item, dict) and self._take(line, self._take_object, item)):
+            if not (isinstance(item, dict) and self._at_line(line, self._stage_object, item)):
                 error = self.lines.error("this is not a report in any format that Triagist knows", line)
-                raise error if place else NotADump(str(error))
-        if self._absent:
-            raise DumpError(f"{self.lines.path}: no report has the key {min(self._absent)!r}.")
+                raise error if index else NotADump(str(error))
+        if self._missing_keys:
+            raise DumpError(f"{self.lines.path}: no report has the key {min(self._missing_keys)!r}.")
 
-    def _take_object(self, item: dict[str, Any]) -> bool:
-        """Returns whether it is of a known shape."""
+    def _stage_object(self, item: dict[str, Any]) -> bool:
+        """The result is False if the object has no known shape."""
         flat = flatten(item, self.options.columns)
         columns, cells = self._columns_of(tuple(flat)), [*flat.values()]
         match shape := recognise(item, columns, self.rows.outcomes):
@@ -117,22 +115,26 @@ class Intake:
             case "merged":
                 self.staging.add_merge(*read_merge(item, self.times))
             case "event":
-                self._take_entry(item)
+                self._stage_entry(item)
             case "pull" if not self.privacy.is_private(columns, cells, None) and (merge := read_pull(item, self.times)):
                 self.staging.add_merge(*merge)
             case "pull":
                 self.findings.skipped["pull requests"] += 1
             case "bugzilla":
-                self._check_privacy(self._take_bug(item), columns, cells)
+                self._check_privacy(self._stage_bug(item), columns, cells)
             case "github":
-                self._check_privacy(self._take_issue(item), columns, cells)
+                self._check_privacy(self._stage_issue(item), columns, cells)
             case "history":
                 self._check_privacy(self._stage_row(read_row(item, self.times), "history", ""), columns, cells)
             case "table":
                 columns.check(sparse=True)
-                self._absent = columns.absent() if self._absent is None else self._absent & columns.absent()
+                self._missing_keys = (
+                    columns.missing_headings()
+                    if self._missing_keys is None
+                    else self._missing_keys & columns.missing_headings()
+                )
                 self.findings.note_columns(columns)
-                self._take_cells(columns, cells)
+                self._stage_cells(columns, cells)
         if shape not in ("merged", "event", "pull"):
             self.findings.unread.update(count_unread(item, shape, columns))
         return True
@@ -141,7 +143,7 @@ class Intake:
         if id is not None and self.privacy.is_private(columns, cells, id):
             self.staging.add_part(id, "restricted", True)
 
-    def _take_cells(self, columns: Columns, cells: list[Any]) -> None:
+    def _stage_cells(self, columns: Columns, cells: list[Any]) -> None:
         if columns.is_pull_request(cells):
             self.findings.skipped["pull requests"] += 1
             return
@@ -150,14 +152,14 @@ class Intake:
         row, word = self.rows.read(columns, cells)
         self._check_privacy(self._stage_row(row, "table", word), columns, cells)
 
-    def _take_issue(self, issue: dict[str, Any]) -> ReportId:
+    def _stage_issue(self, issue: dict[str, Any]) -> ReportId:
         if not issue.keys() & {"created_at", "createdAt"}:
             raise Unreadable("the issue has no filing date. Add createdAt to the fields of `gh issue list --json`")
         report = check_record(read_issue(issue)).report
         self._stage(report.id, report.created_at, "github", issue, read_time(issue, "updated_at", "updatedAt") or 0)
         return report.id
 
-    def _take_entry(self, item: dict[str, Any]) -> None:
+    def _stage_entry(self, item: dict[str, Any]) -> None:
         if not (entry := read_entry(item)):
             self.findings.skipped["GitHub events that are not used, or name no issue"] += 1
             return
@@ -165,7 +167,7 @@ class Intake:
         read_issue({"number": 1, "created_at": "2000-01-01", "comments": [entry[2]]}, {"timelineItems": [entry[2]]})
         self.staging.add_entry(*entry, item.get("id"))
 
-    def _take_bug(self, bug: dict[str, Any]) -> int | None:
+    def _stage_bug(self, bug: dict[str, Any]) -> int | None:
         if "error" in bug:
             self.findings.skipped["bugs that the export could not read"] += 1
             return None
@@ -175,9 +177,9 @@ class Intake:
         if bug.get("groups"):
             self.staging.add_part(id, "restricted", True)
         if isinstance(comments := bug.get("comments"), list):
-            counted = [{"count": place, **each} for place, each in enumerate(comments)]
+            counted = [{"count": index, **each} for index, each in enumerate(comments)]
             self.staging.add_part(id, "description", read_description(counted))
-            replies = [(stamp(at), login, text[:LONGEST_COMMENT]) for at, login, text in read_replies(counted)]
+            replies = [(format_time(at), login, text[:LONGEST_COMMENT]) for at, login, text in read_replies(counted)]
             self.staging.add_part(id, "replies", replies)
         if isinstance(history := bug.get("history"), list):
             check_record(build_record({"id": id, "creation_time": "2000-01-01"}, "", history))
@@ -193,7 +195,7 @@ class Intake:
 
     def _stage_row(self, row: Row, kind: str, word: str) -> ReportId:
         fields = row.model_dump(mode="json") | {"word": word}
-        self._stage(row.id, row.created_at.timestamp(), kind, fields, TABLE_MERIT if kind == "table" else 0)
+        self._stage(row.id, row.created_at.timestamp(), kind, fields, TABLE_PRIORITY if kind == "table" else 0)
         return row.id
 
     def _stage(self, *report: Any) -> None:
