@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from bot.actions.comments.rendering import Renderer
     from bot.actions.executor import Executor
     from bot.actions.triager import Triager
+    from bot.sync.publicity import Publicity
     from bot.triage.roster import Roster
     from bot.triage.triage import Triage
 
@@ -160,6 +161,13 @@ class Bot:
         return self.link
 
     @cached_property
+    def publicity(self) -> "Publicity":
+        """A replay's reports are shown as they are, since it has no tracker."""
+        from bot.sync.publicity import Publicity
+
+        return Publicity(None if self.store.state.is_replay else lambda: self.reading_link, self.store.clock)
+
+    @cached_property
     def comment(self) -> "Comment":
         from bot.actions.comments.kind import Comment
 
@@ -172,7 +180,8 @@ class Bot:
 
         comments = self.config.comments
         edits = [EditAction(kind, self.link, self.allowed, comments.expire_hours * HOUR) for kind in get_args(EditKind)]
-        return Executor(self.link, [self.comment, *edits], comments.settle_seconds)
+        timeout = self.settings.timeout_seconds if self.settings else 0
+        return Executor(self.link, [self.comment, *edits], comments.settle_seconds, timeout)
 
     @property
     def allowed(self) -> tuple[EditKind, ...]:

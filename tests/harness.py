@@ -169,6 +169,9 @@ class Bot:
     def let_waits_pass(self):
         App(self.config).holds.write("update holds set since = since - seconds")
 
+    def let_unknown_writes_settle(self):
+        self.store.database.write("update actions set not_before = 0 where state = 'sending'")
+
     def restart_waits(self):
         """So that no wait ends because the test is slow."""
         App(self.config).holds.write("update holds set since = ?", time.time())

@@ -5,8 +5,10 @@ blindly, and a send whose result is unknown is settled by looking for its effect
 """
 
 import logging
+import math
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
@@ -26,14 +28,18 @@ FRESH = 50
 """An action goes out within this many seconds of its recheck, or is checked again."""
 SLOW_WRITE = 10
 """A request that failed after some seconds may go on at the server for this many times as long."""
+RETRY_SECONDS = 30
+"""A read that failed is first tried again after this long, and a write of unknown outcome is looked for this often."""
 
 
 class Executor:
-    def __init__(self, link: Link, kinds: Iterable[ActionKind], settle_seconds: float) -> None:
+    def __init__(self, link: Link, kinds: Iterable[ActionKind], settle_seconds: float, timeout: float) -> None:
         self.link = link
         self.store, self.actions = link.store, link.store.actions
         self.kinds = {kind.name: kind for kind in kinds}
         self.settle_seconds = settle_seconds
+        self.timeout = timeout
+        self._looked_at = -math.inf
 
     def admit(self, kind: str, id: ReportId, note: str | None = None) -> Action | None:
         """None if the report has had an action of a kind that it gets only once."""
@@ -44,7 +50,9 @@ class Executor:
 
     def execute(self) -> bool:
         """Settle the sends whose result is unknown, then send what is ready. Returns whether nothing failed."""
-        settled = [self._attempt(self._settle, action) for action in self.actions.in_state("sending")]
+        if is_look_due := time.monotonic() - self._looked_at > RETRY_SECONDS:
+            self._looked_at = time.monotonic()
+        settled = [self._attempt(self._settle, each, is_look_due) for each in self.actions.in_state("sending")]
         for action in self.actions.in_state("ready"):
             if self.kinds[action.kind].needs_review(action):
                 self.actions.change(action, state=self._held(action))
@@ -69,10 +77,10 @@ class Executor:
         state = self.store.state
         return state.sends and not state.paused and self.kinds[action.kind].has_room()
 
-    def _attempt(self, step: Callable[[Action], object], listed: Action) -> bool:
-        """One report's trouble holds up no other."""
+    def _attempt(self, step: Callable[[Action], object], listed: Action, early: bool = False) -> bool:
+        """One report's trouble holds up no other. With `early`, the step runs even before the action is due."""
         action = self.actions.get(listed.id)
-        if action is None or action.state != listed.state or action.not_before > self.link.now():
+        if action is None or action.state != listed.state or (not early and action.not_before > self.link.now()):
             return True
         try:
             step(action)
@@ -90,16 +98,19 @@ class Executor:
             else:
                 raise
             if current := self.actions.get(action.id):
-                self._put_off(current, self.settle_seconds)
+                self._put_off(current)
             return False
         return True
 
     def _settle(self, action: Action) -> None:
-        if not self._find(action):
+        """Only a look that began after the wait can show that the write will never land."""
+        has_waited = action.not_before <= self.link.now()
+        if not self._find(action) and has_waited:
             self.actions.change(action, state="ready", sent_at=None)
 
     def _send(self, action: Action) -> None:
         self.link.await_turn(writing=True, patience=self.link.patience)
+        mark, concerned = self.store.changes.mark(), self.kinds[action.kind].concerns(action)
         try:
             checked_at, columns = self.link.read(
                 lambda: (self.link.tracker.now(), self.kinds[action.kind].recheck(action))
@@ -108,17 +119,23 @@ class Executor:
             self._withdraw(action, withdrawn.why)
             return
         except Postponed:
-            self._put_off(action, 0)
+            self._put_off(action)
             return
         except Outdated as outdated:
             self.actions.change(action, state="waiting", approver=None, note="outdated", **outdated.columns)
             return
-        if self._find(action) or abs((now := self.link.now()) - checked_at) > FRESH or not self._may_send(action):
+        if self._find(action) or abs(self.link.now() - checked_at) > FRESH or not self._may_send(action):
             return
-        if sending := self.actions.change(
-            action, state="sending", sent_at=now, not_before=now + self.settle_seconds, **columns
-        ):
+        with self.store.database.transaction():
+            now, sending = self.store.now(), None
+            is_stale = self.store.changes.erased_since(mark) & concerned
+            if not is_stale and now - checked_at <= FRESH:
+                until = now + self._time_to_land(self.timeout)  # This wait stands if the process dies in the request.
+                sending = self.actions.change(action, state="sending", sent_at=now, not_before=until, **columns)
+        if sending:
             self._write(sending)
+        elif is_stale and (current := self.actions.get(action.id)) and current.state == "ready":
+            self._send(current)
 
     def _write(self, action: Action) -> None:
         started = time.monotonic()
@@ -134,7 +151,8 @@ class Executor:
                 self._send(unsent)  # waits its turn, or says why not
         except Unavailable as error:
             log.warning("%s: %s The bot will look whether it landed.", self._name(action), error)
-            self._put_off(action, max(self.settle_seconds, SLOW_WRITE * (time.monotonic() - started)))
+            if current := self.actions.get(action.id):
+                self._put_off(replace(current, not_before=0), self._time_to_land(time.monotonic() - started))
             self._find(action)
         else:
             self.actions.mark_posted(action, receipt, self.store.now())
@@ -154,9 +172,14 @@ class Executor:
             level = logging.INFO if self.kinds[action.kind].is_reviewed else logging.WARNING
             log.log(level, "%s is withdrawn (%s)", self._name(action), why)
 
-    def _put_off(self, action: Action, seconds: float) -> None:
-        until = self.store.now() + max(seconds, min(self.settle_seconds * 2**action.attempts, LONGEST_BACKOFF))
+    def _put_off(self, action: Action, seconds: float = 0) -> None:
+        backoff = min(min(self.settle_seconds, RETRY_SECONDS) * 2**action.attempts, LONGEST_BACKOFF)
+        until = self.store.now() + max(seconds, backoff)
         self.actions.change(action, not_before=max(until, action.not_before), attempts=min(action.attempts + 1, 20))
+
+    def _time_to_land(self, request_seconds: float) -> float:
+        """Return for how long a server may still be working on a request that took this long without an answer."""
+        return max(self.settle_seconds, SLOW_WRITE * request_seconds)
 
     def _name(self, action: Action) -> str:
         what = action.kind if self.kinds[action.kind].is_reviewed else f"action `{action.kind}`"

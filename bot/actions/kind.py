@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 from bot.store.actions import Action
+from models.domain.reports import ReportId
 
 
 class Withdrawn(Exception):
@@ -33,6 +34,9 @@ class ActionKind(Protocol):
 
     def has_room(self) -> bool:
         """Whether another may go out now."""
+
+    def concerns(self, action: Action) -> set[ReportId]:
+        """Return the reports that it changes or names."""
 
     def recheck(self, action: Action) -> dict[str, Any]:
         """Look at the tracker a last time. Returns the columns to store with the intent, or raises one of the above."""

@@ -25,9 +25,9 @@ def status(
 
 def suggest(id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker: TrackerName = None) -> None:
     """Show what the bot would say on one report, and why. Posts nothing."""
-    from bot.cli.suggesting import find_case
+    from bot.cli.suggesting import describe_case
 
-    show("suggest.txt", case=find_case(open_app(config, db), tracker, id))
+    typer.echo(describe_case(open_app(config, db), tracker, id))
 
 
 def topics(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bot.app import Bot
 
 DAEMON_SECONDS = 30
+READER_SECONDS = 5
 
 
 def pause(config: ConfigFile = None, tracker: TrackerName = None) -> None:
@@ -54,19 +55,31 @@ def forget(
     if undo:
         typer.echo(f"Report {id} will be read again when it next changes.")
     elif store.purge(ids):
-        store.rewrite(at_once=True)
+        _finish_erasing(bot)
         _purge_checkpoint(bot)
         typer.echo(f"Report {id} is purged and will stay out.")
     else:
         typer.echo(f"Report {id} was not stored, and will stay out. Check the number if you expected it.")
 
 
+def _finish_erasing(bot: "Bot") -> None:
+    deadline = time.monotonic() + READER_SECONDS
+    while not bot.store.finish_erasing(at_once=True):
+        if time.monotonic() > deadline:
+            typer.echo("The database is in use, perhaps by a backup. `triagist run` erases the last copies afterwards.")
+            return
+        time.sleep(0.2)
+
+
 def _purge_checkpoint(bot: "Bot") -> None:
     """A running daemon does it within seconds, unless it is busy learning."""
-    from bot.daemon.daemon import Busy, exclusively
+    from bot.store.locks import Busy, exclusively
+    from bot.store.trackers import Trackers
+    from bot.triage.checkpoints import delete_strays
 
     try:
         with exclusively(bot.config.database):
+            delete_strays(bot.config.database, [state.key for state in Trackers(bot.store.database).all()])
             bot.triage.catch_up()
     except Busy:
         end, position = time.monotonic() + DAEMON_SECONDS, len(bot.store.log)
@@ -82,12 +95,15 @@ def backup(file: Annotated[Path, typer.Argument(help="Where the copy goes")], co
     from bot.common.scratch import replacing
     from bot.store.database import Database
 
-    database = Database(configured(config).database)
-    ours = re.escape(str(database.path.resolve())) + r"(-wal|-shm|\.lock|\.waits|\.cache.*|\.checkpoint-.*)?"
+    database = Database(configured(config).database, upgrade=False)
+    ours = (
+        re.escape(str(database.path.resolve()))
+        + r"(-wal|-shm|-writing|-rewriting|\.lock|\.waits|\.cache.*|\.checkpoint-.*)?"
+    )
     if re.fullmatch(ours, str(file.resolve())) or (file.exists() and not file.is_file()):
         raise UserError(f"{file} is a folder or one of the bot's own files. Name another file.")
     if file.exists() and file.stat().st_size:
-        Database(file).close()  # only an earlier backup is replaced
+        Database(file, upgrade=False).close()  # only an earlier backup is replaced
     with replacing(file) as scratch:
         database.copy_to(scratch)
     typer.echo(f"{database.path} is copied to {file}.")

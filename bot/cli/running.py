@@ -20,7 +20,8 @@ def run(
 ) -> None:
     """Poll the trackers, rank and comment on new reports, serve the inbox, and send its actions."""
     from bot.app import App
-    from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon, exclusively
+    from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon
+    from bot.store.locks import exclusively
     from bot.sync.link import FOREVER
 
     start_logging(json_logs, verbose)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.checking import checked
 from bot.cli.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app, show, wording
 from bot.common.errors import UserError
 from models.domain.reports import ReportId, spellings
@@ -76,7 +77,7 @@ def backlog(
     from bot.common.progress import progress
     from bot.common.scratch import protect, replacing
     from bot.config.loading import DEFAULT_PATH
-    from bot.reporting.backlog import as_csv, leads, standing
+    from bot.reporting.backlog import CSV_HEADER, as_csv, leads, standing
     from bot.triage.backlog import rank_backlog
     from models.domain.reports import DAY
 
@@ -93,14 +94,21 @@ def backlog(
             for count, share in enumerate(rank_backlog(store, roster, bot.follower.consult), 1):
                 update(count, share)
     findings = standing(store, roster)
+    ranked = store.backlog.progress(store.state.backlog_asked_at or 0)[0]
+
+    def render() -> tuple[str, str]:
+        found = list(leads(store, findings if csv else findings[:limit]))
+        table = wording("terminal/backlog.txt", leads=found[:limit], count=len(findings), ranked=ranked, csv=csv)
+        return table, CSV_HEADER + "".join(as_csv(found if csv else ()))
+
+    table, sheet = checked(bot, render)
     if csv == Path("-"):
-        typer.echo("".join(as_csv(leads(store, findings))), nl=False)
+        typer.echo(sheet, nl=False)
         return
     if csv:
-        with replacing(csv) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(as_csv(leads(store, findings)))
-    ranked = store.backlog.progress(store.state.backlog_asked_at or 0)[0]
-    show("backlog.txt", leads=list(leads(store, findings[:limit])), count=len(findings), ranked=ranked, csv=csv)
+        with replacing(csv) as scratch:
+            scratch.write_text(sheet, encoding="utf-8", newline="")
+    typer.echo(table)
 
 
 def _known(bot: "Bot", typed: str) -> ReportId:

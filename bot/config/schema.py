@@ -59,7 +59,7 @@ class Comments(Settings):
     backlinks: bool = False
     hourly_cap: int = Field(default=60, ge=1)
     expire_hours: float = Field(default=96, gt=0)
-    settle_seconds: float = Field(default=30, ge=0)
+    settle_seconds: float = Field(default=1800, ge=0)
 
 
 class Review(Settings):

@@ -4,22 +4,21 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
-from filelock import FileLock, Timeout
 
 from adapters.settings import TrackerSettings
 from bot.app import App
 from bot.common.errors import UserError
 from bot.daemon.jobs import Jobs
 from bot.store.problems import Problem
+from bot.store.trackers import Trackers
 from bot.sync.backoff import Held
 from bot.sync.link import SKEW_TOLERANCE
+from bot.triage.checkpoints import delete_strays
 from models.domain.reports import HOUR
 
 log = logging.getLogger(__name__)
@@ -35,41 +34,26 @@ LONGEST_SETTLE = 60
 """A single run waits this long at most to settle a send whose result is unknown."""
 
 
-class Busy(UserError):
-    """Another process holds the database's lock."""
-
-
-@contextmanager
-def exclusively(database: Path) -> Iterator[None]:
-    """Only the holder of this lock syncs or posts. The system releases it if the process dies."""
-    database = database.resolve()
-    if not database.parent.is_dir():
-        raise UserError(f"The folder {database.parent} does not exist. Create it, or change `database`.")
-    try:
-        held = FileLock(database.with_name(f"{database.name}.lock"), blocking=False).acquire()
-    except Timeout:
-        raise Busy(f"Another Triagist is already running on {database}. Stop it first.") from None
-    with held:
-        yield
-
-
 class Daemon:
     def __init__(self, app: App, running: Sequence[TrackerSettings]) -> None:
         self.stop = app.stop
         self.jobs = [Jobs(bot, settings) for bot, settings in zip(app.enrolled(running), running, strict=True)]
         for jobs in self.jobs:
             jobs.store.purge(jobs.store.mirror.forgotten())
-        app.database.scrub()  # in case the last run was killed before it could
+        for file in filter(None, (app.database, app.cache)):  # The last run may have been killed before it could.
+            if file.path.exists():
+                file.scrub()
+        delete_strays(app.config.database, [state.key for state in Trackers(app.database).all()])
 
     def run_once(self) -> bool:
-        """Sync, train if due, triage and post for each tracker. Returns whether everything went well."""
-        results = [self._once(jobs) for jobs in self.jobs]
-        return all(results)
+        """Run every job once, and return whether all went well. Posting comes first, since quotas may run out."""
+        results = [self._triage_once(jobs) for jobs in self.jobs]
+        return all(results + [self._maintain_once(jobs) for jobs in self.jobs])
 
     def run(self, on_start: Callable[[BackgroundScheduler], None] = lambda _: None) -> None:
         """Until `stop` is set."""
         scheduler = BackgroundScheduler(
-            executors={"default": ThreadPoolExecutor(6 * len(self.jobs) + 2)},
+            executors={"default": ThreadPoolExecutor(7 * len(self.jobs) + 2)},
             job_defaults={"misfire_grace_time": None},
             timezone=UTC,
         )
@@ -79,6 +63,7 @@ class Daemon:
                 (jobs.poll, jobs.interval),
                 (jobs.execute, min(jobs.interval, EXECUTE_SECONDS)),
                 (jobs.follow, min(jobs.interval, EXECUTE_SECONDS)),
+                (jobs.finish_erasing, min(jobs.interval, EXECUTE_SECONDS)),
                 (jobs.backfill, jobs.interval),
                 (jobs.embed_backlog, jobs.interval),
                 (jobs.sweep_if_due, min(10 * jobs.interval, HOUR)),
@@ -103,9 +88,11 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, handle)
 
-    def _once(self, jobs: Jobs) -> bool:
+    def _triage_once(self, jobs: Jobs) -> bool:
+        """A write of this run whose outcome stays unknown is a failure. One from an earlier run is only waiting."""
         store = jobs.store
-        results = [jobs.guard(job) for job in (jobs.poll, jobs.sweep_if_due)]
+        earlier = {(action.id, action.sent_at) for action in store.actions.in_state("sending")}
+        results = [jobs.guard(jobs.poll)]
         if results[0] and (wait := self._left_to_undo(jobs)) > 0:
             log.info("%s: waiting %.0f s, in which a decision can still be undone", store.name, wait)
             self.stop.wait(wait)
@@ -115,9 +102,19 @@ class Daemon:
             log.info("%s: waiting %.0f s to see whether a write landed", store.name, max(*waits, 0))
             self.stop.wait(max(*waits, 0))
             results.append(jobs.guard(jobs.execute))
-        results += [jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND), jobs.guard(jobs.follow)]
-        results.append(jobs.guard(jobs.embed_backlog, ONCE_IN_BACKGROUND))
-        return all(results) and not store.actions.in_state("sending")
+        return all(results) and {(each.id, each.sent_at) for each in store.actions.in_state("sending")} <= earlier
+
+    @staticmethod
+    def _maintain_once(jobs: Jobs) -> bool:
+        return all(
+            [
+                jobs.guard(jobs.sweep_if_due),
+                jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND),
+                jobs.guard(jobs.follow),
+                jobs.guard(jobs.embed_backlog, ONCE_IN_BACKGROUND),
+                jobs.guard(jobs.finish_erasing),
+            ]
+        )
 
     @staticmethod
     def _left_to_undo(jobs: Jobs) -> float:

@@ -15,10 +15,12 @@ from bot.app import Bot
 from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact
 from bot.reporting.status import RESTORED
+from bot.store.locks import in_background
 from bot.store.problems import Problem
 from bot.sync.backoff import kind_of
 from bot.sync.link import SKEW_TOLERANCE
-from bot.sync.mirroring import backfill, refresh_choices, sweep, sync
+from bot.sync.mirroring import backfill, refresh_choices, sync
+from bot.sync.sweeping import sweep
 from models.domain.reports import DAY, HOUR
 
 log = logging.getLogger(__name__)
@@ -45,7 +47,8 @@ class Jobs:
         """A job's problem is logged once, and shows in the status until that job next goes well."""
         subject = job.__name__
         try:
-            result = job(*arguments)
+            with in_background():
+                result = job(*arguments)
         except Stopped:
             return False
         except (TrackerError, UserError) as error:
@@ -87,7 +90,6 @@ class Jobs:
             store.update(review_until=max(store.mirror.filing_time(1) or 0, now - SKEW_TOLERANCE))
             log.warning("%s: %s", store.name, RESTORED)
         store.problems.clear("waiting")
-        store.rewrite()
         self._polled = True
         if self._chat:
             self._chat.tell_of_waiting(store)
@@ -120,5 +122,8 @@ class Jobs:
     def sweep_if_due(self) -> bool:
         if self._polled and abs(self.store.now() - (self.store.state.swept_at or 0)) >= DAY:
             sweep(self.link)
-            self.store.rewrite()
+        return True
+
+    def finish_erasing(self) -> bool:
+        self.store.finish_erasing()
         return True

@@ -12,7 +12,9 @@ from bot.store.backlog import Finding
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 
-COLUMNS = ("report", "filed", "title", "url", "finding", "chance", "suggested", "suggested_title", "reason")
+CSV_HEADER = csv_header(
+    ("report", "filed", "title", "url", "finding", "chance", "suggested", "suggested_title", "reason")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,6 @@ def leads(store: TrackerStore, findings: Iterable[Finding]) -> Iterator[Lead]:
 
 
 def as_csv(found: Iterable[Lead]) -> Iterator[str]:
-    yield csv_header(COLUMNS)
     wording = plain_environment().globals["wording"]
     for lead in found:
         record, named = lead.record, lead.named

@@ -8,6 +8,7 @@ from bot.actions.comments.drafting import Draft, Drafter, Named, dropped_of, pri
 from bot.actions.comments.rendering import Renderer, signed
 from bot.store.actions import Action
 from bot.store.decisions import Decision
+from bot.store.disclosure import may_show
 from bot.store.history import History, Result
 from bot.store.tracker_store import TrackerStore
 from models.domain.rankings import Ranking, Suggestion
@@ -54,7 +55,7 @@ class Case:
     def comment(self) -> str | None:
         stored = self.action and self.action.text
         as_stored = self.action and (self.action.edited or not self._unsent)
-        return signed(stored) if stored and as_stored else self.renderer.render(self.draft)
+        return signed(stored) if stored and as_stored and self._may_quote else self.renderer.render(self.draft)
 
     @cached_property
     def fate(self) -> str | None:
@@ -66,7 +67,8 @@ class Case:
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        return self.store.decisions.on(self.id)
+        decisions = self.store.decisions.on(self.id)
+        return [each if not each.note or self._may_quote else replace(each, note=None) for each in decisions]
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -83,6 +85,11 @@ class Case:
         """What the report was closed as a duplicate of, if that may be shown."""
         id = self.record.resolution.duplicate_of if self.record.resolution else None
         return None if id is None else self.store.mirror.record(id)
+
+    @cached_property
+    def _may_quote(self) -> bool:
+        """Stored wording and notes may quote the reports that were guessed, so they show only if all those may."""
+        return False not in {may_show(id) for id in self.store.cited_on(self.id)}
 
     @property
     def _unsent(self) -> bool:

@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 from bot.common.errors import UserError
 from bot.reporting.pages import page_environment
 from bot.site import backlog, deciding, health, history, inbox, people, quality, trying
+from bot.site.checking import checked_on_reading
 from bot.site.guard import API, Guard
 from bot.site.view import View
 
@@ -26,6 +27,9 @@ def create_app(view: View) -> Flask:
     app.register_error_handler(UserError, lambda error: _explain(InternalServerError(str(error))))
     for module in (inbox, deciding, backlog, people, history, quality, trying, health):
         app.register_blueprint(module.pages)
+    for endpoint, function in app.view_functions.items():
+        if endpoint != "static" and not endpoint.startswith(f"{health.pages.name}."):
+            app.view_functions[endpoint] = checked_on_reading(function)  # type: ignore[arg-type]
     return app
 
 

@@ -5,7 +5,8 @@ from collections import Counter
 from flask import Blueprint, Response, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from bot.reporting.backlog import as_csv, leads, standing
+from bot.reporting.backlog import CSV_HEADER, as_csv, leads, standing
+from bot.site import checking
 from bot.site.entry import Entry
 from bot.site.rendering import address, render
 from bot.site.view import section
@@ -54,5 +55,5 @@ def start() -> ResponseReturnValue:
 @pages.get("/backlog.csv")
 def export() -> Response:
     store = section().store
-    lines = as_csv(leads(store, standing(store, section().bot.roster())))
-    return Response(lines, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=backlog.csv"})
+    findings = standing(store, section().bot.roster())
+    return checking.export("backlog.csv", CSV_HEADER, findings, lambda some: as_csv(leads(store, some)))

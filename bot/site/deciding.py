@@ -17,6 +17,7 @@ from bot.common.errors import UserError
 from bot.common.wording import plain_environment
 from bot.reporting.inbox import Filter
 from bot.site import inbox
+from bot.site.checking import checked
 from bot.site.rendering import address
 from bot.site.view import section
 from models.domain.reports import DAY, ReportId
@@ -54,7 +55,7 @@ def decide() -> ResponseReturnValue:
         undo = [json.dumps([id, each.at]) for id, each in triager.made if each.action in UNDOABLE]
         return jsonify(said=_said(triager), problems=problems, undo=undo), status if problems else 200
     if problems:
-        return inbox.show(problems, form.get("text", "")), status
+        return checked(lambda: (inbox.show(problems, form.get("text", "")), status))
     if "kind" in request.args:
         last = [id for id, _ in triager.made or triager.undone]
         return redirect(address("backlog.show", kind=request.args["kind"], decided=last), 303)

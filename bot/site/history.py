@@ -1,13 +1,15 @@
 """Every handled report: as a list, one by one, and as CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 
 from flask import Blueprint, Response, abort, g, request
 
 from bot.reporting.cases import Case
 from bot.reporting.sheets import csv_header, csv_line
+from bot.site import checking
 from bot.site.entry import Entry
 from bot.site.rendering import render
 from bot.site.view import Section, section
@@ -41,22 +43,18 @@ def report() -> str:
 @pages.get("/history.csv")
 def export() -> Response:
     here = section()
-    lines = _lines(here, History(here.store.database, here.store.key).find(_filters()))
-    return Response(lines, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=triagist.csv"})
+    ids = History(here.store.database, here.store.key).find(_filters())
+    return checking.export("triagist.csv", csv_header(_headings()), ids, partial(_lines, here))
 
 
 def _filters() -> Filters:
     return Filters(*(request.args.get(name, "") for name in Filters.__slots__))
 
 
-def _lines(here: Section, ids: list[ReportId]) -> Iterator[str]:
-    yield csv_header(_headings())
-    for start in range(0, len(ids), PAGE):
-        lines = []
-        for case in here.cases(ids[start : start + PAGE]):
-            with here.store.problems.isolating(case.id, "shown"):
-                lines.append(csv_line(_row(case)))
-        yield "".join(lines)
+def _lines(here: Section, ids: Sequence[ReportId]) -> Iterator[str]:
+    for case in here.cases(ids):
+        with here.store.problems.isolating(case.id, "shown"):
+            yield csv_line(_row(case))
 
 
 def _headings() -> Iterator[str]:

@@ -60,7 +60,8 @@ def compare() -> str:
 @pages.get("/text")
 def text() -> Response:
     record = _entry().record
-    return Response(f"{record.title}\n\n{plain_text(record)}\n", mimetype="text/plain")
+    parts = filter(None, (g.get("unchecked"), record.title, plain_text(record)))
+    return Response("\n\n".join(parts) + "\n", mimetype="text/plain")
 
 
 def _filter() -> Filter:
@@ -71,9 +72,11 @@ def _listed() -> dict[str, Any]:
     here, filter = section(), _filter()
     listing, page = Listing(here.store, here.bot.roster(), filter), max(request.args.get("page", 1, int), 1)
     last = page + max(request.args.get("pages", 1, int), 1) - 1
+    ids = listing.ids[PAGE * (page - 1) : PAGE * last]
+    here.check_ahead(ids)
     return {
         "listing": listing,
-        "ids": listing.ids[PAGE * (page - 1) : PAGE * last],
+        "ids": ids,
         "heading": here.store.inbox.heading,
         "filter": asdict(filter),
         "page": page,

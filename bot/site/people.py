@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from bot.actions.edits.naming import checked, find_member, find_name
 from bot.common.errors import UserError
 from bot.reporting.people import LATELY, members_of
+from bot.site import checking
 from bot.site.rendering import address, render
 from bot.site.view import section
 from bot.store.team import Absence, Ownership
@@ -31,7 +32,8 @@ def change() -> ResponseReturnValue:
     try:
         _change(request.form.get("action", ""), request.form.get("kind", ""))
     except UserError as error:
-        return show(str(error)), 400
+        problem = str(error)
+        return checking.checked(lambda: (show(problem), 400))
     return redirect(address("people.show"), 303)
 
 

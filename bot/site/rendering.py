@@ -32,6 +32,7 @@ def render_part(part: str, /, **values: Any) -> str:
     common = {
         "address": address,
         "token": g.token,
+        "unchecked": g.get("unchecked"),
         "tracker": here.store.state,
         "allowed": here.bot.allowed,
         "isolated": partial(isolated, here.store),

@@ -8,12 +8,12 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from werkzeug.exceptions import ServiceUnavailable
 
 from adapters.tracker import Record
-from bot.actions.comments.drafting import cited_by
 from bot.common.wording import plain_environment
 from bot.reporting.cases import Case
-from bot.site.publicity import Unchecked
 from bot.site.rendering import render
 from bot.site.view import section
+from bot.store.rankings import cited_in
+from bot.sync.publicity import FOR_THE_API, Unchecked
 from models.domain.reports import Report
 from models.tasks.registry import TASKS
 
@@ -86,7 +86,7 @@ def _advise(text: Text) -> Case:
     if (suggestion := here.consult(report)) is None:
         raise ServiceUnavailable(NOT_READY, retry_after=30)
     try:
-        withheld = here.publicity.withheld(cited_by(suggestion, shown=False)) if here.publicity else frozenset()
+        withheld = frozenset(here.bot.publicity.find_hidden(cited_in(suggestion), FOR_THE_API))
     except Unchecked as error:
         raise ServiceUnavailable(str(error) or UNCHECKED, retry_after=30) from None
     return Case(here.store, here.renderer, Record(report, title=text.title), suggestion, withheld)

@@ -14,7 +14,6 @@ from bot.common.errors import Stopped
 from bot.config.schema import Site
 from bot.reporting.cases import Case, logged_case
 from bot.reporting.quality.summary import Quality, quality_of
-from bot.site.publicity import Publicity
 from bot.triage.backlog import rank_backlog
 from models.domain.rankings import Suggestion
 from models.domain.reports import Report, ReportId
@@ -31,15 +30,21 @@ class Section:
     def __init__(self, bot: Bot, stalled: Callable[[], bool] | None = None) -> None:
         self.bot, self.store, self.renderer = bot, bot.store, bot.renderer
         self.stalled = stalled
-        self.publicity = None if bot.store.state.is_replay else Publicity(lambda: bot.reading_link, bot.store.clock)
         self._quality: tuple[object, Quality] | None = None
         self._following: Future[None] | None = None
         self._ranking: Future[None] | None = None
         self._names = lru_cache(4)(lambda kind, saved_at: self.store.catalogue.names(kind))
+        self._cited = lru_cache(1024)(lambda id, version: self.store.cited_on(id))
         self._lock = threading.Lock()
 
     def cases(self, ids: Sequence[ReportId]) -> list[Case]:
         return [case for id in ids if (case := logged_case(self.store, self.renderer, id))]
+
+    def check_ahead(self, ids: Sequence[ReportId]) -> None:
+        """Have the tracker asked about these reports and all that their guesses cite, in one batch."""
+        if not (state := self.store.state).is_replay:
+            version = self.store.clock() // 60, state.judged_through, state.backlog_asked_at
+            self.bot.publicity.check_ahead(set(ids).union(*(self._cited(id, version) for id in ids)))
 
     def quality(self) -> Quality:
         """Worked out again only when an event or a judgement has come."""

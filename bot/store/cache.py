@@ -64,9 +64,10 @@ class Cache(File):
         if not self._prepared:
             if not self.path.exists():
                 self.path.touch(0o600)
-            for table in set(self.db.table_names()) - {"vectors"}:
-                self.db.table(table).drop()
-            self.db.enable_wal()
-            self.write(_TABLE)
+            self.enable_wal()
+            with self.transaction():
+                for table in set(self.db.table_names()) - {"vectors"}:
+                    self.db.table(table).drop()
+                self.write(_TABLE)
             self.scrub()
             self._prepared = True

@@ -1,10 +1,10 @@
 """The log of what reviewers did."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.store import codec
 from bot.store.database import Database
-from bot.store.redaction import without
 from models.domain.reports import ReportId
 
 
@@ -33,6 +33,10 @@ class Decisions:
         sql = "update decisions set undone = 1 where tracker = ? and report = ? and at = ? and action = ?"
         self.database.write(sql, self.tracker, id, decision.at, decision.action)
 
+    def latest_time(self) -> float:
+        """Return when anyone last decided anything in this database, or 0."""
+        return float(self.database.value("select at from decisions order by rowid desc limit 1") or 0)
+
     def latest_reports(self, count: int) -> list[ReportId]:
         sql = "select report from decisions where +tracker = ? order by rowid desc limit ?"
         return list(dict.fromkeys(row[0] for row in self.database.rows(sql, self.tracker, count)))
@@ -42,10 +46,12 @@ class Decisions:
                  where tracker = ? and report = ? order by rowid"""
         return [Decision(*row) for row in self.database.rows(sql, self.tracker, id)]
 
-    def redact_notes(self, id: ReportId, words: set[str]) -> None:
-        sql = "select rowid, note from decisions where tracker = ? and report = ? and note not null"
-        for row, note in self.database.rows(sql, self.tracker, id):
-            self.database.write("update decisions set note = ? where rowid = ?", without(note, words, "…"), row)
+    def redact_notes(self, redact: Callable[[ReportId, str], str]) -> None:
+        """Replace each note by what the function makes of it, given the report that it is on."""
+        sql = "select rowid, report, note from decisions where tracker = ? and note not null"
+        for row, id, note in self.database.rows(sql, self.tracker):
+            if (redacted := redact(id, note)) != note:
+                self.database.write("update decisions set note = ? where rowid = ?", redacted, row)
 
     def erase_notes(self, id: ReportId) -> None:
         """A reviewer's words may quote the report."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.store.database import Database
+from bot.store.disclosure import may_show
 from bot.store.tallies import SPOKEN
 from models.domain.reports import ReportId
 
@@ -103,11 +104,11 @@ class History:
 
     def first_guesses(self, task: str, count: int) -> list[tuple[str, str, str]]:
         """On each of the latest reports: whom it would name first, the title and the component."""
-        sql = """select json_extract(picks, '$[0]'), title, component
+        sql = """select report, json_extract(picks, '$[0]'), title, component
                  from (select tracker, id as report, title, component from reports indexed by reports_by_filing
                        where tracker = ? order by created_at desc limit ?)
                  cross join rankings using (tracker, report) where task = ? and not shadow and picks != '[]'"""
-        return [tuple(row) for row in self.database.rows(sql, self.tracker, count, task)]
+        return [tuple(row[1:]) for row in self.database.rows(sql, self.tracker, count, task) if may_show(row[0])]
 
     def named_and_answers(self, task: str, since: float) -> list[tuple[str, str | None]]:
         """For each report on which something was named: what came first, and the right answer."""

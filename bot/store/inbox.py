@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bot.store import codec
 from bot.store.actions import COMMENT
 from bot.store.database import Database
+from bot.store.disclosure import may_show
 from bot.store.trackers import TrackerState
 from models.domain.rankings import LIKELY, Suggestion
 from models.domain.reports import ReportId
@@ -61,7 +62,7 @@ class Inbox:
     def heading(self, id: ReportId) -> tuple[str, float, str] | None:
         """A report's title, time of filing and component."""
         sql = "select title, created_at, component from reports where tracker = ? and id = ?"
-        return next((tuple(row) for row in self.database.rows(sql, self.tracker, id)), None)
+        return next((tuple(row) for row in self.database.rows(sql, self.tracker, id) if may_show(id)), None)
 
     def holders(self) -> dict[ReportId, str]:
         """Who has each open report that someone has."""

@@ -8,8 +8,9 @@ from adapters.tracker import Page, Record
 from bot.store import codec
 from bot.store.actions import Actions
 from bot.store.database import Database
+from bot.store.disclosure import may_show
 from bot.store.log import OTHER, Log
-from bot.store.redaction import without, words_of
+from bot.store.redaction import Erased, without, words_of
 from bot.store.schema import LIST_OPEN
 from models.domain.events import Attached, Change, Commented, Edited
 from models.domain.reports import Person, Report, ReportId, spellings
@@ -23,7 +24,7 @@ LONGEST_CHAIN = 50
 class Loss:
     """What a record no longer has."""
 
-    words: set[str] | None = None
+    text: Erased | None = None
     """None unless its text was edited."""
     comments: bool = False
 
@@ -71,7 +72,7 @@ class Mirror:
     def record(self, id: ReportId, comments: bool = False) -> Record | None:
         """The record, without its people."""
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
-        if not rows:
+        if not rows or not may_show(id):
             return None
         row, changes = rows[0], tuple(self.log.changes(id, comments))
         labels = tuple(json.loads(row["labels"]))
@@ -115,6 +116,18 @@ class Mirror:
         """In filing order."""
         rows = self.database.rows("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
         return [row[0] for row in rows]
+
+    def filed_after(self, filed_at: float, id: ReportId, count: int) -> list[tuple[float, ReportId]]:
+        """Return the filing times and ids of the reports that follow this one, in that order."""
+        sql = """select created_at, id from reports where tracker = ? and (created_at, id) > (?, ?)
+                 order by created_at, id limit ?"""
+        return [tuple(row) for row in self.database.rows(sql, self.tracker, filed_at, id, count)]
+
+    def has_word(self, word: str) -> bool:
+        """Return whether any report's title or description contains this word, spelt so or in lower case."""
+        sql = """select 1 from reports where tracker = ?1 and
+                 (instr(lower(title), lower(?2)) or instr(lower(body), lower(?2))) limit 1"""
+        return bool(self.database.value(sql, self.tracker, word))
 
     def latest(self, count: int) -> list[ReportId]:
         sql = "select id from reports where tracker = ? order by created_at desc limit ?"
@@ -194,7 +207,7 @@ class Mirror:
             return Loss()
         title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
         old = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
-        gone, authors = None, set[str | None]()
+        gone, erased, authors = None, None, set[str | None]()
         changes: tuple[Change, ...] = tuple(
             as_logged(each, report) if isinstance(each, Commented) else each
             for each in record.changes
@@ -208,6 +221,7 @@ class Mirror:
             words, is_retracted = words_of(title, body, added), not added.startswith(was_added)
             if (old[0]["title"], before.body) != (title, body) or is_retracted:
                 gone = words_of(old[0]["title"], before.body, was_added) - words
+                erased = Erased(report.id, "\n".join((old[0]["title"], before.body, was_added)), gone)
             report = replace(report, title=without(before.title, gone or set()))
             seen = {each.at: each.title for each in known if isinstance(each, Edited)}
             changes = tuple(
@@ -242,4 +256,4 @@ class Mirror:
             self.forget_people(authors)
         else:
             self.log.file(report.id, report.created_at, changes)
-        return Loss(gone, bool(authors))
+        return Loss(erased, bool(authors))

@@ -58,10 +58,12 @@ class Problems:
         return [Failure(*row) for row in self.database.rows(sql, self.tracker)]
 
     def fail(self, id: ReportId, stage: Stage, error: str) -> bool:
-        """Returns whether that is news."""
-        return bool(
-            self.database.write("insert or ignore into failures values (?, ?, ?, ?)", self.tracker, id, stage, error)
-        )
+        """Return whether that is news. A report that has been purged is not listed."""
+        sql = """insert or ignore into failures select ?1, ?2, ?3, ?4
+                 where not exists (select 1 from forgotten where tracker = ?1 and report = ?2)
+                 and (select kind from events indexed by events_by_report
+                      where report = ?2 and tracker = ?1 order by seq desc limit 1) is not 'hidden'"""
+        return bool(self.database.write(sql, self.tracker, id, stage, error))
 
     def absolve(self, id: ReportId, stages: Sequence[Stage] | None = None) -> None:
         """The report has changed or gone, or has now got through these stages."""

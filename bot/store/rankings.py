@@ -54,11 +54,12 @@ class Rankings:
         )
         return [(report, ranking) for report, ranking in loaded if without(ranking, id) != ranking]
 
-    def remove(self, id: ReportId) -> None:
-        """Delete the report's suggestion, and every trace of the report in those of others."""
+    def remove(self, id: ReportId) -> set[ReportId]:
+        """Delete the report's suggestion, and every trace of the report in those of others. Return those others."""
         self.delete(id)
-        for report, ranking in self._citing(id):
+        for report, ranking in (citing := self._citing(id)):
             self._rewrite(report, without(ranking, id))
+        return {report for report, _ in citing}
 
     def keep_quotes(self, id: ReportId, text: Callable[[], str]) -> None:
         """Reasons quote the report that was ranked. Keep only the words that are in this folded text."""
@@ -84,6 +85,22 @@ def still_quoted(reason: Reason, *texts: Callable[[], str]) -> Reason | None:
     """The reason with those of its words that all these folded texts have; None if it rested on others."""
     words = tuple(word for word in reason.words if all(fold(word) in text() for text in texts))
     return replace(reason, words=words) if words or not reason.words else None
+
+
+def cited_in(suggestion: Suggestion) -> set[ReportId]:
+    """Return every report that any of the rankings lists or rests a reason on."""
+    ids: set[ReportId | None] = set()
+    for ranking in suggestion.rankings:
+        lists_reports = ranking.task in TASKS and TASKS[ranking.task].subject == "report"
+        for candidate in ranking.candidates:
+            ids.update([candidate.key] * lists_reports, (reason.report for reason in candidate.reasons))
+    return {id for id in ids if id is not None}
+
+
+def without_reports(suggestion: Suggestion, ids: set[ReportId]) -> Suggestion:
+    for id in ids & cited_in(suggestion) if ids else ():
+        suggestion = replace(suggestion, rankings=tuple(without(each, id) for each in suggestion.rankings))
+    return suggestion
 
 
 def without(ranking: Ranking, id: ReportId) -> Ranking:

@@ -277,6 +277,7 @@ MIGRATIONS = {
     "list_candidates": _list_candidates,
     "page_indexes": _script(PAGE_INDEXES),
     "outcomes_in_time": _script(OUTCOMES_IN_TIME),
+    "sweep_cursor": _script("alter table trackers add column sweep_cursor text"),
 }
 """In order."""
 

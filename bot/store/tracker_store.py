@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from adapters.tracker import Page, Record
@@ -12,12 +13,15 @@ from bot.store.actions import Actions
 from bot.store.backlog import Backlog
 from bot.store.cache import Cache
 from bot.store.catalogue import Catalogue
+from bot.store.changes import Changes
 from bot.store.database import Database
 from bot.store.decisions import Decisions
 from bot.store.inbox import Inbox
 from bot.store.journal import Journal
 from bot.store.mirror import Mirror
 from bot.store.problems import MALFORMED, Problems
+from bot.store.rankings import cited_in, without_reports
+from bot.store.redaction import MARK, Erased, without, words_of
 from bot.store.second_looks import SecondLooks
 from bot.store.team import Team
 from bot.store.trackers import Trackers, TrackerState
@@ -27,6 +31,8 @@ from models.text.quotes import quotable
 
 REWRITTEN_AT_ONCE = 32 << 20
 BYTES_A_SECONDS_DELAY = 1 << 20
+QUIET_SECONDS = 600
+"""A larger file is rewritten only this long after the last decision. No `undo_seconds` is longer."""
 
 
 class TrackerStore:
@@ -41,6 +47,7 @@ class TrackerStore:
         self.clock = clock
         self.mirror = Mirror(database, key)
         self.log = self.mirror.log
+        self.changes = Changes(database, key)
         self.journal = Journal(database, key)
         self.actions = Actions(database, key)
         self.decisions = Decisions(database, key)
@@ -73,11 +80,12 @@ class TrackerStore:
         added = json.dumps({product: min(at, now) for product, at in json.loads(state.added).items()})
         self.update(first_run_at=min(state.first_run_at or now, now), added=added)
 
-    def take(self, page: Page) -> None:
-        """Store all that a page of a scan brings."""
+    def take(self, page: Page, read_after: int | None = None) -> None:
+        """Store all that a page brings, but for reports that were purged since the mark taken before it was read."""
         with self.database.transaction():
+            purged = set() if read_after is None else self.changes.purged_since(read_after)
             self.purge(page.hidden)
-            self.save(page.records)
+            self.save(record for record in page.records if record.report.id not in purged)
             self.mirror.save_people(page.people)
             if self.log.add_merges(page.merged):
                 self._scrub(())
@@ -100,23 +108,26 @@ class TrackerStore:
                 id = record.report.id
                 with self.problems.isolating(id, "stored"), self.database.db.atomic():
                     loss = self.mirror.save(record)
-                    if loss.words is not None:
-                        edited[id] = loss.words
+                    if loss.text:
+                        edited[id] = loss.text
                     if loss.comments:
                         self._scrub(())
                     if id in failed:
                         self.problems.absolve(id, None if id in edited else ("fetched", "stored"))
             self.mirror.list_open([record.report.id for record in records])
-            self._erase_quotes(edited)
-            for id, gone in edited.items():
+            self._erase_quotes(edited.values())
+            for id in edited:
                 self.unquote(id)
-                self.decisions.redact_notes(id, gone)
-            if any(edited.values()):
+            if any(each.words for each in edited.values()):
                 self._scrub(edited)
 
     def suggestion(self, id: ReportId) -> Suggestion | None:
         """The one that a comment on the report is drafted from."""
         return self.second_looks.rankings.suggestion(id) or self.journal.suggestion(id)
+
+    def cited_on(self, id: ReportId) -> set[ReportId]:
+        """Return the reports that any stored ranking of this one lists or rests a reason on."""
+        return {each for table in self._rankings if (found := table.suggestion(id)) for each in cited_in(found)}
 
     def look_again(self, look: SecondLook) -> None:
         """Within a transaction. An unsent comment follows the new look, and no approval carries over to other words."""
@@ -132,6 +143,11 @@ class TrackerStore:
         elif comment and comment.state in ("waiting", "ready", "sending") and _gist(new) != _gist(old):
             self.actions.redraft(comment, new.speaks)
 
+    def without_purged(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
+        """The models hear of a purge only later, so call this in the transaction that stores what they suggested."""
+        gone = self.changes.absent({id for each in suggestions for id in cited_in(each)})
+        return [without_reports(each, gone) for each in suggestions]
+
     def unquote(self, id: ReportId) -> None:
         """Take out of the report's stored reasons the words that it no longer has."""
         if record := self.mirror.record(id):
@@ -141,34 +157,45 @@ class TrackerStore:
     def purge(self, ids: Iterable[ReportId]) -> list[ReportId]:
         """Leave nothing of these hidden reports in either file. Returns those that were stored."""
         with self.database.transaction():
-            removed, reporters = [], set()
+            erased, reporters = {}, set()
             for id in ids:
                 self.problems.absolve(id)
-                if report := self.mirror.report(id):
+                if record := self.mirror.record(id):
+                    text = "\n".join((record.title, record.report.title, record.report.text))
+                    erased[id] = Erased(id, text, words_of(text, str(id)))
+                    reporters.add(record.report.reporter)
                     self.mirror.remove(id, self.now())
-                    reporters.add(report.reporter)
-                    removed.append(id)
             self.mirror.forget_people(reporters)
-            self._erase_quotes(removed)
-            for id in removed:
-                for part in (self.journal, self.actions, self.inbox, self.backlog, self.second_looks, *self._rankings):
+            self._erase_quotes(erased.values())
+            for id in erased:
+                for citing in set[ReportId]().union(*(each.remove(id) for each in self._rankings)):
+                    if (comment := self.actions.comment_on(citing)) and comment.state == "waiting":
+                        self.actions.change(comment, note=comment.note)  # A page that still shows it is out of date.
+                for part in (self.journal, self.actions, self.inbox, self.backlog, self.second_looks):
                     part.remove(id)
                 self.decisions.erase_notes(id)
-            if removed:
-                self._scrub(removed)
-        return removed
+            if erased:
+                self._scrub(erased)
+        return list(erased)
 
-    def rewrite(self, at_once: bool = False) -> None:
-        """SQLite zeroes what is deleted, but not the rare copy that it left behind when it moved a row.
+    def finish_erasing(self, at_once: bool = False) -> bool:
+        """Rewrite the file if that is due, and empty the write-ahead logs. Return whether no erased text is left.
 
-        Rewriting the file removes those. A large one is rewritten less often, so that it takes little of the time.
+        SQLite zeroes what is deleted, but not the rare copy that it left behind when it moved a row. Rewriting the file
+        removes those. A large one is rewritten less often, and only while no decision can be undone.
         """
         erased_at = self.state.erased_at
-        delay = max(self.database.path.stat().st_size - REWRITTEN_AT_ONCE, 0) / BYTES_A_SECONDS_DELAY
-        if erased_at is not None and (at_once or abs(self.clock() - erased_at) >= delay):
-            self.database.rewrite()
+        if erased_at is not None and (at_once or self._is_rewrite_due(erased_at)) and self.database.rewrite():
             self.database.write("update trackers set erased_at = null where erased_at = ?", erased_at)
             self.database.scrub()
+        files = [file for file in (self.database, self.cache) if file and file.path.exists()]
+        scrubbed = [file.scrub() for file in files if at_once or erased_at or file.wal_has_erased_text]
+        return all(scrubbed) and self.state.erased_at is None
+
+    def _is_rewrite_due(self, erased_at: float) -> bool:
+        delay = (self.database.path.stat().st_size - REWRITTEN_AT_ONCE) / BYTES_A_SECONDS_DELAY
+        is_quiet = abs(self.now() - self.decisions.latest_time()) > QUIET_SECONDS
+        return delay <= 0 or (is_quiet and abs(self.clock() - erased_at) >= delay)
 
     def _scrub(self, ids: Iterable[ReportId]) -> None:
         self.update(erased_at=self.state.erased_at or self.clock())
@@ -176,13 +203,30 @@ class TrackerStore:
         if self.cache:
             self.cache.remove(self.key, ids)
 
-    def _erase_quotes(self, ids: Collection[ReportId]) -> None:
-        """A comment names by id every other report that it quotes."""
-        if ids:
-            named = re.compile(rf"(?<!\w)(?:{'|'.join(re.escape(str(id)) for id in ids)})(?![\w%])")
-            for action in self.actions.with_text():
-                if action.report in ids or named.search(action.text or ""):
-                    self.actions.erase_text(action)
+    def _erase_quotes(self, losses: Collection[Erased]) -> None:
+        """Take the lost text out of people's notes, and drop the wording of every comment that may quote it."""
+        if not losses:
+            return
+        has_word = cache(self.mirror.has_word)
+
+        def redact(id: ReportId, remark: str) -> str:
+            words = words_of(remark)
+            for loss in (each for each in losses if each.words & words):
+                if loss.id == id:
+                    remark = without(remark, loss.words, MARK)
+                else:
+                    record = self.mirror.record(id)
+                    about = f"{record.title}\n{record.report.text}" if record else ""
+                    remark = loss.redact(remark, about, loss.id in self.cited_on(id), has_word)
+            return remark
+
+        self.decisions.redact_notes(redact)
+        ids = {each.id for each in losses}
+        named = re.compile(rf"(?<!\w)(?:{'|'.join(re.escape(str(id)) for id in ids)})(?![\w%])")
+        for action in self.actions.with_text():  # The bot's own wording names by id every report that it quotes.
+            text = action.text or ""
+            if action.report in ids or named.search(text) or (action.edited and redact(action.report, text) != text):
+                self.actions.erase_text(action)
 
 
 def _gist(suggestion: Suggestion) -> list[object]:

@@ -59,6 +59,8 @@ class TrackerState:
     """The position of the latest checkpoint."""
     backlog_asked_at: float | None
     """When someone last asked for the open reports to be ranked."""
+    sweep_cursor: str | None
+    """How far the sweep that is under way has got, as JSON."""
 
     @property
     def is_replay(self) -> bool:
@@ -104,7 +106,8 @@ class Trackers:
             "scope": "",
             "log_id": secrets.token_hex(8),
         }
-        self.database.db.table("trackers").insert(row)
+        with self.database.transaction():
+            self.database.db.table("trackers").insert(row)
         return key
 
     def widen(self, key: str, address: str, scope: str) -> bool:

@@ -8,19 +8,14 @@ from functools import partial
 
 from adapters.tracker import MOST_ATTACHMENTS, BadKey, Choices, Malformed, Page, Record, Refused, Unavailable
 from bot.common.progress import Update, progress
-from bot.store.actions import COMMENT
 from bot.store.problems import MALFORMED
 from bot.sync.link import Link
-from models.domain.reports import DAY, NEW_FOR, ReportId
+from models.domain.reports import NEW_FOR, ReportId
 from models.text.additions import excerpt
 
 log = logging.getLogger(__name__)
 
-SWEEP_BACK = 2 * DAY
-"""The sweep rereads this far back, for changes that a lagging search or the repeated autumn hour kept from a poll."""
-SWEEP_CHUNK = 1000
 PEOPLE = 300
-FEEDBACK = 14 * DAY
 WARM_UP = 10_000
 """This many of the latest reports are ranked at first, so that the bot has a record from its first day."""
 
@@ -29,11 +24,11 @@ def sync(link: Link) -> None:
     """Store what changed since the last scan; the first time, everything."""
     store = link.store
     if store.state.synced_at is not None:
-        _scan(link)
+        scan_changes(link)
         return
     log.info("%s: %s the first sync", store.name, "resuming" if store.state.cursor else "starting")
     with progress(f"Syncing {store.name}") as update:
-        _scan(link, update=update)
+        scan_changes(link, update=update)
     refresh_people(link)
     store.update(swept_at=link.now())
     log.info("%s: %s reports are mirrored", store.name, f"{len(store.mirror):,}")
@@ -57,21 +52,6 @@ def backfill(link: Link, seconds: float) -> None:
     log.info("%s: the whole history is now in the log", store.name)
 
 
-def sweep(link: Link) -> None:
-    """Catch what polls cannot: reports hidden since, late changes, and accounts that were disabled."""
-    store, started = link.store, link.now()
-    _scan(link, SWEEP_BACK)
-    ids, purged = store.mirror.ids(), 0
-    for start in range(0, len(ids), SWEEP_CHUNK):
-        chunk = ids[start : start + SWEEP_CHUNK]
-        visible = link.read(partial(link.tracker.visible, chunk))
-        purged += len(purge_if_hidden(link, (id for id in chunk if id not in visible)))
-    refresh_people(link)
-    collect_thumbs(link)
-    store.update(swept_at=started)
-    log.info("%s: swept %s reports and purged %d that are now hidden", store.name, f"{len(ids):,}", purged)
-
-
 def purge_if_hidden(link: Link, ids: Iterable[ReportId]) -> list[ReportId]:
     """Confirm the absence of reports that a search left out, one at a time so that other work gets its turn."""
     return [
@@ -92,9 +72,9 @@ def fetch_readable(link: Link, ids: Collection[ReportId]) -> tuple[dict[ReportId
 
 def refresh(link: Link, ids: set[ReportId]) -> set[ReportId]:
     """Read these reports afresh, and purge any that is hidden. Returns those whose data is malformed."""
+    mark = link.store.changes.mark()
     fresh, unreadable = fetch_readable(link, ids)
-    link.store.purge(ids - fresh.keys() - unreadable)
-    link.store.save(fresh.values())
+    link.store.take(Page(tuple(fresh.values()), "", hidden=tuple(ids - fresh.keys() - unreadable)), mark)
     return unreadable
 
 
@@ -119,16 +99,7 @@ def refresh_people(link: Link) -> None:
         link.store.mirror.set_assignable((person.key for person in people), assignable)
 
 
-def collect_thumbs(link: Link) -> None:
-    """Reactions may not count as a change to the issue, so they are asked for."""
-    outbox = link.store.actions
-    for action in outbox.posted_since(COMMENT, link.now() - FEEDBACK):
-        thumbs = link.read(partial(link.tracker.thumbs, action.receipt)) if action.receipt else None
-        if thumbs and (thumbs.up, thumbs.down) != (action.thumbs_up, action.thumbs_down):
-            outbox.change(action, thumbs_up=thumbs.up, thumbs_down=thumbs.down)
-
-
-def _scan(link: Link, lookback: float = 0, update: Update | None = None) -> None:
+def scan_changes(link: Link, lookback: float = 0, update: Update | None = None) -> None:
     store = link.store
     count = len(store.mirror) if update else 0
     with link.scanning:
@@ -160,9 +131,10 @@ def _pages(link: Link, cursor: str, lookback: float = 0) -> Iterator[Page]:
     def advance() -> Page | None:
         nonlocal pages
         running, pages = pages or link.tracker.scan(getattr(store.state, cursor) or None, lookback), None
+        mark = store.changes.mark()
         if page := next(running, None):
             with store.database.transaction():
-                store.take(page)
+                store.take(page, mark)
                 store.update(**{cursor: page.cursor})
         pages = running
         return page

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from adapters.tracker import Record
 from bot.store.backlog import Finding
-from bot.store.rankings import without
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from models.domain.rankings import Candidate, Ranking, Suggestion
@@ -37,19 +36,11 @@ def _save(store: TrackerStore, roster: Roster, suggestion: Suggestion, now: floa
     """The models may not yet know of a report that was just hidden or edited."""
     with store.database.transaction():
         if record := store.mirror.record(suggestion.id):
-            rankings = [each for each in suggestion.rankings if not each.shadow]
-            for id in (id for id in _cited(rankings) if store.inbox.heading(id) is None):
-                rankings = [without(each, id) for each in rankings]
+            rankings = [each for each in store.without_purged([suggestion])[0].rankings if not each.shadow]
             found = [each for ranking in rankings for each in _findings(store, roster, record, ranking)]
             finding = max(found, key=lambda each: (each.kind != "owner", each.chance), default=None)
             store.backlog.save(replace(suggestion, rankings=tuple(rankings)), now, finding)
             store.unquote(suggestion.id)
-
-
-def _cited(rankings: list[Ranking]) -> set[int | str]:
-    ids = {each.key for ranking in rankings if TASKS[ranking.task].subject == "report" for each in ranking.candidates}
-    reasons = (reason for ranking in rankings for each in ranking.candidates for reason in each.reasons)
-    return ids | {reason.report for reason in reasons if reason.report is not None}
 
 
 def _findings(store: TrackerStore, roster: Roster, record: Record, ranking: Ranking) -> Iterator[Finding]:

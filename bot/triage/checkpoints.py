@@ -4,11 +4,12 @@ One file holds the plain data and the small arrays. Each large array has a file 
 read. Such a file is only ever added to; an array that changed otherwise gets a new one, and the old is deleted.
 """
 
+import hashlib
 import json
 import logging
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from glob import escape
 from pathlib import Path
@@ -31,7 +32,7 @@ UNREADABLE = (BadZipFile, EOFError, KeyError, NotImplementedError, OSError, Type
 
 class Checkpoint:
     def __init__(self, database: Path, tracker: str) -> None:
-        self.path = database.with_name(f"{database.name}.checkpoint-{tracker.encode().hex()[:40]}")
+        self.path = _path(database, tracker)
         self._large: dict[str, tuple[str, int]] = {}
         """The file and the number of rows of each large array in the checkpoint, by its place in the snapshot."""
 
@@ -126,6 +127,18 @@ class Checkpoint:
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(self.path.name + suffix)
+
+
+def delete_strays(database: Path, trackers: Iterable[str]) -> None:
+    """Delete the checkpoint files that belong to none of these trackers, since no purge would reach them."""
+    owned = tuple(_path(database, tracker).name for tracker in trackers)
+    for path in database.parent.glob(f"{escape(database.name)}.checkpoint-*"):
+        if not path.name.startswith(owned):
+            path.unlink()
+
+
+def _path(database: Path, tracker: str) -> Path:
+    return database.with_name(f"{database.name}.checkpoint-{hashlib.sha256(tracker.encode()).hexdigest()[:32]}")
 
 
 def _rows(array: Array | Rows) -> Array:

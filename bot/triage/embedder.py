@@ -47,12 +47,14 @@ class Embedder:
         """Leave reports filed earlier to `work_off`, so that a large tracker gets suggestions meanwhile."""
         self._defer_before = before
 
-    def flush(self, keep: bool) -> None:
-        """Cache, or just let go of, what was embedded since the last time."""
+    def flush(self, mark: int, keep: bool) -> None:
+        """Cache, or just let go of, what was embedded since the mark. A vector of text erased since is not kept."""
         done, self._unsaved = self._unsaved, []
-        if keep and self.store.cache:
+        if keep and done and self.store.cache:
             vectors = [(id, digest, future.result().tobytes()) for id, digest, future in done if not future.exception()]
-            self.store.cache.save(self.store.key, vectors)
+            with self.store.database.transaction():  # No purge can come between the check and the write.
+                erased = self.store.changes.erased_since(mark)
+                self.store.cache.save(self.store.key, [each for each in vectors if each[0] not in erased])
 
     def work_off(self, corpus: Corpus, lock: AbstractContextManager[Any]) -> Iterator[None]:
         """Embed the reports that have no vector, the newest first, a step for each."""

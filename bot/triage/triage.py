@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 
 from bot.common.progress import progress
@@ -84,10 +84,10 @@ class Triage:
             steps = self.embedder.work_off(loop.engine.corpus, loop.lock)
             while True:
                 with self._working:
-                    started = time.perf_counter()
+                    started, mark = time.perf_counter(), self.store.changes.mark()
                     if self.loop is not loop or not list(islice(steps, 100)):
                         return
-                    self.embedder.flush(keep=True)
+                    self.embedder.flush(mark, keep=True)
                     self._unsaved += time.perf_counter() - started
                     self._save(loop, REDONE_AFTER_A_KILL)
                 yield
@@ -134,12 +134,12 @@ class Triage:
 
             while loop.position < end:
                 began, through = time.perf_counter(), min(loop.position + CHUNK, end)
-                events = self.store.log.read(loop.position, through)
+                mark, events = self.store.changes.mark(), self.store.log.read(loop.position, through)
                 suggestions, second_looks, changed = loop.run(events, through, step)
                 erased |= any(isinstance(event, Hidden | Revised) for event in events)
                 touched |= changed.union(each.suggestion.id for each in second_looks) if through > judged else set()
-                self.embedder.flush(keep=self.writes)
-                self._log(loop, suggestions, second_looks)
+                self.embedder.flush(mark, keep=self.writes)
+                self._log(loop, suggestions, second_looks, mark)
                 for suggestion in suggestions if listener else ():
                     listener(suggestion)  # type: ignore[misc]
                 self._unsaved += time.perf_counter() - began
@@ -154,18 +154,22 @@ class Triage:
         self._judge(loop, touched, judged)
         self._save(loop, 0 if erased else REDONE_AT_A_START)
 
-    def _log(self, loop: Loop, suggestions: list[Suggestion], second_looks: list[SecondLook]) -> None:
+    def _log(self, loop: Loop, suggestions: list[Suggestion], second_looks: list[SecondLook], mark: int) -> None:
+        """Store what the loop made of events that were read after the mark, without text that was erased since."""
         retrains, loop.retrainer.done = loop.retrainer.done, []
         if self.writes:
             with self.store.database.transaction():
                 failed = {failure.report for failure in self.store.problems.failures()}
-                for suggestion in (each for each in suggestions if each.rankings):
+                for suggestion in self.store.without_purged([each for each in suggestions if each.rankings]):
                     if suggestion.id in failed:
                         self.store.problems.absolve(suggestion.id, ("read", "ranked"))
                     if self.store.journal.log(suggestion):
                         self.store.inbox.join_storm(suggestion)
-                for look in second_looks:
-                    self.store.look_again(look)
+                later = self.store.without_purged([each.suggestion for each in second_looks])
+                for look, suggestion in zip(second_looks, later, strict=True):
+                    self.store.look_again(replace(look, suggestion=suggestion))
+                for id in self.store.changes.erased_since(mark):
+                    self.store.unquote(id)
                 for retrain in retrains:
                     self.store.journal.log_retrain(retrain)
 

@@ -1,5 +1,7 @@
 """At most one comment a report, and none lost."""
 
+import threading
+
 import pytest
 
 from adapters.tracker import MARKER
@@ -40,6 +42,7 @@ def test_a_crash_around_any_write_ends_in_one_comment(double, tmp_path, monkeypa
         double.file(*text)
         copies.append(double.file(*text))
         survived = run_until_step(bot, len(copies))
+        bot.let_unknown_writes_settle()
         assert bot.once()
     assert len(copies) > 12
     assert [len(double.bot_comments(id)) for id in copies] == [1] * len(copies)
@@ -74,6 +77,55 @@ def run_until_step(bot, count):
     except Crash:
         return False
     return True
+
+
+def hold_back_first_post(double):
+    """The server takes the post in, but acts on it only when the returned function is called."""
+    held, released = [], threading.Event()
+
+    def hold(request):
+        if double.is_comment_post(request) and not held:
+            held.append(request)
+            return Fault("stall", seconds=0, until=released)
+        return None
+
+    def land():
+        with double.lock:
+            double.answer(held[0])
+        released.set()
+
+    double.fault = hold
+    return held, land
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_a_post_that_a_stop_cut_off_is_not_repeated_while_the_server_may_work_on_it(bot, double, stop):
+    bot.base = bot.base | {"comments": {}}
+    bot.configure(assignees={"speak": False})
+    _, copy = file_copy(double)
+    held, land = hold_back_first_post(double)
+    with bot.running() as daemon:
+        eventually(lambda: held)
+        getattr(daemon, stop)()
+        daemon.wait(10)
+    double.skew += 25 * 60
+    assert bot.once()
+    land()
+    assert bot.once()
+    assert (len(double.bot_comments(copy)), bot.state(copy)) == (1, "posted")
+
+
+def test_a_post_that_a_proxy_gave_up_on_is_sent_again_only_after_half_an_hour(bot, double):
+    bot.base = bot.base | {"comments": {}}
+    bot.configure(assignees={"speak": False})
+    _, copy = file_copy(double)
+    spoil_posts(double, Fault("error"))
+    assert not bot.once()
+    bot.let_waits_pass()
+    for minutes, comments in ((25, 0), (10, 1)):
+        double.skew += 60 * minutes
+        assert bot.once()
+        assert len(double.bot_comments(copy)) == comments
 
 
 def test_a_deleted_database_brings_no_second_comment(bot, double):

@@ -12,7 +12,7 @@ import requests
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history
+from tests.harness import CRASH, Bot, eventually, file_copy, file_for_people, synthetic_history
 
 SECRET = ("Zanzibar token forgery", "Forge a zanzibar token by replaying the quixotic nonce twice over.")
 
@@ -192,3 +192,43 @@ def test_the_reports_of_a_removed_product_are_still_purged_and_its_new_ones_left
         double.file("Filed since", product="Gadget")
         assert bot.once()
     assert (b"quixotic" in bot.stored(), bot.status()["reports"]) == (False, 2)
+
+
+@pytest.mark.parametrize("how", ["forget", "edit"])
+def test_a_note_on_another_report_loses_what_it_quotes(bot, double, how):
+    bot.configure("review")
+    secret = double.file(CRASH[0], f"{CRASH[1]} The staging password is hunter2quux, as the wiki says.")
+    copy = double.file(*CRASH, reporter="ruth", component="Grid")
+    others = file_for_people(double, 3)
+    assert bot.once()
+    notes = {
+        copy: "The other one has: staging password",
+        others[0]: "See hunter2quux",
+        others[1]: "It reads 'as the wiki says'",
+        others[2]: "Not needed on a sheet",
+    }
+    for id, note in notes.items():
+        assert bot.invoke("reject", id, "--reason", note) == 0
+    bot.invoke("forget", secret) if how == "forget" else double.edit(secret, body=CRASH[1])
+    assert bot.once()
+    assert not re.search(b"hunter2quux|staging|wiki", bot.stored())
+    assert bot.store.decisions.on(copy)[0].note == "The other one has: … …"
+    assert bot.store.decisions.on(others[2])[0].note == notes[others[2]]
+
+
+def test_a_sweep_comes_after_posting_and_goes_on_where_it_stopped(bot, double, monkeypatch):
+    monkeypatch.setattr("bot.sync.sweeping.BATCH", 40)
+    monkeypatch.setattr("bot.sync.sweeping.BATCHES_A_STEP", 2)
+    _, copy = file_copy(double)
+    for id in (3, 150):
+        double.hide(id)
+    bot.store.update(swept_at=0)
+    asked, jobs = [], (daemon := bot.daemon()).jobs[0]
+    visible = jobs.link.tracker.visible
+    jobs.link.tracker.visible = lambda ids: asked.append((len(ids), bot.state(copy))) or visible(ids)
+    stored = []
+    for _ in range(4):
+        assert daemon.run_once()
+        stored.append([id for id in (3, 150) if bot.store.mirror.record(id)])
+    assert asked == [(40, "posted")] * 4 + [(2, "posted")]
+    assert (stored[:2], bot.store.state.swept_at > 0) == ([[150], []], True)

@@ -77,6 +77,7 @@ def test_soak(double, tmp_path):
             eventually(lambda: posted() >= goal or time.monotonic() > deadline)  # noqa: B023
             time.sleep(chance.random() / 10)
     weather.stormy = False
+    bot.let_unknown_writes_settle()
     eventually(lambda: bot.once() and not bot.store.actions.counts().keys() & {"ready", "sending"}, 900)
 
     store, comments = bot.store, {id: double.bot_comments(id) for id, _ in filed}

@@ -18,6 +18,7 @@ class Fault:
     kind: str  # "error" (502), "disconnect", "stall" or "rate-limit"
     landed: bool = False
     seconds: float = 1  # how long a stall lasts, or the wait that a rate limit asks for
+    until: threading.Event | None = None  # a stall also lasts until this is set
 
 
 def list_changes(row):
@@ -79,6 +80,8 @@ class Double(ABC):
             return self.rate_limit(fault.seconds)
         if fault.kind == "stall":
             time.sleep(fault.seconds)
+            if fault.until:
+                fault.until.wait(120)
         if fault.kind == "disconnect":
             connection.shutdown(socket.SHUT_RDWR)
         return Response("<html>Bad Gateway</html>", 502, content_type="text/html")

@@ -1,13 +1,13 @@
 """What a comment says: the shown candidates that still hold, as the mirror has them now."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from adapters.tracker import Record
 from bot.store.actions import Action
 from bot.store.mirror import Mirror
-from bot.store.rankings import still_quoted
+from bot.store.rankings import cited_in, still_quoted
 from bot.store.team import Team
 from models.domain.events import Merged
 from models.domain.rankings import DECLARED, Candidate, Key, Ranking, Reason, Suggestion
@@ -134,16 +134,10 @@ def dropped_of(comment: Action | None) -> list[tuple[str, Key]]:
     return [(task, key) for task, key in comment.arguments] if comment else []
 
 
-def cited_by(suggestion: Suggestion, shown: bool = True) -> set[ReportId]:
-    """Every report that the suggestion names or rests a reason on: in its comment, or anywhere in its rankings."""
-    ids: set[ReportId | None] = set()
-    for task, ranking in primaries(suggestion).items():
-        for candidate in ranking.shown if shown else ranking.candidates:
-            ids |= {
-                candidate.key if TASKS[task].subject == "report" else None,
-                *(each.report for each in candidate.reasons),
-            }
-    return {id for id in ids if id is not None}
+def cited_by(suggestion: Suggestion) -> set[ReportId]:
+    """Return every report that the suggestion's comment names or rests a reason on."""
+    spoken = tuple(replace(each, candidates=each.shown) for each in suggestion.rankings)
+    return cited_in(replace(suggestion, rankings=spoken))
 
 
 def state_of(record: Record) -> str:

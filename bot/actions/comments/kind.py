@@ -12,7 +12,7 @@ from bot.sync.link import Link
 from bot.sync.mirroring import refresh
 from bot.triage.roster import Roster, matches
 from models.domain.rankings import Key
-from models.domain.reports import HOUR
+from models.domain.reports import HOUR, ReportId
 from models.tasks.registry import TASKS
 
 
@@ -49,10 +49,14 @@ class Comment:
         )
         return "skipped" if skipped else None
 
+    def concerns(self, action: Action) -> set[ReportId]:
+        suggestion = self.store.suggestion(action.report)
+        return {action.report, *(cited_by(suggestion) if suggestion else ())}
+
     def recheck(self, action: Action) -> dict[str, Any]:
         """Refetch the report and all that the comment cites, purge what is hidden, and draft from what still holds."""
         store, suggestion = self.store, self.store.suggestion(action.report)
-        unreadable = refresh(self.link, {action.report, *(cited_by(suggestion) if suggestion else ())})
+        unreadable = refresh(self.link, self.concerns(action))
         record = store.mirror.record(action.report)
         if record is None or suggestion is None:
             raise Withdrawn("hidden")

@@ -8,7 +8,7 @@ from bot.actions.kind import Withdrawn
 from bot.store.actions import Action
 from bot.sync.link import Link
 from bot.sync.mirroring import refresh
-from models.domain.reports import read_place
+from models.domain.reports import ReportId, read_place
 
 
 class EditAction:
@@ -26,6 +26,9 @@ class EditAction:
 
     def has_room(self) -> bool:
         return True
+
+    def concerns(self, action: Action) -> set[ReportId]:
+        return {action.report, *([action.wanted.value] if action.wanted.kind == "duplicate" else [])}
 
     def recheck(self, action: Action) -> dict[str, Any]:
         """Nothing that someone did on the tracker since the triager looked is overwritten."""

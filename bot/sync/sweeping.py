@@ -1,0 +1,62 @@
+"""The daily sweep, which catches what polls cannot: reports hidden since, late changes, and disabled accounts."""
+
+import json
+import logging
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from bot.store.actions import COMMENT
+from bot.sync.link import Link
+from bot.sync.mirroring import purge_if_hidden, refresh_people, scan_changes
+from models.domain.reports import DAY, ReportId
+
+log = logging.getLogger(__name__)
+
+LOOKBACK = 2 * DAY
+"""The sweep rereads this far back, for changes that a lagging search or the repeated autumn hour kept from a poll."""
+BATCH = 1000
+BATCHES_A_STEP = 25
+"""One step checks this many batches. On GitHub that takes a quarter of the hourly quota of an Actions token."""
+FEEDBACK = 14 * DAY
+"""Reactions to a comment are collected for this long."""
+
+
+def sweep(link: Link) -> None:
+    """Begin a sweep or go on with one. Its place is stored after each batch, so no stop or failure loses work."""
+    store = link.store
+    if store.state.sweep_cursor is None:
+        started = link.now()
+        scan_changes(link, LOOKBACK)
+        store.update(sweep_cursor=json.dumps([started, -math.inf, ""]))
+    started, filed_at, id = json.loads(store.state.sweep_cursor or "")
+    for _ in range(BATCHES_A_STEP):
+        if batch := store.mirror.filed_after(filed_at, id, BATCH):
+            purge_hidden_among(link, [each for _, each in batch])
+            filed_at, id = batch[-1]
+            store.update(sweep_cursor=json.dumps([started, filed_at, id]))
+        if len(batch) < BATCH:
+            break
+    else:
+        return
+    store.update(swept_at=started, sweep_cursor=None)
+    log.info("%s: the daily sweep has checked that its reports are still public", store.name)
+    refresh_people(link)
+    _collect_thumbs(link)
+
+
+def purge_hidden_among(link: Link, ids: Sequence[ReportId]) -> None:
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        public = link.read(partial(link.tracker.visible, batch))
+        if purged := purge_if_hidden(link, (id for id in batch if id not in public)):
+            log.info("%s: purged %d reports that are now hidden", link.store.name, len(purged))
+
+
+def _collect_thumbs(link: Link) -> None:
+    """Reactions may not count as a change to the issue, so they are asked for."""
+    outbox = link.store.actions
+    for action in outbox.posted_since(COMMENT, link.now() - FEEDBACK):
+        thumbs = link.read(partial(link.tracker.thumbs, action.receipt)) if action.receipt else None
+        if thumbs and (thumbs.up, thumbs.down) != (action.thumbs_up, action.thumbs_down):
+            outbox.change(action, thumbs_up=thumbs.up, thumbs_down=thumbs.down)
