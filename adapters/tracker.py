@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from models.domain.events import Assigned, Change, Edited, Merged, Moved, Reopened, Resolved
+from models.domain.reports import Markup as Markup
 from models.domain.reports import Person, Report, ReportId, Resolution
 
 MARKER = "Automatic suggestion by Triagist"
@@ -23,7 +24,6 @@ LARGEST_ATTACHMENT = 256 << 10
 MOST_ATTACHMENTS = 3
 """Of one report."""
 
-Markup = Literal["plain", "markdown"]
 EditKind = Literal["assign", "duplicate", "component", "label"]
 """What a triager can do to a report."""
 

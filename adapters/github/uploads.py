@@ -8,13 +8,13 @@ from adapters.github.timeline import Step
 from adapters.tracker import MOST_ATTACHMENTS
 from models.domain.events import Attached
 from models.domain.reports import NEW_FOR, Person, Report
+from models.text.markup import visible_text, without_quotations
 
 _KEY = re.compile(
     r"(?:user-attachments|[\w-]{1,100}/(?!\.+/)[\w.-]{1,100})/files/\d{1,20}/"
     r"(?P<name>[\w.%+~-]{1,255}\.(?i:txt|log|debug|md|json))",
     re.ASCII,
 )
-_NOT_THEIRS = re.compile(r"^[ \t]*>[^\n]*|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def is_key(key: str) -> bool:
@@ -27,7 +27,8 @@ def find_keys(text: str, site: str) -> list[str]:
     """The text files on `site` that a text links to, outside quotations and HTML comments."""
     if "/files/" not in text:
         return []
-    paths = re.findall(rf"""(?<![\w/=?&#@.-])(?i:{re.escape(site)})/([^\s<>()\[\]"'`*]+)""", _NOT_THEIRS.sub("", text))
+    own = visible_text(without_quotations(text), "markdown")
+    paths = re.findall(rf"""(?<![\w/=?&#@.-])(?i:{re.escape(site)})/([^\s<>()\[\]"'`*]+)""", own)
     return [key for path in paths if is_key(key := path.rstrip(".,;:!?"))]
 
 

@@ -12,7 +12,7 @@ from bot.store.mirror import Mirror
 from models.domain.reports import HOUR
 from models.text.clues import frame_in, is_error
 from models.text.forms import Forms, line_key
-from models.text.quotes import unescape
+from models.text.markup import visible_text
 from models.text.reading import is_prose, lines_of
 from models.text.words import STOP_WORDS, UNSPACED, term
 
@@ -33,7 +33,6 @@ Passages = list[tuple[str, bool]]
 
 _PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
 _VERSION = re.compile(r"\d\.\d")
-_HIDDEN = re.compile(r"</?pre>|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +53,8 @@ class Text:
 
 
 def plain_text(record: Record) -> str:
-    return unescape(re.sub("</?pre>", "", record.report.text)).strip()
+    report = record.report
+    return f"{visible_text(report.body, report.markup)}\n\n{report.added}".strip()
 
 
 class Comparison:
@@ -189,8 +189,8 @@ class Comparison:
 
 
 def _lines(record: Record) -> list[str]:
-    body, added = record.report.body, record.report.added
-    text = unescape(_HIDDEN.sub("", f"{body}\n{ADDED}\n{added}"[:LONGEST] if added else body[:LONGEST]))
+    body, added = visible_text(record.report.body[:LONGEST], record.report.markup), record.report.added
+    text = f"{body}\n{ADDED}\n{added}"[:LONGEST] if added else body
     return [line.rstrip() for line in text.splitlines() if line.strip()][:MOST_LINES]
 
 
@@ -209,7 +209,7 @@ def _learn_usual(mirror: Mirror, hour: float) -> tuple[Forms, frozenset[int]]:
     forms, counts = Forms(), Counter[int]()
     reports = {each.title: each for each in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE)))}
     for report in reports.values():
-        lines = lines_of(report.body[:8000])
+        lines = lines_of(report.body[:8000], report.markup)
         forms.learn(report.id, term(report.title.casefold()), map(line_key, lines))
         counts.update({hash(run) for line in lines for run in _runs(line)})
     return forms, frozenset(run for run, count in counts.items() if count >= COMMON)

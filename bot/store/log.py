@@ -6,14 +6,16 @@ A scan brings events in any order. They wait, without a position, until it ends 
 import secrets
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 
 from bot.store import codec
 from bot.store.database import Database
 from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Merged, Revised
 from models.domain.reports import Report, ReportId
-from models.text.additions import added_by
+from models.text.additions import MOST_ADDITIONS, added_by
+from models.text.markup import markup_of
 
 LONGEST_MERGE = 2000
 """Characters that are kept of a merged change's description."""
@@ -30,6 +32,9 @@ update events set position = ?2 + place from (
 """Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
 _ADDS = """kind in ('commented', 'attached') and json_extract(data, '$.text') != ''"""
 _CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged')"
+
+_Additions = dict[int, sqlite3.Row]
+"""It holds the comments and files that are read as part of one report, by their `seq`, in time order."""
 
 
 class Log:
@@ -63,7 +68,8 @@ class Log:
                where e.tracker = ? and position > ? and position <= ? order by position""",
             *(self.tracker, after, through),
         )
-        return [event for row in rows for event in self._load(row)]
+        additions_to = cache(self._additions)
+        return [event for row in rows for event in self._load(row, additions_to)]
 
     def __iter__(self) -> Iterator[Event]:
         for start in range(0, len(self), 1000):
@@ -73,6 +79,15 @@ class Log:
         """What happened to a report, sealed or not. The reporter's additions are among it even without `comments`."""
         wanted = (row for row in self._rows(id) if comments or row["kind"] != "commented" or '"text"' in row["data"])
         return list(map(codec.load_change, wanted))
+
+    def complete(self, report: Report, changes: Iterable[Change] = ()) -> Report:
+        """Give a report its markup, and the text that its reporter added in these changes."""
+        markup = markup_of(report, self._markup)
+        return replace(report, markup=markup, added=added_by(changes, markup))
+
+    def additions_before(self, id: ReportId, at: float) -> list[Change]:
+        """The result has the reporter's comments and files that were part of the report before that time."""
+        return [codec.load_change(row) for row in self._additions(id).values() if row["at"] < at]
 
     def unread_files(self, since: float) -> list[Attached]:
         """Those that the scan under way has brought."""
@@ -118,7 +133,7 @@ class Log:
                 )
             )
         self._add(id, news)
-        dropped = (dumped for at, events in stored.items() for _, dumped in events if dumped not in told[at])
+        dropped = {dumped for events in stored.values() for _, dumped in events}.difference(*told.values())
         return {actor for _, kind, actor, _ in dropped if kind in ("commented", "attached")}
 
     def hide(self, id: ReportId, at: float) -> None:
@@ -151,9 +166,16 @@ class Log:
         sql = "select * from events where tracker = ? and kind = 'merged' order by seq"
         return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker)]
 
-    def _rows(self, id: ReportId) -> list[sqlite3.Row]:
-        sql = f"select * from events indexed by events_by_report where report = ? and tracker = ? and {_CHANGES}"
-        return self.database.rows(f"{sql} order by at, seq", id, self.tracker)
+    @cached_property
+    def _markup(self) -> str:
+        return str(self.database.value("select markup from trackers where key = ?", self.tracker))
+
+    def _rows(self, id: ReportId, condition: str = _CHANGES, limit: int = -1) -> list[sqlite3.Row]:
+        sql = f"select * from events indexed by events_by_report where report = ? and tracker = ? and {condition}"
+        return self.database.rows(f"{sql} order by at, seq limit ?", id, self.tracker, limit)
+
+    def _additions(self, id: ReportId) -> _Additions:
+        return {row["seq"]: row for row in self._rows(id, _ADDS, MOST_ADDITIONS)}
 
     def _add(self, id: ReportId, events: Iterable[codec.Dumped]) -> None:
         sql = "insert into events (tracker, report, at, kind, actor, data) values (?, ?, ?, ?, ?, ?)"
@@ -163,33 +185,35 @@ class Log:
         if count:
             self.database.write("update trackers set log_length = log_length + ? where key = ?", count, self.tracker)
 
-    def _load(self, row: sqlite3.Row) -> Iterator[Event]:
+    def _load(self, row: sqlite3.Row, additions_to: Callable[[ReportId], _Additions]) -> Iterator[Event]:
         """Whatever changes a report's text comes with the report as it then stood, for the models to read again."""
         match row["kind"]:
             case "filed":
-                yield Filed(row["at"], row["report"], codec.load_report(row))
+                yield Filed(row["at"], row["report"], self.complete(codec.load_report(row)))
             case "hidden":
                 yield Hidden(row["at"], row["report"])
             case "merged":
                 yield codec.load_merge(row)
             case "edited" | "revised":
-                report, changes = self._as_it_stood(row)
+                report, changes = self._as_it_stood(row, self._rows(row["report"]))
                 by_reporter = row["kind"] == "revised" and row["actor"] not in (None, OTHER)
                 yield Revised(row["at"], report.id, report, changes, row["data"] != "false" and not by_reporter)
                 if by_reporter:
                     yield self._extended(row, report, rewritten=True)
             case _:
                 yield codec.load_change(row)
-                if row["filed"] is not None:
-                    yield self._extended(row, self._as_it_stood(row)[0], rewritten=False)
+                if row["filed"] is not None and row["seq"] in (additions := additions_to(row["report"])):
+                    texts = [*self._rows(row["report"], "kind = 'edited'"), *additions.values()]
+                    yield self._extended(row, self._as_it_stood(row, texts)[0], rewritten=False)
 
     def _extended(self, row: sqlite3.Row, report: Report, rewritten: bool) -> Extended:
         sql = "select 1 from events indexed by events_by_report where report = ? and tracker = ? and actor = ?"
         is_own = not self.database.value(sql, report.id, self.tracker, OTHER)
         return Extended(row["at"], report.id, report, rewritten, is_own, row["position"])
 
-    def _as_it_stood(self, row: sqlite3.Row) -> tuple[Report, tuple[Change, ...]]:
-        earlier = (each for each in self._rows(row["report"]) if 0 < (each["position"] or 0) <= row["position"])
+    def _as_it_stood(self, row: sqlite3.Row, events: Iterable[sqlite3.Row]) -> tuple[Report, tuple[Change, ...]]:
+        """The report is given as these of its events had left it at the row's position, with those changes."""
+        earlier = (each for each in events if 0 < (each["position"] or 0) <= row["position"])
         changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
         title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]
-        return replace(report, title=title, added=added_by(changes)), changes
+        return self.complete(replace(report, title=title), changes), changes

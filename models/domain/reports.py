@@ -9,6 +9,7 @@ ReportId = int | str
 """Opaque: reports are ordered by filing, never by id."""
 
 Resolution = Literal["fixed", "duplicate", "other"]
+Markup = Literal["plain", "markdown"]
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -48,7 +49,9 @@ class Report:
     owners: tuple[tuple[str, str], ...] = ()
     """Likewise those who are declared to own its component or one of its labels, each with that name."""
     added: str = ""
-    """What its reporter wrote or attached while it was new."""
+    """What its reporter wrote or attached while it was new. This is plain text, whatever the markup."""
+    markup: Markup = "plain"
+    """The body is written in this markup. The bot fills it in, since it knows the tracker."""
 
     @property
     def text(self) -> str:

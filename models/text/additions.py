@@ -3,31 +3,41 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from models.domain.events import Attached, Change, Commented
 from models.domain.references import references
-from models.domain.reports import NEW_FOR, Report
+from models.domain.reports import NEW_FOR, Markup, Report
 from models.text.clues import frame_in, is_error
+from models.text.markup import visible_text, without_quotations
 
 LONGEST, MOST_FRAMES = 6000, 4500
 """Characters of a file, and of its stack frames."""
 FEWEST_FRAMES = 3
 LONGEST_IN_ALL = 20_000
+MOST_ADDITIONS = 100
+"""Only this many comments and files are read as part of a report, since each has the whole report read again."""
 LONGEST_LINE = 500
 
-_NOT_THEIRS = re.compile(r"\s*>|Created (?:an )?attachment \S+$")
-"""A quotation, or Bugzilla's note on a file."""
+_ATTACHMENT_NOTE = re.compile(r"Created (?:an )?attachment \S+$")
+"""Bugzilla writes this line when a file is attached."""
 
 
 def as_logged(comment: Commented, report: Report) -> Commented:
     """Its links, and its text if the reporter wrote it while the report was new."""
     is_addition = comment.by == report.reporter and comment.at <= report.created_at + NEW_FOR
-    own = (line for line in comment.text.splitlines() if not _NOT_THEIRS.match(line)) if is_addition else ()
-    return replace(comment, text="\n".join(own).strip(), links=comment.links or references(comment.text))
+    lines = comment.text.splitlines() if is_addition else ()
+    own = without_quotations("\n".join(line for line in lines if not _ATTACHMENT_NOTE.match(line)))
+    return replace(comment, text=own.strip(), links=comment.links or references(comment.text))
 
 
-def added_by(changes: Iterable[Change]) -> str:
-    texts = (change.text for change in changes if isinstance(change, Commented | Attached) and change.text)
+def added_by(changes: Iterable[Change], markup: Markup = "plain") -> str:
+    """The result is the visible text of the first additions. Only comments have the markup; files are plain text."""
+    additions = (change for change in changes if isinstance(change, Commented | Attached) and change.text)
+    texts = (
+        visible_text(each.text, markup) if isinstance(each, Commented) else each.text
+        for each in islice(additions, MOST_ADDITIONS)
+    )
     return "\n\n".join(texts)[:LONGEST_IN_ALL]
 
 

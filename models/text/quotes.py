@@ -17,5 +17,9 @@ def fold(text: str) -> str:
 
 
 def quotable(title: str, body: str) -> str:
-    """A report, folded. Whatever is quoted from it must be in this."""
-    return fold(unescape(f"{title}\n{body}"))
+    """Whatever is quoted from a report must be in this folded text.
+
+    It has entities both as written and resolved, since a reader sees the first in plain text and in code.
+    """
+    written = f"{title}\n{body}"
+    return "\n".join(map(fold, dict.fromkeys((written, unescape(written)))))

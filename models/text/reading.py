@@ -10,11 +10,11 @@ from zlib import crc32
 
 import numpy as np
 
-from models.domain.reports import Report
+from models.domain.reports import Markup, Report
 from models.state.arrays import NONE, Array
 from models.text.clues import Clues, error_key, find_clues, frame_in
 from models.text.forms import Forms, line_key
-from models.text.quotes import unescape
+from models.text.markup import visible_text
 from models.text.spam import is_spam
 from models.text.words import grams, term, terms, tokens
 
@@ -33,8 +33,6 @@ LOG_WEIGHT = 0.3
 WEIGHT_SCALE = 24 / math.log(2)
 """A weight is kept in a byte, in which a term that occurs once has 24."""
 
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-_TAG = re.compile(r"</?(?:pre|a|p|br|b|i|code|details|summary|img|div|span|table|tr|td|ul|li)\b[^<>]*>")
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.!?]?(?!\S)|[^\x00-\u02ff]")
 _AREA = re.compile(r"\s*(?:\[([^\]]{1,40})\]|([^\s:]{1,40}(?:,? [^\s:]{1,30}){0,2}):(?:\s|$))")
@@ -78,7 +76,7 @@ class Reading:
 def read(report: Report, forms: Forms) -> Reading:
     """Read a report. Time is bounded whatever its length: a long one is read at its start and its end."""
     title = report.title[:LONGEST_TITLE]
-    lines = list(dict.fromkeys(lines_of(report.body) + lines_of(report.added)))
+    lines = list(dict.fromkeys(lines_of(report.body, report.markup) + lines_of(report.added, "plain")))
     keys = [line_key(line) for line in lines]
     frames, own, prose, logs = (list[str]() for _ in range(4))
     for line, key in zip(lines, keys, strict=True):
@@ -117,10 +115,10 @@ def read(report: Report, forms: Forms) -> Reading:
     )
 
 
-def lines_of(body: str) -> list[str]:
+def lines_of(body: str, markup: Markup) -> list[str]:
     if len(body) > 40_000:
         body = f"{body[:30_000]}\n{body[-10_000:]}"
-    text = _URL.sub(" ", unescape(_TAG.sub("", _COMMENT.sub("", body))))
+    text = _URL.sub(" ", visible_text(body, markup))
     lines = list(dict.fromkeys(line[:LONGEST_LINE] for line in text.splitlines() if line.strip()))
     return lines if len(lines) <= MOST_LINES else lines[: MOST_LINES - 50] + lines[-50:]
 

@@ -1,7 +1,11 @@
 """Ranking a report again when its reporter adds evidence."""
 
+import math
+
 import pytest
 
+from models.domain.events import Extended
+from models.text.additions import MOST_ADDITIONS
 from tests.doubles.github import GitHubDouble
 from tests.harness import CRASH, TRACE, Bot, read_lines, synthetic_history, triagist, write_history
 
@@ -152,6 +156,18 @@ def test_a_file_or_comment_that_is_withdrawn_leaves_every_file(bot, double):
     double.comment(id, "Removed.", "dev1")
     assert bot.once()
     assert not any(word in bot.stored() for word in (b"hunterzebra", b"quokkaquartz"))
+
+
+def test_a_report_is_read_again_only_for_its_reporters_first_comments(bot, double):
+    id = double.file("Help", "It broke.", "ruth")
+    notes = [f"Note {number}." for number in range(MOST_ADDITIONS + 20)]
+    for batch in (notes[:70], notes[70:]):
+        for note in batch:
+            double.comment(id, note, "ruth")
+        assert bot.once()
+    texts = [event.report.added for event in bot.store.log if isinstance(event, Extended) and event.id == id]
+    assert texts == ["\n\n".join(notes[: count + 1]) for count in range(MOST_ADDITIONS)]
+    assert bot.store.mirror.record(id).report.added == bot.store.mirror.report_before(id, math.inf).added == texts[-1]
 
 
 def test_a_replay_keeps_the_ranking_at_filing_in_its_lines(tmp_path):

@@ -30,7 +30,7 @@ class Texts(Stateful):
     def put(self, position: int, report: Report) -> list[str]:
         """Returns the title's words."""
         self.titles.put(position, words := title_words(report))
-        description = paper_words(Report(report.id, 0, "", report.body[: 30 * CONTEXT]))
+        description = paper_words(Report(report.id, 0, "", report.body[: 30 * CONTEXT], markup=report.markup))
         self.contexts.put(position, [*words, *map(_lemma, islice(description, CONTEXT))])
         return words
 

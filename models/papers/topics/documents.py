@@ -13,16 +13,17 @@ from models.learning.ranker import TooLittle
 from models.state.arrays import NONE, Array, Codes, Ragged
 from models.state.snapshots import Stateful
 from models.text.clues import frame_in
+from models.text.markup import visible_text
 from models.text.words import STOP_WORDS, tokens
 
 LONGEST = 10_000
 LONGEST_WORD = 40
-_NOISE = re.compile(r"https?://\S+|\b0x[0-9a-f]+\b|\b[0-9a-f]{12,}\b|\bline \d+|</?(?:pre|a)\b[^<>]*>|&\w+;", re.I)
+_NOISE = re.compile(r"https?://\S+|\b0x[0-9a-f]+\b|\b[0-9a-f]{12,}\b|\bline \d+", re.I)
 
 
 def paper_words(report: Report) -> list[str]:
     """Title and description without URLs, hex codes, stack traces, numbers, single characters or stop words."""
-    lines = (line for line in report.body[:LONGEST].splitlines() if not frame_in(line))
+    lines = (line for line in visible_text(report.body[:LONGEST], report.markup).splitlines() if not frame_in(line))
     words = tokens(_NOISE.sub(" ", "\n".join([report.title, *lines])).lower())
     return [
         word for word in words if 1 < len(word) <= LONGEST_WORD and not word[0].isdigit() and word not in STOP_WORDS
