@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import time
 from datetime import datetime
 
@@ -12,6 +13,7 @@ from bot.app import App
 from bot.config.schema import Config
 from bot.reporting.replay import fill_store, replay
 from bot.triage.loop import Loop
+from models.domain.events import Revised
 from models.domain.reports import Report
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import Bot, cut_off, read_lines, synthetic_history, write_history
@@ -82,6 +84,25 @@ def test_stops_and_kills_change_no_suggestion(source, tmp_path, monkeypatch):
     assert [
         id for id, (ours, theirs) in enumerate(zip(logged(bot, rows), replayed, strict=True)) if ours != theirs
     ] == []
+
+
+def test_a_rebuild_ranks_the_same_after_a_revision_that_erased_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
+    rows = synthetic_history(70)
+    (tmp_path / "kept").mkdir()
+    with BugzillaDouble() as double:
+        double.load(rows[:60])
+        kept = Bot(tmp_path / "kept", double, base={}, mode="dry-run")
+        assert kept.once()
+        double.change(rows[50]["id"], summary=f"{rows[50]['title']} when printing")
+        assert kept.once()
+        without_checkpoint = shutil.ignore_patterns("*.checkpoint-*")
+        folder = shutil.copytree(kept.folder, tmp_path / "rebuilt", ignore=without_checkpoint)
+        rebuilt = Bot(folder, double, base={}, mode="dry-run")
+        later = [{"id": double.file(row["title"], row["body"], row["reporter"])} for row in rows[60:]]
+        assert kept.once() and rebuilt.once()
+    assert any(isinstance(event, Revised) for event in kept.store.log)
+    assert logged(kept, later) == logged(rebuilt, later)
 
 
 def test_asking_the_site_changes_no_suggestion(tmp_path):
