@@ -38,6 +38,9 @@ class RowReader:
         }
         fields |= {field: _read_time(columns, field, cells) for field in ("assigned_at", "closed_at", "changed_at")}
         fields |= {field: _read_owner(columns, field, cells) for field in ("assignee", "fixer")}
+        for field in ("reporter", "assignee", "fixer"):
+            # A data frame writes the account number 34 as 34.0 if the column has gaps.
+            fields[field] = fields[field] and re.sub(r"^(\d+)\.0$", r"\1", fields[field])
         fields["labels"] = [label for text in columns.values("labels", cells) for label in split(text)]
         fields["id"] = read_id(fields["id"])
         if _DAMAGED_ID.fullmatch(str(fields["id"])):

@@ -162,6 +162,11 @@ def test_a_mark_that_could_mean_either_is_refused(heading, value, tmp_path):
     assert list(read(path, columns={"restricted": ""})[0]) == [7]
 
 
+@either
+def test_an_account_number_is_the_same_with_a_decimal_point(form, tmp_path):
+    check(tmp_path, form(BASE | {"author_id": 34, "assignee_id": 34.0}), {"reporter": "34", "assignee": "34"})
+
+
 def test_pull_requests_in_a_table_are_skipped(tmp_path):
     rows = BASE | {"url": "https://example.org/a/b/issues/7"}, BASE | {"id": 8, "url": "https://example.org/a/b/pull/8"}
     assert list(read(save(tmp_path, as_csv(*rows)))[0]) == [7]
