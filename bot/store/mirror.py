@@ -62,12 +62,12 @@ class Mirror:
 
     def report(self, id: ReportId) -> Report | None:
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
-        return codec.load_report(rows[0]) if rows else None
+        return self.log.complete(codec.load_report(rows[0])) if rows else None
 
     def report_before(self, id: ReportId, at: float) -> Report | None:
         """With what its reporter had added by then."""
         report = self.report(id)
-        return report and replace(report, added=added_by(c for c in self.log.changes(id, False) if c.at < at))
+        return report and self.log.complete(report, self.log.additions_before(id, at))
 
     def record(self, id: ReportId, comments: bool = False) -> Record | None:
         """The record, without its people."""
@@ -76,7 +76,7 @@ class Mirror:
             return None
         row, changes = rows[0], tuple(self.log.changes(id, comments))
         labels = tuple(json.loads(row["labels"]))
-        report = replace(codec.load_report(row), added=added_by(changes))
+        report = self.log.complete(codec.load_report(row), changes)
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
 
     def find(self, typed: str) -> Record | None:
