@@ -1,6 +1,6 @@
 """Decides from an issue's steps what changed: who had it and how it was resolved at each moment, and the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from adapters.github.fields import BOT_SUFFIX, is_same_name
@@ -12,6 +12,9 @@ from models.domain.reports import HOUR, Person
 NEAR_CLOSE = HOUR
 """How long before or after a close a comment can explain it."""
 
+_TRIAGE = ("assigned", "unassigned", "labeled", "unlabeled", "marked", "unmarked")
+"""After an issue is filed, GitHub lets only people with a role in the repository take these steps."""
+
 
 @dataclass
 class _State:
@@ -19,6 +22,9 @@ class _State:
 
     number: int
     assignees: list[str]
+    has_role: Callable[[str], bool]
+    triagers: set[str] = field(default_factory=set)
+    """These people have sorted the issue or were assigned to it so far."""
     close: Step | None = None
     completed_by_assignee: bool = False
     mark: Step | None = None
@@ -26,6 +32,8 @@ class _State:
 
     def take(self, step: Step) -> None:
         key = step.person.key if step.person else None
+        if step.kind in _TRIAGE:
+            self.triagers.update(person.key for person in (step.actor, step.person) if person)
         match step.kind:
             case "assigned" if key and key not in self.assignees:
                 self.assignees.append(key)
@@ -52,19 +60,40 @@ class _State:
         close = self.close
         if close is None:
             return None
-        link = self.mark or next((claim for claim in reversed(self.claims) if _explains(claim, close)), None)
+        claims = sorted(self.claims, key=lambda claim: claim.original is not None)
+        link = self.mark or next((claim for claim in reversed(claims) if self._explains(claim, close)), None)
         if link or close.text == "duplicate":
             return Resolved(at, self.number, "duplicate", duplicate_of=link.original if link else None)
         if close.text != "not_planned" and (close.by_change or self.completed_by_assignee):
             return Resolved(at, self.number, "fixed", fixer=close.person.key if close.person else None)
         return Resolved(at, self.number, "other")
 
+    def _explains(self, claim: Step, close: Step) -> bool:
+        """GitHub shows a private member of an organisation as an outsider, so other signs of a role count too."""
+        is_near = abs(claim.at - close.at) <= NEAR_CLOSE
+        if close.text == "duplicate":  # The close says that it is a duplicate, and the comment only adds of what.
+            return is_near or claim.at <= close.at
+        if not is_near:
+            return False
+        if claim.by_maintainer or claim.is_by(close.actor):
+            return True
+        if close.by_change or claim.actor is None:
+            return False
+        if close.actor is None or close.actor.login.endswith(BOT_SUFFIX):
+            return claim.at <= close.at  # The author may be the closer, or a bot may have obeyed the comment.
+        return claim.actor.key in self.triagers or self.has_role(claim.actor.login)
+
 
 def derive_changes(
-    number: int, created_at: float, assignees: list[str], steps: list[Step], own_login: str
+    number: int,
+    created_at: float,
+    assignees: list[str],
+    steps: list[Step],
+    own_login: str,
+    has_role: Callable[[str], bool],
 ) -> tuple[Change, ...]:
     """The changes of an issue that was filed with `assignees` and then went through `steps`."""
-    state = _State(number, list(assignees))
+    state = _State(number, list(assignees), has_role, set(assignees))
     plain: list[Change] = []
     outcomes: list[Change] = []
     for step in steps:
@@ -92,12 +121,6 @@ def _read_plain(step: Step, at: float, number: int, by: str | None) -> Iterator[
     elif step.kind in ("labeled", "unlabeled"):
         labels = (step.previous, False), (step.text, step.kind == "labeled")
         yield from (Labelled(at, number, label, added, by) for label, added in labels if label)
-
-
-def _explains(claim: Step, close: Step) -> bool:
-    if close.text == "duplicate" and claim.at <= close.at:
-        return True  # the close already says that it is one; the comment only adds of what
-    return (claim.by_maintainer or claim.is_by(close.actor)) and abs(claim.at - close.at) <= NEAR_CLOSE
 
 
 def _append(changes: list[Change], change: Change) -> None:

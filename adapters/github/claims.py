@@ -10,15 +10,15 @@ _UNSPOKEN = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|~~[
 _QUOTED = re.compile(r'^(?: *>| {4}|\t).*|"[^"\n]*"|“[^”“\n]*”', re.MULTILINE)
 _LINK = re.compile(r"\[[^\][\n]*\]\((https?://(?:(?!\]\()[^\s)])++)\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
-_CLAIM = re.compile(
-    r"""\b(?:dup(?:e|licate)?\.?\ +of|duplicates|duplicated\ by)[\ :]+(?:(?:issue|bug)\ +)?<?
+_ORIGINAL = r"""[\ :]+(?:(?:issue|bug)\ +)?<?
     (?: https?://[^/\s]+/(?P<site>[\w.-]+/[\w.-]+)/(?P<kind>issues|pull)/
       | (?P<repository>[\w.-]+/[\w.-]+)?\#
       | gh-
       | (?=\d+\ *(?:$|[,;!)]|\.(?!\d)))  # a bare number must end its clause: not "dup of 2 other reports"
-    )(?P<number>\d{1,9})\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    )(?P<number>\d{1,9})\b"""
+_CLAIM = re.compile(rf"\b(?:dup(?:e|licate)?\.?\ +of|duplicates|duplicated\ by){_ORIGINAL}", re.I | re.VERBOSE)
+_COMMAND = re.compile(rf"(?<![^\s(])[/\\]dup(?:e|licate)?(?:[\ -]of)?{_ORIGINAL}", re.I | re.VERBOSE)
+_BARE_COMMAND = re.compile(r"^ *[/\\]dup(?:e|licate)? *$", re.I | re.MULTILINE)
 _DOUBT = re.compile(
     r"\b(?:not|never|no longer|isnt|if|unless|whether|maybe|may|might|could|perhaps|possibl[ey]|potential(?:ly)?"
     r"|partial(?:ly)?|almost|thought)\b|n['’]t\b",
@@ -34,7 +34,7 @@ class Claim:
     """A statement that a report is a duplicate."""
 
     original: int | None
-    """None where the original is not an issue of the same repository."""
+    """It is None if the comment names no original, or one that is not an issue of the same repository."""
 
 
 def has_marker(text: str) -> bool:
@@ -45,24 +45,26 @@ def has_marker(text: str) -> bool:
 def find_claim(text: str, repository: str) -> Claim | None:
     """The first plain claim in a comment. Negations, questions, quotes, code and our own comments make none.
 
-    A hedge such as "looks like" counts only in a comment that also speaks of closing.
+    A hedge such as "looks like" counts only in a comment that also speaks of closing. A command for a project's bot,
+    such as "/dup #14", needs no such support.
     """
     if "dup" not in text.lower() or has_marker(text):
         return None
     prose = _LINK.sub(r"\1", _QUOTED.sub("…", _UNSPOKEN.sub("…", text))).replace("*", "").replace("\r", "")
     closing = bool(_CLOSING.search(prose))
     for sentence in _SENTENCE_END.split(prose):
-        match = _CLAIM.search(sentence)
-        if match and _is_plain(sentence[: match.start()], sentence[match.end() :], closing):
+        command = _COMMAND.search(sentence)
+        match = command or _CLAIM.search(sentence)
+        if match and _is_plain(sentence[: match.start()], sentence[match.end() :], closing or bool(command)):
             return Claim(_read_original(match, repository))
-    return None
+    return Claim(None) if _BARE_COMMAND.search(prose) else None
 
 
-def _is_plain(before: str, after: str, closing: bool) -> bool:
+def _is_plain(before: str, after: str, may_hedge: bool) -> bool:
     is_question = after.rstrip(" )!").endswith("?")
     if is_question or _DOUBT.search(before) or _OTHER_SUBJECT.search(before):
         return False
-    return closing or not _HEDGE.search(before)
+    return may_hedge or not _HEDGE.search(before)
 
 
 def _read_original(match: re.Match[str], repository: str) -> int | None:

@@ -1,17 +1,22 @@
-"""Reads many issues a request over GraphQL: their histories, or just whether they are still there."""
+"""Asks GraphQL about a repository, and tells from a reply's errors which issues they concern."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from adapters.github import queries
-from adapters.github.client import PAGE_SIZE, Client
-from adapters.github.fields import Json, dig, is_refusal, list_nodes
+from adapters.github.client import Client
+from adapters.github.fields import Json, is_refusal
 from adapters.github.timeline import read_original
 from adapters.tracker import Refused, TrackerError, Unavailable
 
-LARGEST_BATCH = 50
-SMALLEST_BATCH = 5
+PRESENCE_BATCH = 250
+"""A query for this many issues asks for no connection, so it costs the minimum of one point."""
+MOST_FAILED = 25
+"""If GraphQL cannot say of more issues than this whether they exist, the trouble is the server's."""
+
+_WITHHELD = ("NOT_FOUND", "FORBIDDEN", "INSUFFICIENT_SCOPES")
+"""These errors say that something is deleted or is not for this token, so asking again would not help."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,91 +26,74 @@ class Found:
     nodes: dict[int, dict[str, Any]] = field(default_factory=dict)
     failed: set[int] = field(default_factory=set)
 
+    def add(self, other: "Found") -> None:
+        self.nodes.update(other.nodes)
+        self.failed.update(other.failed)
+
 
 class Graph:
-    """Remembers which fields the server has, and how heavy a query it bears."""
-
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._optional = list(queries.OPTIONAL)
-        self._batch = LARGEST_BATCH
 
-    def read_histories(self, repository: str, numbers: Sequence[int]) -> Found:
-        """Timelines come whole, comments included."""
-        found, batch = Found(), self._batch
-        try:
-            for start in range(0, len(numbers), batch):
-                self._read_batch(repository, numbers[start : start + batch], found)
-        except Unavailable:
-            self._batch = max(batch // 2, SMALLEST_BATCH)  # GitHub answers a query that is too heavy with a 502
-            raise
-        if len(numbers) >= batch:
-            self._batch = min(batch + 1, LARGEST_BATCH)
-        for number, node in found.nodes.items():
-            self._complete_timeline(repository, number, node)
-        return found
-
-    def find_present(self, repository: str, numbers: Sequence[int]) -> set[int]:
-        """Those that are issues of the repository now. Any doubt is raised, never taken for absence."""
-        found = Found()
-        for start in range(0, len(numbers), PAGE_SIZE):
-            batch = numbers[start : start + PAGE_SIZE]
-            data, errors = self._ask(repository, queries.write_presence_query(batch))
-            self._sort_out(repository, batch, data, errors, found)
-            if found.failed:
-                raise self._explain(repository, [error for error in errors if error.get("type") != "NOT_FOUND"])
-        return set(found.nodes)
+    def ask(self, repository: str, query: str, **variables: Any) -> tuple[Json, list[Json]]:
+        owner, name = repository.split("/")
+        return self._client.ask_graphql(query, {"owner": owner, "name": name, **variables})
 
     def look_up(self, repository: str, query: str, variables: Json) -> Json:
-        """Fields of the repository, less any that the server lacks or the token may not see."""
-        data, errors = self._ask(repository, query, **variables)
+        """Returns fields of the repository, less any that the server lacks or the token may not see."""
+        data, errors = self.ask(repository, query, **variables)
         if failures := [error for error in errors if not is_refusal(error)]:
             raise self._explain(repository, failures)
         return data.get("repository") or {}
 
-    def _read_batch(self, repository: str, numbers: Sequence[int], found: Found) -> None:
-        data, errors = self._ask(repository, queries.write_history_query(numbers, self._optional))
-        complaints = " ".join(str(error.get("message")) for error in errors if not data)
-        if lacking := [name for name in self._optional if name in complaints]:
-            self._optional = [name for name in self._optional if name not in lacking]
-            data, errors = self._ask(repository, queries.write_history_query(numbers, self._optional))
-        self._sort_out(repository, numbers, data, errors, found)
-        if len(found.failed.intersection(numbers)) > max(len(numbers) // 10, 1):
-            raise self._explain(repository, errors)  # the trouble is the server's, not one issue's
+    def check_working(self, repository: str) -> None:
+        """Raises unless the server answers a query that names no issue."""
+        self.sort_out(repository, (), *self.ask(repository, queries.REPOSITORY))
 
-    def _sort_out(self, repository: str, numbers: Sequence[int], data: Json, errors: list[Json], found: Found) -> None:
-        issues = data.get("repository")
-        if not issues or any(error.get("type") == "RESOURCE_LIMITS_EXCEEDED" for error in errors):
+    def find_present(self, repository: str, numbers: Sequence[int]) -> Found:
+        """Finds which are issues of the repository now. A query that fails is halved, down to single issues."""
+        found, checked = Found(), False
+        batches = [numbers[start : start + PRESENCE_BATCH] for start in range(0, len(numbers), PRESENCE_BATCH)]
+        while batches:
+            batch = batches.pop()
+            try:
+                found.add(self.sort_out(repository, batch, *self.ask(repository, queries.write_presence_query(batch))))
+            except Unavailable:
+                if not checked:
+                    self.check_working(repository)
+                    checked = True
+                if half := len(batch) // 2:
+                    batches += [batch[:half], batch[half:]]
+                else:
+                    found.failed.update(batch)
+            if len(found.failed) > MOST_FAILED:
+                raise self._explain(repository, [])
+        return found
+
+    def sort_out(self, repository: str, numbers: Sequence[int], data: Json, errors: list[Json]) -> Found:
+        """An issue with an error anywhere inside it has failed. Raises if the whole query has."""
+        issues, aliases = data.get("repository"), {f"i{number}": number for number in numbers}
+        if not issues:
             raise self._explain(repository, errors)
-        troubled = {part for error in errors if error.get("type") != "NOT_FOUND" for part in error.get("path") or ()}
-        for number in numbers:
-            node = issues.get(f"i{number}")
-            if node is None and f"i{number}" in troubled:
-                found.failed.add(number)
-            elif node and (not node.get("repository") or read_original(node, repository) == number):
+        found = Found()
+        for error in errors:
+            path = error.get("path") or []
+            alias = path[1] if len(path) > 1 else ""
+            if alias not in aliases or error.get("type") == "RESOURCE_LIMITS_EXCEEDED":
+                raise self._explain(repository, [error])
+            is_absent = error.get("type") == "NOT_FOUND" and len(path) == 2
+            if not is_absent and not (error.get("type") in _WITHHELD and issues.get(alias)):
+                found.failed.add(aliases[alias])
+        for alias, number in aliases.items():
+            node = None if number in found.failed else issues.get(alias)
+            if node and (not node.get("repository") or read_original(node, repository) == number):
                 found.nodes[number] = node
-
-    def _complete_timeline(self, repository: str, number: int, node: dict[str, Any]) -> None:
-        page = node.get("timelineItems")
-        events = list_nodes(page)
-        while dig(page, "pageInfo", "hasNextPage"):
-            after = dig(page, "pageInfo", "endCursor")
-            query = queries.write_timeline_query(self._optional)
-            data, errors = self._ask(repository, query, number=number, after=after)
-            page = dig(data, "repository", "issue", "timelineItems")
-            if page is None:
-                raise self._explain(repository, [error for error in errors if error.get("type") != "NOT_FOUND"])
-            events += list_nodes(page)
-        node["timelineItems"] = events
-
-    def _ask(self, repository: str, query: str, **variables: Any) -> tuple[Json, list[Json]]:
-        owner, name = repository.split("/")
-        return self._client.ask_graphql(query, {"owner": owner, "name": name, **variables})
+        return found
 
     def _explain(self, repository: str, errors: list[Json]) -> TrackerError:
         error = errors[0] if errors else {}
         reason = self._client.quote(str(error.get("message") or ""))
         said = f"GitHub at {self._client.root} did not answer a query on {repository}{reason}."
-        if error.get("type") in ("NOT_FOUND", "FORBIDDEN", "INSUFFICIENT_SCOPES"):
+        if error.get("type") in _WITHHELD:
             return Refused(f"{said} Check `repository`, and that the token can read its issues.")
         return Unavailable(f"{said} Try again later.")

@@ -1,6 +1,6 @@
 """An issue's JSON as a `Record`. Reads REST issues and those of `gh issue list --json`; uses no network."""
 
-import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from adapters.github.changes import NEAR_CLOSE, derive_changes, name_actor
@@ -16,19 +16,15 @@ from adapters.github.fields import (
     read_text,
     read_time,
 )
+from adapters.github.labels import means_declined, means_duplicate
 from adapters.github.timeline import Step, read_original, read_steps, read_type
 from adapters.github.uploads import list_uploads
-from adapters.tracker import Record, in_order
+from adapters.tracker import Record, TrackerError, in_order
 from models.domain.events import Assigned, Change, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
 FILING_SECONDS = 10
 """How long GitHub may take to stamp the labels and assignees that the reporter filed an issue with."""
-
-_DUPLICATE_LABEL = re.compile(r"(?:^|[:/] *|^\w-|^\W+)duplicate$", re.IGNORECASE)
-_DECLINED_LABEL = re.compile(
-    r"(?:^|[:/] *|^\W+)(?:won'?t.?fix|invalid|not.a.bug|works.?for.?me|(?:cannot|can'?t).reproduce)$", re.IGNORECASE
-)
 
 
 class MalformedIssue(ValueError):
@@ -43,17 +39,18 @@ def read_issue(
     archived: bool = False,
     own_login: str = "",
     site: str = "",
+    has_role: Callable[[str], bool] = lambda login: False,
 ) -> Record:
     """Only the number and the filing time are required. The caller drops pull requests.
 
     `history` is the issue's GraphQL node, as `queries` asks for it. Without one, the present title stands for the
     first, labels count as filed only on an untouched issue, there is no fixer, and the comments are those that the
     issue itself lists, as it does in the JSON of `gh`. Without `site`, the address of the web pages, it has
-    no attachments.
+    no attachments. `has_role` is asked whether a login is one of the team, where only that would make a claim count.
     """
     try:
-        return _build_record(issue, history, repository or read_repository(issue), archived, own_login, site)
-    except MalformedIssue:
+        return _build_record(issue, history, repository or read_repository(issue), archived, own_login, site, has_role)
+    except (MalformedIssue, TrackerError):
         raise
     except Exception as error:
         problem = type(error).__name__
@@ -61,7 +58,13 @@ def read_issue(
 
 
 def _build_record(
-    issue: Json, history: Json | None, repository: str, archived: bool, own_login: str, site: str
+    issue: Json,
+    history: Json | None,
+    repository: str,
+    archived: bool,
+    own_login: str,
+    site: str,
+    has_role: Callable[[str], bool],
 ) -> Record:
     number, created_at = issue.get("number"), read_time(issue, "created_at", "createdAt")
     if not isinstance(number, int) or created_at is None:
@@ -84,7 +87,7 @@ def _build_record(
         reporter=reporter.key if reporter else None,
         assignee=assignees[0] if assignees else None,
     )
-    changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later, own_login)
+    changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later, own_login, has_role)
     edited_by_other = _is_edited_by_other(history or {}, reporter)
     if site:
         by = name_actor(reporter, own_login)
@@ -150,9 +153,9 @@ def _read_reason(issue: Json, close: Step) -> str:
     """Labels say what projects could not before GitHub had reasons for closing. A closing change outweighs them."""
     reason = read_text(pick(issue, "state_reason", "stateReason")).lower() or close.text
     labels = () if close.by_change else read_labels(issue)
-    if any(_DUPLICATE_LABEL.search(label) for label in labels):
+    if any(map(means_duplicate, labels)):
         return "duplicate"
-    if reason != "duplicate" and any(_DECLINED_LABEL.search(label) for label in labels):
+    if reason != "duplicate" and any(map(means_declined, labels)):
         return "not_planned"
     return reason
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 VIEWER = "query { viewer { login } }"
+REPOSITORY = "query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { nameWithOwner } }"
 LABEL = """query($owner: String!, $name: String!, $label: String!) {
   repository(owner: $owner, name: $name) { label(name: $label) { id name } }
 }"""
@@ -70,11 +71,11 @@ def write_history_query(numbers: Iterable[int], optional: Collection[str] = OPTI
     return "\n".join([_select_issues(numbers, "...History"), history, _ACCOUNT])
 
 
-def write_timeline_query(optional: Collection[str] = OPTIONAL) -> str:
+def write_timeline_query(number: int, optional: Collection[str] = OPTIONAL) -> str:
     """A further page of one issue's events and comments."""
-    return f"""query($owner: String!, $name: String!, $number: Int!, $after: String!) {{
+    return f"""query($owner: String!, $name: String!, $after: String!) {{
       repository(owner: $owner, name: $name) {{
-        issue(number: $number) {{ {_select_timeline(optional, "after: $after, ")} }}
+        i{number}: issue(number: {number}) {{ {_select_timeline(optional, "after: $after, ")} }}
       }}
     }}
     {_ACCOUNT}"""

@@ -1,8 +1,11 @@
 """Reads one repository's issues as records: REST for how they are now, GraphQL for how they got there."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import median
 from typing import Any
 from urllib.parse import quote
@@ -19,8 +22,9 @@ from adapters.github.fields import (
     read_repository,
 )
 from adapters.github.graph import Found, Graph
+from adapters.github.histories import Histories
 from adapters.github.issues import MalformedIssue, read_issue
-from adapters.tracker import Record, Refused
+from adapters.tracker import Record, Refused, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,11 @@ class Reading:
     hidden: list[int] = field(default_factory=list)
     unreadable: list[int] = field(default_factory=list)
 
+    def add(self, other: "Reading") -> None:
+        self.records.extend(other.records)
+        self.hidden.extend(other.hidden)
+        self.unreadable.extend(other.unreadable)
+
 
 class Repository:
     """Without a token there is no GraphQL, and records hold only what REST tells."""
@@ -47,6 +56,9 @@ class Repository:
         self.name = name
         self.site = find_site(client.root)
         self.graph = Graph(client) if login else None
+        self.histories = Histories(self.graph, self._list_some_issues) if self.graph else None
+        self.unreadable: set[int] = set()
+        """These issues could not be read when this process last tried."""
         self._adopt(description)
 
     @property
@@ -83,25 +95,92 @@ class Repository:
     def read_records(self, issues: Sequence[Json]) -> Reading:
         """An issue that cannot be read is logged and left out."""
         numbers = [issue["number"] for issue in issues]
-        found = self.graph.read_histories(self.name, numbers) if self.graph else Found()
-        reading = Reading()
-        for number, issue in zip(numbers, issues, strict=True):
+        reading = self._build_records(issues, self.histories.read(self.name, numbers) if self.histories else Found())
+        for number in reading.unreadable:
+            log.warning("Skipped issue %s of %s, which could not be read.", number, self.name)
+        return self._remember(reading)
+
+    def read_numbers(self, numbers: Sequence[int]) -> Reading:
+        """Reads issues that no listing has supplied. Trust the hidden ones only after a `refresh`."""
+        issues, reading = self._read_issues(numbers)
+        self._remember(reading).add(self.read_records(issues))
+        return reading
+
+    def read_again(self, number: int) -> Reading:
+        """Tries an unreadable issue once, without asking why it fails."""
+        reading = Reading(unreadable=[number])
+        with suppress(Unavailable):
+            if issue := self.read_issue(number):
+                found = self.histories.read_once(self.name, [number]) if self.histories else Found()
+                reading = self._build_records([issue], found)
+            else:
+                self.refresh()
+                reading = Reading(hidden=[number])
+        return self._remember(reading)
+
+    def find_present(self, numbers: Sequence[int]) -> set[int]:
+        """Returns those that `read_issue` would return, less any that neither GraphQL nor REST can answer for."""
+        if self.graph:
+            found = self.graph.find_present(self.name, numbers)
+            present, unknown = set(found.nodes), sorted(found.failed)
+        else:
+            present = self._find_listed(set(numbers)).intersection(numbers)
+            unknown = [number for number in numbers if number not in present]
+        return present.union(issue["number"] for issue in self._read_issues(unknown)[0])
+
+    def _read_issues(self, numbers: Sequence[int]) -> tuple[list[Json], Reading]:
+        """Returns the issues that REST gives, and what became of the others.
+
+        An issue is unreadable only if it fails again just after another was read. An outage raises.
+        """
+        issues, others = [], Reading()
+        for number in numbers:
+            try:
+                issue = self.read_issue(number)
+            except Unavailable:
+                if not (probes := self._list_some_issues().difference([number], self.unreadable, others.unreadable)):
+                    raise
+                self.read_issue(random.choice(list(probes)))
+                try:
+                    issue = self.read_issue(number)
+                except Unavailable:
+                    others.unreadable.append(number)
+                    continue
+            if issue:
+                issues.append(issue)
+            else:
+                others.hidden.append(number)
+        return issues, others
+
+    def _list_some_issues(self) -> set[int]:
+        """Returns the numbers of the oldest and the newest issues."""
+        numbers: set[int] = set()
+        for direction in ("asc", "desc"):
+            page = next(self.client.read_pages(f"{self.path}/issues", {**LISTING, "direction": direction}))
+            numbers.update(issue["number"] for issue in select_issues(page.data))
+            if page.next_url is None:
+                break
+        return numbers
+
+    def _build_records(self, issues: Sequence[Json], found: Found) -> Reading:
+        """With a token, no issue is read without its timeline, since its comments would then look deleted."""
+        reading, can_assign = Reading(), cache(self.can_assign)
+        for issue in issues:
+            number = issue["number"]
             history = found.nodes.get(number)
-            if self.graph and history is None and self.read_issue(number) is None:
-                reading.hidden.append(number)
-            elif number not in found.failed and (record := self._read_record(issue, history)):
+            if self.graph and history is None:
+                is_gone = number not in found.failed and self.read_issue(number) is None
+                (reading.hidden if is_gone else reading.unreadable).append(number)
+            elif record := self._read_record(issue, history, can_assign):
                 reading.records.append(record)
             else:
-                log.warning("Skipped issue %s of %s, which could not be read.", number, self.name)
                 reading.unreadable.append(number)
         return reading
 
-    def find_present(self, numbers: Sequence[int]) -> set[int]:
-        """Those that `read_issue` would return."""
-        if self.graph:
-            return self.graph.find_present(self.name, numbers)
-        listed = self._find_listed(set(numbers))
-        return {number for number in numbers if number in listed or self.read_issue(number)}
+    def _remember(self, reading: Reading) -> Reading:
+        self.unreadable.difference_update(reading.hidden, (record.report.id for record in reading.records))
+        self.unreadable.update(reading.unreadable)
+        return reading
 
     def _find_listed(self, wanted: set[int]) -> set[int]:
         """Page back from the newest issue while that may take fewer requests than reading the rest one by one."""
@@ -115,10 +194,16 @@ class Repository:
                     break
         return listed
 
-    def _read_record(self, issue: Json, history: dict[str, Any] | None) -> Record | None:
+    def _read_record(self, issue: Json, history: Json | None, has_role: Callable[[str], bool]) -> Record | None:
         try:
             return read_issue(
-                issue, history, repository=self.name, archived=self.archived, own_login=self.login or "", site=self.site
+                issue,
+                history,
+                repository=self.name,
+                archived=self.archived,
+                own_login=self.login or "",
+                site=self.site,
+                has_role=has_role,
             )
         except MalformedIssue:
             return None

@@ -61,7 +61,7 @@ class Step:
     by_change: bool = False
     """A commit or pull request did the closing."""
     by_maintainer: bool = False
-    """The claim comes from someone with a role in the repository."""
+    """GitHub shows that the claim's author has a role in the repository. False does not show that they have none."""
     inferred: bool = False
     """No event records it: the issue's present state shows that it had happened by `at`."""
 

@@ -17,6 +17,7 @@ from adapters.github.names import list_names
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
 from adapters.tracker import (
+    BadKey,
     Choices,
     Edit,
     EditKind,
@@ -94,18 +95,28 @@ class GitHubTracker:
         if not numbers:
             return {}
         self._repository.refresh()
-        issues = [issue for number in numbers if (issue := self._repository.read_issue(number))]
-        reading = self._repository.read_records(issues)
+        reading = self._repository.read_numbers(list(numbers))
         if unreadable := [numbers[number] for number in reading.unreadable]:  # left out, they would count as hidden
             raise Malformed(f"Issue {unreadable[0]} of {self._repository.name} is unreadable. Try later.", unreadable)
         return {numbers[int(record.report.id)]: record for record in reading.records}
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
-        numbers = _index_by_number(ids)
-        if not numbers:
-            return set()
-        self._repository.refresh()
-        return {numbers[number] for number in self._repository.find_present(list(numbers))}
+        """The repository is read only if an issue seems gone, which a new name or lost access would also explain."""
+        numbers, repository = _index_by_number(ids), self._repository
+        name, present, refusal = repository.name, set[int](), None
+        try:
+            present = repository.find_present(list(numbers))
+        except Refused as error:
+            if isinstance(error, BadKey):
+                raise
+            refusal = error
+        if len(present) < len(numbers):
+            repository.refresh()
+            if repository.name != name:
+                present = repository.find_present(list(numbers))
+            elif refusal:
+                raise refusal
+        return {numbers[number] for number in present}
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         """The list of assignees matches by key, so it survives a change of login, but may run to many pages."""

@@ -202,6 +202,7 @@ def test_a_later_mark_revises_the_resolution_and_can_be_taken_back(double, track
 )
 def test_a_claim_needs_standing_and_a_close_nearby(double, tracker, author, text, closer, delay, told):
     id = double.file("One")
+    double.disable("passerby")
     double.comment(id, text, author)
     shift_clock(double, delay)
     double.close(id, "completed", closer)
@@ -245,9 +246,9 @@ def test_without_a_token_rest_alone_is_read(double):
 def test_an_unreadable_issue_is_not_passed_off_as_hidden(double, tracker):
     id = double.file("One")
     double.failing_issues.add(id)
-    for call in (tracker.fetch, tracker.visible):
-        with pytest.raises(Unavailable):
-            call([id])
+    with pytest.raises(Unavailable):
+        tracker.fetch([id])
+    assert tracker.visible([id]) == {id}
 
 
 def test_a_real_history_comes_back_as_it_was_loaded(double, tracker):

@@ -117,25 +117,12 @@ def test_a_malformed_issue_is_logged_by_id_and_skipped(double, tracker, caplog):
     assert "confidential" not in caplog.text
 
 
-def test_many_failures_stop_the_scan_instead_of_skipping(double, tracker):
-    double.load(make_rows(5))
-    double.failing_issues = {1, 2, 3}
-    with pytest.raises(Unavailable):
-        finish(tracker)
-
-
-def test_queries_get_lighter_after_a_timeout(double, tracker):
-    double.load(make_rows(50))
-    double.fault = lambda request: Fault("error") if request.data.count(b"issue(number") > 30 else None
-    with pytest.raises(Unavailable):
-        finish(tracker)
-    assert len(index_records(tracker.scan(None))) == 50
-
-
 def test_a_renamed_repository_is_followed(double, tracker):
     id = double.file("One")
     double.rename_repository("acme/gadget")
     assert set(index_records(tracker.scan(None))) == set(tracker.fetch([id])) == tracker.visible([id]) == {id}
+    double.rename_repository("acme/gizmo")
+    assert tracker.visible([id]) == {id}
 
 
 @pytest.mark.parametrize("how", ["deleted", "transferred", "out of reach"])
@@ -154,11 +141,3 @@ def test_losing_the_repository_hides_no_issue(double, tracker):
     for call in (tracker.fetch, tracker.visible):
         with pytest.raises(Refused):
             call([id])
-
-
-def test_a_sweep_asks_after_a_hundred_issues_a_request(double, tracker):
-    double.load(make_rows(300))
-    double.requests.clear()
-    assert (tracker.fetch([]), tracker.visible([]), double.requests) == ({}, set(), [])
-    assert len(tracker.visible(range(1, 301))) == 300
-    assert len(double.requests) == 4

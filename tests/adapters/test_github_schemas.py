@@ -10,7 +10,7 @@ import pytest
 from jsonschema import Draft4Validator, ValidationError
 
 from adapters.github import queries
-from adapters.github.graph import LARGEST_BATCH
+from adapters.github.histories import LARGEST_BATCH
 from adapters.tracker import Edit, TrackerError
 from models.domain.reports import Person
 from tests.doubles import github_graphql
@@ -146,9 +146,11 @@ def test_the_checks_can_fail(description, schema):
 
 def test_every_query_is_valid(schema, exchanges):
     sent = {request.get_json()["query"] for request, _ in exchanges if request.path == "/graphql"}
-    assert {queries.VIEWER, queries.write_timeline_query(), queries.LABEL, queries.ISSUE_TYPES} < sent
+    assert {queries.VIEWER, queries.LABEL, queries.ISSUE_TYPES} < sent
+    assert any("$after" in query for query in sent)
     assert {queries.ADD_LABEL, queries.SET_TYPE, queries.CLOSE_AS_DUPLICATE} < sent
-    for query in {*sent, queries.write_history_query([1], optional=()), queries.write_timeline_query(optional=())}:
+    older = queries.write_history_query([1], optional=()), queries.write_timeline_query(1, optional=())
+    for query in {*sent, *older, queries.REPOSITORY}:
         assert graphql.validate(schema, graphql.parse(query)) == []
 
 
@@ -170,7 +172,8 @@ def test_the_doubles_graphql_replies_are_what_the_published_schema_would_give(sc
         for query, more in [
             (queries.write_history_query(double.issues), {}),
             (queries.write_presence_query(double.issues), {}),
-            (queries.write_timeline_query(), {"number": max(double.issues), "after": "100"}),
+            (queries.write_timeline_query(max(double.issues)), {"after": "100"}),
+            (queries.REPOSITORY, {}),
             (queries.VIEWER, {}),
             (queries.LABEL, {"label": "bug"}),
             (queries.ISSUE_TYPES, {}),

@@ -73,6 +73,9 @@ class GitHubDouble(Double):
         self.outsiders = set()  # logins of accounts that have no part in the repository
         self.graphql_reply = None  # (body, headers) sent with status 200 in place of any answer
         self.failing_issues = set()  # GraphQL fails on these
+        self.fatal_issues = {}  # number -> the status of any query that reaches its timeline, which then has no data
+        self.timeline_errors = {}  # (number, index of an item, field or None for the item) -> the error's type
+        self.largest_query = math.inf  # a query for more timelines than this times out
         self.overrides = {}  # number -> fields that replace those of its REST JSON
 
     @property
@@ -342,7 +345,7 @@ class GitHubDouble(Double):
 
     @verb
     def comment(self, id, text, login=MAINTAINER):
-        """Returns the comment's id. Only `MAINTAINER` has a role in the repository."""
+        """Returns the comment's id. Only `MAINTAINER` is shown to have a role in the repository."""
         return self._comment(self.issues[id], text, login, self._now(self.issues[id]))
 
     @verb

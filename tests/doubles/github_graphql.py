@@ -11,6 +11,15 @@ from tests.doubles.github_edits import build_mutations
 from tests.doubles.github_state import Comment, FieldError, stamp
 
 INTERFACES = {"Actor": {"User", "Bot"}}
+WENT_WRONG = "Something went wrong while executing your query."
+
+
+class QueryError(Exception):
+    """The whole query fails with this HTTP status, and the reply names no issue."""
+
+    def __init__(self, status):
+        super().__init__(WENT_WRONG)
+        self.status = status
 
 
 def execute(root, query, variables):
@@ -30,6 +39,9 @@ def execute(root, query, variables):
                 yield from collect(fragment.selection_set, type)
 
     def complete(value, selections, path):
+        if isinstance(value, FieldError):
+            errors.append({"type": value.type, "path": path, "message": str(value)})
+            return None
         if value is None or selections is None:
             return value
         if isinstance(value, list):
@@ -42,8 +54,7 @@ def execute(root, query, variables):
             try:
                 field = value[name](**arguments) if callable(value[name]) else value[name]
             except FieldError as error:
-                errors.append({"type": error.type, "path": [*path, key], "message": str(error)})
-                field = None
+                field = error
             result[key] = complete(field, inner, [*path, key])
         return result
 
@@ -55,6 +66,8 @@ def answer(double, query, variables):
     if lacking := [name for name in double.lacking_fields if name.lower() in query.lower()]:
         invalid = {"path": ["query", "repository"], "extensions": {"code": "undefinedField"}}
         return {"errors": [{"message": f"Field '{name}' doesn't exist on type 'Issue'", **invalid} for name in lacking]}
+    if "timelineItems" in query and query.count("issue(number") > double.largest_query:
+        raise QueryError(502)
     return execute(build_root(double), query, variables)
 
 
@@ -67,7 +80,8 @@ def build_root(double):
     def repository(owner, name):
         if not double.reachable or f"{owner}/{name}".lower() != double.repository.lower():
             raise FieldError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
-        return {"__typename": "Repository", "issue": issue, "label": label, "issueTypes": issue_types}
+        fields = {"nameWithOwner": double.repository, "issue": issue, "label": label, "issueTypes": issue_types}
+        return {"__typename": "Repository", **fields}
 
     def label(name):
         return next((build_label(each) for each in double.list_labels() if each.lower() == name.lower()), None)
@@ -79,7 +93,7 @@ def build_root(double):
     def issue(number):
         found = double.issues.get(number)
         if number in double.failing_issues:
-            raise FieldError("INTERNAL", "Something went wrong while executing your query.")
+            raise FieldError("INTERNAL", WENT_WRONG)
         if found is None or found.gone or found.is_pull:
             raise FieldError("NOT_FOUND", f"Could not resolve to an Issue with the number of {number}.")
         return build_issue(double, found)
@@ -91,7 +105,18 @@ def build_issue(double, issue):
     def timeline(itemTypes, **window):
         events = [event for event in issue.events if re.sub(r"\B([A-Z])", r"_\1", event.type).upper() in itemTypes]
         items = sorted([*(issue.comments if "ISSUE_COMMENT" in itemTypes else ()), *events], key=lambda item: item.at)
-        return connect("IssueTimelineItemsConnection", items, build_item, **window)
+        if issue.number in double.fatal_issues:
+            raise QueryError(double.fatal_issues[issue.number])
+        return connect("IssueTimelineItemsConnection", list(enumerate(items)), build_or_fail, **window)
+
+    def build_or_fail(entry):
+        index, node = entry[0], build_item(entry[1])
+        errors = {
+            field: FieldError(type, WENT_WRONG)
+            for (*place, field), type in double.timeline_errors.items()
+            if place == [issue.number, index]
+        }
+        return errors.get(None) or node | errors
 
     def linked_pulls(includeClosedPrs=False, **window):
         pulls = [pull for pull in issue.linked_pulls if includeClosedPrs or pull[1] is None]

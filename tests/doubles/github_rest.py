@@ -124,7 +124,10 @@ class Exchange:
             body, headers = self.double.graphql_reply
             return reply(body, headers=headers)
         body = self.request.get_json()
-        return reply(github_graphql.answer(self.double, body["query"], body.get("variables") or {}))
+        try:
+            return reply(github_graphql.answer(self.double, body["query"], body.get("variables") or {}))
+        except github_graphql.QueryError as error:
+            return reply({"errors": [{"message": str(error)}]}, error.status)
 
     def list_issues(self):
         args = self.request.args
