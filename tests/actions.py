@@ -15,7 +15,8 @@ WORKFLOW = Path(__file__).parents[1] / "deploy/github-workflow.yml"
 COMMANDS = {
     "pip": "",
     "triagist": f'exec "{sys.executable}" -m bot "$@"',
-    "gh": 'case $2 in list) ls "$CACHES" ;; delete) rm "$CACHES/$3" ;; *) exit 1 ;; esac',
+    "gh": f'exec "{sys.executable}" -S "{Path(__file__).parent / "doubles/github_cli.py"}" "$@"',
+    "sleep": "",
 }
 
 
@@ -26,7 +27,9 @@ class Repository:
         self.folder, self.config, self.secrets, self.caches = folder, config, secrets, folder / "caches"
         self.caches.mkdir()
         self.environment = {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}", "CACHES": str(self.caches)}
+        self.environment |= {"GITHUB_REF": "refs/heads/main", "GITHUB_WORKFLOW": "Triagist", "PASSED_RUN": ""}
         self.log = ""
+        self.unsaved, self.unrestored = (), ()  # The cache action fails on keys with these prefixes.
         self._run_ids = count(1000)
         (folder / "bin").mkdir()
         for name, script in COMMANDS.items():
@@ -59,7 +62,8 @@ class Repository:
             if self._is_due(job, passed):
                 self.workspace = self._context["github.workspace"] = self.folder / f"{run_id}-{name}"
                 passed &= self._run_job(job)
-                self._context |= self._expand(job.get("outputs", {}), f"needs.{name}.outputs.")
+        if passed:
+            self.environment["PASSED_RUN"] = str(run_id)
         return passed
 
     def _run_job(self, job):
@@ -68,7 +72,7 @@ class Repository:
         passed = True
         for step in job["steps"]:
             if self._is_due(step, passed):
-                succeeded, outputs = self._run_script(job, step) if "run" in step else (True, self._use(step))
+                succeeded, outputs = self._run_script(job, step) if "run" in step else self._use(step)
                 self._context[f"steps.{step.get('id')}.outcome"] = "success" if succeeded else "failure"
                 self._context |= self._expand(outputs, f"steps.{step.get('id')}.outputs.")
                 passed &= succeeded
@@ -84,17 +88,21 @@ class Repository:
         return result.returncode == 0, dict(line.split("=", 1) for line in outputs.read_text().splitlines())
 
     def _use(self, step):
+        """As in the real cache action, a failed save only warns, and a failed download is a miss."""
         action, given = step["uses"].partition("@")[0], self._expand(step["with"])
         if action == "actions/cache/save":
-            with tarfile.open(self.caches / given["key"], "x") as archive:
-                archive.add(self.workspace / given["path"], given["path"])
+            if not given["key"].startswith(self.unsaved):
+                with tarfile.open(self.caches / given["key"], "x") as archive:
+                    archive.add(self.workspace / given["path"], given["path"])
         elif action == "actions/cache/restore":
-            for key in self.keys(given["restore-keys"])[-1:]:
-                subprocess.run(["tar", "-xf", self.caches / key, given["path"]], cwd=self.workspace, check=True)
-                return {"cache-matched-key": key}
+            for key in self.keys(given.get("restore-keys", given["key"]))[-1:]:
+                if not key.startswith(self.unrestored):
+                    subprocess.run(["tar", "-xf", self.caches / key, given["path"]], cwd=self.workspace, check=True)
+                    return True, {"cache-matched-key": key}
+            return given.get("fail-on-cache-miss") != "True", {}
         else:
             assert action in ("actions/checkout", "actions/setup-python")
-        return {}
+        return True, {}
 
     def _is_due(self, part, passed):
         terms = part.get("if", "always").strip("${} ").split(" && ")

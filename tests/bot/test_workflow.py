@@ -4,6 +4,7 @@ import secrets
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -16,6 +17,7 @@ from tests.harness import CRASH, QUICK, file_copy, synthetic_history, toml
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gpg"), reason="needs Linux and gpg")
 
 SECRET, SEALED, MODEL = "TRIAGIST_STATE_SECRET", "triagist-sealed-", "triagist-model-"
+STARTED = "triagist-started-"
 COUNT = '[ "$1" = run ] || exit 0; echo >>state/runs; echo run $(wc -l <state/runs)'
 
 
@@ -59,13 +61,13 @@ def test_two_runs_share_their_state_and_cache_nothing_readable(github, repositor
     public = repository.log.encode()
     assert repository.run(), repository.log
     assert len(github.bot_comments(copy)) == 1
-    assert CRASH[1].encode() in (repository.workspace / "state/triagist.db").read_bytes()
+    assert CRASH[1].encode() in (repository.folder / "1001-triage/state/triagist.db").read_bytes()
 
-    assert repository.keys() == [f"{SEALED}1000-1", f"{SEALED}1001-1"]
+    assert repository.keys(SEALED) == [f"{SEALED}1000-1", f"{SEALED}1001-1"]
     public += repository.log.encode() + b"".join(path.read_bytes() for path in repository.caches.iterdir())
     for private in (*CRASH, "SQLite format", *repository.secrets.values()):
         assert private.encode() not in public
-    sealed = repository.cached(repository.keys()[-1], "state.gpg")
+    sealed = repository.cached(repository.keys(SEALED)[-1], "state.gpg")
     assert gpg(tmp_path, "--passphrase", "a guess", "--decrypt", given=sealed) == b""  # so not merely compressed
 
 
@@ -123,7 +125,7 @@ def test_it_stops_without_a_good_secret(github, repository, secret):
 
 @pytest.mark.parametrize("harm", ["another secret", "cut short", "altered", "never encrypted"])
 def test_a_state_that_cannot_be_trusted_stops_it_until_a_person_starts_afresh(counting, harm, tmp_path):
-    (key,) = counting.keys()
+    (key,) = counting.keys(SEALED)
     sealed = counting.cached(key, "state.gpg")
     if harm == "another secret":
         counting.secrets[SECRET] = secrets.token_hex(32)
@@ -134,7 +136,7 @@ def test_a_state_that_cannot_be_trusted_stops_it_until_a_person_starts_afresh(co
 
     assert not counting.run()
     assert "Start afresh" in counting.log and "run 1" not in counting.log and "run 2" not in counting.log
-    assert counting.keys() == [key]
+    assert counting.keys(SEALED) == [key]
     assert counting.run(afresh=True) and "run 1" in counting.log
     assert counting.run() and "run 2" in counting.log
 
@@ -146,11 +148,59 @@ def test_a_run_that_fails_keeps_its_progress(counting):
         assert f"run {number}" in counting.log
 
 
+@pytest.mark.parametrize("failing", ["download", "listing", "every save", "first save"])
+def test_a_cache_that_fails_stops_the_run_before_the_bot_starts(counting, failing):
+    counting.unrestored = (SEALED,) if failing == "download" else ()
+    counting.unsaved = {"every save": ("",), "first save": (STARTED,)}.get(failing, ())
+    counting.install("gh", "exit 1" if failing == "listing" else COMMANDS["gh"])
+    assert not counting.run()
+    assert "run 1" not in counting.log and "run 2" not in counting.log
+
+    counting.unrestored = counting.unsaved = ()
+    counting.install("gh", COMMANDS["gh"])
+    assert counting.run() and "run 2" in counting.log
+
+
+def test_after_a_failed_save_runs_stop_until_no_comment_can_still_land(counting):
+    counting.unsaved = (SEALED,)
+    assert not counting.run()
+    assert "could not be saved" in counting.log
+    counting.unsaved = ()
+    for minutes in (0, 30, 150):
+        counting.install("date", f"echo {int(time.time()) + 60 * minutes}")
+        assert not counting.run()
+        assert "was not saved" in counting.log and "run 2" not in counting.log
+    counting.install("date", f"echo {int(time.time()) + 60 * 160}")
+    assert counting.run() and "run 2" in counting.log and "::warning::" in counting.log
+    assert counting.run() and "run 3" in counting.log and "::warning::" not in counting.log
+
+
+def test_a_state_that_github_dropped_stops_it_until_a_person_starts_afresh(counting):
+    for entry in counting.caches.iterdir():
+        entry.unlink()
+    for _ in range(2):
+        assert not counting.run()
+        assert "Start afresh" in counting.log and "run 1" not in counting.log
+    assert counting.run(afresh=True) and "run 1" in counting.log
+
+
+def test_only_the_newest_three_states_are_kept(counting):
+    for number in range(2, 6):
+        assert counting.run() and f"run {number}" in counting.log
+    assert counting.keys(SEALED) == [f"{SEALED}{id}-1" for id in (1002, 1003, 1004)]
+    assert len(counting.keys(STARTED)) == 3
+
+
+def test_the_state_of_a_workflow_that_noted_no_starts_is_used(counting):
+    (counting.caches / counting.keys(STARTED)[0]).unlink()
+    assert counting.run() and "run 2" in counting.log
+
+
 def test_half_an_archive_is_not_saved(counting):
     counting.install("tar", f'[ "$1" = -c ] && {{ echo half; exit 2; }}; exec {shutil.which("tar")} "$@"')
     assert not counting.run()
     assert "run 2" in counting.log
-    assert len(counting.keys()) == 1
+    assert len(counting.keys(SEALED)) == 1
 
 
 def test_a_database_outside_the_state_folder_is_noticed(repository):
@@ -164,7 +214,7 @@ def test_the_plain_caches_of_the_earlier_workflow_are_deleted(repository):
         repository.plant(key, "state/triagist.db", CRASH[1].encode())
     repository.install("triagist", "touch state/triagist.db")
     assert repository.run(), repository.log
-    assert set(repository.keys()) == {"triagist-docs-1", "pip-1-1", f"{SEALED}1000-1"}
+    assert set(repository.keys()) - set(repository.keys(STARTED)) == {"triagist-docs-1", "pip-1-1", f"{SEALED}1000-1"}
 
 
 def gpg(home, *arguments, given):
