@@ -8,7 +8,7 @@ from functools import partial
 
 from bot.store.actions import COMMENT
 from bot.sync.link import Link
-from bot.sync.mirroring import purge_if_hidden, refresh_people, scan_changes
+from bot.sync.mirroring import purge_if_hidden, refresh, refresh_people, scan_changes
 from models.domain.reports import DAY, ReportId
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,9 @@ LOOKBACK = 2 * DAY
 """The sweep rereads this far back, for changes that a lagging search or the repeated autumn hour kept from a poll."""
 BATCH = 1000
 BATCHES_A_STEP = 25
-"""One step checks this many batches. On GitHub that takes a quarter of the hourly quota of an Actions token."""
+"""One step checks this many batches. On GitHub that takes a tenth of the hourly quota of an Actions token."""
+RETRIED = 50
+"""This many of the reports that could not be read are tried again."""
 FEEDBACK = 14 * DAY
 """Reactions to a comment are collected for this long."""
 
@@ -41,6 +43,8 @@ def sweep(link: Link) -> None:
         return
     store.update(swept_at=started, sweep_cursor=None)
     log.info("%s: the daily sweep has checked that its reports are still public", store.name)
+    for id in [each.report for each in store.problems.failures() if each.stage == "fetched"][:RETRIED]:
+        link.read(partial(refresh, link, {id}))
     refresh_people(link)
     _collect_thumbs(link)
 
