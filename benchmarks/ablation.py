@@ -15,7 +15,7 @@ from models.learning.learner import ShortlistLearner
 from models.learning.ranker import Weights
 from models.learning.training import select
 from models.metrics.outcomes import reciprocal_rank
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 from models.tasks.registry import TASKS
 from models.text.corpus import Corpus
 
@@ -24,26 +24,26 @@ EVERYTHING = ""
 
 
 def ablate(
-    task: str, events: Iterable[Event], examples: Mapping[ReportId, Example], ended: Ledger, scored: range
+    task: str, events: Iterable[Event], examples: Mapping[ReportId, Example], ended: ReportTable, scored: range
 ) -> dict[str, float]:
     """For each group, the change in MRR without it. The scored reports are ranked by fits on what came before."""
-    ledger = Ledger()
-    learner = TASKS[task].build_ranker(TASKS[task].defaults.model, Corpus(ledger), Parameters())
+    table = ReportTable()
+    learner = TASKS[task].build_ranker(TASKS[task].defaults.model, Corpus(table), Parameters())
     assert isinstance(learner, ShortlistLearner)
     masks = {EVERYTHING: np.zeros(len(learner.features.names), bool), **learner.features.groups}
     fitted: dict[str, Weights] = {}
     ranks = defaultdict(list)
     for event in events:
-        if isinstance(event, Filed) and len(ledger) in scored[:: len(scored) // FITS + 1]:
-            cases = learner.cases(select(Window(), ledger, learner.training_set())[0])
+        if isinstance(event, Filed) and len(table) in scored[:: len(scored) // FITS + 1]:
+            cases = learner.cases(select(Window(), table, learner.training_set())[0])
             for group, mask in masks.items():
                 fitted[group] = network.fit(learner.prior, replace(cases, features=cases.features * ~mask))
         if isinstance(event, Filed) and (example := examples.get(event.id)):
             learner.keep(event.id, example)
             known = TASKS[task].build_judge(ended).truth(event.id)
-            if len(ledger) in scored and known and known.keys and not known.provisional:
+            if len(table) in scored and known and known.keys and not known.provisional:
                 for group, mask in masks.items():
                     order = np.argsort(-network.log_odds(learner.prior, fitted[group], example.features * ~mask))
                     ranks[group].append(reciprocal_rank((example.keys[row] for row in order), known.keys))
-        ledger.observe(event)
+        table.observe(event)
     return {group: float(np.mean(ranks[group]) - np.mean(ranks[EVERYTHING])) for group in learner.features.groups}

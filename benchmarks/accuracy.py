@@ -15,10 +15,10 @@ from benchmarks.tables import figure, publish, table
 from bot.app import App
 from bot.common.logs import start_logging
 from bot.config.schema import Config
-from bot.reporting.replay import fill_store, line_writer, replay
-from bot.reporting.status import tallies_of
-from bot.store.second_looks import Gain
-from bot.store.tallies import Tally
+from bot.quality.status import tallies_of
+from bot.quality.tallies import Tally
+from bot.replay.running import fill_store, line_writer, replay
+from bot.store.rankings.second_looks import Gain
 from models.domain.rankings import Example, Suggestion
 from models.domain.reports import ReportId
 from models.metrics.outcomes import FOLLOW_UP
@@ -82,23 +82,23 @@ def measure(
         files = [stack.enter_context(keep.with_suffix(".jsonl").open("w", encoding="utf-8"))] if keep else []
         listeners = [collect, *(line_writer(store, bot.renderer, file) for file in files)]
         engine = replay(bot.triage, lambda suggestion: [listener(suggestion) for listener in listeners])
-        ledger = engine.ledger
-        scored = range(int(len(ledger) * part[0]), int(len(ledger) * part[1]))
+        table = engine.table
+        scored = range(int(len(table) * part[0]), int(len(table) * part[1]))
         for task in tasks:
-            ids = ledger.ids[scored.start : scored.stop]
+            ids = table.ids[scored.start : scored.stop]
             ours, baseline = (
-                sample(engine.judges[task], store.journal.rankings.by_model(task, name, ids))
+                sample(engine.judges[task], store.suggestions.rankings.by_model(task, name, ids))
                 for name in TASKS[task].models(config.task(task))
             )
             if not ours["mrr"]:
                 continue
             tallies, target = tallies_of(store, task), None if config.task(task).speak else config.task(task).precision
-            since, lapsed = ledger.created_at.values[scored.start], ledger.now - FOLLOW_UP
+            since, lapsed = table.created_at.values[scored.start], table.now - FOLLOW_UP
             gain = store.second_looks.gain(task, tallies.by_line, lapsed, since)
             column = comments(tallies.of(tallies.scored(*part), target)) | accuracy(task, ours, baseline)
             yield task, column | (second_looks(gain) if target is None else {})
             if ablate:
-                changes = ablation.ablate(task, store.log, examples[task], ledger, scored)
+                changes = ablation.ablate(task, store.events, examples[task], table, scored)
                 yield f"{task} without", {group: figure(change, "+") for group, change in changes.items()}
 
 

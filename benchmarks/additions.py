@@ -14,7 +14,7 @@ from adapters.synthetic.stories import stories
 from benchmarks.tables import publish, table
 from bot.app import App
 from bot.config.schema import Config
-from bot.reporting.replay import fill_store, replay
+from bot.replay.running import fill_store, replay
 
 FILED = datetime(2024, 1, 1, tzinfo=UTC)
 

@@ -13,8 +13,8 @@ from adapters.dumps.dump import Dump
 from benchmarks.tables import figure, publish, table
 from bot.app import App
 from bot.config.schema import Config, People
-from bot.reporting.evaluation.study import SLICES, Study
-from bot.reporting.replay import fill_store
+from bot.evaluation.study import SLICES, Study
+from bot.replay.running import fill_store
 from models.domain.settings import Fitting
 from models.papers.topics.expertise import affinity, reciprocal_ranks, tally
 from models.papers.topics.inference import ETA, OPTIMISE_EVERY, fit_topics
@@ -82,7 +82,7 @@ def compare(study: Study, run: int, mallet: Mallet) -> list[tuple[float, Array]]
     """Ours and MALLET's: the seconds, and the reciprocal ranks. Each infers topics in its own way."""
     train, test = study.split(run, least_reports=20)
     collection = study.documents.collect(train, LEAST_COUNT, LARGEST_SHARE)
-    people, owners = np.unique(study.ledger.owners(train), return_inverse=True)
+    people, owners = np.unique(study.table.owners(train), return_inverse=True)
     started = time.perf_counter()
     topics = Topics(fit_topics(collection, TOPICS, Fitting(iterations=ITERATIONS)))
     ours = (
@@ -92,7 +92,7 @@ def compare(study: Study, run: int, mallet: Mallet) -> list[tuple[float, Array]]
     )
     known = [[word for word in study.documents.words(position) if word in topics.columns] for position in test]
     theirs = *mallet.fit(collection.texts()), mallet.infer(known)
-    right = np.searchsorted(people, study.ledger.owners(test))
+    right = np.searchsorted(people, study.table.owners(test))
     return [
         (seconds, reciprocal_ranks(tested @ affinity(tally(owners, trained, len(people)), THETA).T, right))
         for seconds, trained, tested in (ours, theirs)

@@ -21,8 +21,8 @@ from benchmarks.resampling import write_resampled
 from benchmarks.tables import publish, table
 from bot.app import App
 from bot.config.schema import Config
-from bot.reporting.evaluation.study import Study
-from bot.reporting.replay import replay as replay_log
+from bot.evaluation.study import Study
+from bot.replay.running import replay as replay_log
 from bot.triage.encoder import load_encoder
 from models.learning.training import select
 from models.tasks.assignees.topical import LARGEST_SHARE, LEAST_COUNT
@@ -101,7 +101,7 @@ def retrain(history: Path, write: bool = False) -> None:
                 training.conclude(job, job.run())
         seconds = time.perf_counter() - started
         study = Study(bot.store, config.people)
-        window, _ = select(config.training, study.ledger, study.ledger.fixed())
+        window, _ = select(config.training, study.table, study.table.fixed())
         theirs, _ = Mallet(Path(folder)).fit(study.documents.collect(window, LEAST_COUNT, LARGEST_SHARE).texts())
     row = [
         "A scheduled retrain",

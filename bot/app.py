@@ -22,22 +22,22 @@ from bot.common.errors import UserError, choose
 from bot.common.scratch import replacing_with_companions
 from bot.config.schema import Config
 from bot.config.secrets import read_secret
-from bot.store.cache import Cache
-from bot.store.database import Database
-from bot.store.holds import Holds
+from bot.store.files.cache import Cache
+from bot.store.files.database import Database
+from bot.store.files.waits import Waits
 from bot.store.tracker_store import TrackerStore
 from bot.store.trackers import REPLAY, Trackers
 from bot.sync.backoff import Backoff, Scopes
+from bot.sync.client import FOREVER, TrackerClient
 from bot.sync.enrolment import enrol
 from bot.sync.identity import is_certain, is_likely, pair_up
-from bot.sync.link import FOREVER, Link
 from models.domain.reports import HOUR
 from models.tasks.registry import TASKS
 
 if TYPE_CHECKING:
-    from bot.actions.comments.kind import Comment
     from bot.actions.comments.rendering import Renderer
     from bot.actions.executor import Executor
+    from bot.actions.kinds.comment import Comment
     from bot.actions.triager import Triager
     from bot.sync.publicity import Publicity
     from bot.triage.roster import Roster
@@ -65,7 +65,7 @@ class App:
         self.patience = patience
         self.clock = clock or (lambda: time.time())
         self.cache = Cache(config.database) if cached else None
-        self.holds = Holds(config.database)
+        self.waits = Waits(config.database)
         self.stop = threading.Event()
 
     @cached_property
@@ -92,7 +92,7 @@ class App:
     def enrolled(self, running: Sequence[TrackerSettings], register: bool = True) -> "list[Bot]":
         """These trackers, with a place in the database, which is created if need be."""
         Database(self.config.database, create=True).close()
-        keys = enrol(self.database, self.config.trackers or running, running, self._link_to, register)
+        keys = enrol(self.database, self.config.trackers or running, running, self._client_for, register)
         return [Bot(self, self._store(key, each.title), each) for key, each in zip(keys, running, strict=True)]
 
     @classmethod
@@ -119,7 +119,7 @@ class App:
         return settings.build(read_secret(settings.token_env, settings.title) if settings.token_env else None)
 
     def backoff(self, settings: TrackerSettings) -> Backoff:
-        return Backoff(self.holds, Scopes.of(settings, os.environ.get(settings.token_env or "", "")), self.clock)
+        return Backoff(self.waits, Scopes.of(settings, os.environ.get(settings.token_env or "", "")), self.clock)
 
     def close(self) -> None:
         for file in filter(None, (self.database, self.cache)):
@@ -128,8 +128,8 @@ class App:
     def _store(self, key: str, name: str) -> TrackerStore:
         return TrackerStore(self.database, key, name, self.cache, self.clock)
 
-    def _link_to(self, key: str, settings: TrackerSettings) -> Link:
-        return Bot(self, self._store(key, settings.title), settings).link
+    def _client_for(self, key: str, settings: TrackerSettings) -> TrackerClient:
+        return Bot(self, self._store(key, settings.title), settings).client
 
 
 class Bot:
@@ -148,30 +148,30 @@ class Bot:
         return Renderer(self.store.state.markup, self.config.comments)
 
     @cached_property
-    def link(self) -> Link:
+    def client(self) -> TrackerClient:
         if self.settings is None:
             raise UserError("With --db alone there is no tracker to ask. Use --config.")
-        return self._link(self.settings)
+        return self._client(self.settings)
 
     @cached_property
-    def reading_link(self) -> Link:
+    def reading_client(self) -> TrackerClient:
         """For a process that may have no key. A public tracker can be read without."""
         if self.settings and not os.environ.get(self.settings.token_env or ""):
-            return self._link(self.settings.model_copy(update={"token_env": None}))
-        return self.link
+            return self._client(self.settings.model_copy(update={"token_env": None}))
+        return self.client
 
     @cached_property
     def publicity(self) -> "Publicity":
         """A replay's reports are shown as they are, since it has no tracker."""
         from bot.sync.publicity import Publicity
 
-        return Publicity(None if self.store.state.is_replay else lambda: self.reading_link, self.store.clock)
+        return Publicity(None if self.store.state.is_replay else lambda: self.reading_client, self.store.clock)
 
     @cached_property
     def comment(self) -> "Comment":
-        from bot.actions.comments.kind import Comment
+        from bot.actions.kinds.comment import Comment
 
-        return Comment(self.link, self.config, self.renderer)
+        return Comment(self.client, self.config, self.renderer)
 
     @cached_property
     def executor(self) -> "Executor":
@@ -179,9 +179,11 @@ class Bot:
         from bot.actions.executor import Executor
 
         comments = self.config.comments
-        edits = [EditAction(kind, self.link, self.allowed, comments.expire_hours * HOUR) for kind in get_args(EditKind)]
+        edits = [
+            EditAction(kind, self.client, self.allowed, comments.expire_hours * HOUR) for kind in get_args(EditKind)
+        ]
         timeout = self.settings.timeout_seconds if self.settings else 0
-        return Executor(self.link, [self.comment, *edits], comments.settle_seconds, timeout)
+        return Executor(self.client, [self.comment, *edits], comments.settle_seconds, timeout)
 
     @property
     def allowed(self) -> tuple[EditKind, ...]:
@@ -210,17 +212,15 @@ class Bot:
     @cached_property
     def follower(self) -> "Triage":
         """For anyone else. A replay is followed with the models that it ran."""
-        from bot.store.figures import Figures
-
         config = self.config
         for task in TASKS if self.store.state.is_replay else ():
-            if models := Figures(self.store.database, self.store.key).models(task):
+            if models := self.store.suggestions.models(task):
                 config = config.with_task(task, model=models[0], shadow=tuple(models[1:]))
         return self._triage(config, writes=False)
 
-    def _link(self, settings: TrackerSettings) -> Link:
+    def _client(self, settings: TrackerSettings) -> TrackerClient:
         app = self.app
-        return Link(self.store, app.connect(settings), app.backoff(settings), app.stop, app.patience)
+        return TrackerClient(self.store, app.connect(settings), app.backoff(settings), app.stop, app.patience)
 
     def _triage(self, config: Config, writes: bool, tasks: Iterable[str] = TASKS) -> "Triage":
         from bot.triage.checkpoints import Checkpoint
@@ -242,7 +242,7 @@ class Bot:
                 store.state,
                 Engine(settings, config.parameters, roster.bars, embedder, store.mirror.report_before),
             )
-            again = store.mirror.filing_time(RANKED_AGAIN) if store.journal.is_begun() else None
+            again = store.mirror.filing_time(RANKED_AGAIN) if store.suggestions.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
             return Loop(store, engine, Retrainer(store, engine, config.training, fit), roster, ranked_from)
 

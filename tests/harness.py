@@ -16,10 +16,10 @@ from typer.testing import CliRunner
 from adapters.synthetic.stories import stories
 from bot.app import App
 from bot.cli import app
-from bot.cli.running import site_of
 from bot.config.loading import load_config
 from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon
-from bot.reporting.status import status_of
+from bot.quality.status import status_of
+from bot.site.server import site_of
 
 COMMAND = [sys.executable, "-m", "bot"]
 QUICK = {
@@ -167,14 +167,14 @@ class Bot:
         return site_of(daemon)
 
     def let_waits_pass(self):
-        App(self.config).holds.write("update holds set since = since - seconds")
+        App(self.config).waits.write("update holds set since = since - seconds")
 
     def let_unknown_writes_settle(self):
         self.store.database.write("update actions set not_before = 0 where state = 'sending'")
 
     def restart_waits(self):
         """So that no wait ends because the test is slow."""
-        App(self.config).holds.write("update holds set since = ?", time.time())
+        App(self.config).waits.write("update holds set since = ?", time.time())
 
     def invoke(self, *arguments):
         """The exit code of a command, run in this process."""

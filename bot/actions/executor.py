@@ -15,10 +15,10 @@ from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavaila
 from bot.actions.kind import ActionKind, Outdated, Postponed, Withdrawn
 from bot.common.errors import Stopped
 from bot.common.logs import redact
-from bot.store.actions import Action, State
+from bot.store.actions.log import Action, State
 from bot.store.problems import MALFORMED, NO_REPORTS_FAULT
-from bot.sync.backoff import Held
-from bot.sync.link import Link
+from bot.sync.backoff import MustWait
+from bot.sync.client import TrackerClient
 from models.domain.reports import HOUR, ReportId
 
 log = logging.getLogger(__name__)
@@ -33,9 +33,11 @@ RETRY_SECONDS = 30
 
 
 class Executor:
-    def __init__(self, link: Link, kinds: Iterable[ActionKind], settle_seconds: float, timeout: float) -> None:
-        self.link = link
-        self.store, self.actions = link.store, link.store.actions
+    def __init__(
+        self, client: TrackerClient, kinds: Iterable[ActionKind], settle_seconds: float, timeout: float
+    ) -> None:
+        self.client = client
+        self.store, self.actions = client.store, client.store.actions
         self.kinds = {kind.name: kind for kind in kinds}
         self.settle_seconds = settle_seconds
         self.timeout = timeout
@@ -80,7 +82,7 @@ class Executor:
     def _attempt(self, step: Callable[[Action], object], listed: Action, early: bool = False) -> bool:
         """One report's trouble holds up no other. With `early`, the step runs even before the action is due."""
         action = self.actions.get(listed.id)
-        if action is None or action.state != listed.state or (not early and action.not_before > self.link.now()):
+        if action is None or action.state != listed.state or (not early and action.not_before > self.client.now()):
             return True
         try:
             step(action)
@@ -91,8 +93,8 @@ class Executor:
             if not isinstance(error, NO_REPORTS_FAULT):
                 log.exception("%s could not be drafted", self._name(action))
                 self.store.problems.fail(action.report, "drafted", type(error).__name__)
-            elif isinstance(error, Held) and error.hold.kind == "unavailable" and not error.hold.writing:
-                log.warning("%s: %s", self._name(action), error.hold.message)
+            elif isinstance(error, MustWait) and error.wait.kind == "unavailable" and not error.wait.writing:
+                log.warning("%s: %s", self._name(action), error.wait.message)
             elif isinstance(error, Malformed):
                 self.store.problems.fail(action.report, "fetched", MALFORMED)
             else:
@@ -104,16 +106,16 @@ class Executor:
 
     def _settle(self, action: Action) -> None:
         """Only a look that began after the wait can show that the write will never land."""
-        has_waited = action.not_before <= self.link.now()
+        has_waited = action.not_before <= self.client.now()
         if not self._find(action) and has_waited:
             self.actions.change(action, state="ready", sent_at=None)
 
     def _send(self, action: Action) -> None:
-        self.link.await_turn(writing=True, patience=self.link.patience)
+        self.client.await_turn(writing=True, patience=self.client.patience)
         mark, concerned = self.store.changes.mark(), self.kinds[action.kind].concerns(action)
         try:
-            checked_at, columns = self.link.read(
-                lambda: (self.link.tracker.now(), self.kinds[action.kind].recheck(action))
+            checked_at, columns = self.client.read(
+                lambda: (self.client.tracker.now(), self.kinds[action.kind].recheck(action))
             )
         except Withdrawn as withdrawn:
             self._withdraw(action, withdrawn.why)
@@ -124,7 +126,7 @@ class Executor:
         except Outdated as outdated:
             self.actions.change(action, state="waiting", approver=None, note="outdated", **outdated.columns)
             return
-        if self._find(action) or abs(self.link.now() - checked_at) > FRESH or not self._may_send(action):
+        if self._find(action) or abs(self.client.now() - checked_at) > FRESH or not self._may_send(action):
             return
         with self.store.database.transaction():
             now, sending = self.store.now(), None
@@ -140,13 +142,13 @@ class Executor:
     def _write(self, action: Action) -> None:
         started = time.monotonic()
         try:
-            receipt = self.link.write(partial(self.kinds[action.kind].send, action))
+            receipt = self.client.write(partial(self.kinds[action.kind].send, action))
         except Rejected as error:
             self._withdraw(action, "refused", reason=redact(str(error)), sent_at=None)
             log.warning("%s: %s", self._name(action), error)
-        except (Held, RateLimited, Refused, Stopped):
+        except (MustWait, RateLimited, Refused, Stopped):
             unsent = self.actions.change(action, state="ready", sent_at=None, not_before=0)
-            self.link.check_stop()
+            self.client.check_stop()
             if unsent:
                 self._send(unsent)  # waits its turn, or says why not
         except Unavailable as error:
@@ -160,7 +162,7 @@ class Executor:
 
     def _find(self, action: Action) -> bool:
         """Whether its effect is on the tracker, in which case it is marked as posted."""
-        receipt = self.link.read(partial(self.kinds[action.kind].find, action))
+        receipt = self.client.read(partial(self.kinds[action.kind].find, action))
         if receipt is not None:
             self.actions.mark_posted(action, receipt, self.store.now())
             log.info("%s is already on the tracker", self._name(action))

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from bot.store.actions import Action
+from bot.store.actions.log import Action
 from models.domain.reports import ReportId
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from bot.actions.comments.drafting import dropped_of, primaries
 from bot.common.errors import UserError
-from bot.store import codec
-from bot.store.actions import Action
-from bot.store.decisions import Decision
+from bot.store.actions.decisions import Decision
+from bot.store.actions.log import Action
+from bot.store.files import codec
 from bot.store.tracker_store import TrackerStore
 from models.domain.rankings import Key
 from models.domain.reports import ReportId

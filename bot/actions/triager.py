@@ -9,8 +9,8 @@ from bot.actions.edits.naming import resolve
 from bot.actions.reviewer import Conflict, Reviewer
 from bot.common.errors import UserError
 from bot.config.schema import Config
-from bot.store.actions import Action
-from bot.store.decisions import Decision
+from bot.store.actions.decisions import Decision
+from bot.store.actions.log import Action
 from bot.store.inbox import MIRRORED_WITHIN
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import HOUR, ReportId
@@ -105,7 +105,7 @@ class Triager(Reviewer):
         return None if decision.target is None else self.store.actions.get(decision.target)
 
     def _has_expired(self, id: ReportId) -> bool:
-        return (self.store.journal.filed_at(id) or 0) < self.store.now() - self.expire_seconds
+        return (self.store.suggestions.filed_at(id) or 0) < self.store.now() - self.expire_seconds
 
     def _open(self, id: ReportId) -> Record:
         if (record := self.store.mirror.record(id)) is None:

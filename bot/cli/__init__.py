@@ -9,9 +9,18 @@ from typing import Annotated
 import typer
 
 from adapters.tracker import TrackerError
-from bot.cli import dumps, evaluating, inspecting, operating, replaying, reviewing, running, setting_up, triaging
+from bot.backlog.commands import backlog
+from bot.cli.operating import backup, forget, pause, resume
+from bot.cli.running import demo, review, run
 from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact, start_logging
+from bot.dumps.commands import convert, seed
+from bot.evaluation.commands import evaluate, topics
+from bot.inbox.commands import act, approve, reject, undo
+from bot.quality.commands import status
+from bot.replay.commands import replay
+from bot.setup.commands import check, init
+from bot.suggestions.commands import suggest
 
 app = typer.Typer(
     help="Suggests assignees, duplicates, components and labels for new Bugzilla and GitHub reports.",
@@ -21,11 +30,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(running.demo, setting_up.init, setting_up.check, running.run, replaying.replay),
-    *(reviewing.review, reviewing.approve, reviewing.reject, triaging.act, triaging.undo, triaging.backlog),
-    *(inspecting.suggest, inspecting.status, inspecting.topics),
-    *(dumps.convert, dumps.seed, evaluating.evaluate),
-    *(operating.pause, operating.resume, operating.forget, operating.backup),
+    *(demo, init, check, run, replay, review, approve, reject, act, undo, backlog, suggest, status, topics),
+    *(convert, seed, evaluate, pause, resume, forget, backup),
 ):
     app.command()(command)
 

@@ -11,14 +11,14 @@ from adapters.synthetic.settings import SyntheticSettings
 from adapters.synthetic.tracker import SyntheticTracker
 from adapters.tracker import EditKind
 from bot.app import App
-from bot.cli.options import show
-from bot.cli.running import site_of
 from bot.config.schema import Comments, Config, Site
 from bot.daemon.daemon import Daemon
 from bot.daemon.jobs import Jobs
-from bot.reporting.cases import logged_case
-from bot.reporting.status import status_of
-from bot.store.figures import Figures
+from bot.quality.figures import Figures
+from bot.quality.status import status_of
+from bot.site.server import site_of
+from bot.suggestions.case import logged_case
+from bot.terminal.options import show
 from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)

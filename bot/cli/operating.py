@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import ConfigFile, Id, TrackerName, configured, open_app
 from bot.common.errors import UserError
+from bot.terminal.options import ConfigFile, Id, TrackerName, configured, open_app
 from models.domain.reports import spellings
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def resume(config: ConfigFile = None, tracker: TrackerName = None) -> None:
     from bot.sync.backoff import AFTER_REFUSAL
 
     app = open_app(config)
-    app.holds.shorten(AFTER_REFUSAL)
+    app.waits.shorten(AFTER_REFUSAL)
     for store in (bot.store for bot in app.stored(tracker)):
         state = store.state
         if any(problem.kind in ("key", "refused") for problem in store.problems.all()):
@@ -73,7 +73,7 @@ def _finish_erasing(bot: "Bot") -> None:
 
 def _purge_checkpoint(bot: "Bot") -> None:
     """A running daemon does it within seconds, unless it is busy learning."""
-    from bot.store.locks import Busy, exclusively
+    from bot.store.files.locks import Busy, exclusively
     from bot.store.trackers import Trackers
     from bot.triage.checkpoints import delete_strays
 
@@ -82,7 +82,7 @@ def _purge_checkpoint(bot: "Bot") -> None:
             delete_strays(bot.config.database, [state.key for state in Trackers(bot.store.database).all()])
             bot.triage.catch_up()
     except Busy:
-        end, position = time.monotonic() + DAEMON_SECONDS, len(bot.store.log)
+        end, position = time.monotonic() + DAEMON_SECONDS, len(bot.store.events)
         while bot.store.state.saved_through < position:
             if time.monotonic() > end:
                 typer.echo("The daemon is busy. It takes the report out of its checkpoint when it has caught up.")
@@ -93,7 +93,7 @@ def _purge_checkpoint(bot: "Bot") -> None:
 def backup(file: Annotated[Path, typer.Argument(help="Where the copy goes")], config: ConfigFile = None) -> None:
     """Copy the database safely, even while the bot runs."""
     from bot.common.scratch import replacing
-    from bot.store.database import Database
+    from bot.store.files.database import Database
 
     database = Database(configured(config).database, upgrade=False)
     ours = (

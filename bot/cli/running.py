@@ -1,15 +1,13 @@
-"""The commands that run the daemon."""
+"""The commands that run the daemon or its site."""
 
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Annotated
+import signal
+from contextlib import nullcontext
+from typing import Annotated
 
 import typer
 
-from bot.cli.options import ConfigFile, Port, configured
 from bot.common.logs import start_logging
-
-if TYPE_CHECKING:
-    from bot.daemon.daemon import Daemon
+from bot.terminal.options import ConfigFile, DatabaseFile, Port, configured, open_app
 
 
 def run(
@@ -21,8 +19,8 @@ def run(
     """Poll the trackers, rank and comment on new reports, serve the inbox, and send its actions."""
     from bot.app import App
     from bot.daemon.daemon import ONCE_WAITS_SECONDS, Daemon
-    from bot.store.locks import exclusively
-    from bot.sync.link import FOREVER
+    from bot.store.files.locks import exclusively
+    from bot.sync.client import FOREVER
 
     start_logging(json_logs, verbose)
     settings = configured(config)
@@ -33,6 +31,8 @@ def run(
         daemon = Daemon(app, settings.trackers)
         daemon.stop_on_signals(exit_code=int(once))
         if not once:
+            from bot.site.server import site_of
+
             daemon.refuse_hopeless_start()
             with site_of(daemon) if settings.site.enabled else nullcontext():
                 daemon.run()
@@ -40,12 +40,18 @@ def run(
             raise typer.Exit(1)
 
 
-def site_of(daemon: "Daemon") -> AbstractContextManager[str]:
+def review(config: ConfigFile = None, db: DatabaseFile = None, port: Port = None) -> None:
+    """Serve the inbox and the rest of the site alone. Decisions go out when `triagist run` next runs."""
     from bot.site.server import serving
-    from bot.site.view import Section, View
+    from bot.web.view import Section, View
 
-    sections = [Section(jobs.bot, jobs.is_stalled) for jobs in daemon.jobs]
-    return serving(View(daemon.jobs[0].bot.config.site, sections))
+    app = open_app(config, db)
+    site = app.config.site if port is None else app.config.site.model_copy(update={"port": port})
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: app.stop.set())
+    with serving(View(site, [Section(bot) for bot in app.stored()])):
+        while not app.stop.wait(0.5):
+            pass
 
 
 def demo(

@@ -21,7 +21,7 @@ class Wording:
 
 
 def environment(**options: Any) -> Environment:
-    """Nothing is escaped unless that is asked for. `quote` and `link` suit text that is read but never posted."""
+    """Nothing is escaped unless that is asked for. `quote` and `client` suit text that is read but never posted."""
     loader = ChoiceLoader([PackageLoader("templates", "."), FunctionLoader(_task_source)])
     made = Environment(
         loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False, **options

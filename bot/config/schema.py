@@ -11,7 +11,7 @@ from adapters.kinds import KINDS
 from adapters.settings import TrackerSettings, Variable, lower
 from models.domain.settings import File, Names, Parameters, Settings, Window, listed
 from models.tasks.registry import TASKS
-from models.tasks.task import TaskSettings
+from models.tasks.settings import TaskSettings
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 

@@ -16,8 +16,8 @@ from bot.common.errors import UserError
 from bot.daemon.jobs import Jobs
 from bot.store.problems import Problem
 from bot.store.trackers import Trackers
-from bot.sync.backoff import Held
-from bot.sync.link import SKEW_TOLERANCE
+from bot.sync.backoff import MustWait
+from bot.sync.client import SKEW_TOLERANCE
 from bot.triage.checkpoints import delete_strays
 from models.domain.reports import HOUR
 
@@ -129,11 +129,11 @@ class Daemon:
             return
         for jobs in self.jobs:
             try:
-                jobs.link.connect(patience=0)
-            except Held as error:
-                if error.hold.kind in ("key", "refused"):
-                    jobs.store.problems.set("poll", Problem(error.hold.kind, str(error)))
-                    refusals.append(f"{jobs.store.name}: {error.hold.message}")
+                jobs.client.connect(patience=0)
+            except MustWait as error:
+                if error.wait.kind in ("key", "refused"):
+                    jobs.store.problems.set("poll", Problem(error.wait.kind, str(error)))
+                    refusals.append(f"{jobs.store.name}: {error.wait.message}")
                     continue
             return
         raise UserError(" ".join(refusals))

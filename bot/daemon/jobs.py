@@ -14,11 +14,11 @@ from bot.actions.comments.fallback import fall_back_if_wrong
 from bot.app import Bot
 from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact
-from bot.reporting.status import RESTORED
-from bot.store.locks import in_background
+from bot.store.files.locks import in_background
+from bot.store.notices import RESTORED
 from bot.store.problems import Problem
 from bot.sync.backoff import kind_of
-from bot.sync.link import SKEW_TOLERANCE
+from bot.sync.client import SKEW_TOLERANCE
 from bot.sync.mirroring import backfill, refresh_choices, sync
 from bot.sync.sweeping import sweep
 from models.domain.reports import DAY, HOUR
@@ -32,7 +32,7 @@ class Jobs:
     """Each job returns whether it went well; `guard` turns its failure into a log line."""
 
     def __init__(self, bot: Bot, settings: TrackerSettings) -> None:
-        self.bot, self.store, self.link, self.triage = bot, bot.store, bot.link, bot.triage
+        self.bot, self.store, self.client, self.triage = bot, bot.store, bot.client, bot.triage
         self.interval, self.timeout = settings.interval, settings.timeout_seconds
         self._chat = Chat(bot.config.site) if bot.config.site.webhook_env else None
         self._polled = False
@@ -41,7 +41,7 @@ class Jobs:
 
     def is_stalled(self) -> bool:
         """Whether polling has made no progress for several intervals. Waiting out a rate limit is progress."""
-        return time.monotonic() - self.link.alive_at > STALLED_POLLS * self.interval + self.timeout
+        return time.monotonic() - self.client.alive_at > STALLED_POLLS * self.interval + self.timeout
 
     def guard(self, job: Callable[..., bool], *arguments: float) -> bool:
         """A job's problem is logged once, and shows in the status until that job next goes well."""
@@ -73,15 +73,15 @@ class Jobs:
         """
         store, bot = self.store, self.bot
         if store.state.first_run_at is None:
-            store.update(first_run_at=self.link.now())
-        self.triage.catch_up(self.link.beat)
-        sync(self.link)
+            store.update(first_run_at=self.client.now())
+        self.triage.catch_up(self.client.beat)
+        sync(self.client)
         if self.triage.is_behind or abs(store.now() - store.catalogue.saved_at()) > HOUR:
-            refresh_choices(self.link)
-        self.triage.catch_up(self.link.beat)
-        store.date_beginnings(now := self.link.now())
+            refresh_choices(self.client)
+        self.triage.catch_up(self.client.beat)
+        store.date_beginnings(now := self.client.now())
         for task, judge in self.triage.loop.engine.judges.items() if self.triage.loop else ():
-            store.journal.lapse(task, now - (judge.patience or math.inf))
+            store.suggestions.lapse(task, now - (judge.patience or math.inf))
         fall_back_if_wrong(store, bot.config)
         admit(bot.comment, bot.executor, now)
         tidy(bot.comment, now)
@@ -102,13 +102,13 @@ class Jobs:
     def follow(self) -> bool:
         """Between polls, take a report that was purged out of the models and the checkpoint."""
         if self._polled and self.triage.is_behind:
-            self.triage.catch_up(self.link.check_stop)
+            self.triage.catch_up(self.client.check_stop)
         return True
 
     def embed_backlog(self, seconds: float = math.inf) -> bool:
         end = time.monotonic() + seconds
         for _ in self.triage.embed_backlog():
-            self.link.check_stop()
+            self.client.check_stop()
             if time.monotonic() > end:
                 break
         self.triage.save()
@@ -116,12 +116,12 @@ class Jobs:
 
     def backfill(self, seconds: float = math.inf) -> bool:
         if self._polled:
-            backfill(self.link, seconds)
+            backfill(self.client, seconds)
         return True
 
     def sweep_if_due(self) -> bool:
         if self._polled and abs(self.store.now() - (self.store.state.swept_at or 0)) >= DAY:
-            sweep(self.link)
+            sweep(self.client)
         return True
 
     def finish_erasing(self) -> bool:

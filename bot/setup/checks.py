@@ -14,7 +14,7 @@ from bot.config.secrets import read_secret
 from bot.setup.findings import Finding
 from bot.setup.names import Evidence, check_names, list_settings
 from bot.setup.resolutions import check_resolutions
-from bot.store.database import Database
+from bot.store.files.database import Database
 from bot.sync.backoff import AFTER_REFUSAL
 from bot.triage.encoder import load_encoder
 
@@ -91,7 +91,7 @@ def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> Names
         logins = {each.login for each in wanted if each.kind == "account" and each.login}
         return tracker.list_names(sorted(logins), former=list(config.people.aliases))
 
-    app.holds.shorten(AFTER_REFUSAL)
+    app.waits.shorten(AFTER_REFUSAL)
     names = app.backoff(settings).once(ask, writing=False)
     if settings.mode != "dry-run":
         tracker.check_posting()

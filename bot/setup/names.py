@@ -9,7 +9,7 @@ from adapters.tracker import Names, is_pattern
 from bot.config.schema import Config
 from bot.setup.findings import Finding
 from bot.setup.nearest import find_nearest
-from bot.store.mirror import Mirror
+from bot.store.reports.mirror import Mirror
 from bot.triage.roster import matches
 
 Kind = Literal["account", "label", "component"]

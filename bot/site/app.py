@@ -6,12 +6,19 @@ from flask import Flask, jsonify, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
+from bot.backlog import pages as backlog
 from bot.common.errors import UserError
-from bot.reporting.pages import page_environment
-from bot.site import backlog, deciding, health, history, inbox, people, quality, trying
-from bot.site.checking import checked_on_reading
+from bot.history import pages as history
+from bot.inbox import deciding
+from bot.inbox import pages as inbox
+from bot.people import pages as people
+from bot.quality import pages as quality
+from bot.site import health
 from bot.site.guard import API, Guard
-from bot.site.view import View
+from bot.suggestions import pages as trying
+from bot.web.checking import checked_on_reading
+from bot.web.environment import page_environment
+from bot.web.view import View
 
 LARGEST_REQUEST = 1 << 20
 

@@ -6,8 +6,8 @@ from typing import Any
 from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
-from bot.reporting.status import status_of
-from bot.site.view import Section, view
+from bot.quality.status import status_of
+from bot.web.view import Section, view
 from models.tasks.registry import TASKS
 
 pages = Blueprint("health", __name__)

@@ -5,8 +5,8 @@ import logging
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from waitress import wasyncore
@@ -15,7 +15,10 @@ from waitress.server import create_server
 from bot.common.errors import UserError
 from bot.config.schema import Site
 from bot.site.app import LARGEST_REQUEST, create_app
-from bot.site.view import View
+from bot.web.view import Section, View
+
+if TYPE_CHECKING:
+    from bot.daemon.daemon import Daemon
 
 log = logging.getLogger(__name__)
 
@@ -62,3 +65,8 @@ def _listen(settings: Site) -> socket.socket:
         raise UserError(
             f"The site cannot listen on {settings.host}, port {port}: {error.strerror}. Change site.port."
         ) from None
+
+
+def site_of(daemon: "Daemon") -> AbstractContextManager[str]:
+    sections = [Section(jobs.bot, jobs.is_stalled) for jobs in daemon.jobs]
+    return serving(View(daemon.jobs[0].bot.config.site, sections))

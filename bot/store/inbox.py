@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from bot.store import codec
-from bot.store.actions import COMMENT
-from bot.store.database import Database
-from bot.store.disclosure import may_show
+from bot.store.actions.log import COMMENT
+from bot.store.files import codec
+from bot.store.files.database import Database
+from bot.store.reports.disclosure import may_show
 from bot.store.trackers import TrackerState
 from models.domain.rankings import LIKELY, Suggestion
 from models.domain.reports import ReportId

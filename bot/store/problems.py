@@ -9,8 +9,8 @@ from typing import Literal, get_args
 
 from adapters.tracker import TrackerError
 from bot.common.errors import Stopped, UserError
-from bot.store import codec
-from bot.store.database import Database
+from bot.store.files import codec
+from bot.store.files.database import Database
 from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)

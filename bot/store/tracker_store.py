@@ -9,21 +9,20 @@ from functools import cache
 from typing import Any
 
 from adapters.tracker import Page, Record
-from bot.store.actions import Actions
-from bot.store.backlog import Backlog
-from bot.store.cache import Cache
-from bot.store.catalogue import Catalogue
-from bot.store.changes import Changes
-from bot.store.database import Database
-from bot.store.decisions import Decisions
+from bot.store.actions.decisions import Decisions
+from bot.store.actions.log import Actions
+from bot.store.actions.team import Team
+from bot.store.files.cache import Cache
+from bot.store.files.database import Database
 from bot.store.inbox import Inbox
-from bot.store.journal import Journal
-from bot.store.mirror import Mirror
 from bot.store.problems import MALFORMED, Problems
-from bot.store.rankings import cited_in, without_reports
-from bot.store.redaction import MARK, Erased, without, words_of
-from bot.store.second_looks import SecondLooks
-from bot.store.team import Team
+from bot.store.rankings.second_looks import SecondLooks
+from bot.store.rankings.suggestions import SuggestionLog
+from bot.store.rankings.table import Rankings, cited_in, without_reports
+from bot.store.reports.catalogue import Catalogue
+from bot.store.reports.changes import Changes
+from bot.store.reports.mirror import Mirror
+from bot.store.reports.redaction import MARK, Erased, without, words_of
 from bot.store.trackers import Trackers, TrackerState
 from models.domain.rankings import SecondLook, Suggestion
 from models.domain.reports import ReportId
@@ -46,18 +45,18 @@ class TrackerStore:
         self.cache = cache
         self.clock = clock
         self.mirror = Mirror(database, key)
-        self.log = self.mirror.log
+        self.events = self.mirror.events
         self.changes = Changes(database, key)
-        self.journal = Journal(database, key)
+        self.suggestions = SuggestionLog(database, key)
         self.actions = Actions(database, key)
         self.decisions = Decisions(database, key)
         self.problems = Problems(database, key)
         self.inbox = Inbox(database, key)
-        self.backlog = Backlog(database, key)
+        self.backlog_rankings = Rankings(database, key, "backlog_rankings")
         self.team = Team(database, key)
         self.catalogue = Catalogue(database, key)
         self.second_looks = SecondLooks(database, key)
-        self._rankings = self.journal.rankings, self.second_looks.rankings, self.backlog.rankings
+        self._rankings = self.suggestions.rankings, self.second_looks.rankings, self.backlog_rankings
 
     @property
     def state(self) -> TrackerState:
@@ -87,7 +86,7 @@ class TrackerStore:
             self.purge(page.hidden)
             self.save(record for record in page.records if record.report.id not in purged)
             self.mirror.save_people(page.people)
-            if self.log.add_merges(page.merged):
+            if self.events.add_merges(page.merged):
                 self._scrub(())
             for id in page.unreadable:
                 self.problems.fail(id, "fetched", MALFORMED)
@@ -95,7 +94,7 @@ class TrackerStore:
     def seal(self, ranked: int | None = None) -> None:
         """End a scan. The first time, this many of the latest reports, and any that are new, are to be ranked."""
         with self.database.transaction():
-            self.log.seal()
+            self.events.seal()
             if (state := self.state).ranked_from is None:
                 self.update(ranked_from=min((ranked and self.mirror.filing_time(ranked)) or -math.inf, state.new_since))
 
@@ -123,7 +122,7 @@ class TrackerStore:
 
     def suggestion(self, id: ReportId) -> Suggestion | None:
         """The one that a comment on the report is drafted from."""
-        return self.second_looks.rankings.suggestion(id) or self.journal.suggestion(id)
+        return self.second_looks.rankings.suggestion(id) or self.suggestions.suggestion(id)
 
     def cited_on(self, id: ReportId) -> set[ReportId]:
         """Return the reports that any stored ranking of this one lists or rests a reason on."""
@@ -132,14 +131,14 @@ class TrackerStore:
     def look_again(self, look: SecondLook) -> None:
         """Within a transaction. An unsent comment follows the new look, and no approval carries over to other words."""
         new, id = look.suggestion, look.suggestion.id
-        old, filed_at = self.suggestion(id), self.journal.filed_at(id)
+        old, filed_at = self.suggestion(id), self.suggestions.filed_at(id)
         if old is None or filed_at is None or not self.second_looks.log(look, filed_at):
             return
-        self.backlog.rankings.delete(id)
+        self.backlog_rankings.delete(id)
         self.inbox.join_storm(new)
         comment = self.actions.comment_on(id)
-        if comment is None and new.speaks and self.journal.fate(id) == "silent":
-            self.journal.set_fate(id, None)
+        if comment is None and new.speaks and self.suggestions.handling(id) == "silent":
+            self.suggestions.set_handling(id, None)
         elif comment and comment.state in ("waiting", "ready", "sending") and _gist(new) != _gist(old):
             self.actions.redraft(comment, new.speaks)
 
@@ -171,8 +170,10 @@ class TrackerStore:
                 for citing in set[ReportId]().union(*(each.remove(id) for each in self._rankings)):
                     if (comment := self.actions.comment_on(citing)) and comment.state == "waiting":
                         self.actions.change(comment, note=comment.note)  # A page that still shows it is out of date.
-                for part in (self.journal, self.actions, self.inbox, self.backlog, self.second_looks):
+                for part in (self.suggestions, self.actions, self.inbox, self.second_looks):
                     part.remove(id)
+                findings = "delete from backlog where tracker = ?1 and (report = ?2 or key = ?2 and finding != 'owner')"
+                self.database.write(findings, self.key, id)
                 self.decisions.erase_notes(id)
             if erased:
                 self._scrub(erased)

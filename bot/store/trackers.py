@@ -6,7 +6,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from bot.store.database import Database
+from bot.store.files.database import Database
 from models.domain.reports import HOUR
 
 GRACE = 48 * HOUR

@@ -9,8 +9,8 @@ from typing import TypeVar
 from adapters.settings import TrackerSettings
 from adapters.tracker import BadKey, RateLimited, Refused, TrackerError, Unavailable
 from bot.common.logs import redact
-from bot.store import codec
-from bot.store.holds import Hold, Holds
+from bot.store.files import codec
+from bot.store.files.waits import Wait, Waits
 from bot.store.problems import Kind
 from models.domain.reports import DAY, HOUR
 
@@ -27,19 +27,19 @@ WAITS: dict[Kind, tuple[float, float]] = {
 """The first wait, which doubles with each failure in a row, and the longest. A rate limit may ask for more."""
 
 
-class Held(TrackerError):
+class MustWait(TrackerError):
     """A request failed, now or earlier, and no other is to be sent yet."""
 
-    def __init__(self, hold: Hold) -> None:
-        until = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(hold.since + hold.seconds))
-        super().__init__(f"{hold.message} The bot is waiting until {until}.")
-        self.hold = hold
+    def __init__(self, wait: Wait) -> None:
+        until = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(wait.since + wait.seconds))
+        super().__init__(f"{wait.message} The bot is waiting until {until}.")
+        self.wait = wait
 
 
 def kind_of(error: Exception) -> Kind:
     kinds: dict[type, Kind] = {BadKey: "key", Refused: "refused", RateLimited: "limited", Unavailable: "unavailable"}
-    if isinstance(error, Held):
-        return error.hold.kind
+    if isinstance(error, MustWait):
+        return error.wait.kind
     return next((kind for each, kind in kinds.items() if isinstance(error, each)), "other")
 
 
@@ -64,21 +64,21 @@ class Scopes:
 class Backoff:
     """Reads and writes are counted apart, so that reads which succeed do not excuse writes which keep failing."""
 
-    def __init__(self, holds: Holds, scopes: Scopes, clock: Callable[[], float]) -> None:
+    def __init__(self, waits: Waits, scopes: Scopes, clock: Callable[[], float]) -> None:
         self.clock = clock
-        self.holds = holds
+        self.waits = waits
         self.scopes = scopes
 
-    def due(self, writing: bool) -> tuple[float, Hold] | None:
+    def due(self, writing: bool) -> tuple[float, Wait] | None:
         """The seconds left of the longest wait that stands in the way of such a request."""
-        in_the_way = (hold for hold in self._all() if writing or not hold.writing or hold.kind == "limited")
-        left = [(seconds, hold) for hold in in_the_way if (seconds := self._left(hold)) > 0]
+        in_the_way = (wait for wait in self._all() if writing or not wait.writing or wait.kind == "limited")
+        left = [(seconds, wait) for wait in in_the_way if (seconds := self._left(wait)) > 0]
         return max(left, key=lambda each: each[0], default=None)
 
     def once(self, step: Callable[[], Result], writing: bool) -> Result:
-        """Run a step now, or raise `Held`. Its own errors come as they are."""
+        """Run a step now, or raise `MustWait`. Its own errors come as they are."""
         if due := self.due(writing):
-            raise Held(due[1])
+            raise MustWait(due[1])
         try:
             result = step()
         except (RateLimited, Refused, Unavailable) as error:
@@ -87,29 +87,29 @@ class Backoff:
         self.succeeded(writing)
         return result
 
-    def failed(self, error: TrackerError, writing: bool) -> Hold:
+    def failed(self, error: TrackerError, writing: bool) -> Wait:
         kind = kind_of(error)
         scope = {"limited": self.scopes.limits, "key": self.scopes.account}.get(kind, self.scopes.tracker)
-        before = next((hold.failures for hold in self.holds.of([scope]) if hold.writing == writing), 0)
+        before = next((wait.failures for wait in self.waits.of([scope]) if wait.writing == writing), 0)
         first, longest = WAITS[kind]
         asked = min(error.seconds, DAY) if isinstance(error, RateLimited) else 0
         seconds = max(asked, min(max(first, asked) * 2 ** min(before, 20), longest))
         message = f"Rate limited. {error}" if kind == "limited" else str(error)
-        hold = Hold(scope, writing, kind, before + 1, self.clock(), seconds, codec.storable(redact(message)))
-        self.holds.put(hold)
-        return hold
+        wait = Wait(scope, writing, kind, before + 1, self.clock(), seconds, codec.storable(redact(message)))
+        self.waits.put(wait)
+        return wait
 
     def succeeded(self, writing: bool) -> None:
-        for hold in self._all():
-            if hold.writing == writing and self._left(hold) <= 0:
-                self.holds.lift(hold)
+        for wait in self._all():
+            if wait.writing == writing and self._left(wait) <= 0:
+                self.waits.lift(wait)
 
-    def _all(self) -> list[Hold]:
+    def _all(self) -> list[Wait]:
         """If the clock was set back, each wait starts again from now."""
-        holds, now = self.holds.of([self.scopes.limits, self.scopes.account, self.scopes.tracker]), self.clock()
-        for hold in (each for each in holds if now < each.since):
-            self.holds.put(replace(hold, since=now))
-        return [replace(hold, since=min(hold.since, now)) for hold in holds]
+        waits, now = self.waits.of([self.scopes.limits, self.scopes.account, self.scopes.tracker]), self.clock()
+        for wait in (each for each in waits if now < each.since):
+            self.waits.put(replace(wait, since=now))
+        return [replace(wait, since=min(wait.since, now)) for wait in waits]
 
-    def _left(self, hold: Hold) -> float:
-        return hold.since + hold.seconds - self.clock()
+    def _left(self, wait: Wait) -> float:
+        return wait.since + wait.seconds - self.clock()

@@ -7,10 +7,10 @@ from functools import partial
 from adapters.settings import TrackerSettings
 from adapters.tracker import TrackerError
 from bot.common.errors import UserError
-from bot.store.database import Database
+from bot.store.files.database import Database
 from bot.store.trackers import Trackers, TrackerState
+from bot.sync.client import TrackerClient
 from bot.sync.identity import is_certain, is_likely, pair_up
-from bot.sync.link import Link
 from bot.sync.mirroring import fetch_readable
 from models.domain.reports import DAY
 
@@ -24,7 +24,7 @@ def enrol(
     database: Database,
     configured: Sequence[TrackerSettings],
     running: Sequence[TrackerSettings],
-    link_to: Callable[[str, TrackerSettings], Link],
+    client_for: Callable[[str, TrackerSettings], TrackerClient],
     register: bool,
 ) -> list[str]:
     """The key of each running tracker. Without `register`, a known one keeps the settings that a daemon may use."""
@@ -36,7 +36,7 @@ def enrol(
     def has_same_reports(settings: TrackerSettings, state: TrackerState) -> bool:
         if settings not in running:
             return is_likely(settings, state)
-        return _has_same_reports(link_to(state.key, settings), settings, state)
+        return _has_same_reports(client_for(state.key, settings), settings, state)
 
     found, keys = pair_up(configured, stored, is_certain, has_same_reports), []
     for settings in running:
@@ -59,15 +59,15 @@ def enrol(
     return keys
 
 
-def _has_same_reports(link: Link, settings: TrackerSettings, state: TrackerState) -> bool:
+def _has_same_reports(client: TrackerClient, settings: TrackerSettings, state: TrackerState) -> bool:
     """Whether the tracker at a new address has the stored reports, filed when they were and under their titles."""
-    store = link.store
+    store = client.store
     ids = store.mirror.latest(100 * SAMPLE)
     sample = [record for id in ids[:: max(len(ids) // SAMPLE, 1)] if (record := store.mirror.record(id))]
     if not sample:
         return is_likely(settings, state)
     try:
-        live, _ = link.read(partial(fetch_readable, link, [record.report.id for record in sample]), PATIENCE)
+        live, _ = client.read(partial(fetch_readable, client, [record.report.id for record in sample]), PATIENCE)
     except TrackerError as error:
         raise UserError(
             f"{settings.title} could not be asked whether it is the tracker {state.name}: {error}"

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from adapters.tracker import TrackerError
 from bot.common.errors import Stopped, UserError
-from bot.store.disclosure import disclosing
-from bot.sync.link import Link
+from bot.store.reports.disclosure import disclosing
+from bot.sync.client import TrackerClient
 from bot.sync.mirroring import purge_if_hidden
 from models.domain.reports import ReportId
 
@@ -36,9 +36,9 @@ class Unchecked(Exception):
 class Publicity:
     """One thread asks the tracker, so visitors who wait for a check share the next one."""
 
-    def __init__(self, link: Callable[[], Link] | None, clock: Callable[[], float]) -> None:
+    def __init__(self, client: Callable[[], TrackerClient] | None, clock: Callable[[], float]) -> None:
         """Without a link, every report counts as public."""
-        self._link = link
+        self._client = client
         self._clock = clock
         self._sightings: dict[ReportId, tuple[float, bool]] = {}
         self._wanted: set[ReportId] = set()
@@ -86,14 +86,14 @@ class Publicity:
         return {id for id in ids if id in sightings and not sightings[id][1]}
 
     def _request(self, ids: Iterable[ReportId], trusted: float) -> Future[None] | None:
-        if self._link is None or not (stale := {id for id in ids if not self._knows(id, trusted)}):
+        if self._client is None or not (stale := {id for id in ids if not self._knows(id, trusted)}):
             return None
         with self._lock:
             self._wanted |= stale
-            self._next_check = self._next_check or self._asker.submit(self._check, self._link)
+            self._next_check = self._next_check or self._asker.submit(self._check, self._client)
             return self._next_check
 
-    def _check(self, connect: Callable[[], Link]) -> None:
+    def _check(self, connect: Callable[[], TrackerClient]) -> None:
         self._await_turn()
         with self._lock:
             wanted, self._wanted, self._next_check = [id for id in self._wanted if not self._knows(id, 5)], set(), None
@@ -112,10 +112,10 @@ class Publicity:
         self._booked_until = max(self._booked_until, time.monotonic()) + SPACING
         time.sleep(max(self._booked_until - BURST * SPACING - time.monotonic(), 0))
 
-    def _ask(self, link: Link, ids: list[ReportId]) -> None:
+    def _ask(self, client: TrackerClient, ids: list[ReportId]) -> None:
         now, self._asking_since = self._clock(), time.monotonic()
-        public = link.read(partial(link.tracker.visible, ids), PAGE_PATIENCE)
+        public = client.read(partial(client.tracker.visible, ids), PAGE_PATIENCE)
         recent = {id: each for id, each in self._sightings.items() if 0 <= now - each[0] < FOR_PEOPLE}
         self._sightings = recent | {id: (now, id in public) for id in ids}
         if missing := set(ids) - public:
-            self._purger.submit(purge_if_hidden, link, missing)
+            self._purger.submit(purge_if_hidden, client, missing)

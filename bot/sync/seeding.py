@@ -10,7 +10,7 @@ from adapters.dumps.staging import SAME_FILING
 from adapters.tracker import Record, Source
 from bot.common.errors import UserError
 from bot.common.progress import progress
-from bot.sync.link import Link
+from bot.sync.client import TrackerClient
 from models.domain.events import Resolved
 from models.domain.reports import DAY, ReportId
 
@@ -18,12 +18,12 @@ OVERLAP = 7 * DAY
 """Polling starts this long before the dump's last event, since an export takes time and may name no zone."""
 
 
-def seed_mirror(link: Link, dump: Source, products: Collection[str], polls_merges: bool = False) -> int:
+def seed_mirror(client: TrackerClient, dump: Source, products: Collection[str], polls_merges: bool = False) -> int:
     """Returns how many reports were kept. Until it has finished, the first sync would still read everything.
 
     A merged change that polling will bring under another id is left to it.
     """
-    store, kept, latest = link.store, 0, -math.inf
+    store, kept, latest = client.store, 0, -math.inf
     if store.state.synced_at is not None:
         raise UserError(f"{store.name} is synced already, so it needs no seed.")
     wanted, checked = {product.casefold() for product in products}, False
@@ -31,18 +31,18 @@ def seed_mirror(link: Link, dump: Source, products: Collection[str], polls_merge
         for page in dump.scan(None):
             ours = [each for each in page.records if not wanted or each.report.product.casefold() in {"", *wanted}]
             ids = {each.report.id for each in ours} | {id for each in ours for id in _originals(each)}
-            public = link.read(partial(link.tracker.visible, ids))
+            public = client.read(partial(client.tracker.visible, ids))
             records = [_as_public(each, public) for each in ours if each.report.id in public]
             if records and not checked:
-                checked = _check_origin(link, records[0])
-            polled_from = min(latest, link.now()) - OVERLAP if polls_merges and page.merged else math.inf
+                checked = _check_origin(client, records[0])
+            polled_from = min(latest, client.now()) - OVERLAP if polls_merges and page.merged else math.inf
             merged = tuple(each for each in page.merged if kept and (each.at < polled_from or has_own_id(each)))
             store.take(replace(page, records=tuple(records), merged=merged, people=page.people if merged else ()))
             times = (event.at for each in records for event in each.changes)
             latest = max(latest, *times, *(each.report.created_at for each in records), -math.inf)
             update(kept := kept + len(records), page.progress)
     if kept:
-        store.update(cursor=link.tracker.cursor_at(min(latest, link.now()) - OVERLAP))
+        store.update(cursor=client.tracker.cursor_at(min(latest, client.now()) - OVERLAP))
     return kept
 
 
@@ -63,10 +63,10 @@ def _as_public(record: Record, public: Collection[ReportId]) -> Record:
     return replace(record, changes=tuple(unlinked))
 
 
-def _check_origin(link: Link, record: Record) -> bool:
+def _check_origin(client: TrackerClient, record: Record) -> bool:
     """Numbers alone would let another tracker's dump pass for this one's."""
     id = record.report.id
-    live = link.read(partial(link.tracker.fetch, [id])).get(id)
+    live = client.read(partial(client.tracker.fetch, [id])).get(id)
     if live and abs(live.report.created_at - record.report.created_at) > SAME_FILING:
-        raise UserError(f"Report {id} of {link.store.name} was filed on another day. Is this another tracker's dump?")
+        raise UserError(f"Report {id} of {client.store.name} was filed on another day. Is this another tracker's dump?")
     return live is not None

@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from bot.store.actions import COMMENT
-from bot.sync.link import Link
+from bot.store.actions.log import COMMENT
+from bot.sync.client import TrackerClient
 from bot.sync.mirroring import purge_if_hidden, refresh, refresh_people, scan_changes
 from models.domain.reports import DAY, ReportId
 
@@ -24,17 +24,17 @@ FEEDBACK = 14 * DAY
 """Reactions to a comment are collected for this long."""
 
 
-def sweep(link: Link) -> None:
+def sweep(client: TrackerClient) -> None:
     """Begin a sweep or go on with one. Its place is stored after each batch, so no stop or failure loses work."""
-    store = link.store
+    store = client.store
     if store.state.sweep_cursor is None:
-        started = link.now()
-        scan_changes(link, LOOKBACK)
+        started = client.now()
+        scan_changes(client, LOOKBACK)
         store.update(sweep_cursor=json.dumps([started, -math.inf, ""]))
     started, filed_at, id = json.loads(store.state.sweep_cursor or "")
     for _ in range(BATCHES_A_STEP):
         if batch := store.mirror.filed_after(filed_at, id, BATCH):
-            purge_hidden_among(link, [each for _, each in batch])
+            purge_hidden_among(client, [each for _, each in batch])
             filed_at, id = batch[-1]
             store.update(sweep_cursor=json.dumps([started, filed_at, id]))
         if len(batch) < BATCH:
@@ -44,23 +44,23 @@ def sweep(link: Link) -> None:
     store.update(swept_at=started, sweep_cursor=None)
     log.info("%s: the daily sweep has checked that its reports are still public", store.name)
     for id in [each.report for each in store.problems.failures() if each.stage == "fetched"][:RETRIED]:
-        link.read(partial(refresh, link, {id}))
-    refresh_people(link)
-    _collect_thumbs(link)
+        client.read(partial(refresh, client, {id}))
+    refresh_people(client)
+    _collect_thumbs(client)
 
 
-def purge_hidden_among(link: Link, ids: Sequence[ReportId]) -> None:
+def purge_hidden_among(client: TrackerClient, ids: Sequence[ReportId]) -> None:
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]
-        public = link.read(partial(link.tracker.visible, batch))
-        if purged := purge_if_hidden(link, (id for id in batch if id not in public)):
-            log.info("%s: purged %d reports that are now hidden", link.store.name, len(purged))
+        public = client.read(partial(client.tracker.visible, batch))
+        if purged := purge_if_hidden(client, (id for id in batch if id not in public)):
+            log.info("%s: purged %d reports that are now hidden", client.store.name, len(purged))
 
 
-def _collect_thumbs(link: Link) -> None:
+def _collect_thumbs(client: TrackerClient) -> None:
     """Reactions may not count as a change to the issue, so they are asked for."""
-    outbox = link.store.actions
-    for action in outbox.posted_since(COMMENT, link.now() - FEEDBACK):
-        thumbs = link.read(partial(link.tracker.thumbs, action.receipt)) if action.receipt else None
+    outbox = client.store.actions
+    for action in outbox.posted_since(COMMENT, client.now() - FEEDBACK):
+        thumbs = client.read(partial(client.tracker.thumbs, action.receipt)) if action.receipt else None
         if thumbs and (thumbs.up, thumbs.down) != (action.thumbs_up, action.thumbs_down):
             outbox.change(action, thumbs_up=thumbs.up, thumbs_down=thumbs.down)

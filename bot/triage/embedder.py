@@ -59,16 +59,16 @@ class Embedder:
     def work_off(self, corpus: Corpus, lock: AbstractContextManager[Any]) -> Iterator[None]:
         """Embed the reports that have no vector, the newest first, a step for each."""
         with lock:
-            lacking = np.flatnonzero(corpus.vectors.lacking(slice(None)) & corpus.ledger.visible.values)
+            lacking = np.flatnonzero(corpus.vectors.lacking(slice(None)) & corpus.table.visible.values)
         for position in lacking[::-1] if self.encoder else ():
-            id = corpus.ledger.ids[position]
+            id = corpus.table.ids[position]
             with self.store.problems.isolating(id, "read"):
                 if record := self.store.mirror.record(id):
                     with lock:
                         gist = read(record.report, corpus.forms).gist
                     vector = self(record.report, gist, joining=True)()
                     with lock:
-                        if corpus.ledger.visible.values[position] and corpus.vectors.lacking(position):
+                        if corpus.table.visible.values[position] and corpus.vectors.lacking(position):
                             corpus.vectors.put(position, vector)
             yield
 

@@ -67,7 +67,7 @@ class Loop(Stateful):
         """What the models make of a report now. Nothing is logged or remembered."""
         with self.lock:
             self.roster.refresh_declared()
-            report = replace(report, markup=self.store.log.complete(report).markup)
+            report = replace(report, markup=self.store.events.complete(report).markup)
             return self.engine.consult(self.roster.translate_report(report))
 
     def _read(self, stored: Event) -> tuple[Event, Query | None]:

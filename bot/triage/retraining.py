@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from bot.common.errors import Stopped
-from bot.store.figures import Retrain
+from bot.store.rankings.suggestions import Retrain
 from bot.store.tracker_store import TrackerStore
 from models.domain.events import Event, Extended, Hidden, Revised
 from models.domain.reports import HOUR, UNDATED
@@ -31,7 +31,7 @@ class Retrainer(Stateful):
 
     def __init__(self, store: TrackerStore, engine: Engine, window: Window, fit: Fit) -> None:
         self.store = store
-        self.ledger = engine.ledger
+        self.table = engine.table
         self.window = window
         self.fit = fit
         self.done: list[Retrain] = []
@@ -44,9 +44,9 @@ class Retrainer(Stateful):
         """Before the first event of each period, fit every model that is due."""
         dated = event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended)
         period = max(event.at // (self.window.check_hours * HOUR), self._period) if dated else self._period
-        eager = self.ledger.resolutions > EAGERNESS * self._resolutions
+        eager = self.table.resolutions > EAGERNESS * self._resolutions
         due = [(lane, each) for lane, each in self._learning if period > self._period or (eager and not each.version)]
-        self._period, self._resolutions = period, self.ledger.resolutions if eager else self._resolutions
+        self._period, self._resolutions = period, self.table.resolutions if eager else self._resolutions
         for lane, training in due:
             self._retrain(lane, training, lock)
 

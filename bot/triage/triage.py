@@ -53,7 +53,7 @@ class Triage:
 
     @property
     def is_behind(self) -> bool:
-        return self.loop is None or self.loop.position != len(self.store.log)
+        return self.loop is None or self.loop.position != len(self.store.events)
 
     def catch_up(
         self, beat: Callable[[], None] = lambda: None, listener: Callable[[Suggestion], object] | None = None
@@ -134,7 +134,7 @@ class Triage:
 
             while loop.position < end:
                 began, through = time.perf_counter(), min(loop.position + CHUNK, end)
-                mark, events = self.store.changes.mark(), self.store.log.read(loop.position, through)
+                mark, events = self.store.changes.mark(), self.store.events.read(loop.position, through)
                 suggestions, second_looks, changed = loop.run(events, through, step)
                 erased |= any(isinstance(event, Hidden | Revised) for event in events)
                 touched |= changed.union(each.suggestion.id for each in second_looks) if through > judged else set()
@@ -145,7 +145,7 @@ class Triage:
                 self._unsaved += time.perf_counter() - began
                 if (
                     self.checkpoint
-                    and self._unsaved > REDONE_AFTER_A_KILL + len(loop.engine.ledger) / 1000
+                    and self._unsaved > REDONE_AFTER_A_KILL + len(loop.engine.table) / 1000
                     and not listener
                 ):
                     self._judge(loop, touched, judged)
@@ -163,7 +163,7 @@ class Triage:
                 for suggestion in self.store.without_purged([each for each in suggestions if each.rankings]):
                     if suggestion.id in failed:
                         self.store.problems.absolve(suggestion.id, ("read", "ranked"))
-                    if self.store.journal.log(suggestion):
+                    if self.store.suggestions.log(suggestion):
                         self.store.inbox.join_storm(suggestion)
                 later = self.store.without_purged([each.suggestion for each in second_looks])
                 for look, suggestion in zip(second_looks, later, strict=True):
@@ -171,18 +171,18 @@ class Triage:
                 for id in self.store.changes.erased_since(mark):
                     self.store.unquote(id)
                 for retrain in retrains:
-                    self.store.journal.log_retrain(retrain)
+                    self.store.suggestions.log_retrain(retrain)
 
     def _judge(self, loop: Loop, touched: set[ReportId], judged: int) -> None:
         """A loop that is still redoing the past knows less than the outcomes do, and leaves them alone."""
         if not self.writes or loop.position < judged:
             return
-        journal, engine = self.store.journal, loop.engine
-        pending = iter((touched if len(touched) < CHUNK else touched & journal.ids()) | journal.unjudged())
+        suggestions, engine = self.store.suggestions, loop.engine
+        pending = iter((touched if len(touched) < CHUNK else touched & suggestions.ids()) | suggestions.unjudged())
         while batch := list(islice(pending, CHUNK)):
             with self.store.database.transaction():
                 for id in batch:
-                    journal.judge(id, engine.judges)
+                    suggestions.judge(id, engine.judges)
                 self.store.second_looks.judge(batch, engine.judges)
         touched.clear()
         standing = {

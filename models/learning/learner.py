@@ -18,7 +18,7 @@ from models.learning.network import SEED, Cases, Prior
 from models.learning.ranker import Learner, Weights
 from models.metrics.judge import Judge
 from models.state.arrays import NONE, Array
-from models.state.ledger import State
+from models.state.report_table import State
 from models.text.corpus import Corpus
 
 ONE_IN = 4
@@ -51,7 +51,7 @@ class ShortlistLearner(Learner):
 
     def answers(self, id: ReportId) -> Collection[Key]:
         """Those to learn from."""
-        known = self.judge(self.ledger).truth(id)
+        known = self.judge(self.table).truth(id)
         return known.keys if known else ()
 
     def keep(self, id: ReportId, example: Example) -> None:
@@ -68,7 +68,7 @@ class ShortlistLearner(Learner):
         self.weights = weights
 
     def rerank(self, positions: Array) -> list[list[Key]]:
-        examples = (self.examples[self.ledger.ids[position]] for position in positions)
+        examples = (self.examples[self.table.ids[position]] for position in positions)
         return [[each.keys[row] for row in np.argsort(-self.odds(each.features), kind="stable")] for each in examples]
 
     def odds(self, features: Array) -> Array:
@@ -76,14 +76,14 @@ class ShortlistLearner(Learner):
 
     def exemplified(self) -> Array:
         """Positions of the visible reports that it has an example of."""
-        if self._exemplified[0] != (version := (self.examples.count, len(self.ledger.positions), len(self.ledger))):
-            positions = np.fromiter(map(self.ledger.positions.get, self.examples, repeat(NONE)), int)
+        if self._exemplified[0] != (version := (self.examples.count, len(self.table.positions), len(self.table))):
+            positions = np.fromiter(map(self.table.positions.get, self.examples, repeat(NONE)), int)
             self._exemplified = version, positions[positions != NONE]
         return self._exemplified[1]
 
     def label(self, positions: Array, emphasis: Array, thinning: float = 1.0) -> Cases:
         """The kept examples of these reports, with the answers as they are known now."""
-        ids = [self.ledger.ids[position] for position in positions]
+        ids = [self.table.ids[position] for position in positions]
         shape = len(ids), max(len(self.examples[id].keys) for id in ids)
         features = np.zeros((*shape, len(self.features.names)), np.float16)
         present, right = np.zeros(shape, bool), np.zeros(shape, bool)
@@ -97,11 +97,11 @@ class ShortlistLearner(Learner):
 
     def label_with_others(self, positions: Array, answered: Array, patience: float, ratio: float) -> Cases:
         """With a sample of the same period's reports that have no answer, being closed or older than `patience`."""
-        ledger, kept = self.ledger, self.exemplified()
-        created = ledger.created_at.values
-        settled = (ledger.state.values[kept] != State.OPEN.value) | (created[kept] <= ledger.now - patience)
+        table, kept = self.table, self.exemplified()
+        created = table.created_at.values
+        settled = (table.state.values[kept] != State.OPEN.value) | (created[kept] <= table.now - patience)
         others = kept[settled & ~answered[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
-        counts = np.array([self.examples.stands_for(ledger.ids[position]) for position in others])
+        counts = np.array([self.examples.stands_for(table.ids[position]) for position in others])
         size = min(int(ratio * len(positions)), len(others))
         if not size:
             return self.label(positions, np.ones(len(positions)))

@@ -35,7 +35,7 @@ class Ranker(Stateful, ABC):
     def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
         self.parameters = parameters
         self.corpus = corpus
-        self.ledger = corpus.ledger
+        self.table = corpus.table
 
     @property
     def is_idle(self) -> bool:

@@ -13,7 +13,7 @@ from models.learning.ranker import Learner, TooLittle, Weights
 from models.metrics.judge import Judge
 from models.metrics.outcomes import reciprocal_rank
 from models.state.arrays import Array
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
 
 HELD_OUT = 0.04
@@ -22,10 +22,10 @@ CLEARLY_WORSE = 0.05
 """A fall in MRR of this much, and of two standard errors, is not put down to chance."""
 
 
-def select(window: Window, ledger: Ledger, positions: Array) -> tuple[Array, Array]:
+def select(window: Window, table: ReportTable, positions: Array) -> tuple[Array, Array]:
     """Those of these resolved reports that are in the window, oldest first, and when they were resolved."""
-    times = np.fmax(ledger.closed_at.values[positions], ledger.created_at.values[positions])
-    recent = int((times >= ledger.now - window.window_days * DAY).sum())
+    times = np.fmax(table.closed_at.values[positions], table.created_at.values[positions])
+    recent = int((times >= table.now - window.window_days * DAY).sum())
     order = np.argsort(times, kind="stable")[-min(max(recent, window.least_reports), window.most_reports) :]
     return positions[order], times[order]
 
@@ -62,14 +62,14 @@ class Training(Stateful):
 
     def plan(self, window: Window) -> FitJob | None:
         """The next fit, if enough is new."""
-        ledger = self.learner.ledger
-        positions, times = select(window, ledger, self.learner.training_set())
+        table = self.learner.table
+        positions, times = select(window, table, self.learner.training_set())
         new = (times > self.as_of).sum()
         if len(positions) < self.learner.fewest or new < max(window.new_share * len(positions), 1):
             return None
         size = len(positions) - min(int(HELD_OUT * len(positions)), MOST_HELD_OUT)
         try:
-            return FitJob(self.learner.job(positions[:size]), size, positions[size:], ledger.now)
+            return FitJob(self.learner.job(positions[:size]), size, positions[size:], table.now)
         except TooLittle:
             return None
 
@@ -95,8 +95,8 @@ class Training(Stateful):
             self.learner.adopt(self.weights)
 
     def _try(self, positions: Array) -> Array:
-        ledger = self.learner.ledger
-        truths = {position: self.judge.truth(ledger.ids[position]) for position in positions}
+        table = self.learner.table
+        truths = {position: self.judge.truth(table.ids[position]) for position in positions}
         answers = {position: known.keys for position, known in truths.items() if known and known.keys}
         orders = self.learner.rerank(np.array(list(answers), int))
         return np.array([reciprocal_rank(order, right) for order, right in zip(orders, answers.values(), strict=True)])

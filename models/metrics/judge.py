@@ -7,7 +7,7 @@ from typing import ClassVar
 from models.domain.rankings import Key, Ranking
 from models.domain.reports import ReportId
 from models.metrics.outcomes import Outcome, Truth, reciprocal_rank
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 
 
 class Judge(ABC):
@@ -20,8 +20,8 @@ class Judge(ABC):
     by_line: ClassVar[bool] = True
     """Whether precision counts each line of a comment, or the comment as a whole."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
+    def __init__(self, table: ReportTable) -> None:
+        self.table = table
 
     @abstractmethod
     def truth(self, id: ReportId) -> Truth | None:

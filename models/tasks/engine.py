@@ -11,11 +11,11 @@ from models.domain.settings import Parameters
 from models.learning.ranker import Learner, Ranker
 from models.learning.training import Training
 from models.metrics.judge import Judge
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
 from models.tasks.policy import Policy
 from models.tasks.registry import TASKS
-from models.tasks.task import TaskSettings
+from models.tasks.settings import TaskSettings
 from models.text.corpus import Corpus, Embed, LookUp, Query, no_embedding
 
 FULL_GIST = 500
@@ -48,7 +48,7 @@ class Lane(Stateful):
 class Engine(Stateful):
     """Its state follows from the events and their order alone."""
 
-    kept = ("ledger", "corpus", "lanes")
+    kept = ("table", "corpus", "lanes")
 
     def __init__(
         self,
@@ -58,9 +58,9 @@ class Engine(Stateful):
         embed: Embed = no_embedding,
         look_up: LookUp = lambda id, at: None,
     ) -> None:
-        self.ledger = Ledger()
-        self.corpus = Corpus(self.ledger, embed, look_up)
-        self.judges = {name: TASKS[name].build_judge(self.ledger) for name in settings}
+        self.table = ReportTable()
+        self.corpus = Corpus(self.table, embed, look_up)
+        self.judges = {name: TASKS[name].build_judge(self.table) for name in settings}
         self.policies: dict[str, Policy] = {}
         self.lanes: dict[str, Lane] = {}
         for task, judge in self.judges.items():
@@ -106,7 +106,7 @@ class Engine(Stateful):
 
     def look_again(self, event: Extended, query: Query) -> SecondLook | None:
         """Before the event is observed. None unless the report is still new, and now says more."""
-        if not (event.is_own and self.ledger.is_new(event.id) and (event.rewritten or query.brings_news())):
+        if not (event.is_own and self.table.is_new(event.id) and (event.rewritten or query.brings_news())):
             return None
         had_spoken = any(policy.has_spoken(event.id) for policy in self.policies.values())
         rankings = tuple(lane.rank(query, again=True) for lane in self._working() if lane.policy)
@@ -116,23 +116,23 @@ class Engine(Stateful):
 
     def consult(self, report: Report) -> Suggestion:
         """What the primary models make of a report now. Nothing changes."""
-        query = Query(self.corpus, report, keeps_vector=report.id in self.ledger.positions)
+        query = Query(self.corpus, report, keeps_vector=report.id in self.table.positions)
         return Suggestion(report.id, tuple(lane.rank(query) for lane in self._working() if lane.policy))
 
     def observe(self, event: Event, query: Query | None) -> set[ReportId]:
         """`query` is what `read` gave. Returns the reports whose outcome may have changed."""
-        hidden = self.ledger.positions.get(event.id) if isinstance(event, Hidden) else None
-        touched = self.ledger.observe(event)
+        hidden = self.table.positions.get(event.id) if isinstance(event, Hidden) else None
+        touched = self.table.observe(event)
         if isinstance(event, Merged) and event.by:
-            self.corpus.merges.add(event, self.ledger.people.find(event.by))
+            self.corpus.merges.add(event, self.table.people.find(event.by))
         elif hidden is not None:
             self._index(hidden, None)
             for lane in self.lanes.values():
                 lane.ranker.forget(event.id)
             for policy in self.policies.values():
                 policy.forget(event.id, hidden)
-        elif (query or isinstance(event, Filed)) and event.id in self.ledger.positions:
-            self._index(self.ledger.positions[event.id], query)
+        elif (query or isinstance(event, Filed)) and event.id in self.table.positions:
+            self._index(self.table.positions[event.id], query)
         for policy in self.policies.values():
             policy.revise(touched)
         return touched

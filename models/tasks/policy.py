@@ -20,7 +20,7 @@ from models.metrics.judge import Judge
 from models.state.arrays import Array
 from models.state.snapshots import Stateful
 from models.tasks.record import Guess, Record
-from models.tasks.task import TaskSettings
+from models.tasks.settings import TaskSettings
 from models.text.corpus import Query
 
 REVIEW_EVERY = 25
@@ -79,7 +79,7 @@ class Policy(Stateful):
     """However well the others do, a comment's own chance must be this share of the target."""
 
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
-        self.ledger = judge.ledger
+        self.table = judge.table
         self.settings = settings
         self.probabilities = ranker.states_probabilities
         self.barred = barred
@@ -164,8 +164,8 @@ class Policy(Stateful):
         self.second_record.forget(id)
 
     def review_if_due(self) -> None:
-        if self._unreviewed >= REVIEW_EVERY or self.ledger.now - self._reviewed_at >= DAY:
-            self._unreviewed, self._reviewed_at = 0, self.ledger.now
+        if self._unreviewed >= REVIEW_EVERY or self.table.now - self._reviewed_at >= DAY:
+            self._unreviewed, self._reviewed_at = 0, self.table.now
             self.fits, self.standing = self._fit()
             self._rivals, self._ladder = self._recent(), None
 
@@ -193,7 +193,7 @@ class Policy(Stateful):
         return self._ripe(rows.compress(rows["known"]))
 
     def _ripe(self, rows: Array) -> Array:
-        return np.compress(self.ledger.created_at.values[rows["position"]] <= self.ledger.now - self.ripe, rows)
+        return np.compress(self.table.created_at.values[rows["position"]] <= self.table.now - self.ripe, rows)
 
     def _fit(self) -> tuple[Fits, Standing]:
         rows = self.record.visible()

@@ -50,7 +50,7 @@ class Guess:
 class Record(Stateful):
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.ledger = judge.ledger
+        self.table = judge.table
         self._rows = Column(ROW)
         self._guesses: OrderedDict[ReportId, tuple[int, Guess]] = OrderedDict()
 
@@ -61,7 +61,7 @@ class Record(Stateful):
     def visible(self) -> Array:
         rows = self.latest()
         rows = rows.compress(rows["position"] != NONE)
-        return rows.compress(self.ledger.visible.values[rows["position"]])
+        return rows.compress(self.table.visible.values[rows["position"]])
 
     def has_spoken(self, id: ReportId) -> bool:
         return id in self._guesses and self._guesses[id][1].spoke
@@ -81,9 +81,9 @@ class Record(Stateful):
         if id in self._guesses:
             (number, guess), known = self._guesses[id], self.judge.truth(id)
             row, right = self._rows.values[number], known.keys if known else ()
-            row["position"], row["known"] = self.ledger.positions[id], known is not None
+            row["position"], row["known"] = self.table.positions[id], known is not None
             if not row["right"]:
-                row["right_after"] = self.ledger.now - self.ledger.created_at.values[row["position"]]
+                row["right_after"] = self.table.now - self.table.created_at.values[row["position"]]
             row["first_right"], row["right"] = guess.top in right, self.judge.share_right(id, guess.picks)
 
     def forget(self, id: ReportId) -> None:

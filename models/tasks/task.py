@@ -6,29 +6,19 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
-
 from models.domain.rankings import Key
-from models.domain.settings import Names, Parameters, Settings
+from models.domain.settings import Parameters
+from models.tasks.settings import TaskSettings
 
 if TYPE_CHECKING:
     from models.learning.ranker import Ranker
     from models.metrics.judge import Judge
-    from models.state.ledger import Ledger
+    from models.state.report_table import ReportTable
     from models.tasks.policy import Policy
     from models.text.corpus import Corpus
 
 Subject = Literal["person", "report", "name"]
 """What a task's candidates are: people by key, reports by id, or plain names."""
-
-
-class TaskSettings(Settings):
-    """The configuration's table for a task. Each task gives the defaults, and may add keys."""
-
-    model: str
-    shadow: Names = ()
-    speak: bool = True
-    precision: float = Field(ge=0, le=1)
 
 
 @dataclass(frozen=True)
@@ -74,8 +64,8 @@ class Task:
         ranker: Ranker = resolve_name(self.rankers[name])(corpus, parameters)
         return ranker
 
-    def build_judge(self, ledger: "Ledger") -> "Judge":
-        judge: Judge = resolve_name(self.judge)(ledger)
+    def build_judge(self, table: "ReportTable") -> "Judge":
+        judge: Judge = resolve_name(self.judge)(table)
         return judge
 
     @property

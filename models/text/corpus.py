@@ -9,7 +9,7 @@ import numpy as np
 from models.domain.references import references
 from models.domain.reports import DAY, Report, ReportId
 from models.state.arrays import NONE, Array, Column, best
-from models.state.ledger import Ledger, State
+from models.state.report_table import ReportTable, State
 from models.state.snapshots import Stateful
 from models.text.clues import error_key
 from models.text.forms import Forms
@@ -47,9 +47,9 @@ def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
 class Corpus(Stateful):
     kept = ("forms", "indexes", "vectors", "substantial", "areas", "merges", "traces")
 
-    def __init__(self, ledger: Ledger, embed: Embed = no_embedding, look_up: LookUp = lambda id, at: None) -> None:
+    def __init__(self, table: ReportTable, embed: Embed = no_embedding, look_up: LookUp = lambda id, at: None) -> None:
         self.look_up = look_up
-        self.ledger = ledger
+        self.table = table
         self.embed = embed
         self.forms = Forms()
         self.indexes = {field: TermIndex() for field in FIELDS}
@@ -77,7 +77,7 @@ class Corpus(Stateful):
         self.areas.put(position, reading.area_key)
 
     def stored_vector(self, id: ReportId) -> Array | None:
-        position = self.ledger.positions.get(id)
+        position = self.table.positions.get(id)
         return None if position is None else self.vectors.get(position)
 
 
@@ -95,26 +95,24 @@ class Query:
     @cached_property
     def filing(self) -> tuple[int, float]:
         """Its position and time of filing. An old report is ranked as of today by giving it today's time."""
-        ledger = self.corpus.ledger
-        position = ledger.positions.get(self.report.id)
+        table = self.corpus.table
+        position = table.positions.get(self.report.id)
         return (
-            (len(ledger), self.report.created_at)
-            if position is None
-            else (position, ledger.created_at.values[position])
+            (len(table), self.report.created_at) if position is None else (position, table.created_at.values[position])
         )
 
     @cached_property
     def before(self) -> Array:
-        """See `Ledger.earlier`."""
-        return self.corpus.ledger.earlier(self.report)
+        """See `ReportTable.earlier`."""
+        return self.corpus.table.earlier(self.report)
 
     @cached_property
     def earlier(self) -> Array:
         """A mask of the reports that it may be matched with."""
-        ledger = self.corpus.ledger
+        table = self.corpus.table
         mask: Array = self.before & self.corpus.substantial.values
         if self.filing[1] < self.report.created_at:
-            mask[ledger.group_positions(self.report.id)] = False
+            mask[table.group_positions(self.report.id)] = False
         return mask if self.reading.substance >= LEAST_SUBSTANCE else np.zeros_like(mask)
 
     def cosines(self, field: str) -> Array:
@@ -140,8 +138,8 @@ class Query:
 
     @cached_property
     def in_component(self) -> Array:
-        ledger, report = self.corpus.ledger, self.report
-        mask: Array = ledger.component.values == ledger.components.find((report.product, report.component))
+        table, report = self.corpus.table, self.report
+        mask: Array = table.component.values == table.components.find((report.product, report.component))
         return mask
 
     @cached_property
@@ -153,9 +151,9 @@ class Query:
     @cached_property
     def by_reporter(self) -> Array:
         """Positions of the earlier reports from the same person."""
-        ledger = self.corpus.ledger
-        code = ledger.people.find(self.report.reporter)
-        return np.flatnonzero((ledger.reporter.values == code) & self.before) if code != NONE else np.zeros(0, int)
+        table = self.corpus.table
+        code = table.people.find(self.report.reporter)
+        return np.flatnonzero((table.reporter.values == code) & self.before) if code != NONE else np.zeros(0, int)
 
     @cached_property
     def references(self) -> set[ReportId]:
@@ -166,7 +164,7 @@ class Query:
     @cached_property
     def cited(self) -> Array:
         """Positions of the earlier reports among them."""
-        positions = self.corpus.ledger.positions
+        positions = self.corpus.table.positions
         found = np.array(sorted(positions[id] for id in self.references if id in positions), int)
         return np.compress(self.earlier[found], found)
 
@@ -181,9 +179,9 @@ class Query:
     @cached_property
     def likely_place(self) -> Array:
         """By component: the share of the nearest reports that are in it now, wherever they were filed."""
-        ledger, (found, cosines) = self.corpus.ledger, self.similar
+        table, (found, cosines) = self.corpus.table, self.similar
         weights = cosines**2 * (1 + self.in_component[found])
-        return np.bincount(ledger.placed.values[found], weights / (weights.sum() or 1), len(ledger.components))
+        return np.bincount(table.placed.values[found], weights / (weights.sum() or 1), len(table.components))
 
     @cached_property
     def terms(self) -> set[int]:
@@ -201,7 +199,7 @@ class Query:
         if self.reading.substance < REAL_CONTENT:
             return None
         found, cosines = self.similar
-        close = found[(cosines >= VERBATIM / 2) & (self.corpus.ledger.state.values[found] == State.OPEN.value)]
+        close = found[(cosines >= VERBATIM / 2) & (self.corpus.table.state.values[found] == State.OPEN.value)]
         return next((position for position in sorted(close.tolist()) if self._is_copy_of(position)), None)
 
     @cached_property
@@ -222,7 +220,7 @@ class Query:
     @cached_property
     def first_of_kind(self) -> int | None:
         """The position of the first open report of which this one is a copy, or has the stack trace."""
-        is_open = self.corpus.ledger.state.values[self.same_trace] == State.OPEN.value
+        is_open = self.corpus.table.state.values[self.same_trace] == State.OPEN.value
         return min(
             [*self.same_trace[is_open].tolist(), *([] if self.original is None else [self.original])], default=None
         )
@@ -232,9 +230,9 @@ class Query:
         """Why the report is to get no comment, and teach nothing. An account's first copy of a report is no flood."""
         if self.reading.is_spam:
             return "spam"
-        ledger, theirs = self.corpus.ledger, self.by_reporter[-20:]
+        table, theirs = self.corpus.table, self.by_reporter[-20:]
         alike = [each for each in theirs.tolist() if self._is_near_copy_of(each)]
-        lately = [each for each in alike if ledger.created_at.values[each] > self.report.created_at - DAY]
+        lately = [each for each in alike if table.created_at.values[each] > self.report.created_at - DAY]
         copies = [each for each in alike if self._is_copy_of(each)]
         is_later_copy = len(copies) > 1 or (bool(copies) and self.original not in (None, copies[0]))
         return "flood" if len(lately) > 1 or is_later_copy else None
@@ -242,12 +240,12 @@ class Query:
     def is_storm_with(self, earlier: Report) -> bool:
         """Whether another person met the same stack trace."""
         return (
-            earlier.reporter != self.report.reporter and self.corpus.ledger.positions.get(earlier.id) in self.same_trace
+            earlier.reporter != self.report.reporter and self.corpus.table.positions.get(earlier.id) in self.same_trace
         )
 
     def brings_news(self) -> bool:
         """Whether it says more than the report did when it was last indexed."""
-        position = self.corpus.ledger.positions[self.report.id]
+        position = self.corpus.table.positions[self.report.id]
         old, clues = self.corpus.indexes["text"].bag(position).terms, self.reading.clues
         exact = {term(each) for each in (*map(str.casefold, clues.frames), *map(error_key, clues.errors))}
         is_longer = len(self.terms.difference(old.tolist())) >= max(NEWS, NEWS_SHARE * len(old))
@@ -268,4 +266,4 @@ class Query:
 
 def blank_query() -> Query:
     """An empty report on an empty tracker."""
-    return Query(Corpus(Ledger()), Report(0, 0, ""))
+    return Query(Corpus(ReportTable()), Report(0, 0, ""))

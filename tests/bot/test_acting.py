@@ -54,7 +54,7 @@ def test_each_kind_is_sent_once_logged_by_name_and_learned_as_a_persons(bot, dou
 
 
 def test_its_outcome_is_kept_apart_from_what_people_did_unprompted(bot, double, id):
-    first = bot.store.journal.suggestion(id).primary("assignees").candidates[0].key
+    first = bot.store.suggestions.suggestion(id).primary("assignees").candidates[0].key
     before = bot.status()["assignees"]["online"]["cases"]
     bot.invoke("act", id, "--assign", bot.store.mirror.login_of(first))
     assert bot.once() and bot.once()

@@ -50,7 +50,7 @@ def test_a_checkpoint_that_is_amiss_is_rebuilt(started, mishap):
         main.write_bytes(main.read_bytes().replace(b'"position"', b'"posit1on"'))
     copy = double.file(*CRASH, reporter="ruth")
     assert bot.once()
-    assert (len(observed), len(double.bot_comments(copy))) == (len(bot.store.log), 1)
+    assert (len(observed), len(double.bot_comments(copy))) == (len(bot.store.events), 1)
     observed.clear()
     assert (bot.once(), observed) == (True, [])
 

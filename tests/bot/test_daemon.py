@@ -18,7 +18,7 @@ def test_a_change_of_mode_releases_nothing(bot, double, mode, state):
     bot.configure(mode)
     _, copy = file_copy(double)
     assert bot.once()
-    assert bot.store.journal.suggestion(copy).speaks
+    assert bot.store.suggestions.suggestion(copy).speaks
     bot.configure("post")
     assert bot.once()
     assert (bot.state(copy), double.bot_comments(copy)) == (state, [])
@@ -38,7 +38,7 @@ def test_only_open_reports_from_the_last_two_days_are_new(double, tmp_path):
 def test_later_changes_revise_an_outcome(bot, double):
     id = double.file("Sorting hangs with merged cells", component="Grid")
     bot.once()
-    ranking = bot.store.journal.suggestion(id).primary("assignees")
+    ranking = bot.store.suggestions.suggestion(id).primary("assignees")
     first, reciprocal = ranking.shown[0].key, 1 / (ranking.candidates.index(ranking.shown[0]) + 1)
     login = bot.store.mirror.person(first).login.split("@")[0]
 
@@ -117,7 +117,7 @@ def test_the_site_answers_during_a_slow_fit_and_the_next_report_gets_the_new_mod
             finally:
                 release.set()
             assert ran.result()
-    before, after = (bot.store.journal.suggestion(id).primary("assignees").version for id in (fixed[-1], copy))
+    before, after = (bot.store.suggestions.suggestion(id).primary("assignees").version for id in (fixed[-1], copy))
     assert after == before + 1 > 1
 
 
@@ -136,5 +136,5 @@ def test_a_failed_retrain_keeps_the_old_model_and_says_so(tmp_path, monkeypatch)
         double.skew = DAY
         id = double.file("Sorting hangs again", component="Grid")
         assert bot.once()
-    assert bot.store.journal.suggestion(id).primary("assignees").version == version > 0
+    assert bot.store.suggestions.suggestion(id).primary("assignees").version == version > 0
     assert f"version {version} was kept" in bot.command("status").stdout

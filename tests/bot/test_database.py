@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from bot.store.database import Database
+from bot.store.files.database import Database
 from bot.triage.checkpoints import Checkpoint
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import ACTIONS, CRASH, Bot, eventually, synthetic_history, triagist
@@ -47,7 +47,7 @@ def record_statements(monkeypatch, note):
 
 
 def test_no_write_waits_for_a_long_reader_and_the_erasure_ends_after_it(bot, double, monkeypatch):
-    monkeypatch.setattr("bot.store.database.WAIT_SECONDS", 10**6)  # A write that waited would never end.
+    monkeypatch.setattr("bot.store.files.database.WAIT_SECONDS", 10**6)  # A write that waited would never end.
     secret = double.file("Zanzibar token forgery")
     jobs = bot.daemon().jobs[0]
     assert jobs.poll()
@@ -62,7 +62,7 @@ def test_no_write_waits_for_a_long_reader_and_the_erasure_ends_after_it(bot, dou
 
 
 def test_a_rewrite_gives_way_to_a_persons_write(bot, monkeypatch):
-    monkeypatch.setattr("bot.store.database.STEPS_BETWEEN_CHECKS", 10)
+    monkeypatch.setattr("bot.store.files.database.STEPS_BETWEEN_CHECKS", 10)
     database, begun = bot.store.database, threading.Event()
 
     def await_the_write(sql):

@@ -67,7 +67,7 @@ def test_a_seed_spares_the_first_sync_but_proves_nothing_public(double, tmp_path
     assert bot.store.mirror.record(20) == before
     logins = [
         bot.store.mirror.person(each.key).login
-        for each in bot.store.journal.suggestion(new).primary("assignees").candidates
+        for each in bot.store.suggestions.suggestion(new).primary("assignees").candidates
     ]
     assert len(set(logins)) == len(logins)
     assert "might take this" in double.bot_comments(new)[0]
@@ -101,7 +101,7 @@ def test_a_seed_leaves_to_polling_the_merged_changes_that_it_would_not_know_agai
     bot = Bot(tmp_path, double)
     bot.command("seed", write_history(tmp_path / "h.jsonl", rows), tmp_path / "m.jsonl")
     expected = ["Old", "Late", "Numbered"] if hasattr(double, "bugs") else ["Old", "Numbered"]
-    assert [each.title for each in bot.store.log.merges()] == expected
+    assert [each.title for each in bot.store.events.merges()] == expected
 
 
 def test_a_nested_flag_keeps_a_confidential_report_out(tmp_path):

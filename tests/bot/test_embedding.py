@@ -68,12 +68,12 @@ def test_old_reports_are_embedded_after_the_first_suggestions_and_never_again(mo
         running = bot.daemon().jobs[0]
         assert running.poll()
         assert len(embedded) == 5
-        assert bot.store.journal.suggestion(30).primary("duplicates").candidates
+        assert bot.store.suggestions.suggestion(30).primary("duplicates").candidates
 
         assert running.embed_backlog()
         id = double.file(PARAPHRASE[1])
         assert running.poll()
-        assert bot.store.journal.suggestion(id).primary("duplicates").candidates[0].key == 4
+        assert bot.store.suggestions.suggestion(id).primary("duplicates").candidates[0].key == 4
 
         assert bot.once()
         assert len(embedded) == 31

@@ -7,8 +7,8 @@ import pytest
 from adapters.dumps.dump import Dump
 from bot.app import App
 from bot.config.schema import Config, People
-from bot.reporting.evaluation.study import Study
-from bot.reporting.replay import fill_store
+from bot.evaluation.study import Study
+from bot.replay.running import fill_store
 from tests.harness import synthetic_history, toml, triagist, write_history
 from tests.libraries import NEEDS_GENSIM, without_gensim
 
@@ -69,10 +69,10 @@ def test_a_run_trains_only_on_what_was_known_before_its_first_test_report(tmp_pa
         store = bot.store
         fill_store(store, Dump([write_history(tmp_path / "h.jsonl", rows)]))
         study = Study(store, People())
-    ledger, (train, test) = study.ledger, study.split(run=9, least_reports=20)
-    assert ledger.closed_at.values[train].max() < ledger.created_at.values[test].min()
-    assert ledger.positions[slow["id"]] not in train
-    assert all((ledger.owners(train) == owner).sum() >= 20 for owner in ledger.owners(test))
+    table, (train, test) = study.table, study.split(run=9, least_reports=20)
+    assert table.closed_at.values[train].max() < table.created_at.values[test].min()
+    assert table.positions[slow["id"]] not in train
+    assert all((table.owners(train) == owner).sum() >= 20 for owner in table.owners(test))
 
 
 def test_a_history_with_nothing_to_evaluate_says_why(tmp_path):

@@ -20,7 +20,7 @@ def with_logins(store, change):
 
 
 def told(store, id):
-    return [replace(with_logins(store, change), at=0) for change in store.log.changes(id)]
+    return [replace(with_logins(store, change), at=0) for change in store.events.changes(id)]
 
 
 @pytest.fixture
@@ -59,11 +59,11 @@ def test_each_kind_of_event_is_logged_with_its_actor_and_once(double, quiet):
         Resolved(0, id, "other", by=triager),
         Reopened(0, id, triager),
     ]
-    length = len(store.log)
+    length = len(store.events)
     later(double)
     double.comment(id, "Still there", "cora")
     assert quiet.once()
-    assert [type(event) for event in store.log.read(length, len(store.log))] == [Commented]
+    assert [type(event) for event in store.events.read(length, len(store.events))] == [Commented]
 
 
 def test_a_merge_is_by_the_same_person_as_their_comments(tmp_path):
@@ -75,9 +75,9 @@ def test_a_merge_is_by_the_same_person_as_their_comments(tmp_path):
         assert bot.once()
         number = double.merge("Mend the crash", login="ann")
         assert bot.once() and bot.once()
-    old, new = (event for event in bot.store.log if isinstance(event, Merged))
+    old, new = (event for event in bot.store.events if isinstance(event, Merged))
     assert with_logins(bot.store, old) == Merged(1577836800, "2", "bob", "Old", "Why")
-    assert (new.id, new.by) == (str(number), bot.store.log.changes(id)[0].by)
+    assert (new.id, new.by) == (str(number), bot.store.events.changes(id)[0].by)
 
 
 def test_a_comments_text_is_in_no_file(double, quiet):
@@ -102,7 +102,7 @@ def withdrawn(request, double, quiet):
 
 
 def test_a_withdrawn_comment_leaves_the_log(withdrawn):
-    assert not [event for event in withdrawn.store.log if isinstance(event, Commented)]
+    assert not [event for event in withdrawn.store.events if isinstance(event, Commented)]
 
 
 def test_a_withdrawn_comments_author_and_links_leave_the_database(withdrawn):
@@ -123,9 +123,9 @@ def test_a_report_first_read_after_it_was_triaged_is_ranked_as_it_was_filed(doub
     double.label(id, "crash", present=False)
     double.label(id, "triaged")
     assert bots[1].once()
-    prompt, late = (bot.store.journal.suggestion(id) for bot in bots)
+    prompt, late = (bot.store.suggestions.suggestion(id) for bot in bots)
     assert late.rankings == prompt.rankings
     assert original in [each.candidates[0].key for each in late.rankings if each.candidates]
-    [filed] = (event.report for event in bots[1].store.log if isinstance(event, Filed) and event.id == id)
+    [filed] = (event.report for event in bots[1].store.events if isinstance(event, Filed) and event.id == id)
     assert (filed.title, filed.labels) == (CRASH[0], ("crash",))
     assert filed.component == ("Grid" if isinstance(double, BugzillaDouble) else "")

@@ -5,14 +5,14 @@ import json
 import pytest
 
 from bot.actions.comments.fallback import fall_back_if_wrong
-from bot.cli.options import wording
 from bot.config.schema import Config
-from bot.reporting.pages import page_environment
-from bot.reporting.quality.summary import quality_of
-from bot.reporting.status import status_of
-from bot.store.database import Database
+from bot.quality.status import status_of
+from bot.quality.summary import quality_of
+from bot.store.files.database import Database
 from bot.store.tracker_store import TrackerStore
 from bot.store.trackers import Trackers
+from bot.terminal.options import wording
+from bot.web.environment import page_environment
 from models.domain.reports import DAY
 
 NOW = 1_700_000_000
@@ -35,7 +35,7 @@ class Record:
     def stand(self, **changes):
         self.store.update(standing=json.dumps({task: each | changes for task, each in STANDINGS.items()}))
 
-    def add(self, count, age=100, right=0, lines=1, silence=None, fate="replay", tasks=STANDINGS, **columns):
+    def add(self, count, age=100, right=0, lines=1, silence=None, handling="replay", tasks=STANDINGS, **columns):
         """`right` is None while the outcome is open."""
         db, at = self.store.database.db, NOW - age * DAY
         outcome = {"filed_at": at, "spoke": not silence, "lines": lines, "right_lines": right or 0, "level": 0.6}
@@ -43,11 +43,11 @@ class Record:
         with self.store.database.transaction():
             for id in range(self.count, self.count + count):
                 key = {"tracker": self.store.key, "report": id}
-                db["suggestions"].insert(key | {"filed_at": at, "speaks": not silence, "fate": fate})
+                db["suggestions"].insert(key | {"filed_at": at, "speaks": not silence, "fate": handling})
                 for row in (key | {"task": task, "model": "m", "shadow": 0} for task in tasks):
                     db["outcomes"].insert(row | outcome)
                     db["rankings"].insert(row | {"version": 0, "silence": silence, "picks": "[]", "candidates": "[]"})
-                if fate == "queued":
+                if handling == "queued":
                     sent = {"queued_at": at, "sent_at": at + id}
                     db["actions"].insert(key | sent | {"kind": "comment", "state": "posted"})
         self.count += count
@@ -75,8 +75,8 @@ def test_the_figures_cover_the_settled_part_of_the_last_30_percent(record):
     record.add(4, right=1, lines=2)
     record.add(4)
     record.add(12, age=60, right=1, silence="unsure")
-    record.add(2, age=59, right=1, fate="dry-run")
-    record.add(8, age=0, right=None, fate="dry-run")
+    record.add(2, age=59, right=1, handling="dry-run")
+    record.add(8, age=0, right=None, handling="dry-run")
     status = record.status()
     names = ("reports", "spoken", "share", "lines", "precision", "helped", "provisional")
     assert [status["assignees"]["comments"][name] for name in names] == [20, 8, 0.4, 1.5, 1 / 3, 0.2, False]
@@ -124,22 +124,22 @@ def test_a_silent_bot_says_why_and_what_would_change_that(record, standing, said
 
 
 def test_the_fallback_counts_names_for_people_and_comments_for_duplicates(record):
-    record.add(100, age=1, right=1, lines=5, fate="queued", tasks=["duplicates"])
+    record.add(100, age=1, right=1, lines=5, handling="queued", tasks=["duplicates"])
     assert record.held() is None
-    record.add(100, age=1, right=1, lines=3, fate="queued", tasks=["assignees"])
+    record.add(100, age=1, right=1, lines=3, handling="queued", tasks=["assignees"])
     assert record.held() == "at most 100 of 300 lines in a row on assignees were right, against a target of 50%."
 
 
 def test_misses_that_are_known_early_do_not_trip_it_but_those_that_stay_do(record):
     for _ in range(30):
-        record.add(1, age=1, fate="queued")
-        record.add(1, age=1, right=None, fate="queued")
+        record.add(1, age=1, handling="queued")
+        record.add(1, age=1, right=None, handling="queued")
     assert record.held() is None
-    record.add(20, age=31, fate="queued")
+    record.add(20, age=31, handling="queued")
     assert "0 of 20" in record.held()
 
 
 @pytest.mark.parametrize("columns", [{"confidence": None, "level": 1}, {"level": None}], ids=["copies", "last release"])
 def test_comments_that_the_target_did_not_let_through_do_not_trip_it(record, columns):
-    record.add(100, age=1, fate="queued", **columns)
+    record.add(100, age=1, handling="queued", **columns)
     assert record.held() is None

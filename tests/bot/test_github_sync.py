@@ -55,5 +55,5 @@ def test_an_error_inside_a_timeline_purges_no_comment(double, tmp_path):
     double.timeline_errors[id, 0, None] = "INTERNAL"
     double.label(id, "slow")
     assert bot.once()
-    assert any(isinstance(change, Commented) for change in bot.store.log.changes(id))
+    assert any(isinstance(change, Commented) for change in bot.store.events.changes(id))
     assert list_failures(bot) == [id]

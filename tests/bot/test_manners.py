@@ -50,7 +50,7 @@ def test_pings_and_backlinks_only_if_asked_for(asked, pings, tmp_path):
 def test_people_who_are_not_to_be_named_are_not_and_no_comment_says_why(bot, double, how):
     first = double.file("Sorting hangs", component="Grid")
     assert bot.once()
-    login = bot.store.mirror.person(bot.store.journal.suggestion(first).primary("assignees").shown[0].key).login
+    login = bot.store.mirror.person(bot.store.suggestions.suggestion(first).primary("assignees").shown[0].key).login
     if how == "disabled":
         double.disable(login.split("@")[0])
     else:

@@ -52,7 +52,7 @@ def test_odd_text_goes_down_the_whole_path(double, tmp_path):
 @pytest.mark.parametrize(
     ("where", "stage"),
     [
-        ("bot.store.codec.dump_filing", "stored"),
+        ("bot.store.files.codec.dump_filing", "stored"),
         ("models.text.corpus.read", "read"),
         ("models.tasks.engine.Engine.triage", "ranked"),
         ("bot.actions.comments.rendering.Renderer.render", "drafted"),

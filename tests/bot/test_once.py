@@ -68,8 +68,8 @@ def run_until_step(bot, count):
 
     store = jobs.store
     for owner, name in [
-        *((store.journal, "log"), (store.journal, "set_fate"), (store.actions, "add")),
-        *((store.actions, "change"), (jobs.link.tracker, "post"), (store.actions, "mark_posted")),
+        *((store.suggestions, "log"), (store.suggestions, "set_handling"), (store.actions, "add")),
+        *((store.actions, "change"), (jobs.client.tracker, "post"), (store.actions, "mark_posted")),
     ]:
         setattr(owner, name, fragile(getattr(owner, name)))
     try:
@@ -197,7 +197,7 @@ def test_a_locked_issue_gets_no_comment(tmp_path):
 
 def test_people_are_left_out_once_someone_has_the_report_and_states_are_current(held, double):
     jobs, original, copy = held
-    assert jobs.store.journal.suggestion(copy).primary("assignees").shown
+    assert jobs.store.suggestions.suggestion(copy).primary("assignees").shown
     double.assign(copy, "dev1")
     double.fix(original, "dev2")
     assert jobs.execute()

@@ -29,7 +29,7 @@ def test_a_duplicate_hidden_since_it_was_ranked_is_not_named(held, double):
 
 def test_a_reason_loses_an_example_that_was_hidden(held, double):
     jobs, _, copy = held
-    example = jobs.store.journal.suggestion(copy).primary("assignees").shown[0].reasons[0].report
+    example = jobs.store.suggestions.suggestion(copy).primary("assignees").shown[0].reasons[0].report
     double.hide(example)
     assert jobs.execute()
     [comment] = double.bot_comments(copy)
@@ -57,7 +57,7 @@ def test_the_daily_sweep_purges_every_byte(bot, double):
     assert b"anzibar" not in bot.stored()
     again = double.file(*SECRET)
     assert bot.once()
-    assert secret not in [each.key for each in bot.store.journal.suggestion(again).primary("duplicates").candidates]
+    assert secret not in [each.key for each in bot.store.suggestions.suggestion(again).primary("duplicates").candidates]
 
 
 def test_forget_purges_at_once_even_under_a_running_daemon_and_for_good(bot, double):
@@ -72,7 +72,9 @@ def test_forget_purges_at_once_even_under_a_running_daemon_and_for_good(bot, dou
     similar = double.file("Zanzibar token forgery again")
     assert jobs.poll()
     assert bot.store.mirror.record(secret) is None
-    assert secret not in [each.key for each in bot.store.journal.suggestion(similar).primary("duplicates").candidates]
+    assert secret not in [
+        each.key for each in bot.store.suggestions.suggestion(similar).primary("duplicates").candidates
+    ]
 
     bot.command("forget", secret, "--undo")
     double.edit(secret, title="Harmless after all")
@@ -224,8 +226,8 @@ def test_a_sweep_comes_after_posting_and_goes_on_where_it_stopped(bot, double, m
         double.hide(id)
     bot.store.update(swept_at=0)
     asked, jobs = [], (daemon := bot.daemon()).jobs[0]
-    visible = jobs.link.tracker.visible
-    jobs.link.tracker.visible = lambda ids: asked.append((len(ids), bot.state(copy))) or visible(ids)
+    visible = jobs.client.tracker.visible
+    jobs.client.tracker.visible = lambda ids: asked.append((len(ids), bot.state(copy))) or visible(ids)
     stored = []
     for _ in range(4):
         assert daemon.run_once()

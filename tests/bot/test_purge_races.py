@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.store.rankings import cited_in
+from bot.store.rankings.table import cited_in
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import TRACE, Bot, synthetic_history
 
@@ -20,9 +20,9 @@ STAGES = {
     "logging": lambda jobs: (jobs.triage, "_log"),
     "judging": lambda jobs: (jobs.triage, "_judge"),
     "saving": lambda jobs: (jobs.triage, "_save"),
-    "rechecking": lambda jobs: (jobs.link.tracker, "fetch"),
-    "drafted": lambda jobs: (jobs.link.tracker, "find_comment"),
-    "sending": lambda jobs: (jobs.link.tracker, "post"),
+    "rechecking": lambda jobs: (jobs.client.tracker, "fetch"),
+    "drafted": lambda jobs: (jobs.client.tracker, "find_comment"),
+    "sending": lambda jobs: (jobs.client.tracker, "post"),
 }
 
 
@@ -77,7 +77,7 @@ def test_words_that_are_edited_out_during_the_ranking_are_not_quoted_afterwards(
         def edit_first(*arguments, **options):
             for id in ids:
                 double.edit(id, body="I could not sign in.")
-            jobs.store.save(jobs.link.tracker.fetch(ids).values())
+            jobs.store.save(jobs.client.tracker.fetch(ids).values())
             flush(*arguments, **options)
 
         jobs.triage.embedder.flush = edit_first

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.options import open_app
+from bot.backlog.queries import Backlog
 from bot.config.schema import Site
 from bot.site.app import create_app
-from bot.site.view import Section, View
-from bot.store.schema import MIGRATIONS
+from bot.store.files.migrations import MIGRATIONS
+from bot.terminal.options import open_app
+from bot.web.view import Section, View
 from models.domain.events import Commented
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import CRASH, Bot, triagist
@@ -35,7 +36,7 @@ def test_a_released_database_opens_whole(release, tmp_path):
     assert (status["reports"], status["duplicates"]["live"]["accepted"]) == (16, 1)
     assert [store.actions.comment_on(id).state for id in (14, 15, 16)] == ["posted", "rejected", "waiting"]
     assert store.mirror.record(14).changes[-1].duplicate_of == 13
-    assert all(store.journal.suggestion(id) for id in store.mirror.ids())
+    assert all(store.suggestions.suggestion(id) for id in store.mirror.ids())
     assert CRASH[0] in site.get("/").text
     assert "rejected by reviewer (Not needed)" in site.get("/report?id=15").text
 
@@ -48,7 +49,7 @@ def test_what_triagers_did_in_0_2_0_is_kept(tmp_path):
     assert [(each.login, each.name) for each in store.team.ownerships()] == [("dev3@example.org", "Charts")]
     assert list(store.inbox.aside(0)) == [15]
     assert store.second_looks.rankings.suggestion(13).primary("assignees").candidates
-    assert store.backlog.findings()
+    assert Backlog(store).findings()
 
 
 def differences(before, after):
@@ -96,7 +97,7 @@ def test_a_live_bot_of_the_last_release_carries_on(upgraded):
     for task, figure in product(("assignees", "duplicates"), ("mrr", "cases")):
         assert after[task]["online"][figure] == pytest.approx(before[task]["online"][figure])
     assert bot.store.database.value("select count(*) from rankings") == rankings
-    assert [each.links for each in bot.store.log if isinstance(each, Commented) and each.id == 7] == [(3,)]
+    assert [each.links for each in bot.store.events if isinstance(each, Commented) and each.id == 7] == [(3,)]
     assert not re.search(b"hunter2|anzibar", bot.stored())
 
     bot.command("resume")

@@ -11,7 +11,7 @@ import pytest
 from adapters.dumps.dump import Dump
 from bot.app import App
 from bot.config.schema import Config
-from bot.reporting.replay import fill_store, replay
+from bot.replay.running import fill_store, replay
 from bot.triage.loop import Loop
 from models.domain.events import Revised
 from models.domain.reports import Report
@@ -29,7 +29,9 @@ def logged(bot, rows):
     store = bot.store
     lines = []
     for row in rows:
-        people, reports = (store.journal.suggestion(row["id"]).primary(task) for task in ("assignees", "duplicates"))
+        people, reports = (
+            store.suggestions.suggestion(row["id"]).primary(task) for task in ("assignees", "duplicates")
+        )
         login = {each.key: store.mirror.person(each.key).login for each in people.candidates}
         lines.append(
             [[login[each.key], each.probability, each in people.shown] for each in people.candidates]
@@ -101,7 +103,7 @@ def test_a_rebuild_ranks_the_same_after_a_revision_that_erased_nothing(tmp_path,
         rebuilt = Bot(folder, double, base={}, mode="dry-run")
         later = [{"id": double.file(row["title"], row["body"], row["reporter"])} for row in rows[60:]]
         assert kept.once() and rebuilt.once()
-    assert any(isinstance(event, Revised) for event in kept.store.log)
+    assert any(isinstance(event, Revised) for event in kept.store.events)
     assert logged(kept, later) == logged(rebuilt, later)
 
 

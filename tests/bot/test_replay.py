@@ -10,8 +10,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli import app
-from bot.cli.options import open_app
-from bot.reporting.quality.summary import quality_of
+from bot.quality.summary import quality_of
+from bot.terminal.options import open_app
 from models.tasks.engine import Engine
 from tests.harness import QUICK, cut_off, read_lines, synthetic_history, toml, triagist, write_history
 from tests.shared import history, shared

@@ -92,7 +92,7 @@ def test_they_are_offered_everywhere_with_a_true_reason_but_not_in_the_comment(b
     with bot.serving(daemon) as site:
         entry, metrics, quality = (requests.get(site + path).text for path in (f"entry?id={id}", "metrics", "quality"))
         answer = requests.get(f"{site}api/suggest", {"title": text[0], "body": text[1], "component": "General"}).json()
-    cited = bot.store.journal.suggestion(id).primary("labels").candidates[0].reasons[0].report
+    cited = bot.store.suggestions.suggestion(id).primary("labels").candidates[0].reasons[0].report
     assert "printing" in bot.store.mirror.record(cited).labels
     assert 'data-key="u" aria-keyshortcuts="u" aria-label="add the label printing"' in entry
     assert (answer["labels"][0]["name"], "was given it" in answer["labels"][0]["reason"]) == ("printing", True)
@@ -117,7 +117,7 @@ def test_switched_on_it_comments_and_never_names_what_no_longer_exists(bot, doub
     id = double.file("Ligature in italic typeface", "The baseline glyph serif kerning.", "ruth", "General")
     daemon = bot.daemon()
     assert daemon.run_once()
-    rankings = [each for each in bot.store.journal.suggestion(id).rankings if not each.shadow]
+    rankings = [each for each in bot.store.suggestions.suggestion(id).rankings if not each.shadow]
     assert "fonts" not in json.dumps([each.key for ranking in rankings for each in ranking.candidates]).lower()
     with bot.serving(daemon) as site:
         assert "add the label fonts" not in requests.get(f"{site}entry?id={spoken}").text
@@ -142,4 +142,4 @@ def test_a_triagers_label_teaches_though_the_bots_account_added_it(double, tmp_p
     double.skew += 3
     second = double.file("Duplex spooler loses paper", "The tray is empty.", "ruth")
     assert bot.once()
-    assert bot.store.journal.suggestion(second).primary("labels").candidates[0].key == "printing"
+    assert bot.store.suggestions.suggestion(second).primary("labels").candidates[0].key == "printing"

@@ -51,7 +51,7 @@ def test_a_late_stack_trace_finds_its_original_and_the_first_ranking_stands(bot,
     assert bot.once()
     [comment] = double.bot_comments(id)
     assert "the same stack trace" in comment
-    assert (first(bot.store.suggestion(id)), first(bot.store.journal.suggestion(id))) == ([original], [])
+    assert (first(bot.store.suggestion(id)), first(bot.store.suggestions.suggestion(id))) == ([original], [])
     figures = bot.status()["duplicates"]
     assert [figures["second_looks"][name] for name in ("mrr", "spoken", "right")] == [1, 1, 1]
     assert figures["live"]["accepted"] == 0
@@ -66,7 +66,7 @@ def test_it_is_found_by_later_reports_also_after_a_restart(bot, double, how):
     double.skew += 2
     later = double.file(CRASH[0], f"{CRASH[1]}\n{TRACE}")
     assert bot.once()
-    assert first(bot.store.journal.suggestion(later)) == [id]
+    assert first(bot.store.suggestions.suggestion(later)) == [id]
 
 
 def test_only_the_reporters_own_words_count_and_only_until_someone_has_triaged(bot, double):
@@ -165,7 +165,7 @@ def test_a_report_is_read_again_only_for_its_reporters_first_comments(bot, doubl
         for note in batch:
             double.comment(id, note, "ruth")
         assert bot.once()
-    texts = [event.report.added for event in bot.store.log if isinstance(event, Extended) and event.id == id]
+    texts = [event.report.added for event in bot.store.events if isinstance(event, Extended) and event.id == id]
     assert texts == ["\n\n".join(notes[: count + 1]) for count in range(MOST_ADDITIONS)]
     assert bot.store.mirror.record(id).report.added == bot.store.mirror.report_before(id, math.inf).added == texts[-1]
 

@@ -82,7 +82,7 @@ def test_soak(double, tmp_path):
 
     store, comments = bot.store, {id: double.bot_comments(id) for id, _ in filed}
     for id in comments.keys() - weather.hidden:
-        speaks = store.journal.suggestion(id).speaks
+        speaks = store.suggestions.suggestion(id).speaks
         assert len(comments[id]) == speaks or store.actions.comment_on(id).note == "overtaken", id
     for id, texts in comments.items():
         assert len(texts) <= 1, id

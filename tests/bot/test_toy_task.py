@@ -11,9 +11,10 @@ from models.domain.rankings import Candidate, Reason
 from models.learning.ranker import Ranked, Ranker
 from models.metrics.judge import Judge
 from models.metrics.outcomes import Truth
-from models.state.ledger import State
+from models.state.report_table import State
 from models.tasks.registry import TASKS
-from models.tasks.task import Task, TaskSettings
+from models.tasks.settings import TaskSettings
+from models.tasks.task import Task
 from tests.harness import Bot, read_lines, synthetic_history, write_history
 
 WORDING = """
@@ -29,14 +30,14 @@ class EndingSettings(TaskSettings):
 
 class Commonest(Ranker):
     def rank(self, query, explain):
-        states = self.ledger.state.values[self.ledger.resolved()].tolist()
+        states = self.table.state.values[self.table.resolved()].tolist()
         counts = sorted(((states.count(each), State(each).name.lower()) for each in set(states)), reverse=True)
         return Ranked([Candidate(name, n / len(states), (Reason("tally", n, len(states)),)) for n, name in counts])
 
 
 class EndingJudge(Judge):
     def truth(self, id):
-        state = State(self.ledger.state.values[self.ledger.positions[id]]) if id in self.ledger.positions else None
+        state = State(self.table.state.values[self.table.positions[id]]) if id in self.table.positions else None
         return Truth([state.name.lower()]) if state else None
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.app import App
-from bot.site.comparison import plain_text
+from bot.inbox.comparison import plain_text
 from models.domain.reports import Report
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble

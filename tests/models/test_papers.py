@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from bot.reporting.evaluation.duplicates import average_precision
+from bot.evaluation.duplicates import average_precision
 from models.domain.reports import Report
 from models.domain.settings import Fitting, GloveSettings, TopicSettings
 from models.metrics.significance import cliffs_delta, compare

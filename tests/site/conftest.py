@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from bot.cli.running import site_of
+from bot.site.server import site_of
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.harness import ACTIONS, Bot, file_copy, synthetic_history
 from tests.site.visitor import Visitor

@@ -10,7 +10,7 @@ from bot.app import App
 from bot.common.errors import UserError
 from bot.site.app import create_app
 from bot.site.server import serving
-from bot.site.view import Section, View
+from bot.web.view import Section, View
 from tests.harness import ACTIONS
 
 PASSWORD = "correct horse battery"

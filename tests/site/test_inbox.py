@@ -147,7 +147,7 @@ def test_a_declared_owner_is_suggested_on_a_tracker_with_no_history(double, tmp_
         assert daemon.run_once()
         pages = [requests.get(url, {"id": id}).text for id in (before, after)]
     assert all("is the declared owner of docs" in page for page in pages)
-    assert bot.store.journal.suggestion(after).primary("assignees").candidates[0].key == "dora"
+    assert bot.store.suggestions.suggestion(after).primary("assignees").candidates[0].key == "dora"
 
 
 def test_the_backlog_is_ranked_on_request_and_touches_no_comment_or_figure(tmp_path):

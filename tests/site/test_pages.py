@@ -8,10 +8,10 @@ import re
 import pytest
 import requests
 
-from bot.reporting.quality.curves import means, precision_over_time
-from bot.store.database import Database
-from bot.store.stretches import Stretches
-from bot.store.tallies import Tally
+from bot.quality.curves import means, precision_over_time
+from bot.quality.stretches import Stretches
+from bot.quality.tallies import Tally
+from bot.store.files.database import Database
 from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
 
 

@@ -35,7 +35,7 @@ def test_an_edit_that_cannot_be_saved_is_handed_back(site):
 
 
 def test_changes_can_be_undone_and_the_last_line_cannot_be_dropped(site):
-    people = site.bot.store.journal.suggestion(site.copy).primary("assignees").shown
+    people = site.bot.store.suggestions.suggestion(site.copy).primary("assignees").shown
     for person in people:
         assert site.decide(site.copy, drop=json.dumps(["assignees", person.key])).ok
     assert "Reject it instead" in site.decide(site.copy, drop=json.dumps(["duplicates", site.original])).text

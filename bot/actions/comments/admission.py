@@ -4,8 +4,8 @@ import logging
 import math
 
 from bot.actions.comments.drafting import Drafter, dropped_of
-from bot.actions.comments.kind import Comment
 from bot.actions.executor import Executor
+from bot.actions.kinds.comment import Comment
 from bot.triage.roster import Roster
 from models.domain.reports import ReportId
 
@@ -16,11 +16,11 @@ def admit(comment: Comment, executor: Executor, now: float) -> None:
     """Give each fresh suggestion its fate, once and for all: a later change of mode releases nothing."""
     store, new_since = comment.store, comment.store.state.new_since
     with store.database.transaction():
-        for id, filed_at in store.journal.undecided():
-            fate = "failed"
+        for id, filed_at in store.suggestions.undecided():
+            handling = "failed"
             with store.problems.isolating(id, "drafted"):
-                fate = "backlog" if filed_at < new_since else _admit(comment, executor, id, now)
-            store.journal.set_fate(id, fate)
+                handling = "backlog" if filed_at < new_since else _admit(comment, executor, id, now)
+            store.suggestions.set_handling(id, handling)
 
 
 def tidy(comment: Comment, now: float) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from adapters.tracker import Record
-from bot.store.actions import Action
-from bot.store.mirror import Mirror
-from bot.store.rankings import cited_in, still_quoted
-from bot.store.team import Team
+from bot.store.actions.log import Action
+from bot.store.actions.team import Team
+from bot.store.rankings.table import cited_in, still_quoted
+from bot.store.reports.mirror import Mirror
 from models.domain.events import Merged
 from models.domain.rankings import DECLARED, Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import DAY, Person, ReportId
@@ -17,7 +17,7 @@ from models.text.quotes import quotable
 
 
 @dataclass(frozen=True, slots=True)
-class Ground:
+class Fact:
     """A reason that holds, with the report that it rests on."""
 
     task: str
@@ -27,12 +27,12 @@ class Ground:
 
 
 @dataclass(frozen=True, slots=True)
-class Named:
+class NamedCandidate:
     """A candidate, with what its key stands for: a person, a report, or neither."""
 
     task: str
     candidate: Candidate
-    grounds: tuple[Ground, ...]
+    facts: tuple[Fact, ...]
     person: Person | None = None
     record: Record | None = None
     state: str | None = None
@@ -52,16 +52,16 @@ class Named:
 @dataclass(frozen=True, slots=True)
 class Draft:
     record: Record
-    lines: tuple[Named, ...]
+    lines: tuple[NamedCandidate, ...]
     """In the order of the comment."""
 
-    def __iter__(self) -> Iterator[Named]:
+    def __iter__(self) -> Iterator[NamedCandidate]:
         return iter(self.lines)
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def of(self, task: str) -> tuple[Named, ...]:
+    def of(self, task: str) -> tuple[NamedCandidate, ...]:
         return tuple(named for named in self.lines if named.task == task)
 
 
@@ -84,23 +84,25 @@ class Drafter:
         lines = (named for each in rankings for named in self.name(each.task, each.shown))
         return Draft(
             self.record,
-            tuple(each for each in lines if each.grounds and (each.task, each.candidate.key) not in dropped),
+            tuple(each for each in lines if each.facts and (each.task, each.candidate.key) not in dropped),
         )
 
-    def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[Named]:
+    def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[NamedCandidate]:
         """Without reports that are hidden."""
         for candidate in candidates:
-            grounds, subject = tuple(self._grounds(task, candidate)), TASKS[task].subject
+            facts, subject = tuple(self._facts(task, candidate)), TASKS[task].subject
             if subject != "report":
-                yield Named(
-                    task, candidate, grounds, self.mirror.person(str(candidate.key)) if subject == "person" else None
+                yield NamedCandidate(
+                    task, candidate, facts, self.mirror.person(str(candidate.key)) if subject == "person" else None
                 )
             elif record := self._look_up(candidate.key):
                 state = state_of(record) if self.current else candidate.state or "open"
                 days = int((self.record.report.created_at - record.report.created_at) / DAY)
-                yield Named(task, candidate, grounds, None, record, state, days, state == "fixed" == candidate.state)
+                yield NamedCandidate(
+                    task, candidate, facts, None, record, state, days, state == "fixed" == candidate.state
+                )
 
-    def _grounds(self, task: str, candidate: Candidate) -> Iterator[Ground]:
+    def _facts(self, task: str, candidate: Candidate) -> Iterator[Fact]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
         for reason in candidate.reasons:
             if self.current and reason.kind == DECLARED and not self._still_owns(str(candidate.key), reason.name):
@@ -111,7 +113,7 @@ class Drafter:
             if cited and TASKS[task].subject == "report":
                 texts.append(cache(partial(quotable, cited.title, cited.report.text)))
             if standing and (held := still_quoted(standing, *texts)):
-                yield Ground(task, held, cited, self.mirror.log.merge(held.change) if held.change else None)
+                yield Fact(task, held, cited, self.mirror.events.merge(held.change) if held.change else None)
 
     def _still_owns(self, key: str, name: str | None) -> bool:
         owned = (self.mirror.login_of(key).casefold(), name)

@@ -12,7 +12,7 @@ from itertools import product
 from scipy.special import bdtr
 
 from bot.config.schema import Config
-from bot.store.figures import Figures, Posted
+from bot.store.rankings.suggestions import Posted
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import DAY
 from models.tasks.registry import TASKS
@@ -29,12 +29,12 @@ CHANCE = 0.001
 
 
 def fall_back_if_wrong(store: TrackerStore, config: Config) -> None:
-    state, figures = store.state, Figures(store.database, store.key)
+    state = store.state
     standing = json.loads(state.standing or "{}")
     for task in TASKS if state.posts_unreviewed else ():
         target, by_line = config.task(task).precision, standing.get(task, {}).get("by_line", False)
         ends = (store.now() - age * DAY if age else float("inf") for age in AGES)
-        runs = (figures.posted(task, state.trusted_at, end, max(SPANS)) for end in ends)
+        runs = (store.suggestions.posted(task, state.trusted_at, end, max(SPANS)) for end in ends)
         for right, count in failing(runs, target, by_line):
             what = f"{'lines' if by_line else 'comments'} in a row on {task}"
             why = f"at most {right} of {count} {what} were right, against a target of {target:.0%}."

@@ -4,7 +4,7 @@ from jinja2 import TemplateError
 
 from adapters.kinds import dialect_of
 from adapters.tracker import MARKER, Record
-from bot.actions.comments.drafting import Draft, Ground, Named
+from bot.actions.comments.drafting import Draft, Fact, NamedCandidate
 from bot.common.errors import UserError
 from bot.common.wording import environment
 from bot.config.schema import Comments
@@ -43,8 +43,8 @@ class Renderer:
         record = Record(Report(1, 0, "Title"), title="Title")
         lines = []
         for name, task in TASKS.items():
-            grounds = (Ground(name, Reason("copy" if task.subject == "report" else "mentioned"), record),)
-            lines.append(Named(name, Candidate(1, 0.5), grounds, Person("1", "login"), record, "open", 1))
+            facts = (Fact(name, Reason("copy" if task.subject == "report" else "mentioned"), record),)
+            lines.append(NamedCandidate(name, Candidate(1, 0.5), facts, Person("1", "login"), record, "open", 1))
         self.render(Draft(record, tuple(lines)))
 
 

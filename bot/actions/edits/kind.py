@@ -5,8 +5,8 @@ from typing import Any
 
 from adapters.tracker import Edit, EditKind, Record
 from bot.actions.kind import Withdrawn
-from bot.store.actions import Action
-from bot.sync.link import Link
+from bot.store.actions.log import Action
+from bot.sync.client import TrackerClient
 from bot.sync.mirroring import refresh
 from models.domain.reports import ReportId, read_place
 
@@ -14,10 +14,12 @@ from models.domain.reports import ReportId, read_place
 class EditAction:
     is_reviewed = False
 
-    def __init__(self, name: EditKind, link: Link, allowed: Collection[EditKind], expire_seconds: float) -> None:
+    def __init__(
+        self, name: EditKind, client: TrackerClient, allowed: Collection[EditKind], expire_seconds: float
+    ) -> None:
         self.name: str = name
-        self.link = link
-        self.store, self.tracker = link.store, link.tracker
+        self.client = client
+        self.store, self.tracker = client.store, client.tracker
         self.allowed = allowed
         self.expire_seconds = expire_seconds
 
@@ -34,7 +36,7 @@ class EditAction:
         """Nothing that someone did on the tracker since the triager looked is overwritten."""
         wanted = action.wanted
         original = [wanted.value] if wanted.kind == "duplicate" else []
-        unreadable = refresh(self.link, {action.report, *original})
+        unreadable = refresh(self.client, {action.report, *original})
         if (record := self.store.mirror.record(action.report)) is None:
             raise Withdrawn("hidden")
         if self._receipt(action, record):
@@ -54,7 +56,7 @@ class EditAction:
 
     def find(self, action: Action) -> str | None:
         """One that is ready has just been rechecked."""
-        if action.state != "ready" and refresh(self.link, {action.report}):
+        if action.state != "ready" and refresh(self.client, {action.report}):
             raise Withdrawn("unreadable")
         record = self.store.mirror.record(action.report)
         if record is None or action.wanted.value == "":

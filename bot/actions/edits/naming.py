@@ -4,8 +4,8 @@ from difflib import get_close_matches
 
 from adapters.tracker import EditKind, Record
 from bot.common.errors import UserError
-from bot.store import codec
 from bot.store.edits import Wanted
+from bot.store.files import codec
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import read_place, spell_place
 

@@ -8,7 +8,7 @@ from models.learning.calibration import log_odds
 from models.learning.network import Cases, Prior
 from models.learning.ranker import Weights
 from models.state.arrays import NONE, Array, Column
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
 from models.tasks.assignees.features import FEATURES
 
@@ -44,8 +44,8 @@ class Chances(Stateful):
 
     kept = ("weights", "_features", "_positions", "_people", "_unlearned")
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
+    def __init__(self, table: ReportTable) -> None:
+        self.table = table
         self.weights: Weights | None = None
         self._features = Column(np.float16, len(_PRIOR.weights))
         self._positions = Column(np.int32)
@@ -58,7 +58,7 @@ class Chances(Stateful):
     def keep(self, features: Array, people: Array) -> None:
         """Of the report that is about to be filed."""
         self._features.extend(features)
-        self._positions.extend(np.full(len(people), len(self.ledger)))
+        self._positions.extend(np.full(len(people), len(self.table)))
         self._people.extend(people)
         self._unlearned += 1
 
@@ -68,13 +68,13 @@ class Chances(Stateful):
     def fit_if_due(self) -> None:
         if self._unlearned < min(max(len(self._positions) / 30, 10), MOST_UNLEARNED):
             return
-        self._unlearned, ledger = 0, self.ledger
-        self._retain(self._positions.values >= len(ledger) - MEMORY)
-        rows = np.flatnonzero(ledger.created_at.values[self._positions.values] <= ledger.now - RIPE)
+        self._unlearned, table = 0, self.table
+        self._retain(self._positions.values >= len(table) - MEMORY)
+        rows = np.flatnonzero(table.created_at.values[self._positions.values] <= table.now - RIPE)
         positions, people = self._positions.values[rows], self._people.values[rows, None]
-        right = ((ledger.takers_of(positions)[0] == people) & (people != NONE)).any(axis=1, keepdims=True)
+        right = ((table.takers_of(positions)[0] == people) & (people != NONE)).any(axis=1, keepdims=True)
         if right.sum() >= FEWEST_HITS:
-            emphasis = np.exp2((positions - len(ledger)) / HALF_LIFE)
+            emphasis = np.exp2((positions - len(table)) / HALF_LIFE)
             cases = Cases(self._features.values[rows, None], np.ones_like(right), right, emphasis)
             self.weights = network.fit(_PRIOR, cases, batch=128, most_steps=400)
 

@@ -9,7 +9,7 @@ from models.domain.reports import DAY
 from models.learning.features import Columns, Features
 from models.learning.weights import cubed, decay, log_share, sharpen, views
 from models.state.arrays import Array
-from models.state.ledger import State
+from models.state.report_table import State
 from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist
 from models.text.corpus import Query, blank_query
 
@@ -18,9 +18,9 @@ FILINGS = 2000
 
 
 def activity(shortlist: Shortlist) -> Columns:
-    ledger, work = shortlist.ledger, shortlist.work
-    filers = ledger.reporter.values[-FILINGS:]
-    days = (np.maximum(shortlist.report.created_at - ledger.created_at.values[-FILINGS:], 0) / DAY).astype(np.float32)
+    table, work = shortlist.table, shortlist.work
+    filers = table.reporter.values[-FILINGS:]
+    days = (np.maximum(shortlist.report.created_at - table.created_at.values[-FILINGS:], 0) / DAY).astype(np.float32)
     filings = {
         "filings lately": np.exp2(-np.minimum(days / 14, 40)),
         "similar filings": np.exp2(-days / 240) * shortlist.query.cosines("text")[-FILINGS:] ** 2,
@@ -51,7 +51,7 @@ def habits(shortlist: Shortlist) -> Columns:
 
 def place(shortlist: Shortlist) -> Columns:
     work = shortlist.work
-    likely = shortlist.query.likely_place[shortlist.ledger.placed.values[work.positions]]
+    likely = shortlist.query.likely_place[shortlist.table.placed.values[work.positions]]
     labels = np.zeros(len(work.positions), np.float32)
     labels[work.in_product] = shortlist.query.cosines_with("labels", work.positions[work.in_product])
     scopes = {
@@ -73,7 +73,7 @@ def reporter(shortlist: Shortlist) -> Columns:
     usual = (own.sum() + 0.2) / (cases.sum() + 1)
     count = cases @ work.by_reporter
     rate = (own @ work.by_reporter + 0.2 * usual) / (count + 1)
-    code = np.array([shortlist.ledger.people.find(shortlist.report.reporter)])
+    code = np.array([shortlist.table.people.find(shortlist.report.reporter)])
     length = np.log1p(len(shortlist.query.reading.bags["text"].terms)) / 3
     return {
         **shortlist.shares({"from reporter": (work.by_reporter, HALF_LIVES[:4])}),
@@ -87,7 +87,7 @@ def reporter(shortlist: Shortlist) -> Columns:
         "reporter's reports": np.log1p(len(shortlist.query.by_reporter)) / 3,
         "usual own rate": usual,
         "component's own rate": (own @ work.in_component + usual) / (cases @ work.in_component + 1),
-        "by a developer": shortlist.ledger.are_active(code, shortlist.report.created_at)[0],
+        "by a developer": shortlist.table.are_active(code, shortlist.report.created_at)[0],
         "reporter known": shortlist.report.reporter is not None,
     }
 
@@ -97,7 +97,7 @@ def mentions(shortlist: Shortlist) -> Columns:
     return {
         "mentioned": [code in shortlist.mentioned for code in shortlist.codes.tolist()],
         "declared owner": [key in shortlist.declared for key in shortlist.keys],
-        "owns a cited report": shortlist.by_person(shortlist.ledger.owners(cited), np.ones(len(cited))) > 0,
+        "owns a cited report": shortlist.by_person(shortlist.table.owners(cited), np.ones(len(cited))) > 0,
     }
 
 
@@ -125,7 +125,7 @@ def similar(shortlist: Shortlist) -> Columns:
 
 def answers(shortlist: Shortlist) -> Columns:
     """The share of such reports that each person took up, counting those that no one did."""
-    uptake, ledger = shortlist.uptake, shortlist.ledger
+    uptake, table = shortlist.uptake, shortlist.table
     decays = {days: decay(uptake.days, days) * uptake.ripeness for days in (5, 20, 60, 240)}
     scopes = {
         "all": (uptake.latest, (5, 60)),
@@ -151,7 +151,7 @@ def answers(shortlist: Shortlist) -> Columns:
                 f"firmly taken {name}": firm[row],
                 f"uptake {name}": amounts[row],
             }
-    seen = np.append(ledger.seen_at.values, -np.inf)[shortlist.codes]
+    seen = np.append(table.seen_at.values, -np.inf)[shortlist.codes]
     return columns | {"unseen": np.log1p(np.clip((shortlist.report.created_at - seen) / DAY, 0, 1000)) / 3}
 
 

@@ -7,7 +7,7 @@ from models.domain.reports import ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
 from models.state.arrays import NONE
-from models.state.ledger import State
+from models.state.report_table import State
 
 
 class AssigneeJudge(Judge):
@@ -16,40 +16,40 @@ class AssigneeJudge(Judge):
 
     def truth(self, id: ReportId) -> Truth | None:
         """A report does not count if it was never up for assignment, or was closed unfixed."""
-        ledger = self.ledger
-        if (position := ledger.positions.get(id)) is None:
+        table = self.table
+        if (position := table.positions.get(id)) is None:
             return None
-        state, owner = ledger.state.values.item(position), ledger.assignee.values.item(position)
+        state, owner = table.state.values.item(position), table.assignee.values.item(position)
         if owner == NONE:
-            owner = ledger.fixer.values.item(position)
-        if owner == NONE or ledger.preassigned.values.item(position) or state not in (State.OPEN, State.FIXED):
+            owner = table.fixer.values.item(position)
+        if owner == NONE or table.preassigned.values.item(position) or state not in (State.OPEN, State.FIXED):
             return None
-        return Truth((ledger.people.names[owner],), provisional=bool(state == State.OPEN))
+        return Truth((table.people.names[owner],), provisional=bool(state == State.OPEN))
 
     def confirms(self, id: ReportId, key: Key) -> bool:
         """The person took the report up."""
-        person = self.ledger.people.find(str(key))
-        return person != NONE and id in self.ledger.positions and person in self._takers(id)[0]
+        person = self.table.people.find(str(key))
+        return person != NONE and id in self.table.positions and person in self._takers(id)[0]
 
     def is_settled(self, id: ReportId) -> bool:
-        position = self.ledger.positions.get(id)
+        position = self.table.positions.get(id)
         return position is not None and bool(
-            self.ledger.state.values.item(position) != State.OPEN or self._takers(id)[1]
+            self.table.state.values.item(position) != State.OPEN or self._takers(id)[1]
         )
 
     def _takers(self, id: ReportId) -> tuple[list[int], bool]:
-        """As `Ledger.takers_of`, for one report."""
-        ledger, position = self.ledger, self.ledger.positions[id]
-        people = [*ledger.takers.assigned.values[position].tolist(), ledger.fixer.values.item(position)]
-        firm = [each for each in people if each not in (NONE, ledger.reporter.values.item(position))]
-        return firm or ledger.takers.answered.values[position].tolist(), bool(firm)
+        """As `ReportTable.takers_of`, for one report."""
+        table, position = self.table, self.table.positions[id]
+        people = [*table.takers.assigned.values[position].tolist(), table.fixer.values.item(position)]
+        firm = [each for each in people if each not in (NONE, table.reporter.values.item(position))]
+        return firm or table.takers.answered.values[position].tolist(), bool(firm)
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
-        known, ledger = self.truth(id), self.ledger
+        known, table = self.truth(id), self.table
         if known is None or known.provisional:
             return
-        code = ledger.reporter.values[ledger.positions[id]]
-        reporter = None if code == NONE else ledger.people.names[code]
+        code = table.reporter.values[table.positions[id]]
+        reporter = None if code == NONE else table.people.names[code]
         keys = [candidate.key for candidate in ranking.candidates]
         reciprocal = reciprocal_rank(keys, known.keys)
         yield from (("mrr", reciprocal), ("top1", reciprocal == 1), ("top3", reciprocal >= 1 / 3))

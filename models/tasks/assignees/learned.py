@@ -8,7 +8,7 @@ from models.learning.learner import ShortlistLearner
 from models.learning.network import Cases, chances
 from models.learning.ranker import Ranked
 from models.state.arrays import NONE, Array
-from models.state.ledger import State
+from models.state.report_table import State
 from models.tasks.assignees.features import FEATURES, tabulated
 from models.tasks.assignees.judge import AssigneeJudge
 from models.tasks.assignees.reasons import Reasons
@@ -26,23 +26,23 @@ class LearnedAssignees(ShortlistLearner):
     )
 
     def rank(self, query: Query, explain: bool) -> Ranked:
-        shortlist, table = tabulated(query)
+        shortlist, features = tabulated(query)
         if not shortlist.keys:
             return Ranked([])
-        scores = chances(self.odds(table))
+        scores = chances(self.odds(features))
         order, reasons = np.argsort(-scores, kind="stable")[: PLACES + 1], Reasons(shortlist)
-        grounds = {row: reasons.of(shortlist.keys[row]) for row in order[: EXPLAINED * explain]}
-        candidates = [Candidate(shortlist.keys[row], float(scores[row]), grounds.get(row, ())) for row in order]
-        return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), table))
+        facts = {row: reasons.of(shortlist.keys[row]) for row in order[: EXPLAINED * explain]}
+        candidates = [Candidate(shortlist.keys[row], float(scores[row]), facts.get(row, ())) for row in order]
+        return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), features))
 
     def worth(self, id: ReportId, number: int) -> int:
-        position = self.ledger.positions.get(id)
-        return position is not None and self.ledger.state.values.item(position) in (State.OPEN, State.FIXED)
+        position = self.table.positions.get(id)
+        return position is not None and self.table.state.values.item(position) in (State.OPEN, State.FIXED)
 
     def training_set(self) -> Array:
         kept = self.exemplified()
-        fixed = (self.ledger.state.values[kept] == State.FIXED.value) & (self.ledger.owners(kept) != NONE)
-        return np.compress(fixed & ~self.ledger.in_bulk.values[kept], kept)
+        fixed = (self.table.state.values[kept] == State.FIXED.value) & (self.table.owners(kept) != NONE)
+        return np.compress(fixed & ~self.table.in_bulk.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
         """The newest count twice as much as the oldest."""

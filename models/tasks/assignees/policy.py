@@ -11,12 +11,12 @@ from models.domain.reports import Report, ReportId
 from models.learning.ranker import Ranker
 from models.metrics.judge import Judge
 from models.state.arrays import NONE, Array
-from models.state.ledger import ABSENCE, State
+from models.state.report_table import ABSENCE, State
 from models.tasks.assignees.chances import Chances, describe
 from models.tasks.assignees.features import tabulated
 from models.tasks.assignees.reasons import WEAK
 from models.tasks.policy import Barred, Policy
-from models.tasks.task import TaskSettings
+from models.tasks.settings import TaskSettings
 from models.text.corpus import Query
 
 FIXES = 300
@@ -31,7 +31,7 @@ class AssigneePolicy(Policy):
 
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
         super().__init__(judge, settings, ranker, barred)
-        self.chances = Chances(self.ledger)
+        self.chances = Chances(self.table)
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
@@ -65,7 +65,7 @@ class AssigneePolicy(Policy):
         super().remember(query, ranking)
         places, features = self._considered(query, ranking)
         if places:
-            people = [self.ledger.people.find(str(ranking.candidates[place].key)) for place in places]
+            people = [self.table.people.find(str(ranking.candidates[place].key)) for place in places]
             self.chances.keep(features, np.array(people))
 
     def forget(self, id: ReportId, position: int) -> None:
@@ -80,7 +80,7 @@ class AssigneePolicy(Policy):
         """The places of the first few who may be named, and their features."""
         if query.report.assignee or all(each.passed_over for each in ranking.candidates):
             return [], np.empty(0)
-        shortlist, table = tabulated(query)
+        shortlist, features = tabulated(query)
         rows = {key: row for row, key in enumerate(shortlist.keys)}
         listed = enumerate(ranking.candidates)
         places = [place for place, each in listed if not each.passed_over and each.key in rows][:CONSIDERED]
@@ -89,7 +89,7 @@ class AssigneePolicy(Policy):
         reporters = sum(
             share for share, each in zip(shares, ranking.candidates, strict=True) if each.passed_over == "reporter"
         )
-        theirs = table[[rows[str(ranking.candidates[place].key)] for place in places]]
+        theirs = features[[rows[str(ranking.candidates[place].key)] for place in places]]
         return places, describe(theirs, shares[places], float(reporters))
 
     def _calibrate(self, scores: Array) -> Array:
@@ -109,15 +109,15 @@ class AssigneePolicy(Policy):
         return None if any(reason.kind != WEAK for reason in candidate.reasons) else "unlikely"
 
     def _has_left(self, person: str, report: Report) -> bool:
-        code = self.ledger.people.find(person)
+        code = self.table.people.find(person)
         if code == NONE:
             return True
-        active_at = max(self.ledger.active_at.values[code], self.ledger.seen_at.values[code])
-        missed = self.ledger.created_at.values[-MISSED_REPORTS:]
+        active_at = max(self.table.active_at.values[code], self.table.seen_at.values[code])
+        missed = self.table.created_at.values[-MISSED_REPORTS:]
         return bool(report.created_at - active_at > ABSENCE and (missed > active_at).sum() == MISSED_REPORTS)
 
     def _ranked(self, rows: Array) -> Array:
-        ledger, positions = self.ledger, rows["position"]
-        fixed = (ledger.state.values[positions] == State.FIXED.value) & ~ledger.in_bulk.values[positions]
+        table, positions = self.table, rows["position"]
+        fixed = (table.state.values[positions] == State.FIXED.value) & ~table.in_bulk.values[positions]
         rows = rows.compress(rows["known"] & fixed)
-        return rows.take(np.argsort(ledger.closed_at.values[rows["position"]], kind="stable")[-FIXES:])
+        return rows.take(np.argsort(table.closed_at.values[rows["position"]], kind="stable")[-FIXES:])

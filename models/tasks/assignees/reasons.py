@@ -10,7 +10,7 @@ from models.domain.rankings import DECLARED, Reason
 from models.domain.reports import DAY
 from models.learning.weights import decay
 from models.state.arrays import NONE, Array, latest
-from models.state.ledger import State
+from models.state.report_table import State
 from models.tasks.assignees.shortlist import Shortlist
 from models.tasks.assignees.work import LAST_FEW
 
@@ -32,11 +32,11 @@ Weighed = Iterator[tuple[int, float, Reason]]
 
 class Reasons:
     def __init__(self, shortlist: Shortlist) -> None:
-        self.shortlist, self.query, self.ledger = shortlist, shortlist.query, shortlist.ledger
+        self.shortlist, self.query, self.table = shortlist, shortlist.query, shortlist.table
 
     def of(self, key: str) -> tuple[Reason, ...]:
         """The most telling first, and one of each kind."""
-        person, owned = self.ledger.people.find(key), self.shortlist.declared.get(key)
+        person, owned = self.table.people.find(key), self.shortlist.declared.get(key)
         best = {DECLARED: Reason(DECLARED, name=owned)} if owned else {}
         for _, reason in sorted(self._by_person[person] if person != NONE else (), key=lambda each: -each[0]):
             best.setdefault(reason.kind, reason)
@@ -46,7 +46,7 @@ class Reasons:
         """For the inbox, where nothing tells more."""
         work, uptake = self.shortlist.work, self.shortlist.uptake
         positions = work.positions[work.owners == person], uptake.positions[uptake.rows[uptake.people == person]]
-        return tuple(Reason(WEAK, report=self.ledger.ids[each[-1]]) for each in positions if len(each))[:1]
+        return tuple(Reason(WEAK, report=self.table.ids[each[-1]]) for each in positions if len(each))[:1]
 
     @cached_property
     def _by_person(self) -> defaultdict[int, list[tuple[float, Reason]]]:
@@ -59,25 +59,25 @@ class Reasons:
     def _mentions(self) -> Weighed:
         yield from ((person, 2, Reason("mentioned")) for person in self.shortlist.mentioned)
         for position, owner in zip(
-            self.query.cited.tolist(), self.ledger.owners(self.query.cited).tolist(), strict=True
+            self.query.cited.tolist(), self.table.owners(self.query.cited).tolist(), strict=True
         ):
             kind = "fixed cited" if self._has_fixed(owner, position) else "took cited"
-            yield owner, 1.5, Reason(kind, report=self.ledger.ids[position])
+            yield owner, 1.5, Reason(kind, report=self.table.ids[position])
 
     def _similar(self) -> Weighed:
-        ledger, query = self.ledger, self.query
+        table, query = self.table, self.query
         positions, cosines = query.similar
         likeness = (query.meaning[positions] + np.sqrt(cosines)) / 2
-        days = (query.report.created_at - ledger.created_at.values[positions]) / DAY
+        days = (query.report.created_at - table.created_at.values[positions]) / DAY
         weights = 4 * (likeness - SIMILAR) * (0.7 + 0.5 * decay(days, 365))
-        near = (likeness >= SIMILAR) & ~ledger.in_bulk.values[positions]
+        near = (likeness >= SIMILAR) & ~table.in_bulk.values[positions]
         for position, weight in zip(positions[near].tolist()[:20], weights[near].tolist(), strict=False):
-            id, fixer = ledger.ids[position], int(ledger.fixer.values[position])
+            id, fixer = table.ids[position], int(table.fixer.values[position])
             if self._has_fixed(fixer, position):
                 yield fixer, weight + 0.15, Reason("fixed similar", report=id)
-            if (assignee := int(ledger.assignee.values[position])) != fixer:
+            if (assignee := int(table.assignee.values[position])) != fixer:
                 yield assignee, weight + 0.05, Reason("took similar", report=id)
-            for person in set(ledger.takers.answered.values[position].tolist()) - {fixer, assignee}:
+            for person in set(table.takers.answered.values[position].tolist()) - {fixer, assignee}:
                 yield person, 0.7 * weight, Reason("answered similar", report=id)
 
     def _similar_changes(self) -> Weighed:
@@ -87,7 +87,7 @@ class Reasons:
             yield int(changes.authors[row]), float(weight), Reason("merged similar", change=ids[changes.rows[row]])
 
     def _tallies(self) -> Weighed:
-        query, work, ledger = self.query, self.shortlist.work, self.ledger
+        query, work, table = self.query, self.shortlist.work, self.table
         is_telling = np.count_nonzero(query.in_area[-LATELY:]) <= WIDEST_AREA * LATELY
         area, merges = query.reading.area if is_telling else "", query.corpus.merges
         places: list[tuple[str, Array, tuple[str, ...]]] = [("all", query.before, ())]
@@ -95,8 +95,8 @@ class Reasons:
         places += [("area", query.in_area, (area,))] * bool(area)
         for place, mask, words in places:
             fixes, last = work.last_fixes(among := query.before & mask), latest(among, LAST_FEW)
-            yield from self._tally(place, ledger.owners(fixes)[:, None], 0, words, fixes)
-            yield from self._tally(f"answered {place}", ledger.takers.answered.values[last], -0.15, words)
+            yield from self._tally(place, table.owners(fixes)[:, None], 0, words, fixes)
+            yield from self._tally(f"answered {place}", table.takers.answered.values[last], -0.15, words)
         if area:
             rows = np.flatnonzero(
                 (merges.areas.values == query.reading.area_key) & (merges.at.values < query.report.created_at)
@@ -110,10 +110,10 @@ class Reasons:
         total, general = len(people), kind.endswith("all")
         for person, count in sorted(Counter(people.ravel().tolist()).items()):
             if person != NONE and count >= max(2, total * (LEAST_SHARE_OF_ALL if general else LEAST_SHARE)):
-                example = None if examples is None else self.ledger.ids[examples[(people == person).argmax()]]
+                example = None if examples is None else self.table.ids[examples[(people == person).argmax()]]
                 weight = bonus + (0.1 if general else 0.35) + 0.5 * count / (total + 2) * (0.4 if general else 1)
                 yield person, weight, Reason(kind, count, total, example, words)
 
     def _has_fixed(self, person: int, position: int) -> bool:
-        ledger = self.ledger
-        return bool(ledger.fixer.values.item(position) == person and ledger.state.values.item(position) == State.FIXED)
+        table = self.table
+        return bool(table.fixer.values.item(position) == person and table.state.values.item(position) == State.FIXED)

@@ -19,9 +19,9 @@ class Recent(Ranker):
         weights = np.exp2(-work.days.astype(np.float64) / HALF_LIFE_DAYS)
         scores = work.shares(weights * work.in_component) + 0.01 * work.shares(weights * work.latest)
         people, reasons = best(scores, PLACES + 1).tolist(), Reasons(tabulated(query)[0]) if explain else None
-        grounds = (
-            {person: reasons.of(self.ledger.people.names[person]) for person in people[:EXPLAINED]} if reasons else {}
+        facts = (
+            {person: reasons.of(self.table.people.names[person]) for person in people[:EXPLAINED]} if reasons else {}
         )
         return Ranked(
-            [Candidate(self.ledger.people.names[each], float(scores[each]), grounds.get(each, ())) for each in people]
+            [Candidate(self.table.people.names[each], float(scores[each]), facts.get(each, ())) for each in people]
         )

@@ -22,7 +22,7 @@ class Shortlist:
     def __init__(self, query: Query) -> None:
         self.query = query
         self.report = report = query.report
-        self.ledger = ledger = query.corpus.ledger
+        self.table = table = query.corpus.table
         self.work = work = work_for(query)
         self.decay = {days: decay(work.days, days) for days in HALF_LIVES}
         self.text, self.clues = (query.cosines(field)[work.positions] for field in ("text", "clues"))
@@ -33,8 +33,8 @@ class Shortlist:
         self.similarity = sharpen(likeness, 2)
         """All the kinds of likeness together."""
         self.self_owned = work.reporters == work.owners
-        self.preassigned = ledger.preassigned.values[work.positions]
-        self.assigned = ledger.assignee.values[work.positions] != NONE
+        self.preassigned = table.preassigned.values[work.positions]
+        self.assigned = table.assignee.values[work.positions] != NONE
         self.handed_over = work.fixed & ~self.preassigned & ~self.self_owned
         """The work that is like a case in which the bot is of use."""
 
@@ -42,16 +42,16 @@ class Shortlist:
         self.nearness = sharpen(self.uptake.likeness, 2)
         """Of each row of the uptake."""
         promise = work.shares(self._promise()) + self._other_promise()
-        self.mentioned = [code for key in report.mentions if (code := ledger.people.find(key)) != NONE]
+        self.mentioned = [code for key in report.mentions if (code := table.people.find(key)) != NONE]
         promise[self.mentioned] += 0.2
         self.declared = dict(report.owners)
-        sure = {key: ledger.people.find(key) for key in (report.reporter, *self.declared) if key is not None}
+        sure = {key: table.people.find(key) for key in (report.reporter, *self.declared) if key is not None}
         promise[[code for code in sure.values() if code != NONE]] += 1
         known, new = best(promise, SIZE), [key for key, code in sure.items() if code == NONE]
         self.codes = np.append(known, np.full(len(new), NONE))
-        self.keys = [ledger.people.names[code] for code in known.tolist()] + new
+        self.keys = [table.people.names[code] for code in known.tolist()] + new
         self.is_reporter = np.array([key == report.reporter for key in self.keys], bool)
-        self._slots = np.full(len(ledger.people) + 1, len(self.keys))
+        self._slots = np.full(len(table.people) + 1, len(self.keys))
         self._slots[self.codes] = np.arange(len(self.keys))
         self._slots[NONE] = len(self.keys)
         self._rows = self._slots[work.owners]
@@ -85,7 +85,7 @@ class Shortlist:
 
     def _other_promise(self) -> Array:
         """Of those who answer reports or write changes, and may never have been assigned one."""
-        uptake, changes, count = self.uptake, self.changes, len(self.ledger.people)
+        uptake, changes, count = self.uptake, self.changes, len(self.table.people)
         lately = decay(uptake.days, 60)
         answers = sum(
             view * np.float32(1 / (view.sum() + 1e-9))

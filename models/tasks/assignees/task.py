@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from models.tasks.task import Task, TaskSettings
+from models.tasks.settings import TaskSettings
+from models.tasks.task import Task
 
 ASSIGNEES = Task(
     name="assignees",

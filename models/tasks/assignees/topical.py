@@ -57,10 +57,10 @@ class Topical(Learner):
         return Ranked(candidates)
 
     def training_set(self) -> Array:
-        return self.ledger.fixed()
+        return self.table.fixed()
 
     def job(self, positions: Array) -> Callable[[], Weights]:
-        owners = np.array([self.ledger.people.names[code] for code in self.ledger.owners(positions)])
+        owners = np.array([self.table.people.names[code] for code in self.table.owners(positions)])
         collection = self.documents.collect(positions, LEAST_COUNT, LARGEST_SHARE)
         return partial(fit_expertise, collection, owners, self.settings, self.by_author)
 

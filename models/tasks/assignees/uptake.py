@@ -18,22 +18,22 @@ class Uptake:
     """Rows of reports, taken up or not: the latest of all, in the component, from the reporter, and the nearest."""
 
     def __init__(self, query: Query) -> None:
-        ledger, report = query.corpus.ledger, query.report
+        table, report = query.corpus.table, query.report
         kinds = [latest(query.before & query.in_component, LATEST_OF_A_KIND), query.by_reporter, query.similar[0]]
         others = np.concatenate([kind[-LATEST_OF_A_KIND:] for kind in kinds])
         positions, self.latest = with_older(latest(query.before, LATEST), others)
         self.positions = positions
-        takers, self.firm = ledger.takers_of(positions)
+        takers, self.firm = table.takers_of(positions)
         cells = np.flatnonzero(takers != NONE)
         self.rows, self.people = cells // takers.shape[1], takers.take(cells)
         """With `rows`, a pair for each taker of each report."""
         self.taken = np.bincount(self.rows, minlength=len(positions)) > 0
-        self.days = (np.maximum(report.created_at - ledger.created_at.values[positions], 0) / DAY).astype(np.float32)
+        self.days = (np.maximum(report.created_at - table.created_at.values[positions], 0) / DAY).astype(np.float32)
         self.ripeness = np.where(self.taken, 1, np.minimum(self.days / RIPE_DAYS, 1)).astype(np.float32)
         self.in_component = query.in_component[positions]
-        self.in_product = ledger.product.values[positions] == ledger.products.find(report.product)
-        reporter = ledger.people.find(report.reporter)
-        self.by_reporter = (ledger.reporter.values[positions] == reporter) & (reporter != NONE)
+        self.in_product = table.product.values[positions] == table.products.find(report.product)
+        reporter = table.people.find(report.reporter)
+        self.by_reporter = (table.reporter.values[positions] == reporter) & (reporter != NONE)
         self.area = query.cosines_with("area", positions)
         self.likeness = 3 * np.sqrt(query.cosines("text")[positions]) + 6 * query.meaning[positions]
         self.likeness += self.area + self.in_component + np.float32(0.5) * self.by_reporter

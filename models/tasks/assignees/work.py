@@ -6,7 +6,7 @@ import numpy as np
 
 from models.domain.reports import DAY
 from models.state.arrays import NONE, Array, latest, with_older
-from models.state.ledger import State
+from models.state.report_table import State
 from models.text.corpus import Query
 
 LATEST = 2500
@@ -22,10 +22,10 @@ class Work:
     """
 
     def __init__(self, query: Query) -> None:
-        self.ledger = ledger = query.corpus.ledger
+        self.table = table = query.corpus.table
         report = query.report
-        owned = query.before & ((ledger.assignee.values != NONE) | (ledger.fixer.values != NONE))
-        owned &= ~ledger.in_bulk.values
+        owned = query.before & ((table.assignee.values != NONE) | (table.fixer.values != NONE))
+        owned &= ~table.in_bulk.values
         kinds = [
             latest(owned & query.in_component, LATEST_OF_A_KIND),
             query.by_reporter[-LATEST_OF_A_KIND:],
@@ -34,26 +34,26 @@ class Work:
         others = np.concatenate(kinds)
         positions, self.latest = with_older(latest(owned, LATEST), others[owned[others]])
         self.positions = positions
-        self.owners = ledger.owners(positions)
-        self.states = ledger.state.values[positions]
+        self.owners = table.owners(positions)
+        self.states = table.state.values[positions]
         self.fixed = self.states == State.FIXED.value
-        since = np.fmin(ledger.assigned_at.values[positions], ledger.closed_at.values[positions])
+        since = np.fmin(table.assigned_at.values[positions], table.closed_at.values[positions])
         self.days = (np.maximum(report.created_at - since, 0) / DAY).astype(np.float32)
         """Since its owner got it."""
         self.in_component = query.in_component[positions]
-        self.in_product = ledger.product.values[positions] == ledger.products.find(report.product)
-        self.reporters = ledger.reporter.values[positions]
-        self.by_reporter = (self.reporters == ledger.people.find(report.reporter)) & (self.reporters != NONE)
+        self.in_product = table.product.values[positions] == table.products.find(report.product)
+        self.reporters = table.reporter.values[positions]
+        self.by_reporter = (self.reporters == table.people.find(report.reporter)) & (self.reporters != NONE)
 
     def shares(self, weights: Array) -> Array:
         """Each person's share of the weighted work, by person code."""
-        sums = np.bincount(self.owners, weights, len(self.ledger.people))
+        sums = np.bincount(self.owners, weights, len(self.table.people))
         shares: Array = sums / (sums.sum() or 1)
         return shares
 
     def last_fixes(self, among: Array) -> Array:
         """Positions of the last few reports to be fixed, among those of a mask over the ledger; the latest first."""
-        fixed, times = among & (self.ledger.state.values == State.FIXED.value), self.ledger.closed_at.values
+        fixed, times = among & (self.table.state.values == State.FIXED.value), self.table.closed_at.values
         positions = np.flatnonzero(fixed & (times >= times[latest(fixed, LAST_FEW)].min(initial=np.inf)))
         return positions[np.argsort(-times[positions], kind="stable")[:LAST_FEW]]
 

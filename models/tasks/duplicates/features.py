@@ -5,7 +5,7 @@ import numpy as np
 from models.domain.reports import DAY, HOUR
 from models.learning.features import Columns, Features
 from models.state.arrays import NONE, Array
-from models.state.ledger import State
+from models.state.report_table import State
 from models.tasks.duplicates.shortlist import Shortlist
 from models.text.corpus import blank_query
 from models.text.index import Match
@@ -45,10 +45,10 @@ def clues(shortlist: Shortlist) -> Columns:
 
 
 def age_and_state(shortlist: Shortlist) -> Columns:
-    ledger, positions = shortlist.ledger, shortlist.positions
-    (own, filed_at), created = shortlist.query.filing, ledger.created_at.values[positions]
-    closed_at = ledger.closed_at.values[positions]
-    state = np.where(closed_at > filed_at, State.OPEN.value, ledger.state.values[positions])
+    table, positions = shortlist.table, shortlist.positions
+    (own, filed_at), created = shortlist.query.filing, table.created_at.values[positions]
+    closed_at = table.closed_at.values[positions]
+    state = np.where(closed_at > filed_at, State.OPEN.value, table.state.values[positions])
     age, closed = shortlist.log_days(created, either_way=True) / 4, shortlist.log_days(closed_at) / 4
     return {
         "age": age,
@@ -57,7 +57,7 @@ def age_and_state(shortlist: Shortlist) -> Columns:
         **{each.name.lower(): state == each.value for each in (State.OPEN, State.FIXED, State.DUPLICATE)},
         "time closed": closed,
         "time it was open": (age - closed) * (state != State.OPEN.value),
-        "assigned": ledger.assignee.values[positions] != NONE,
+        "assigned": table.assignee.values[positions] != NONE,
     }
 
 
@@ -67,34 +67,34 @@ def place(shortlist: Shortlist) -> Columns:
         lately = mask[-LATELY:]
         columns[name] = mask[shortlist.positions]
         columns[f"rare {name}"] = columns[name] * np.log((len(lately) + 1) / (lately.sum() + 1)) / 4
-    columns["likely component"] = shortlist.query.likely_place[shortlist.ledger.placed.values[shortlist.positions]]
+    columns["likely component"] = shortlist.query.likely_place[shortlist.table.placed.values[shortlist.positions]]
     for field in ("labels", "area"):
         match = shortlist.match(field)
         columns |= {field: match.cosine, f"rarest {field}": match.rarest}
-    repeats = shortlist.ledger.repeats.values[-LATELY:][shortlist.in_component[-LATELY:]]
+    repeats = shortlist.table.repeats.values[-LATELY:][shortlist.in_component[-LATELY:]]
     return columns | {"component's duplicate rate": 5 * (repeats.sum() + 1) / (len(repeats) + 15)}
 
 
 def reporter(shortlist: Shortlist) -> Columns:
-    ledger, report = shortlist.ledger, shortlist.report
-    code, theirs = ledger.people.find(report.reporter), ledger.reporter.values[shortlist.positions]
+    table, report = shortlist.table, shortlist.report
+    code, theirs = table.people.find(report.reporter), table.reporter.values[shortlist.positions]
     filed = shortlist.query.by_reporter
     return {
         "same reporter": shortlist.same_reporter,
         "reporter's reports": np.log1p(len(filed)) / 4,
-        "reporter's duplicate rate": 5 * (ledger.repeats.values[filed].sum() + 0.3) / (len(filed) + 4),
-        "by a developer": ledger.are_active(np.array([code]), report.created_at)[0],
-        "theirs by a developer": ledger.are_active(theirs, report.created_at),
+        "reporter's duplicate rate": 5 * (table.repeats.values[filed].sum() + 0.3) / (len(filed) + 4),
+        "by a developer": table.are_active(np.array([code]), report.created_at)[0],
+        "theirs by a developer": table.are_active(theirs, report.created_at),
         "filed with assignee": report.assignee is not None,
     }
 
 
 def groups(shortlist: Shortlist) -> Columns:
-    ledger, members = shortlist.ledger, shortlist.groups
-    state, cosines = ledger.state.values, np.sqrt(shortlist.text.cosine)
+    table, members = shortlist.table, shortlist.groups
+    state, cosines = table.state.values, np.sqrt(shortlist.text.cosine)
     return {
-        "group size": np.log(ledger.group_size.values[shortlist.positions]),
-        "group's last filing": shortlist.log_days(ledger.created_at.values[[group[-1] for group in members]]) / 4,
+        "group size": np.log(table.group_size.values[shortlist.positions]),
+        "group's last filing": shortlist.log_days(table.created_at.values[[group[-1] for group in members]]) / 4,
         "group open": [State.OPEN in map(state.item, group) for group in members],
         "group on the shortlist": np.log(shortlist.together.sum(axis=1)),
         "group's best text": (shortlist.together * cosines).max(axis=1, initial=0) - cosines,
@@ -103,16 +103,16 @@ def groups(shortlist: Shortlist) -> Columns:
 
 def neighbourhood(shortlist: Shortlist) -> Columns:
     """What became of the likeliest candidates: some kinds of report get marked, and others only look alike."""
-    ledger, positions = shortlist.ledger, shortlist.positions
+    table, positions = shortlist.table, shortlist.positions
     weights = np.exp(1.5 * (shortlist.promise - shortlist.promise.max(initial=0)))
     kinds = {
-        "duplicates": ledger.repeats.values[positions],
-        "in groups": ledger.group_size.values[positions] > 1,
-        "open": ledger.state.values[positions] == State.OPEN.value,
-        "closed unfixed": ledger.state.values[positions] == State.OTHER.value,
+        "duplicates": table.repeats.values[positions],
+        "in groups": table.group_size.values[positions] > 1,
+        "open": table.state.values[positions] == State.OPEN.value,
+        "closed unfixed": table.state.values[positions] == State.OTHER.value,
         "by the reporter": shortlist.same_reporter,
     }
-    fresh = np.abs(shortlist.query.filing[1] - ledger.created_at.values[positions]) < 14 * DAY
+    fresh = np.abs(shortlist.query.filing[1] - table.created_at.values[positions]) < 14 * DAY
     shares = {f"neighbours {name}": weights @ kind / (weights.sum() or 1) for name, kind in kinds.items()}
     return shares | {"fresh neighbours": fresh.sum() / 12}
 

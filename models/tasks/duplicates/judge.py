@@ -6,7 +6,7 @@ from models.domain.rankings import Key, Ranking
 from models.domain.reports import DAY, ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
-from models.state.ledger import State
+from models.state.report_table import State
 
 UNMARKED = 30 * DAY
 """A report that is not marked a duplicate within this time is taken not to be one."""
@@ -18,27 +18,25 @@ class DuplicateJudge(Judge):
     by_line = False
 
     def truth(self, id: ReportId) -> Truth | None:
-        ledger = self.ledger
-        if (position := ledger.positions.get(id)) is None:
+        table = self.table
+        if (position := table.positions.get(id)) is None:
             return None
-        if ledger.repeats.values.item(position):
-            return Truth(ledger.groups.of(id))
-        return None if ledger.is_open_within(position, UNMARKED) else Truth(())
+        if table.repeats.values.item(position):
+            return Truth(table.groups.of(id))
+        return None if table.is_open_within(position, UNMARKED) else Truth(())
 
     def confirms(self, id: ReportId, key: Key) -> bool:
         """The two are in one group or a person has linked them, and the reporter had not said so already."""
-        ledger = self.ledger
-        ours, theirs = ledger.groups.of(id), ledger.groups.of(key)
-        linked = key in ours or not theirs.isdisjoint(ledger.links.of(id)) or not ours.isdisjoint(ledger.links.of(key))
-        return linked and theirs.isdisjoint(ledger.cites.of(id))
+        table = self.table
+        ours, theirs = table.groups.of(id), table.groups.of(key)
+        linked = key in ours or not theirs.isdisjoint(table.links.of(id)) or not ours.isdisjoint(table.links.of(key))
+        return linked and theirs.isdisjoint(table.cites.of(id))
 
     def is_settled(self, id: ReportId) -> bool:
-        return id in self.ledger.positions and bool(
-            self.ledger.state.values.item(self.ledger.positions[id]) != State.OPEN
-        )
+        return id in self.table.positions and bool(self.table.state.values.item(self.table.positions[id]) != State.OPEN)
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
-        if self.ledger.repeats.values[self.ledger.positions[id]]:
-            reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), self.ledger.groups.of(id))
+        if self.table.repeats.values[self.table.positions[id]]:
+            reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), self.table.groups.of(id))
             yield "mrr", reciprocal
             yield from ((f"recall{places}", reciprocal >= 1 / places) for places in (1, 3, 10))

@@ -32,24 +32,24 @@ class LearnedDuplicates(ShortlistLearner):
         shortlist = Shortlist(query)
         if not len(shortlist.positions):
             return Ranked([])
-        table = FEATURES.tabulate(shortlist, len(shortlist.positions))
-        own = chances(self.odds(table))
+        features = FEATURES.tabulate(shortlist, len(shortlist.positions))
+        own = chances(self.odds(features))
         whole = np.minimum(shortlist.together @ own, 1)
         order = np.lexsort((shortlist.positions, -own, -whole))
         scored = zip(shortlist.positions[order].tolist(), whole[order].tolist(), strict=True)
-        keys = tuple(self.ledger.ids[position] for position in shortlist.positions.tolist())
-        return Ranked(list_candidates(query, scored, explain), Example(keys, table))
+        keys = tuple(self.table.ids[position] for position in shortlist.positions.tolist())
+        return Ranked(list_candidates(query, scored, explain), Example(keys, features))
 
     def worth(self, id: ReportId, number: int) -> int:
-        position = self.ledger.positions.get(id)
-        if position is not None and self.ledger.repeats.values[position]:
+        position = self.table.positions.get(id)
+        if position is not None and self.table.repeats.values[position]:
             return 1
         return ONE_IN if number % ONE_IN == 0 else 0
 
     def training_set(self) -> Array:
         """The window is counted in duplicates; the other reports of the same period come along."""
         kept = self.exemplified()
-        return np.compress(self.ledger.repeats.values[kept], kept)
+        return np.compress(self.table.repeats.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        return self.label_with_others(positions, self.ledger.repeats.values, UNMARKED, OTHERS_PER_DUPLICATE)
+        return self.label_with_others(positions, self.table.repeats.values, UNMARKED, OTHERS_PER_DUPLICATE)

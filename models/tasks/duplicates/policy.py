@@ -74,7 +74,7 @@ class DuplicatePolicy(Policy):
 
     def _in_the_end(self, rows: Array) -> Array:
         """Many confirmations take months, so a young hit stands in for those to come, by how late old ones came."""
-        ages = self.ledger.now - self.ledger.created_at.values[rows["position"]]
+        ages = self.table.now - self.table.created_at.values[rows["position"]]
         delays = np.sort(rows["right_after"][(rows["right"] > 0) & (ages >= SETTLED)])
         arrived = (np.searchsorted(delays, ages, side="right") + PROMPT_HITS) / (len(delays) + PROMPT_HITS)
         right: Array = rows["right"] / arrived
@@ -83,14 +83,14 @@ class DuplicatePolicy(Policy):
     def _vet(self, query: Query, candidate: Candidate) -> Candidate:
         """With the reasons that a comment may give, or why it is passed over."""
         group, matched = (
-            self.ledger.groups.of(candidate.key),
+            self.table.groups.of(candidate.key),
             candidate.reasons[0].report if candidate.reasons else None,
         )
         earlier = (
-            None if matched is None else query.corpus.look_up(matched, max(self.ledger.now, query.report.created_at))
+            None if matched is None else query.corpus.look_up(matched, max(self.table.now, query.report.created_at))
         )
         passed: PassedOver | None = None
-        if group.intersection([*query.references, *self.ledger.links.of(query.report.id)]):
+        if group.intersection([*query.references, *self.table.links.of(query.report.id)]):
             passed = "cited"
         elif earlier and not query.is_storm_with(earlier) and are_siblings(query.report, earlier):
             passed = "sibling"
@@ -102,7 +102,7 @@ class DuplicatePolicy(Policy):
         """An open report that this one copies goes first, whatever the model thinks."""
         if query.first_of_kind is None:
             return list(candidates)
-        group = self.ledger.groups.of(self.ledger.ids[query.first_of_kind])
+        group = self.table.groups.of(self.table.ids[query.first_of_kind])
         score = max(candidates[0].score, WORTH_A_LOOK) if candidates else LIKELY
         others = [candidate for candidate in candidates if candidate.key not in group]
         return [*list_candidates(query, [(query.first_of_kind, score)]), *others][:PLACES]

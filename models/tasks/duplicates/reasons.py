@@ -26,11 +26,11 @@ UNTELLING = ("cited", "wording")
 def common_ground(query: Query, position: int) -> Iterator[Reason]:
     """The most telling first."""
     corpus, clues = query.corpus, query.reading.clues
-    id, index = corpus.ledger.ids[position], corpus.indexes["clues"]
+    id, index = corpus.table.ids[position], corpus.indexes["clues"]
     theirs = set(index.bag(position).terms.tolist())
     rare = (
         _rare(query)
-        + corpus.ledger.group_size.values[position]
+        + corpus.table.group_size.values[position]
         + len(query.any_with_trace) * bool(len(query.same_trace))
     )
 
@@ -72,7 +72,7 @@ def _common_start(quote: str, texts: list[str]) -> str | None:
 
 
 def _rare(query: Query) -> int:
-    return min(max(len(query.corpus.ledger) // 100, FEWEST_RARE), MOST_RARE)
+    return min(max(len(query.corpus.table) // 100, FEWEST_RARE), MOST_RARE)
 
 
 def _shared_words(query: Query, position: int) -> tuple[str, ...]:
@@ -95,7 +95,7 @@ def _shared_words(query: Query, position: int) -> tuple[str, ...]:
 def _rare_together(query: Query, earlier: Report, texts: list[str]) -> Iterator[Reason]:
     """Words of both reports which, though each may be common, few reports have together. Those of the titles first."""
     index = query.corpus.indexes["text"]
-    theirs = set(index.bag(query.corpus.ledger.positions[earlier.id]).terms.tolist())
+    theirs = set(index.bag(query.corpus.table.positions[earlier.id]).terms.tolist())
     titled = spellings(query.report.title), spellings(earlier.title)
     shared: dict[int, str] = {}
     for each, word in chain(*(words.items() for words in (*titled, query.spellings))):

@@ -18,25 +18,25 @@ class Shortlist:
     def __init__(self, query: Query) -> None:
         self.query = query
         self.report = report = query.report
-        self.ledger = ledger = query.corpus.ledger
+        self.table = table = query.corpus.table
         self.in_component = query.in_component
-        self.in_product = ledger.product.values == ledger.products.find(report.product)
+        self.in_product = table.product.values == table.products.find(report.product)
         likeness = np.sqrt(query.cosines("text")) + query.meaning
         likeness[query.cited] += 1 / 3
         near: Array | slice = slice(None)
-        if len(ledger) > ALL_UP_TO:
-            near = with_older(np.arange(len(ledger) - LATEST, len(ledger)), best(likeness, NEAREST))[0]
+        if len(table) > ALL_UP_TO:
+            near = with_older(np.arange(len(table) - LATEST, len(table)), best(likeness, NEAREST))[0]
         promise = (
             6 * likeness[near] + 10 + np.sqrt(query.cosines("grams")[near]) + np.sqrt(query.cosines("clues")[near])
         )
-        promise -= 0.25 * self.log_days(ledger.created_at.values[near], either_way=True)
-        promise -= 0.3 * self.log_days(ledger.closed_at.values[near])
+        promise -= 0.25 * self.log_days(table.created_at.values[near], either_way=True)
+        promise -= 0.3 * self.log_days(table.closed_at.values[near])
         promise += np.float32(0.5) * self.in_component[near] + np.float32(0.5) * self.in_product[near]
-        promise += np.float32(0.7) * (ledger.group_size.values[near] > 1)
+        promise += np.float32(0.7) * (table.group_size.values[near] > 1)
         chosen = best(promise * (query.meaning[near] > 0), SIZE)
         self.positions, self.promise = chosen if isinstance(near, slice) else near[chosen], promise[chosen]
-        reporter = ledger.people.find(report.reporter)
-        self.same_reporter = (ledger.reporter.values[self.positions] == reporter) & (reporter != NONE)
+        reporter = table.people.find(report.reporter)
+        self.same_reporter = (table.reporter.values[self.positions] == reporter) & (reporter != NONE)
 
     def log_days(self, times: Array, either_way: bool = False) -> Array:
         """How long before the report was filed, or also after; zero for a time that is missing."""
@@ -55,9 +55,9 @@ class Shortlist:
     @cached_property
     def groups(self) -> list[list[int]]:
         """Each candidate's group, as positions in filing order."""
-        ledger, sizes = self.ledger, self.ledger.group_size.values[self.positions].tolist()
+        table, sizes = self.table, self.table.group_size.values[self.positions].tolist()
         return [
-            ledger.group_positions(ledger.ids[position]) if size > 1 else [position]
+            table.group_positions(table.ids[position]) if size > 1 else [position]
             for position, size in zip(self.positions.tolist(), sizes, strict=True)
         ]
 

@@ -8,7 +8,8 @@ from pydantic import Field
 from models.domain.libraries import check_can_fit
 from models.domain.settings import Parameters
 from models.papers.titles import SPACES
-from models.tasks.task import Task, TaskSettings
+from models.tasks.settings import TaskSettings
+from models.tasks.task import Task
 
 if TYPE_CHECKING:
     from models.learning.ranker import Ranker

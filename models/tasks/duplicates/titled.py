@@ -42,7 +42,7 @@ class Titled(Learner):
         return Ranked(list_candidates(query, zip(found.tolist(), scores[found].tolist(), strict=True), explain))
 
     def training_set(self) -> Array:
-        return self.ledger.resolved()[: None if self._fitted else 0]
+        return self.table.resolved()[: None if self._fitted else 0]
 
     def job(self, positions: Array) -> Callable[[], Weights]:
         return partial(_fit_each, {name: space.job(positions) for name, space in self._fitted.items()})
@@ -52,12 +52,12 @@ class Titled(Learner):
             space.adopt({key.removeprefix(f"{name}/"): each for key, each in weights.items() if key.startswith(name)})
 
     def rerank(self, positions: Array) -> list[list[Key]]:
-        ledger, orders = self.ledger, []
-        created, components = ledger.created_at.values, ledger.component.values
+        table, orders = self.table, []
+        created, components = table.created_at.values, table.component.values
         for position in positions:
-            earlier = ledger.visible.values & (created < created[position])
+            earlier = table.visible.values & (created < created[position])
             scores = self._score(self.texts.titles.words(position), earlier, components == components[position])
-            orders.append([ledger.ids[each] for each in best(scores, PLACES)])
+            orders.append([table.ids[each] for each in best(scores, PLACES)])
         return orders
 
     def _score(self, words: list[str], earlier: Array, in_component: Array) -> Array:

@@ -98,9 +98,9 @@ def name(shortlist: Shortlist) -> Columns:
 
 
 def filing(shortlist: Shortlist) -> Columns:
-    ledger, report = shortlist.ledger, shortlist.report
+    table, report = shortlist.table, shortlist.report
     return {
-        "by a developer": ledger.are_active(np.array([ledger.people.find(report.reporter)]), report.created_at)[0],
+        "by a developer": table.are_active(np.array([table.people.find(report.reporter)]), report.created_at)[0],
         "reporter's reports": np.log1p(len(shortlist.query.by_reporter)) / 3,
         "filed with assignee": report.assignee is not None,
         "labels": np.log1p(len(report.labels)),

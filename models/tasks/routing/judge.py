@@ -7,7 +7,7 @@ from models.domain.rankings import Ranking
 from models.domain.reports import DAY, ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 from models.state.sorting import Hand
 from models.tasks.routing.routes import Components, Labels, Routes
 
@@ -20,21 +20,21 @@ class RoutingJudge(Judge):
     patience = FOLLOW_UP
     kind: ClassVar[type[Routes]]
 
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger)
-        self.routes = self.kind(ledger)
+    def __init__(self, table: ReportTable) -> None:
+        super().__init__(table)
+        self.routes = self.kind(table)
 
     def truth(self, id: ReportId) -> Truth | None:
-        ledger = self.ledger
-        if (position := ledger.positions.get(id)) is None:
+        table = self.table
+        if (position := table.positions.get(id)) is None:
             return None
         if given := self.routes.given(position, Hand.IN_BULK):
             return Truth(given)
-        return None if ledger.is_open_within(position, UNSORTED) else Truth(())
+        return None if table.is_open_within(position, UNSORTED) else Truth(())
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         """By how the report ended, whoever saw to that: a dump may not name them."""
-        if given := self.routes.given(self.ledger.positions[id], Hand.NOBODY):
+        if given := self.routes.given(self.table.positions[id], Hand.NOBODY):
             reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), given)
             yield from (("mrr", reciprocal), ("top1", reciprocal == 1), ("top3", reciprocal >= 1 / 3))
 

@@ -29,7 +29,7 @@ class Routing(Ranker):
 
     @property
     def routes(self) -> Routes:
-        return self.kind(self.ledger)
+        return self.kind(self.table)
 
     @property
     def is_idle(self) -> bool:
@@ -64,18 +64,18 @@ class Learned(Routing, ShortlistLearner):
         shortlist = Shortlist(query, self.kind, self.regress(query))
         if not shortlist.keys:
             return Ranked([])
-        table = FEATURES.tabulate(shortlist, len(shortlist.keys))
-        scores = chances(self.odds(table))
+        features = FEATURES.tabulate(shortlist, len(shortlist.keys))
+        scores = chances(self.odds(features))
         order = np.argsort(-scores, kind="stable")[:PLACES]
         return Ranked(
-            self.listed(query, shortlist.codes[order], scores[order], explain), Example(tuple(shortlist.keys), table)
+            self.listed(query, shortlist.codes[order], scores[order], explain), Example(tuple(shortlist.keys), features)
         )
 
     def answers(self, id: ReportId) -> list[str]:
-        return self.routes.given(self.ledger.positions[id], Hand.PERSON)
+        return self.routes.given(self.table.positions[id], Hand.PERSON)
 
     def worth(self, id: ReportId, number: int) -> int:
-        if id in self.ledger.positions and self.answers(id):
+        if id in self.table.positions and self.answers(id):
             return 1
         return ONE_IN if number % ONE_IN == 0 else 0
 

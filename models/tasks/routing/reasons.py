@@ -14,7 +14,7 @@ LAST_FEW = 20
 
 def reasons_for(query: Query, past: Precedents, codes: Array) -> list[tuple[Reason, ...]]:
     """For each of these names, the most telling first. Failing all else, a report that has it."""
-    ids, names = query.corpus.ledger.ids, past.names
+    ids, names = query.corpus.table.ids, past.names
     likeness = (query.meaning[past.positions] + np.sqrt(query.cosines("text")[past.positions])) / 2
     sorted_here = np.zeros(len(past.positions), bool)
     sorted_here[names.rows[names.given]] = True

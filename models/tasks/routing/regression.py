@@ -46,7 +46,7 @@ class Regression(Stateful):
         text, grams = (corpus.indexes[field].cosines_among(positions) for field in ("text", "grams"))
         meaning = corpus.vectors.cosines_among(positions)
         meaning = meaning if meaning.diagonal().all() else text
-        components, areas = corpus.ledger.component.values[positions], corpus.areas.values[positions]
+        components, areas = corpus.table.component.values[positions], corpus.areas.values[positions]
         kernel = _kernel(
             text, grams, meaning, components[:, None] == components, (areas[:, None] == areas) & (areas >= 0)
         )

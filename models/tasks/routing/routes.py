@@ -8,7 +8,7 @@ import numpy as np
 
 from models.domain.reports import Report, read_place, spell_place
 from models.state.arrays import NONE, Array
-from models.state.ledger import Ledger
+from models.state.report_table import ReportTable
 from models.state.sorting import Hand
 
 
@@ -36,8 +36,8 @@ class Names:
 
 
 class Routes(ABC):
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
+    def __init__(self, table: ReportTable) -> None:
+        self.table = table
 
     @abstractmethod
     def __len__(self) -> int:
@@ -73,71 +73,69 @@ class Routes(ABC):
 
 class Components(Routes):
     def __len__(self) -> int:
-        return len(self.ledger.components)
+        return len(self.table.components)
 
     @property
     def edits(self) -> int:
-        return self.ledger.sorting.moves
+        return self.table.sorting.moves
 
     def of(self, positions: Array) -> Names:
-        ledger, placed = self.ledger, self.ledger.placed.values[positions]
-        moved = placed != ledger.component.values[positions]
-        return Names(np.arange(len(positions)), placed, moved, ledger.sorting.moved_by.values[positions])
+        table, placed = self.table, self.table.placed.values[positions]
+        moved = placed != table.component.values[positions]
+        return Names(np.arange(len(positions)), placed, moved, table.sorting.moved_by.values[positions])
 
     def taught(self) -> Array:
-        ledger = self.ledger
-        mask: Array = (ledger.sorting.moved_by.values == Hand.PERSON.value) & (
-            ledger.placed.values != ledger.component.values
+        table = self.table
+        mask: Array = (table.sorting.moved_by.values == Hand.PERSON.value) & (
+            table.placed.values != table.component.values
         )
         return mask
 
     def had(self, report: Report) -> list[int]:
-        codes = (self.ledger.components.find(each) for each in ((report.product, report.component), ("", "")))
+        codes = (self.table.components.find(each) for each in ((report.product, report.component), ("", "")))
         return [code for code in codes if code != NONE]
 
     def key(self, code: int) -> str:
-        return spell_place(*self.ledger.components.names[code])
+        return spell_place(*self.table.components.names[code])
 
     def is_near(self, code: int, report: Report) -> tuple[bool, bool]:
         product, component = read_place(self.key(code))
         return product == report.product, component == report.component
 
     def given(self, position: int, least: Hand) -> list[str]:
-        ledger, placed = self.ledger, self.ledger.placed.values[position]
-        is_given = (
-            placed != ledger.component.values[position] and ledger.sorting.moved_by.values.item(position) >= least
-        )
+        table, placed = self.table, self.table.placed.values[position]
+        is_given = placed != table.component.values[position] and table.sorting.moved_by.values.item(position) >= least
         return [self.key(placed)] if is_given else []
 
 
 class Labels(Routes):
     def __len__(self) -> int:
-        return len(self.ledger.sorting.labels)
+        return len(self.table.sorting.labels)
 
     @property
     def edits(self) -> int:
-        return self.ledger.sorting.labellings
+        return self.table.sorting.labellings
 
     def of(self, positions: Array) -> Names:
-        sorting = self.ledger.sorting
+        sorting = self.table.sorting
         both = np.concatenate([sorting.added.values[positions], sorting.filed.values[positions]], axis=1)
         rows, slots = np.nonzero(both != NONE)
         width = sorting.added.values.shape[1]
         return Names(rows, both[rows, slots], slots < width, sorting.added_by.values[positions[rows], slots % width])
 
     def taught(self) -> Array:
-        hands = self.ledger.sorting.added_by.values
+        hands = self.table.sorting.added_by.values
         mask: Array = (hands == Hand.PERSON.value).view(np.uint64).ravel() != 0  # a row is eight bytes
         return mask
 
     def had(self, report: Report) -> list[int]:
-        return [code for label in report.labels if (code := self.ledger.sorting.labels.find(label)) != NONE]
+        return [code for label in report.labels if (code := self.table.sorting.labels.find(label)) != NONE]
 
     def key(self, code: int) -> str:
-        return self.ledger.sorting.labels.names[code]
+        return self.table.sorting.labels.names[code]
 
     def given(self, position: int, least: Hand) -> list[str]:
         codes, hands = (
-            each.values[position].tolist() for each in (self.ledger.sorting.added, self.ledger.sorting.added_by)
+            each.values[position].tolist() for each in (self.table.sorting.added, self.table.sorting.added_by)
         )
         return [self.key(code) for code, hand in zip(codes, hands, strict=True) if code != NONE and hand >= least]

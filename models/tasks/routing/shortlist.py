@@ -21,11 +21,11 @@ class Precedents:
     """Rows of reports: the latest of all, the latest that were given a name, and the nearest in text."""
 
     def __init__(self, query: Query, routes: Routes) -> None:
-        ledger, report = query.corpus.ledger, query.report
+        table, report = query.corpus.table, query.report
         recent, taught = latest(query.before, LATEST), latest(query.before & routes.taught(), LATEST_TAUGHT)
         positions, self.latest = with_older(recent, np.concatenate([taught, query.similar[0]]))
         self.positions = positions
-        self.days = (np.maximum(report.created_at - ledger.created_at.values[positions], 0) / DAY).astype(np.float32)
+        self.days = (np.maximum(report.created_at - table.created_at.values[positions], 0) / DAY).astype(np.float32)
         self.in_component = query.in_component[positions]
         self.names = names = routes.of(positions)
         self.taught = np.bincount(names.rows[names.taught], minlength=len(positions)) > 0
@@ -34,20 +34,20 @@ class Precedents:
 @lru_cache(2)
 def precedents_for(query: Query, kind: type[Routes]) -> Precedents:
     """Gathered once for all the rankers that ask."""
-    return Precedents(query, kind(query.corpus.ledger))
+    return Precedents(query, kind(query.corpus.table))
 
 
 class Shortlist:
     def __init__(self, query: Query, kind: type[Routes], regression: Array) -> None:
-        self.query, self.report, self.ledger = query, query.report, query.corpus.ledger
-        self.routes = routes = kind(self.ledger)
+        self.query, self.report, self.table = query, query.report, query.corpus.table
+        self.routes = routes = kind(self.table)
         self.past = past = precedents_for(query, kind)
-        ledger, positions, names = self.ledger, past.positions, past.names
+        table, positions, names = self.table, past.positions, past.names
         self.text, self.meaning = query.cosines("text")[positions], query.meaning[positions]
         self.title = query.cosines("grams")[positions]
-        self.in_product = ledger.product.values[positions] == ledger.products.find(self.report.product)
-        reporter = ledger.people.find(self.report.reporter)
-        self.by_reporter = (ledger.reporter.values[positions] == reporter) & (reporter != NONE)
+        self.in_product = table.product.values[positions] == table.products.find(self.report.product)
+        reporter = table.people.find(self.report.reporter)
+        self.by_reporter = (table.reporter.values[positions] == reporter) & (reporter != NONE)
         self.in_area = query.in_area[positions]
         likeness = 3 * np.sqrt(self.text) + 6 * self.meaning + np.sqrt(self.title)
         self.near = sharpen(likeness, 2.5)

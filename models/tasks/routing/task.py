@@ -4,7 +4,8 @@ from pathlib import Path
 
 from models.domain.rankings import Key
 from models.domain.reports import read_place
-from models.tasks.task import Task, TaskSettings
+from models.tasks.settings import TaskSettings
+from models.tasks.task import Task
 
 QUIET = TaskSettings(model="learned", speak=False, precision=0.6)
 

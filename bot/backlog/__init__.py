@@ -1,0 +1,1 @@
+"""The backlog finds duplicates, fixes and owners among the old open reports."""

@@ -1,0 +1,58 @@
+"""The command `triagist backlog`."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.common.errors import UserError
+from bot.terminal.checking import checked
+from bot.terminal.options import ConfigFile, DatabaseFile, TrackerName, open_app, wording
+
+
+def backlog(
+    csv: Annotated[Path | None, typer.Option(help="Write the whole list here; - for standard output")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many rows of the table to print")] = 50,
+    again: Annotated[bool, typer.Option("--again", help="Rank anew, however lately that was done")] = False,
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+    tracker: TrackerName = None,
+) -> None:
+    """Rank the open reports: likely duplicates, likely fixed already, and unowned with a clear owner. Posts nothing."""
+    from bot.backlog.findings import CSV_HEADER, as_csv, leads, standing
+    from bot.backlog.queries import Backlog
+    from bot.backlog.ranking import rank_backlog
+    from bot.common.progress import progress
+    from bot.common.scratch import protect, replacing
+    from bot.config.loading import DEFAULT_PATH
+    from models.domain.reports import DAY
+
+    bot = open_app(config, db).one_stored(tracker)
+    protect([config or DEFAULT_PATH, bot.config.database], {"--csv": csv})
+    store, roster = bot.store, bot.roster()
+    if store.state.ranked_from is None:
+        raise UserError("The first sync is still under way. Try again when it has ended.")
+    if again or abs(store.now() - (store.state.backlog_asked_at or -math.inf)) > DAY:
+        store.update(backlog_asked_at=store.now())
+    if Backlog(store).progress(store.state.backlog_asked_at or 0)[1]:
+        bot.follower.catch_up()
+        with progress(f"Ranking the backlog of {store.name}") as update:
+            for count, share in enumerate(rank_backlog(store, roster, bot.follower.consult), 1):
+                update(count, share)
+    findings = standing(store, roster)
+    ranked = Backlog(store).progress(store.state.backlog_asked_at or 0)[0]
+
+    def render() -> tuple[str, str]:
+        found = list(leads(store, findings if csv else findings[:limit]))
+        table = wording("terminal/backlog.txt", leads=found[:limit], count=len(findings), ranked=ranked, csv=csv)
+        return table, CSV_HEADER + "".join(as_csv(found if csv else ()))
+
+    table, sheet = checked(bot, render)
+    if csv == Path("-"):
+        typer.echo(sheet, nl=False)
+        return
+    if csv:
+        with replacing(csv) as scratch:
+            scratch.write_text(sheet, encoding="utf-8", newline="")
+    typer.echo(table)

@@ -1,0 +1,65 @@
+"""The backlog: asking for it to be ranked, and what was found."""
+
+from collections import Counter
+
+from flask import Blueprint, Response, g, redirect, request
+from flask.typing import ResponseReturnValue
+
+from bot.backlog.findings import CSV_HEADER, as_csv, leads, standing
+from bot.backlog.queries import Backlog
+from bot.backlog.ranking import rank_backlog
+from bot.inbox.entry import Entry
+from bot.web import checking
+from bot.web.rendering import address, render
+from bot.web.view import Section, section
+
+pages = Blueprint("backlog", __name__)
+
+PAGE = 30
+
+
+@pages.get("/backlog")
+def show() -> str:
+    here, kind, page = (
+        section(),
+        request.args.get("kind", "").replace("all", ""),
+        max(request.args.get("page", 1, int), 1),
+    )
+    store, asked_at = here.store, here.store.state.backlog_asked_at
+    done, left = Backlog(store).progress(asked_at or store.now())
+    if asked_at and left:
+        _go_on_ranking(here)
+    findings = standing(store, here.bot.roster())
+    chosen = [each for each in findings if kind in ("", each.kind)]
+    decided = store.mirror.find(request.args.get("decided", ""))
+    return render(
+        "backlog",
+        leads=list(leads(store, chosen[PAGE * (page - 1) : PAGE * page])),
+        counts=Counter(each.kind for each in findings),
+        kind=kind,
+        filter={"kind": kind or "all"},
+        decided=decided and Entry(here, here.bot.triager(g.user), decided),
+        page=page,
+        more=len(chosen) > PAGE * page,
+        done=done,
+        left=left,
+        seconds_left=left * (store.now() - asked_at) / done if asked_at and done else None,
+    )
+
+
+@pages.post("/backlog")
+def start() -> ResponseReturnValue:
+    section().store.update(backlog_asked_at=section().store.now())
+    _go_on_ranking(section())
+    return redirect(address("backlog.show"), 303)
+
+
+@pages.get("/backlog.csv")
+def export() -> Response:
+    store = section().store
+    findings = standing(store, section().bot.roster())
+    return checking.export("backlog.csv", CSV_HEADER, findings, lambda some: as_csv(leads(store, some)))
+
+
+def _go_on_ranking(here: Section) -> None:
+    here.work_in_background("ranking the backlog", lambda: rank_backlog(here.store, here.bot.roster(), here.consult))

@@ -1,0 +1,52 @@
+"""Old open reports as they were ranked on request, and the surest finding on each."""
+
+from dataclasses import dataclass
+
+from bot.store.tracker_store import TrackerStore
+from models.domain.rankings import Key, Suggestion
+from models.domain.reports import ReportId
+
+_UNRANKED = """from open_reports o where tracker = ?1 and filed_at <= ?2 and not exists (
+               select 1 from backlog b where (b.tracker, b.report) = (o.tracker, o.report) and ranked_at >= ?2)"""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    report: ReportId
+    kind: str
+    """`duplicate` of another open report, `fixed` with another, or unowned with a clear `owner`."""
+    task: str
+    key: Key
+    chance: float
+
+
+class Backlog:
+    def __init__(self, store: TrackerStore) -> None:
+        self.database, self.tracker, self.rankings = store.database, store.key, store.backlog_rankings
+
+    def unranked(self, asked_at: float) -> list[ReportId]:
+        """The newest first."""
+        sql = f"select report {_UNRANKED} order by filed_at desc"
+        return [row[0] for row in self.database.rows(sql, self.tracker, asked_at)]
+
+    def progress(self, asked_at: float) -> tuple[int, int]:
+        """How many reports have been ranked since then, and how many are left."""
+        done = self.database.value(
+            "select count(*) from backlog where tracker = ? and ranked_at >= ?", self.tracker, asked_at
+        )
+        return done, self.database.value(f"select count(*) {_UNRANKED}", self.tracker, asked_at)
+
+    def save(self, suggestion: Suggestion, now: float, finding: Finding | None) -> None:
+        """Within a transaction."""
+        self.rankings.delete(suggestion.id)
+        self.rankings.add(suggestion.id, (each for each in suggestion.rankings if not each.shadow))
+        found = (finding.kind, finding.task, finding.key, finding.chance) if finding else (None,) * 4
+        self.database.write(
+            "replace into backlog values (?, ?, ?, ?, ?, ?, ?)", self.tracker, suggestion.id, now, *found
+        )
+
+    def findings(self) -> list[Finding]:
+        """The surest first, on reports that are still open."""
+        sql = """select report, finding, task, key, chance from backlog cross join open_reports using (tracker, report)
+                 where tracker = ? and finding not null order by chance desc, report"""
+        return [Finding(*row) for row in self.database.rows(sql, self.tracker)]

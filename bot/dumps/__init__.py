@@ -1,0 +1,1 @@
+"""These commands read exported files."""

@@ -1,0 +1,161 @@
+"""The options for reading dumps, and the commands that do little else."""
+
+import gzip
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_args
+
+import typer
+
+from bot.common.errors import UserError
+from bot.common.progress import progress
+from bot.terminal.options import ConfigFile, TrackerName, choose_tracker, configured, wording
+
+if TYPE_CHECKING:
+    from adapters.dumps.dump import Dump
+    from adapters.dumps.privacy import Declaration
+    from adapters.settings import TrackerSettings
+    from bot.config.schema import Config
+    from models.domain.reports import Resolution
+
+Dumps = Annotated[list[Path], typer.Argument(help="Files or folders, plain or gzipped")]
+ColumnNames = Annotated[list[str] | None, typer.Option("--column", help="FIELD=HEADING, for a table's own headings")]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read dates like 01/02/2024")]
+Zone = Annotated[str | None, typer.Option("--timezone", help="Of times that name none [default: UTC]")]
+ResolutionNames = Annotated[
+    list[str] | None, typer.Option("--resolution", help="NAME=fixed|duplicate|other, for a site's own resolutions")
+]
+PrivacyValues = Annotated[
+    list[str] | None,
+    typer.Option("--privacy", help="HEADING:VALUE=public|private, or HEADING=ignore, for a privacy column"),
+]
+
+
+def convert(
+    dumps: Dumps,
+    out: Annotated[Path, typer.Option(help="The history file to write; gzipped if it ends in .gz")],
+    column: ColumnNames = None,
+    day_first: DayFirst = None,
+    zone: Zone = None,
+    resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
+) -> None:
+    """Write any readable dump as a history file, and its merged changes beside that."""
+    from adapters.dumps.merges import to_merge_lines
+    from bot.common.scratch import protect
+
+    name = out.name.removesuffix(".gz").removesuffix(".jsonl")
+    beside = out.parent / f"{name}.merged.jsonl{'.gz' if out.suffix == '.gz' else ''}"
+    protect(dumps, {"--out": out})
+    dump = open_dump(dumps, column, day_first, zone, resolution, privacy)
+    if dump.has_merges:
+        protect(dumps, {"The file of merged changes beside --out": beside})
+    _write_lines(out, _counted(dump, out))
+    if dump.has_merges:
+        _write_lines(beside, (line for page in dump.merges() for line in to_merge_lines(page)))
+    tell_findings(dump)
+    if dump.has_merges:
+        typer.echo(f"The merged changes are in {beside}. Give it with the history.", err=True)
+
+
+def _counted(dump: "Dump", out: Path) -> Iterator[dict[str, Any]]:
+    with progress(f"Writing {out.name}") as update:
+        for count, line in enumerate(dump.lines(), 1):
+            yield line
+            update(count, dump.progress)
+
+
+def _write_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
+    from bot.common.scratch import replacing
+
+    with (
+        replacing(path) as scratch,
+        (gzip.open if path.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
+    ):
+        file.writelines(f"{json.dumps(line)}\n" for line in lines)
+
+
+def seed(
+    dumps: Dumps,
+    config: ConfigFile = None,
+    tracker: TrackerName = None,
+    column: ColumnNames = None,
+    day_first: DayFirst = None,
+    zone: Zone = None,
+    resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
+) -> None:
+    """Fill the mirror from a complete dump, to spare the first sync. The tracker is asked which reports are public."""
+    from bot.app import App
+    from bot.store.files.locks import exclusively
+    from bot.sync.seeding import seed_mirror
+
+    whole = configured(config)
+    settings = choose_tracker(whole, tracker)
+    with exclusively(whole.database):
+        client = App(whole).enrolled([settings])[0].client
+        client.connect()
+        dump = open_dump(dumps, column, day_first, zone, resolution, privacy, settings)
+        kept = seed_mirror(client, dump, getattr(settings, "products", ()), polls_merges=settings.kind == "github")
+    tell_findings(dump)
+    typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
+
+
+def tracker_of(config: "Config", name: str | None) -> "TrackerSettings | None":
+    """The tracker that a dump is taken to come from: the one named, or the only one."""
+    return choose_tracker(config, name) if len(config.trackers) == 1 or (name and config.trackers) else None
+
+
+def open_dump(
+    paths: list[Path],
+    columns: list[str] | None,
+    day_first: bool | None,
+    zone: str | None,
+    resolutions: list[str] | None,
+    privacy: list[str] | None,
+    tracker: "TrackerSettings | None" = None,
+) -> "Dump":
+    from dateutil.tz import gettz
+
+    from adapters.dumps.dump import Dump
+    from adapters.dumps.file_reader import Options
+    from adapters.dumps.headings import NAMES
+
+    chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns or ())}
+    if not (chosen.keys() <= NAMES.keys() and all("=" in each for each in columns or ())):
+        raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
+    if zone and not gettz(zone):
+        raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
+    configured_ones = {name.upper(): meaning for name, meaning in getattr(tracker, "resolutions", {}).items()}
+    own = configured_ones | _read_resolutions(resolutions or [])
+    options = Options(chosen, gettz(zone) if zone else None, day_first, own, _read_privacy(privacy or []))
+    with progress(f"Reading {paths[0].name}", "MB") as update:
+        return Dump(paths, options, update)
+
+
+def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":
+    from models.domain.reports import Resolution
+
+    meanings = {meaning: meaning for meaning in get_args(Resolution)}
+    pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]
+    if not all(name and meaning in meanings for name, meaning in pairs):
+        raise UserError("--resolution takes NAME=fixed, NAME=duplicate or NAME=other.")
+    return {name.upper(): meanings[meaning] for name, meaning in pairs}
+
+
+def _read_privacy(options: list[str]) -> "dict[str, Declaration]":
+    from adapters.dumps.privacy import Declaration
+
+    meanings = {meaning: meaning for meaning in get_args(Declaration)}
+    pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]
+    if not all(meaning in meanings and (":" in name or meaning == "ignore") for name, meaning in pairs):
+        raise UserError("--privacy takes HEADING:VALUE=public, HEADING:VALUE=private or HEADING=ignore.")
+    return {name: meanings[meaning] for name, meaning in pairs}
+
+
+def tell_findings(dump: "Dump") -> list[str]:
+    """Returns the caveats."""
+    caveats = wording("caveats.txt", findings=dump.findings).splitlines()
+    typer.echo(wording("terminal/dump.txt", findings=dump.findings, caveats=caveats), err=True)
+    return caveats

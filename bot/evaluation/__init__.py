@@ -1,0 +1,1 @@
+"""An evaluation runs the two papers' experiments on a history."""

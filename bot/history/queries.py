@@ -1,0 +1,78 @@
+"""Finding handled reports, the newest first."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from bot.store.files.database import Database
+from models.domain.reports import ReportId
+
+SAID = {
+    "spoke": "s.speaks",
+    "silent": "not s.speaks",
+    **{state: f"b.state = '{state}'" for state in ("waiting", "posted", "rejected", "expired", "withdrawn")},
+}
+VERDICTS = {
+    "accepted": "o.hit and not o.prompted",
+    "missed": "not o.hit and not o.prompted",
+    "open": "o.hit is null and not o.prompted",
+    "prompted": "o.prompted",
+}
+_MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """An empty or unknown value filters nothing."""
+
+    text: str = ""
+    said: str = ""
+    task: str = ""
+    verdict: str = ""
+    month: str = ""
+    """Of the filing, in UTC, such as 2024-03."""
+
+
+class History:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+
+    def find(self, filters: Filters, limit: int = -1, offset: int = 0) -> list[ReportId]:
+        matching, values = self._matching(filters)
+        sql = f"select r.id {matching} order by r.created_at desc, r.id desc limit ? offset ?"
+        return [row[0] for row in self.database.rows(sql, *values, limit, offset)]
+
+    def count(self, filters: Filters) -> tuple[int, int, int]:
+        """How many reports match, how many lines the chosen task has on them, and how many of those are right."""
+        matching, values = self._matching(filters)
+        if not filters.task:
+            return self.database.value(f"select count(*) {matching}", *values), 0, 0
+        sql = f"""select count(*), total(lines), total(right_lines * (not prompted))
+                  from (select s.tracker, s.report {matching})
+                  cross join outcomes using (tracker, report) where task = ? and not shadow"""
+        reports, lines, right = self.database.rows(sql, *values, filters.task)[0]
+        return reports, int(lines), int(right)
+
+    def _matching(self, filters: Filters) -> tuple[str, list[Any]]:
+        """Each word of the text must be in the title or the component, or be the report's id."""
+        conditions, values = [SAID.get(filters.said, "1")], list[Any]([self.tracker])
+        for word in filters.text.split()[:20]:
+            conditions.append("(instr(lower(r.title || ' ' || r.component), lower(?)) or cast(r.id as text) = ?)")
+            values += [word, word.removeprefix("#")]
+        if _MONTH.fullmatch(filters.month):
+            conditions.append(
+                "r.created_at >= 0 + strftime('%s', ?) and r.created_at < 0 + strftime('%s', ?, '1 month')"
+            )
+            values += [f"{filters.month}-01"] * 2
+        if filters.task or filters.verdict:
+            conditions.append(
+                f"""r.id in (select report from outcomes o indexed by outcomes_spoken where o.tracker = ?1
+                    and o.spoke and ? in ('', o.task) and {VERDICTS.get(filters.verdict, "1")})"""
+            )
+            values.append(filters.task)
+        sql = f"""from reports r indexed by reports_by_filing
+                  cross join suggestions s on s.tracker = r.tracker and s.report = r.id
+                  left join actions b on b.kind = 'comment' and b.tracker = r.tracker and b.report = r.id
+                  where r.tracker = ? and {" and ".join(conditions)}"""
+        return sql, values

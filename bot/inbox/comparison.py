@@ -1,0 +1,215 @@
+"""Two reports laid out to be judged: what they share and where they differ, then their texts with the form folded."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import groupby, islice
+
+from adapters.tracker import Record
+from bot.store.reports.mirror import Mirror
+from models.domain.reports import HOUR
+from models.text.clues import frame_in, is_error
+from models.text.forms import Forms, line_key
+from models.text.markup import visible_text
+from models.text.reading import is_prose, lines_of
+from models.text.words import STOP_WORDS, UNSPACED, term
+
+LONGEST, MOST_LINES = 30_000, 400
+"""A page holds this much of a text, and links to the whole."""
+MARKED_LINE = 1500
+RUN = 3
+"""This many words in a row are a shared passage."""
+FORM_SAMPLE, COMMON = 500, 4
+"""A passage tells nothing if this many of that many recent reports have it."""
+LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 5, 2000
+"""The fewest lines worth folding, those shown of a log, and the characters after which all the rest is folded."""
+LISTED, AROUND = 5, 3
+ADDED = "— Added by the reporter —"
+
+Passages = list[tuple[str, bool]]
+"""A line in pieces, each marked or not."""
+
+_PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
+_VERSION = re.compile(r"\d\.\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    lines: list[Passages]
+    fold: str
+    """Why it is folded away, if it is: `form`, `log` or `rest`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    record: Record
+    title: Passages
+    blocks: list[Block]
+    is_cut: bool
+    gist: str
+    """The reporter's own first sentences."""
+
+
+def plain_text(record: Record) -> str:
+    report = record.report
+    return f"{visible_text(report.body, report.markup)}\n\n{report.added}".strip()
+
+
+class Comparison:
+    """Lines of the tracker's form are never marked. Without a second report, it only lays the first out."""
+
+    def __init__(self, mirror: Mirror, new: Record, other: Record | None = None, quoted: Iterable[str] = ()) -> None:
+        self._forms, self._common = _learn_usual(mirror, (mirror.filing_time(1) or 0) // HOUR)
+        self._records = new, other or new
+        self._lines = _lines(new), _lines(other) if other else []
+        self._frames = {
+            line: frame for lines in self._lines for line in lines if (frame := frame_in(line[:MARKED_LINE]))
+        }
+        self._form = {line for lines in self._lines for line in lines if self._is_form(line)}
+        self._form |= set.intersection(*map(self._within_form, self._lines))
+        ours, theirs = (
+            {run for line in (record.title, *lines) for run in self._runs(line)} if other else set()
+            for record, lines in zip(self._records, self._lines, strict=True)
+        )
+        self._shared = {
+            run for run in ours & theirs if not STOP_WORDS.issuperset(run) and hash(run) not in self._common
+        }
+        one, two = ({self._frames.get(line) for line in lines} for lines in self._lines)
+        self._shared_frames = (one & two) - {None}
+        titles = set(_words(new.title)) & set(_words(other.title if other else ""))
+        self._telling = ({word for text in quoted for word in _words(text)} | titles) - STOP_WORDS
+
+    @cached_property
+    def ours(self) -> Text:
+        return self._lay_out(0)
+
+    @cached_property
+    def theirs(self) -> Text:
+        return self._lay_out(1)
+
+    @cached_property
+    def shared(self) -> list[Passages]:
+        """Our lines that have the most in common with theirs, in their order."""
+        lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form and line != ADDED)
+        marked = [
+            [(frame, frame in self._shared_frames)]
+            if (frame := frame_in(line[:MARKED_LINE]))
+            else self._mark(line[:300])
+            for line in (lines if self._shared or self._shared_frames else ())
+        ]
+        weights = [sum(len(text) for text, is_shared in passages if is_shared) for passages in marked]
+        telling = sorted((row for row, weight in enumerate(weights) if weight >= 20), key=lambda row: -weights[row])
+        return [marked[row] for row in sorted(telling[:LISTED])]
+
+    @cached_property
+    def facts(self) -> list[tuple[str, str, str]]:
+        """What differs between them: a field's name, our value and theirs."""
+        ours, theirs = (
+            {
+                "Product": each.product,
+                "Component": each.component,
+                "Labels": ", ".join(sorted(set(each.labels) - set(other.labels))),
+            }
+            for each, other in (self._records, self._records[::-1])
+        )
+        for lines, facts in zip(self._lines, (ours, theirs), strict=True):
+            facts["First error"] = next((line.strip(" >") for line in lines if is_error(line[:MARKED_LINE])), "")
+            facts["Top frame"] = next(filter(None, map(self._frames.get, lines)), "")
+        one, other = (
+            {line_key(line): line.strip() for line in reversed(lines) if len(line) < 60 and _VERSION.search(line)}
+            for lines in self._lines
+        )
+        versions = [("Version", one[key], other[key]) for key in reversed(one) if one[key] != other.get(key, one[key])]
+        return [(name, ours[name], theirs[name]) for name in ours if ours[name] != theirs[name]] + versions[:2]
+
+    def _is_form(self, line: str) -> bool:
+        """Or pasted by many, like an About box."""
+        runs = [] if line in self._frames else _runs(line)
+        is_common = len(runs) > 1 and sum(hash(run) in self._common for run in runs) >= 0.8 * len(runs)
+        return line not in self._frames and (is_common or self._forms.is_boilerplate(line_key(line[:MARKED_LINE])))
+
+    def _within_form(self, lines: list[str]) -> set[str]:
+        """Lone lines in a long stretch of it, which are an About box's rarer entries if both reports have them."""
+        return {
+            line
+            for row, line in enumerate(lines[AROUND:-AROUND], AROUND)
+            if self._form.issuperset(lines[row - AROUND : row] + lines[row + 1 : row + 1 + AROUND])
+            and not (line in self._frames or is_error(line[:MARKED_LINE]))
+        }
+
+    def _lay_out(self, side: int) -> Text:
+        record, lines = self._records[side], self._lines[side]
+        blocks: list[Block] = []
+        room = SHOWN
+        for kind, group in groupby(lines, self._kind):
+            run = list(group)
+            most = {"form": 0, "log": LOG_SHOWN}.get(kind, len(run))
+            kept = 0
+            while kept < (len(run) if len(run) - most < LEAST_FOLDED else most) and room > 0:
+                room, kept = room - len(run[kept]) - 30, kept + 1
+            marked = [self._mark(line) for line in run]
+            for part, fold in ((marked[:kept], ""), (marked[kept:], kind if room > 0 else "rest")):
+                if blocks and blocks[-1].fold == fold:
+                    blocks[-1].lines.extend(part)
+                elif part:
+                    blocks.append(Block(part, fold))
+        is_cut = len(record.report.text) > LONGEST or len(lines) == MOST_LINES
+        gist = " ".join(islice((line for line in lines if not self._kind(line) and line[0] != "#"), 6))[:500]
+        return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut, gist)
+
+    def _kind(self, line: str) -> str:
+        return (
+            "form" if line in self._form else "log" if line in self._frames or not is_prose(line[:MARKED_LINE]) else ""
+        )
+
+    def _runs(self, line: str) -> list[tuple[str, ...]]:
+        return [] if line in self._form or line in self._frames else _runs(line)
+
+    def _mark(self, line: str) -> Passages:
+        if frame := self._frames.get(line):
+            before, _, after = line.partition(frame)
+            return [(before, False), (frame, frame in self._shared_frames), (after, False)]
+        if line in self._form or not (self._shared or self._telling):
+            return [(line, False)]
+        pieces = [*self._mark_words(line[:MARKED_LINE]), (line[MARKED_LINE:], False)]
+        return [("".join(text for text, _ in group), marked) for marked, group in groupby(pieces, lambda each: each[1])]
+
+    def _mark_words(self, line: str) -> Iterator[tuple[str, bool]]:
+        """Words are the odd pieces; what lies between two marked words is marked too."""
+        pieces = _PIECE.split(line)
+        marked = [len(word) > 1 and word.casefold() in self._telling for word in pieces[1::2]]
+        for start, run in enumerate(self._runs(line)):
+            if run in self._shared:
+                marked[start : start + RUN] = [True] * RUN
+        around = [False, *marked, False]
+        for number, piece in enumerate(pieces):
+            yield piece, marked[number // 2] if number % 2 else around[number // 2] and around[number // 2 + 1]
+
+
+def _lines(record: Record) -> list[str]:
+    body, added = visible_text(record.report.body[:LONGEST], record.report.markup), record.report.added
+    text = f"{body}\n{ADDED}\n{added}"[:LONGEST] if added else body
+    return [line.rstrip() for line in text.splitlines() if line.strip()][:MOST_LINES]
+
+
+def _words(text: str) -> list[str]:
+    return [word.casefold() for word in _PIECE.findall(text)]
+
+
+def _runs(line: str) -> list[tuple[str, ...]]:
+    words = _words(line[:MARKED_LINE])
+    return list(zip(*(words[start:] for start in range(RUN)), strict=False))
+
+
+@lru_cache(16)
+def _learn_usual(mirror: Mirror, hour: float) -> tuple[Forms, frozenset[int]]:
+    """The tracker's form, and the hashes of the passages that many of its reports have."""
+    forms, counts = Forms(), Counter[int]()
+    reports = {each.title: each for each in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE)))}
+    for report in reports.values():
+        lines = lines_of(report.body[:8000], report.markup)
+        forms.learn(report.id, term(report.title.casefold()), map(line_key, lines))
+        counts.update({hash(run) for line in lines for run in _runs(line)})
+    return forms, frozenset(run for run, count in counts.items() if count >= COMMON)

@@ -1,0 +1,1 @@
+"""The people page shows who is suggested, and lets triagers declare absences and owners."""

@@ -1,0 +1,68 @@
+"""The people page, where triagers say who is away and who owns what."""
+
+import math
+from datetime import UTC, date, datetime, time
+
+from flask import Blueprint, abort, g, redirect, request
+from flask.typing import ResponseReturnValue
+
+from bot.actions.edits.naming import checked, find_member, find_name
+from bot.common.errors import UserError
+from bot.people.members import LATELY, members_of
+from bot.store.actions.team import Absence, Ownership
+from bot.web import checking
+from bot.web.rendering import address, render
+from bot.web.view import section
+
+pages = Blueprint("people", __name__)
+
+KINDS = ("component", "label")
+
+
+@pages.get("/people")
+def show(problem: str | None = None) -> str:
+    here = section()
+    names = {kind: here.names(kind) for kind in KINDS}
+    members = members_of(here.store, here.bot.roster())
+    return render("people", members=members, names=names, lately=LATELY, problem=problem, form=request.form)
+
+
+@pages.post("/people")
+def change() -> ResponseReturnValue:
+    try:
+        _change(request.form.get("action", ""), request.form.get("kind", ""))
+    except UserError as error:
+        problem = str(error)
+        return checking.checked(lambda: (show(problem), 400))
+    return redirect(address("people.show"), 303)
+
+
+def _change(action: str, kind: str) -> None:
+    store, form = section().store, request.form
+    login, now = checked(form.get("login", "")), min(store.now(), store.today())
+    login = login if action in ("back", "disown") else find_member(store, login)
+    match action:
+        case "away" | "gone":
+            until = math.inf if action == "gone" else _read_day(form.get("until", ""), store.now())
+            store.team.set_absent(Absence(login, now, until, g.user))
+        case "back":
+            store.team.set_back(login, now)
+        case "own" if kind in KINDS:
+            store.team.declare(
+                Ownership(login, kind, find_name(store, kind, checked(form.get("name", ""))), now, g.user)
+            )
+        case "disown":
+            store.team.retract(login, kind, form.get("name", ""))
+        case _:
+            abort(400, "That is not something that can be said of a person.")
+
+
+def _read_day(typed: str, now: float) -> float:
+    """Its start, in UTC."""
+    try:
+        until = datetime.combine(date.fromisoformat(typed.strip()), time(), UTC).timestamp()
+    except ValueError:
+        raise UserError("Give the day on which they are back, as in 2030-12-31.") from None
+    if until <= now:
+        raise UserError("Give a day that is still to come.")
+    return until

@@ -1,0 +1,91 @@
+"""Online figures, summed from the outcomes."""
+
+import math
+from dataclasses import dataclass
+
+from bot.store.files.database import Database
+from models.domain.reports import DAY, ReportId
+
+COMMENTS = "(select * from actions where kind = 'comment')"
+LIVE = "fate not in ('replay', 'backlog')"
+LIVE_OUTCOMES = f"(select tracker, report from suggestions where {LIVE}) cross join outcomes using (tracker, report)"
+"""Of suggestions on reports that were new to the bot, as opposed to those replayed from the past."""
+
+
+@dataclass(frozen=True, slots=True)
+class Online:
+    """How one model has done on one task."""
+
+    rankings: int
+    cases: int
+    provisional: int
+    mrr: float | None
+    mrr_margin: float | None
+    """Half the width of a 95% interval."""
+    shown: int
+    accepted: int
+    missed: int
+
+
+@dataclass(frozen=True, slots=True)
+class CommentFigures:
+    """A comment is right if anything in it was accepted, and wrong if nothing was and something was missed."""
+
+    comments: int
+    per_week: float | None
+    right: int
+    wrong: int
+    without_outcome: int
+
+
+def of_model(model: str | None) -> str:
+    """The condition for the outcomes of the model bound to ?3, or without one of whichever was primary at the time."""
+    return "shadow in (0, 1) and model = ?3" if model else "shadow = 0 and ?3 is null"
+
+
+def margin(count: int, mean: float | None, mean_square: float | None) -> float | None:
+    if mean is None or mean_square is None or count < 2:
+        return None
+    return 1.96 * math.sqrt(max(mean_square - mean**2, 0) / (count - 1))
+
+
+class Figures:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+
+    def online(self, task: str, model: str | None = None, live: bool = False, prompted: bool = False) -> Online:
+        """Of one model, or of whichever was primary; by what people did unprompted, or else by triagers' edits."""
+        rankings, cases, provisional, mean, square, shown, accepted, missed = self.database.rows(
+            f"""select count(*), count(reciprocal_rank), total(provisional), avg(reciprocal_rank),
+                    avg(reciprocal_rank * reciprocal_rank), total(spoke), total(spoke and hit), total(spoke and not hit)
+                from {LIVE_OUTCOMES if live else "outcomes"} where tracker = ?1 and task = ?2
+                and {of_model(model)} and {"prompted" if prompted else "prompted = 0"}""",
+            *(self.tracker, task, model),
+        )[0]
+        counts = map(int, (shown, accepted, missed))
+        return Online(rankings, cases, int(provisional), mean, margin(cases, mean, square), *counts)
+
+    def comments(self, live: bool = False) -> CommentFigures:
+        ends = f"select {{}}(filed_at) from suggestions where tracker = ?1 and {LIVE if live else 1}"
+        span = self.database.value(f"select ({ends.format('max')}) - ({ends.format('min')})", self.tracker)
+        count, right, wrong = self.database.rows(
+            f"""select count(*), total(hit), total(not hit) from (
+                    select max(iif(prompted, null, hit)) as hit from {LIVE_OUTCOMES if live else "outcomes"}
+                    where tracker = ? and spoke group by report)""",
+            self.tracker,
+        )[0]
+        per_week = count / (span / (7 * DAY)) if span and span >= DAY else None
+        return CommentFigures(count, per_week, int(right), int(wrong), int(count - right - wrong))
+
+    def live_verdicts(self) -> list[tuple[ReportId, str, bool | None]]:
+        """For each suggestion that became a comment, whether it was accepted; None while that is open."""
+        sql = f"""select report, task, hit from {COMMENTS} b join outcomes using (tracker, report)
+                  where b.tracker = ? and spoke"""
+        return [(report, task, hit) for report, task, hit in self.database.rows(f"{sql} order by b.id", self.tracker)]
+
+    def thumbs(self) -> tuple[int, int]:
+        up, down = self.database.rows(
+            "select total(thumbs_up), total(thumbs_down) from actions where tracker = ?", self.tracker
+        )[0]
+        return int(up), int(down)

@@ -1,0 +1,30 @@
+"""A replay as one HTML file that needs nothing else."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from bot.actions.comments.rendering import Renderer
+from bot.history.queries import Filters, History
+from bot.quality.summary import quality_of
+from bot.store.tracker_store import TrackerStore
+from bot.suggestions.case import Case, logged_case
+from bot.web.environment import isolated, page_environment
+from models.tasks.registry import TASKS
+
+SAMPLES = 3
+DRAWN_FROM = 300
+
+
+def render_report(store: TrackerStore, renderer: Renderer, caveats: Sequence[str] = ()) -> str:
+    quality = quality_of(store)
+    tasks = [task for task in TASKS if quality.status[task]["in_comments"]]
+    samples = {task: {each: _sample(store, renderer, task, each) for each in ("accepted", "missed")} for task in tasks}
+    template = page_environment().get_template("pages/report.html")
+    return template.render(quality=quality, samples=samples, caveats=caveats, isolated=partial(isolated, store))
+
+
+def _sample(store: TrackerStore, renderer: Renderer, task: str, verdict: str) -> list[Case]:
+    """Evenly spaced among the latest, so that none is chosen for its looks."""
+    ids = History(store.database, store.key).find(Filters(task=task, verdict=verdict), DRAWN_FROM)
+    chosen = ids[:: max(len(ids) // SAMPLES, 1)][:SAMPLES]
+    return [case for id in chosen if (case := logged_case(store, renderer, id))]

@@ -1,0 +1,87 @@
+"""Where the bot stands with a tracker, as plain data for the terminal, JSON and the site."""
+
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from bot.inbox.returned import UNMADE_NOTICE, unmade_of
+from bot.quality.figures import Figures
+from bot.quality.silence import silence_of
+from bot.quality.tallies import NEW, SPOKEN, Tallies, Tally
+from bot.store.notices import notices_of
+from bot.store.tracker_store import TrackerStore
+from models.metrics.outcomes import FOLLOW_UP
+from models.tasks.registry import TASKS
+
+MEASURES = ("reports", "spoken", "share", "lines", "precision", "interval", "helped")
+COUNTS = ("named", "accepted", "missed", "open", "right", "judged", "pending", "prompted")
+
+
+def status_of(store: TrackerStore) -> dict[str, Any]:
+    state, figures = store.state, Figures(store.database, store.key)
+    up, down = figures.thumbs()
+    return {
+        "name": state.name,
+        "kind": state.kind,
+        "mode": state.mode,
+        "paused": bool(state.paused),
+        "held": state.held,
+        **notices_of(store),
+        "reports": len(store.mirror),
+        "synced_at": _time(state.synced_at),
+        "swept_at": _time(state.swept_at),
+        "first_run_at": _time(state.first_run_at),
+        "outbox": {"waiting": 0, "ready": 0, "posted": 0} | store.actions.counts(),
+        "actions": store.actions.edit_counts(),
+        "unmade_actions": unmade_of(store, UNMADE_NOTICE),
+        **store.database.read_each(partial(_task, store), list(TASKS)),
+        "comments": asdict(figures.comments()),
+        "live_comments": asdict(figures.comments(live=True)),
+        "thumbs": {"up": up, "down": down},
+    }
+
+
+def tallies_of(store: TrackerStore, task: str) -> Tallies:
+    by_line = (_record(store, task) or {}).get("by_line", TASKS[task].subject != "report")
+    return Tallies(store.database, store.key, task, by_line)
+
+
+def _record(store: TrackerStore, task: str) -> dict[str, Any] | None:
+    record: dict[str, Any] | None = json.loads(store.state.standing or "{}").get(task)
+    return record
+
+
+def _task(store: TrackerStore, task: str) -> dict[str, Any]:
+    figures, tallies, record = Figures(store.database, store.key), tallies_of(store, task), _record(store, task)
+    scored, live = tallies.of(tallies.scored()), tallies.of(NEW)
+    models = store.suggestions.models(task)
+    primary, shadows = next(iter(models), None), models[1:]
+    retrains = [each for each in store.suggestions.retrains() if (each.task, each.model) == (task, primary)]
+    online, by_line = figures.online(task), tallies.by_line
+    is_idle = not online.rankings and store.suggestions.is_begun()
+    return {
+        "idle": is_idle,
+        "in_comments": not is_idle and (TASKS[task].defaults.speak or bool(record and record.get("speak"))),
+        "comments": _measures(scored),
+        "live_comments": _measures(live),
+        "silence": None if is_idle else silence_of(tallies, record or {}, scored),
+        "model": primary,
+        "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
+        "online": asdict(online) | {"precision": tallies.of(SPOKEN).precision},
+        "live": asdict(figures.online(task, live=True)) | {"precision": live.precision},
+        "prompted": asdict(figures.online(task, prompted=True)),
+        "second_looks": asdict(store.second_looks.gain(task, by_line, store.today() - FOLLOW_UP)),
+        "shadows": {name: asdict(figures.online(task, name)) | {"precision": None} for name in shadows},
+        "record": record,
+    }
+
+
+def _measures(tally: Tally) -> dict[str, Any]:
+    span = {"first": _time(tally.first), "last": _time(tally.last)}
+    return {name: getattr(tally, name) for name in (*MEASURES, *COUNTS)} | {"provisional": tally.open > 0} | span
+
+
+def _time(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,185 @@
+"""How often the bot speaks, how often it is right and how much it writes, summed from the outcomes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import Any, NewType
+
+from bot.quality.figures import LIVE_OUTCOMES
+from bot.store.files.database import Database
+from models.metrics.outcomes import FOLLOW_UP
+
+Scope = NewType("Scope", str)
+"""Some of the primary model's outcomes, as a query. The tracker is bound to ?1, and the task to ?2."""
+
+EVERY = Scope("select * from outcomes indexed by outcomes_in_time where tracker = ?1 and task = ?2 and shadow = 0")
+SPOKEN = Scope(f"{EVERY} and spoke")
+NEW = Scope(f"select outcomes.* from {LIVE_OUTCOMES} where tracker = ?1 and task = ?2 and not shadow")
+Z = 1.96
+
+_ORDER, _NEVER = "(filed_at, rowid)", 1e18
+_OF_ALL = (
+    "count(*), count(reciprocal_rank) filter (where not prompted), total(reciprocal_rank) filter (where not prompted)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """One task's comments on some reports."""
+
+    first: float | None = None
+    last: float | None = None
+    """When the first and the last of the reports were filed."""
+    reports: int = 0
+    cases: int = 0
+    reciprocal_ranks: float = 0
+    spoken: int = 0
+    named: int = 0
+    """The lines of all the comments."""
+    prompted: int = 0
+    """Comments on reports that a triager then acted on from the inbox. They count as neither right nor wrong."""
+    accepted: int = 0
+    """Comments with a line that was borne out."""
+    missed: int = 0
+    right: int = 0
+    judged: int = 0
+    pending: int = 0
+    """These three count what precision does: lines, or comments."""
+
+    def __add__(self, later: "Tally") -> "Tally":
+        counts = (ours + theirs for ours, theirs in zip(_counts(self), _counts(later), strict=True))
+        return Tally(self.first if self.reports else later.first, later.last, *counts)
+
+    @property
+    def open(self) -> int:
+        return self.spoken - self.accepted - self.missed - self.prompted
+
+    @property
+    def share(self) -> float | None:
+        return _ratio(self.spoken, self.reports)
+
+    @property
+    def lines(self) -> float | None:
+        return _ratio(self.named, self.spoken)
+
+    @property
+    def precision(self) -> float | None:
+        return _ratio(self.right, self.judged)
+
+    @property
+    def helped(self) -> float | None:
+        return _ratio(self.accepted, self.reports)
+
+    @property
+    def mrr(self) -> float | None:
+        return _ratio(self.reciprocal_ranks, self.cases)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Wilson's, at 95%, for the precision."""
+        if not self.judged:
+            return None
+        middle, whole = self.right + Z**2 / 2, self.judged + Z**2
+        half = Z * math.sqrt(self.right * (1 - self.right / self.judged) + Z**2 / 4)
+        return max((middle - half) / whole, 0), min((middle + half) / whole, 1)
+
+
+_counts = attrgetter(*Tally.__slots__[2:])
+
+
+def _ratio(part: float, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+@dataclass(frozen=True, slots=True)
+class Tallies:
+    """Of whichever model was primary. `by_line` is as the task's judge has it."""
+
+    database: Database
+    tracker: str
+    task: str
+    by_line: bool
+
+    def scored(self, start: float = 0.7, end: float = 1) -> Scope:
+        """This part of the ranked reports, without those filed too shortly before the last to be judged."""
+        count, last = self._ranked("count(*)"), self._ranked("max(filed_at)") or 0
+        since, until = (self._place(count - int(count * share)) for share in (start, end))
+        return Scope(f"{EVERY} and filed_at <= {last - FOLLOW_UP!r} and {_ORDER} >= {since} and {_ORDER} < {until}")
+
+    def latest(self, count: int) -> Scope:
+        return Scope(f"{EVERY} and {_ORDER} >= {self._place(count)}")
+
+    def with_levels(self, scope: Scope) -> Scope:
+        """Without the reports that an earlier release ranked, which kept no levels."""
+        sql = """select max(filed_at) from outcomes indexed by outcomes_spoken
+                 where tracker = ? and spoke and level is null"""
+        until = self.database.value(sql, self.tracker)
+        return scope if until is None else Scope(f"{scope} and filed_at >= {int(until) + 1}")
+
+    def of(self, scope: Scope, target: float | None = None) -> Tally:
+        """What it said, or what it would have said at this precision target."""
+        said = "spoke" if target is None else f"level >= {target!r}"
+        return self._tally(scope, said)
+
+    def at_targets(self, scope: Scope, targets: Sequence[float], reports: int) -> list[Tally]:
+        """What it would have said of the scope's reports at each of these rising targets, in one pass."""
+        band = " + ".join(f"(level >= {each!r})" for each in targets)
+        bands = self._grouped(band, f"({scope}) where level >= {targets[0]!r}", "1")
+        reaching = ([each for band, each in bands.items() if band > place] for place in range(len(targets)))
+        return [replace(sum(each, Tally()), reports=reports) for each in reaching]
+
+    def by_month(self) -> dict[str, Tally]:
+        """In UTC, the oldest first."""
+        months, sql, end = {}, f"select min(filed_at) from ({EVERY}) where filed_at >= ?3", -math.inf
+        while (start := self.database.value(sql, self.tracker, self.task, end)) is not None:
+            day = datetime.fromtimestamp(start, UTC)
+            end = datetime(day.year + day.month // 12, day.month % 12 + 1, 1, tzinfo=UTC).timestamp()
+            month = Scope(f"{EVERY} and filed_at >= ?3 and filed_at < ?4")
+            months[f"{day:%Y-%m}"] = self._tally(month, "spoke", start, end)
+        return months
+
+    def by_component(self, count: int) -> dict[str, Tally]:
+        """Of this many of the latest reports."""
+        source = f"""(select tracker, id as report, component from reports indexed by reports_by_filing
+                      where tracker = ?1 order by created_at desc limit {count})
+                     cross join outcomes using (tracker, report) where task = ?2 and not shadow"""
+        return self._grouped("component", source, "spoke")
+
+    def silences(self, scope: Scope) -> dict[str, int]:
+        """On how many reports it was silent for each reason, the commonest first."""
+        sql = f"""select silence, count(*) from ({scope}) cross join rankings using (tracker, report, task, model)
+                  where silence not null group by 1 order by 2 desc, 1"""
+        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker, self.task)}
+
+    def _ranked(self, measure: str) -> Any:
+        return self.database.value(f"select {measure} from suggestions where tracker = ?", self.tracker)
+
+    def _place(self, count: int) -> str:
+        """Where this many of the latest ranked reports begin, as a value of `_ORDER`."""
+        sql = """select filed_at, (select min(rowid) from outcomes where tracker = s.tracker and report = s.report)
+                 from suggestions s where tracker = ? order by filed_at desc, rowid desc limit 1 offset ?"""
+        rows = self.database.rows(sql, self.tracker, count - 1) if count else [(_NEVER, 0)]
+        return repr(tuple(rows[0]) if rows else (-_NEVER, 0))
+
+    def _tally(self, scope: Scope, said: str, *values: float) -> Tally:
+        """Most reports get no comment, so the comments are summed apart, in a pass that skips the others."""
+        first, last = (f"(select {end}(filed_at) from ({scope}))" for end in ("min", "max"))
+        sql = f"""select {first}, {last}, * from (select {_OF_ALL} from ({scope})),
+                  (select {self._of_comments("1")} from ({scope}) where {said})"""
+        return Tally(*self.database.rows(sql, self.tracker, self.task, *values)[0])
+
+    def _grouped(self, group: str, source: str, said: str) -> dict[Any, Tally]:
+        sql = f"""select {group}, min(filed_at), max(filed_at), {_OF_ALL}, {self._of_comments(said)}
+                  from {source} group by 1 order by 1"""
+        return {name: Tally(*counts) for name, *counts in self.database.rows(sql, self.tracker, self.task)}
+
+    def _of_comments(self, said: str) -> str:
+        units, right = ("lines", "right_lines") if self.by_line else ("1", "hit")
+        sums = (
+            *(("1", "1"), ("lines", "1"), ("1", "prompted")),
+            *(("1", "hit and not prompted"), ("1", "not hit and not prompted"), (right, "hit and not prompted")),
+            *((units, "hit not null and not prompted"), (units, "hit is null and not prompted")),
+        )
+        return ", ".join(f"coalesce(sum({each}) filter (where {said} and {which}), 0)" for each, which in sums)

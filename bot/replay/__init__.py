@@ -1,0 +1,1 @@
+"""A replay runs the triage loop over past reports, and posts nothing."""

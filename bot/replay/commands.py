@@ -1,0 +1,115 @@
+"""The dry run."""
+
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.common.errors import UserError
+from bot.dumps.commands import (
+    ColumnNames,
+    DayFirst,
+    PrivacyValues,
+    ResolutionNames,
+    Zone,
+    open_dump,
+    tell_findings,
+    tracker_of,
+)
+from bot.terminal.options import ConfigFile, TrackerName, choose_tracker, configured, show
+
+if TYPE_CHECKING:
+    from adapters.tracker import Source
+    from bot.config.schema import Config
+
+
+def replay(
+    dumps: Annotated[
+        list[Path] | None, typer.Argument(help="Files or folders; without any, the configured tracker")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Write each report's suggestions here, as JSON Lines")] = None,
+    db: Annotated[
+        Path | None, typer.Option(help="Keep the replay's database here, in place of an earlier replay's")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(help="Write a report here, as one HTML file")] = None,
+    assignee_model: Annotated[str | None, typer.Option(help="The model that ranks people")] = None,
+    duplicate_model: Annotated[str | None, typer.Option(help="The model that ranks earlier reports")] = None,
+    config: ConfigFile = None,
+    tracker: TrackerName = None,
+    column: ColumnNames = None,
+    day_first: DayFirst = None,
+    zone: Zone = None,
+    resolution: ResolutionNames = None,
+    privacy: PrivacyValues = None,
+) -> None:
+    """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
+    from bot.app import App
+    from bot.common.scratch import protect, replacing
+    from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
+    from bot.quality.status import status_of
+    from bot.replay import running as replaying
+
+    settings = load_config_or_defaults(config) if dumps else configured(config)
+    settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
+    if db and db.exists():
+        _protect_database(db)
+    inputs = [*(dumps or ()), config or DEFAULT_PATH]
+    protect(inputs, {"--db": db, "--out": out, "--report": report})
+    protect([settings.database], {"--out": out, "--report": report})
+    with ExitStack() as stack:
+        lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
+        page = stack.enter_context(replacing(report)) if report else None
+        dump = (
+            open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
+            if dumps
+            else None
+        )
+        name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
+        bot = stack.enter_context(App.replaying(settings, name, markup, db))
+        store = bot.store
+        replaying.fill_store(store, source)
+        caveats = tell_findings(dump) if dump else []
+        engine = replaying.replay(bot.triage, *([replaying.line_writer(store, bot.renderer, lines)] if lines else []))
+        scores, summary = replaying.score_replay(store, engine), status_of(store)
+        if page:
+            from bot.quality.report import render_report
+
+            page.write_text(render_report(store, bot.renderer, caveats), encoding="utf-8")
+    show("replay.txt", trackers=[summary], scores=scores)
+
+
+def _protect_database(db: Path) -> None:
+    """Only an earlier replay's may be replaced."""
+    from bot.store.files.database import Database
+    from bot.store.trackers import REPLAY, Trackers
+
+    with closing(Database(db)) as database:
+        if {state.mode for state in Trackers(database).all()} - {REPLAY}:
+            raise UserError(f"{db} is a live bot's database, which a replay would overwrite. Choose another file.")
+
+
+def _with_models(config: "Config", **names: str | None) -> "Config":
+    try:
+        for task, name in names.items():
+            config = config.with_task(task, model=name) if name else config
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
+    return config
+
+
+def _mirror(config: "Config", name: str | None) -> "tuple[str, str, Source]":
+    """The configured tracker's mirror, brought up to date unless a running daemon is doing so."""
+    from bot.app import App
+    from bot.store.files.locks import Busy, exclusively
+    from bot.sync.mirroring import sync
+    from bot.sync.sweeping import purge_hidden_among
+
+    settings = choose_tracker(config, name)
+    [bot] = App(config).enrolled([settings], register=False)
+    is_first_sync = bot.store.state.cursor is None
+    with suppress(Busy), exclusively(config.database):
+        sync(bot.client)
+    if not is_first_sync:
+        purge_hidden_among(bot.client, bot.store.mirror.ids())
+    return settings.title, settings.dialect.markup, bot.store.mirror

@@ -1,0 +1,91 @@
+"""A dry run: the triage loop over a mirror of past reports, on their own clock."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from adapters.tracker import Source
+from bot.actions.comments.drafting import Drafter, primaries
+from bot.actions.comments.rendering import Renderer
+from bot.common.errors import UserError
+from bot.common.progress import progress
+from bot.store.tracker_store import TrackerStore
+from bot.triage.triage import Triage
+from models.domain.rankings import Key, Suggestion
+from models.metrics.scoring import SCORED, Figures, score
+from models.tasks.engine import Engine
+from models.tasks.registry import TASKS
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Each model's figures on the last part of the history, the primary first."""
+
+    reports: int
+    figures: dict[str, dict[str, Figures]]
+    printed: dict[str, tuple[str, ...]]
+
+
+def fill_store(store: TrackerStore, source: Source) -> None:
+    with progress(f"Storing {store.name}") as update:
+        count = 0
+        for page in source.scan(None):
+            store.take(page)
+            update(count := count + len(page.records), page.progress)
+    if not len(store.mirror):
+        raise UserError(f"{store.name} holds no reports.")
+    store.seal()
+
+
+def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: None) -> Engine:
+    """Returns the models as the history left them."""
+    triage.catch_up(listener=listener)
+    assert triage.loop
+    engine, suggestions = triage.loop.engine, triage.store.suggestions
+    with triage.store.database.transaction():
+        for task, judge in engine.judges.items():
+            suggestions.lapse(task, engine.table.now - (judge.patience or math.inf))
+        for id, _ in suggestions.undecided():
+            suggestions.set_handling(id, "replay")
+    return engine
+
+
+def score_replay(store: TrackerStore, engine: Engine) -> Scores:
+    scored = engine.table.ids[int(len(engine.table) * SCORED[0]) :]
+    figures: dict[str, dict[str, Figures]] = {task: {} for task in engine.judges}
+    for lane in (lane for lane in engine.lanes.values() if not lane.ranker.is_idle):
+        figures[lane.task][lane.name] = score(
+            engine.judges[lane.task], store.suggestions.rankings.by_model(lane.task, lane.name, scored)
+        )
+    return Scores(len(scored), figures, {task: judge.figures for task, judge in engine.judges.items()})
+
+
+def line_writer(store: TrackerStore, renderer: Renderer, out: TextIO) -> Callable[[Suggestion], None]:
+    def write(suggestion: Suggestion) -> None:
+        """A report that was passed over still has its line."""
+        line: dict[str, Any] = {"id": suggestion.id, **{task: [] for task in TASKS}, "comment": None}
+        with store.problems.isolating(suggestion.id, "drafted"):
+            line |= _line(store, renderer, suggestion)
+        print(json.dumps(line), file=out)
+
+    return write
+
+
+def _line(store: TrackerStore, renderer: Renderer, suggestion: Suggestion) -> dict[str, Any]:
+    record = store.mirror.record(suggestion.id) if suggestion.speaks else None
+    draft = record and Drafter(store.mirror, record).draft(suggestion)
+    shown = {(named.task, named.candidate.key) for named in draft or ()}
+
+    def label(task: str, key: Key) -> dict[str, Key]:
+        return TASKS[task].describe(store.mirror.login_of(str(key)) if TASKS[task].subject == "person" else key)
+
+    lists = {
+        task: [
+            label(task, each.key) | {"probability": each.probability, "shown": (task, each.key) in shown}
+            for each in ranking.candidates
+        ]
+        for task, ranking in primaries(suggestion).items()
+    }
+    return lists | {"comment": renderer.render(draft) if draft else None}

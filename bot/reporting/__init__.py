@@ -1,1 +1,0 @@
-"""Status, quality, the dry run and the papers' evaluation."""

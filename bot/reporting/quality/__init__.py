@@ -1,1 +1,0 @@
-"""How well the bot does, as figures, charts and a report."""

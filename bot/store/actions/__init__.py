@@ -1,0 +1,1 @@
+"""These tables hold what people decided, and what is written to the tracker."""

@@ -1,0 +1,1 @@
+"""These modules open, lock and migrate the SQLite files."""

@@ -1,0 +1,1 @@
+"""These tables hold what the models ranked, and what came of it."""

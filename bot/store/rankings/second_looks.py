@@ -1,0 +1,98 @@
+"""Rankings that were made after the reporter added to a report, and what came of them. No other figure counts them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bot.store.files import codec
+from bot.store.files.database import Database
+from bot.store.rankings.table import Rankings
+from models.domain.rankings import SecondLook
+from models.domain.reports import ReportId
+
+if TYPE_CHECKING:
+    from models.metrics.judge import Judge
+
+
+@dataclass(frozen=True, slots=True)
+class Gain:
+    """What second looks add to one task."""
+
+    reports: int
+    cases: int
+    mrr: float | None
+    mrr_at_filing: float | None
+    """On the same reports."""
+    spoken: int
+    """Comments on reports that would have had none."""
+    right: int
+    judged: int
+    """These two count what precision does: lines, or comments."""
+
+
+class SecondLooks:
+    """The latest look at each report is kept, and the picks of the one that first had something to say."""
+
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+        self.rankings = Rankings(database, tracker, "second_rankings")
+
+    def log(self, look: SecondLook, filed_at: float) -> bool:
+        """Within a transaction. Returns whether it is news: a rebuild goes through the same looks again."""
+        key = self.tracker, look.suggestion.id
+        if look.position <= (
+            self.database.value("select max(position) from second_looks where tracker = ? and report = ?", *key) or 0
+        ):
+            return False
+        self.rankings.delete(look.suggestion.id)
+        self.rankings.add(look.suggestion.id, look.suggestion.rankings)
+        self.database.write_many(
+            """insert into second_looks (tracker, report, task, position, filed_at, said) values (?, ?, ?, ?, ?, ?)
+               on conflict do update set position = excluded.position, said = iif(said = '[]', excluded.said, said)""",
+            [
+                (
+                    *key,
+                    each.task,
+                    look.position,
+                    filed_at,
+                    codec.dump(each.picks if each.shown and not look.had_spoken else ()),
+                )
+                for each in look.suggestion.rankings
+            ],
+        )
+        return True
+
+    def judge(self, ids: Iterable[ReportId], judges: "Mapping[str, Judge]") -> None:
+        sql = """select report, task, said, candidates
+                 from second_looks join second_rankings using (tracker, report, task)
+                 where tracker = ? and report in (select value from json_each(?))"""
+        for id, task, said, candidates in self.database.rows(sql, self.tracker, codec.dump(list(ids))):
+            if task in judges:
+                outcome = judges[task].outcome(id, codec.keys_of(candidates), json.loads(said))
+                self.database.write(
+                    """update second_looks set reciprocal_rank = ?, hit = ?, right_lines = ?
+                       where tracker = ? and report = ? and task = ?""",
+                    *(outcome.reciprocal_rank, outcome.hit, outcome.right, self.tracker, id, task),
+                )
+
+    def gain(self, task: str, by_line: bool, lapsed_before: float, since: float = 0) -> Gain:
+        """What nothing has borne out on a report filed before `lapsed_before` is missed."""
+        units, right = ("json_array_length(said)", "s.right_lines") if by_line else ("1", "s.hit")
+        row = self.database.rows(
+            f"""select count(*), count(s.reciprocal_rank), avg(s.reciprocal_rank),
+                    avg(o.reciprocal_rank) filter (where s.reciprocal_rank not null),
+                    count(*) filter (where said != '[]'), coalesce(sum({right}) filter (where s.hit), 0),
+                    coalesce(sum({units}) filter (where said != '[]' and (s.hit not null or s.filed_at <= ?3)), 0)
+                from second_looks s cross join outcomes o using (tracker, report, task)
+                where s.tracker = ?1 and task = ?2 and s.filed_at >= ?4 and not shadow and not prompted""",
+            *(self.tracker, task, lapsed_before, since),
+        )[0]
+        return Gain(*row)
+
+    def remove(self, id: ReportId) -> None:
+        self.database.write("delete from second_looks where tracker = ? and report = ?", self.tracker, id)
+        self.database.write(
+            "update second_looks set said = '[]' where tracker = ? and said = ?", self.tracker, codec.dump([id])
+        )

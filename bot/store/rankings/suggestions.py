@@ -1,0 +1,175 @@
+"""The log of every ranking, shown or not, and of what came of it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
+
+from bot.store.files import codec
+from bot.store.files.database import Database
+from bot.store.rankings.table import Rankings
+from models.domain.rankings import Suggestion
+from models.domain.reports import ReportId
+
+if TYPE_CHECKING:
+    from models.metrics.judge import Judge
+
+
+@dataclass(frozen=True, slots=True)
+class Posted:
+    """One task's part of a comment that was posted."""
+
+    lines: int
+    right_lines: int
+    hit: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class Retrain:
+    task: str
+    model: str
+    at: float
+    version: int
+    reports: int
+    result: str
+    note: str
+
+
+class SuggestionLog:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+        self.rankings = Rankings(database, tracker, "rankings")
+
+    def is_begun(self) -> bool:
+        return bool(self.database.value("select 1 from suggestions where tracker = ? limit 1", self.tracker))
+
+    def log(self, suggestion: Suggestion) -> bool:
+        """Returns whether it is the report's first. That stands: models that are new to it are added in shadow."""
+        filed_at = self.database.value(
+            "select created_at from reports where tracker = ? and id = ?", self.tracker, suggestion.id
+        )
+        if filed_at is None:
+            return False
+        key = (self.tracker, suggestion.id)
+        first = self.database.write(
+            "insert or ignore into suggestions values (?, ?, ?, ?, null)", *key, filed_at, suggestion.speaks
+        )
+        rankings = suggestion.rankings if first else [replace(each, shadow=True) for each in suggestion.rankings]
+        self.rankings.add(suggestion.id, rankings)
+        self.database.write_many(
+            """insert or ignore into outcomes
+               (tracker, report, task, model, shadow, filed_at, spoke, confidence, lines, level, probability)
+               values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [
+                (
+                    *(*key, each.task, each.model, each.shadow, filed_at, bool(each.shown), each.confidence),
+                    *(len(each.picks), each.level, each.candidates[0].probability if each.candidates else None),
+                )
+                for each in rankings
+            ],
+        )
+        return bool(first)
+
+    def suggestion(self, id: ReportId) -> Suggestion | None:
+        """As it was made at the filing."""
+        return self.rankings.suggestion(id)
+
+    def count(self) -> int:
+        return int(self.database.value("select count(*) from suggestions where tracker = ?", self.tracker))
+
+    def ids(self) -> set[ReportId]:
+        return {row[0] for row in self.database.rows("select report from suggestions where tracker = ?", self.tracker)}
+
+    def unjudged(self) -> set[ReportId]:
+        return {
+            row[0]
+            for row in self.database.rows("select report from outcomes where tracker = ? and not judged", self.tracker)
+        }
+
+    def judge(self, id: ReportId, judges: "Mapping[str, Judge]") -> None:
+        """Revise the outcome of each of the report's rankings."""
+        sql = "select task, model, picks, candidates from rankings where tracker = ? and report = ?"
+        for task, model, picks, candidates in self.database.rows(sql, self.tracker, id):
+            if task in judges:
+                outcome = judges[task].outcome(id, codec.keys_of(candidates), json.loads(picks))
+                self.database.write(
+                    """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, right_lines = ?, provisional = ?,
+                       answer = ? where tracker = ? and report = ? and task = ? and model = ?""",
+                    *(outcome.reciprocal_rank, outcome.hit, outcome.right, outcome.provisional, outcome.answer),
+                    *(self.tracker, id, task, model),
+                )
+
+    def lapse(self, task: str, filed_before: float) -> None:
+        """Count as misses the picks that nothing has borne out in all this time."""
+        self.database.write(
+            """update outcomes indexed by outcomes_open set hit = 0 where tracker = ? and task = ? and not shadow
+               and hit is null and lines and filed_at <= ?""",
+            *(self.tracker, task, filed_before),
+        )
+
+    def undecided(self) -> list[tuple[ReportId, float]]:
+        """Suggestions without a fate, oldest first: the report, and when it was filed."""
+        sql = "select report, filed_at from suggestions where tracker = ? and fate is null"
+        rows = self.database.rows(sql, self.tracker)
+        return sorted(((row[0], row[1]) for row in rows), key=lambda row: row[1])
+
+    def filed_at(self, id: ReportId) -> float | None:
+        time: float | None = self.database.value(
+            "select filed_at from suggestions where tracker = ? and report = ?", self.tracker, id
+        )
+        return time
+
+    def handling(self, id: ReportId) -> str | None:
+        """What the bot did with a suggestion: a key of the fates in `templates/verdicts.txt`, or "queued"."""
+        handling: str | None = self.database.value(
+            "select fate from suggestions where tracker = ? and report = ?", self.tracker, id
+        )
+        return handling
+
+    def set_handling(self, id: ReportId, handling: str | None) -> None:
+        self.database.write(
+            "update suggestions set fate = ? where tracker = ? and report = ?", handling, self.tracker, id
+        )
+
+    def log_retrain(self, retrain: Retrain) -> None:
+        """Unless the log has been gone through that far before."""
+        key = (self.tracker, retrain.task, retrain.model, retrain.at)
+        if not self.database.value(
+            "select 1 from retrains where tracker = ? and task = ? and model = ? and at >= ?", *key
+        ):
+            self.database.db.table("retrains").insert({"tracker": self.tracker, **asdict(retrain)})
+
+    def models(self, task: str) -> list[str]:
+        """Those that ranked the latest report, the primary first."""
+        rows = self.database.rows(
+            """select model from outcomes where tracker = ?1 and +task = ?2 and report =
+               (select report from suggestions where tracker = ?1 order by filed_at desc limit 1)
+               order by +shadow, rowid""",
+            *(self.tracker, task),
+        )
+        return [row[0] for row in rows]
+
+    def posted(self, task: str, since: float, until: float, count: int) -> list[Posted]:
+        """The latest comments between these times that the precision target let through, the newest first.
+
+        That leaves out copies, which are named regardless, and comments from which the task's lines were dropped.
+        """
+        rows = self.database.rows(
+            """select lines, right_lines, hit from actions b cross join outcomes using (tracker, report)
+               where b.tracker = ? and kind = 'comment' and state = 'posted' and sent_at > ? and sent_at <= ?
+               and task = ? and spoke
+               and confidence not null and level not null
+               and lines > (select count(*) from json_each(arguments) where json_extract(value, '$[0]') = task)
+               order by sent_at desc limit ?""",
+            *(self.tracker, since, until, task, count),
+        )
+        return [Posted(*row) for row in rows]
+
+    def retrains(self) -> list[Retrain]:
+        sql = "select task, model, at, version, reports, result, note from retrains where tracker = ? order by rowid"
+        return [Retrain(*row) for row in self.database.rows(sql, self.tracker)]
+
+    def remove(self, id: ReportId) -> None:
+        for table in ("suggestions", "outcomes"):
+            self.database.write(f"delete from {table} where tracker = ? and report = ?", self.tracker, id)

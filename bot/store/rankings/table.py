@@ -1,0 +1,114 @@
+"""A table of rankings, and taking out of them what may no longer be shown."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from bot.store.files import codec
+from bot.store.files.database import Database
+from models.domain.rankings import Candidate, Ranking, Reason, Suggestion
+from models.domain.reports import ReportId
+from models.tasks.registry import TASKS
+from models.text.quotes import fold
+
+
+class Rankings:
+    def __init__(self, database: Database, tracker: str, table: str) -> None:
+        self.database = database
+        self.tracker = tracker
+        self.table = table
+
+    def add(self, id: ReportId, rankings: Iterable[Ranking]) -> None:
+        """Within a transaction. What is there for the same model stands."""
+        self.database.write_many(
+            f"insert or ignore into {self.table} values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (
+                    *(self.tracker, id, each.task, each.model, each.version, each.shadow, each.confidence),
+                    *(each.silence, codec.dump(each.picks), codec.dump_candidates(each)),
+                )
+                for each in rankings
+            ],
+        )
+
+    def delete(self, id: ReportId) -> None:
+        self.database.write(f"delete from {self.table} where tracker = ? and report = ?", self.tracker, id)
+
+    def suggestion(self, id: ReportId) -> Suggestion | None:
+        sql = f"select * from {self.table} where tracker = ? and report = ? order by rowid"
+        rows = self.database.rows(sql, self.tracker, id)
+        return Suggestion(id, tuple(map(codec.load_ranking, rows))) if rows else None
+
+    def by_model(self, task: str, model: str, ids: Iterable[ReportId]) -> Iterator[tuple[ReportId, Ranking]]:
+        sql = f"select * from {self.table} where tracker = ? and report = ? and task = ? and model = ?"
+        for id in ids:
+            yield from ((id, codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, id, task, model))
+
+    def _citing(self, id: ReportId) -> list[tuple[ReportId, Ranking]]:
+        """The rankings that list this report or rest a reason on it."""
+        sql = f"""select * from {self.table} where tracker = ?1
+                 and (instr(candidates, '[' || ?2 || ',') or instr(candidates, '[' || ?2 || ']')
+                 or instr(candidates, ',' || ?2 || ',') or instr(candidates, ',' || ?2 || ']'))"""
+        loaded = (
+            (row["report"], codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, codec.dump(id))
+        )
+        return [(report, ranking) for report, ranking in loaded if without(ranking, id) != ranking]
+
+    def remove(self, id: ReportId) -> set[ReportId]:
+        """Delete the report's suggestion, and every trace of the report in those of others. Return those others."""
+        self.delete(id)
+        for report, ranking in (citing := self._citing(id)):
+            self._rewrite(report, without(ranking, id))
+        return {report for report, _ in citing}
+
+    def keep_quotes(self, id: ReportId, text: Callable[[], str]) -> None:
+        """Reasons quote the report that was ranked. Keep only the words that are in this folded text."""
+        suggestion, text = self.suggestion(id), cache(text)
+        for ranking in suggestion.rankings if suggestion else ():
+            candidates = tuple(
+                replace(each, reasons=tuple(filter(None, (still_quoted(reason, text) for reason in each.reasons))))
+                for each in ranking.candidates
+            )
+            if candidates != ranking.candidates:
+                self._rewrite(id, replace(ranking, candidates=candidates))
+
+    def _rewrite(self, id: ReportId, ranking: Ranking) -> None:
+        self.database.write(
+            f"""update {self.table} set picks = ?, candidates = ?
+                where tracker = ? and report = ? and task = ? and model = ?""",
+            *(codec.dump(ranking.picks), codec.dump_candidates(ranking)),
+            *(self.tracker, id, ranking.task, ranking.model),
+        )
+
+
+def still_quoted(reason: Reason, *texts: Callable[[], str]) -> Reason | None:
+    """The reason with those of its words that all these folded texts have; None if it rested on others."""
+    words = tuple(word for word in reason.words if all(fold(word) in text() for text in texts))
+    return replace(reason, words=words) if words or not reason.words else None
+
+
+def cited_in(suggestion: Suggestion) -> set[ReportId]:
+    """Return every report that any of the rankings lists or rests a reason on."""
+    ids: set[ReportId | None] = set()
+    for ranking in suggestion.rankings:
+        lists_reports = ranking.task in TASKS and TASKS[ranking.task].subject == "report"
+        for candidate in ranking.candidates:
+            ids.update([candidate.key] * lists_reports, (reason.report for reason in candidate.reasons))
+    return {id for id in ids if id is not None}
+
+
+def without_reports(suggestion: Suggestion, ids: set[ReportId]) -> Suggestion:
+    for id in ids & cited_in(suggestion) if ids else ():
+        suggestion = replace(suggestion, rankings=tuple(without(each, id) for each in suggestion.rankings))
+    return suggestion
+
+
+def without(ranking: Ranking, id: ReportId) -> Ranking:
+    gone = {id} if ranking.task in TASKS and TASKS[ranking.task].subject == "report" else set()
+    candidates = tuple(_uncited(candidate, id) for candidate in ranking.candidates if candidate.key not in gone)
+    return replace(ranking, candidates=candidates, picks=tuple(key for key in ranking.picks if key not in gone))
+
+
+def _uncited(candidate: Candidate, id: ReportId) -> Candidate:
+    reasons = (reason.without_report() if reason.report == id else reason for reason in candidate.reasons)
+    return replace(candidate, reasons=tuple(filter(None, reasons)))

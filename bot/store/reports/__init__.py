@@ -1,0 +1,1 @@
+"""These tables mirror a tracker's reports and events."""

@@ -1,0 +1,70 @@
+"""What a triager can choose from: the tracker's components and labels, its people and its reports."""
+
+import json
+
+from adapters.tracker import Choices
+from bot.store.files import codec
+from bot.store.files.database import Database
+from models.domain.reports import Person, ReportId, spell_place, spellings
+
+SAMPLE = 3000
+"""Where the tracker does not tell its components or labels, those of this many of the latest reports stand in."""
+
+
+class Catalogue:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+
+    def save(self, choices: Choices | None, now: float) -> None:
+        """With None, only that it was asked."""
+        if choices is None:
+            sql = "insert into choices values (?1, ?2, 'null', 'null') on conflict do update set at = ?2"
+            self.database.write(sql, self.tracker, now)
+            return
+        places = None if choices.components is None else [spell_place(*each) for each in choices.components]
+        lists = (codec.dump(None if names is None else sorted(names)) for names in (places, choices.labels))
+        self.database.write("replace into choices values (?, ?, ?, ?)", self.tracker, now, *lists)
+
+    def saved_at(self) -> float:
+        return float(self.database.value("select at from choices where tracker = ?", self.tracker) or 0)
+
+    def listed(self, kind: str) -> frozenset[str] | None:
+        """The components' keys or the labels, as the tracker last told them."""
+        column = {"component": "components", "label": "labels"}.get(kind, "null")
+        names = json.loads(
+            self.database.value(f"select {column} from choices where tracker = ?", self.tracker) or "null"
+        )
+        return None if names is None else frozenset(names)
+
+    def names(self, kind: str) -> list[str]:
+        if (listed := self.listed(kind)) is not None:
+            return sorted(listed)
+        latest = "(select * from reports where tracker = ? order by created_at desc limit ?)"
+        if kind == "label":
+            sql = f"select distinct labels from {latest}"
+            return sorted(
+                {each for row in self.database.rows(sql, self.tracker, SAMPLE) for each in json.loads(row[0])}
+            )
+        sql = f"""select distinct json_quote(json_extract(filed, '$.product')),
+                  json_quote(json_extract(filed, '$.component')) from {latest}"""
+        places = ([json.loads(each) or "" for each in row] for row in self.database.rows(sql, self.tracker, SAMPLE))
+        return sorted({spell_place(*place) for place in places if place[1]})
+
+    def find_people(self, text: str, count: int) -> list[Person]:
+        """An exact login first, then those who have the most open reports."""
+        sql = """select key, login, name from people p
+                 left join (select holder, count(*) as load from open_reports where tracker = ?1 group by 1)
+                 on holder = key where tracker = ?1 and assignable and instr(lower(login || ' ' || name), lower(?2))
+                 order by login != ?2 collate nocase, load desc, length(login) limit ?3"""
+        return [Person(*row) for row in self.database.rows(sql, self.tracker, text.removeprefix("@"), count)]
+
+    def find_reports(self, text: str, count: int) -> list[ReportId]:
+        """The one with that id, or else the latest whose titles have all the words."""
+        sql = "select id from reports where tracker = ? and id in (select value from json_each(?))"
+        if not (rows := self.database.rows(sql, self.tracker, codec.dump(spellings(text)))):
+            words = text.split()[:20]
+            sql = f"""select id from reports indexed by reports_by_filing where tracker = ?
+                      {" and instr(lower(title), lower(?))" * len(words)} order by created_at desc limit ?"""
+            rows = self.database.rows(sql, self.tracker, *words, count)
+        return [row[0] for row in rows]

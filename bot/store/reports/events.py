@@ -1,0 +1,219 @@
+"""One tracker's events, in the one order in which the models observe them.
+
+A scan brings events in any order. They wait, without a position, until it ends and `seal` puts them in time order.
+"""
+
+import secrets
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+from bot.store.files import codec
+from bot.store.files.database import Database
+from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Merged, Revised
+from models.domain.reports import Report, ReportId
+from models.text.additions import MOST_ADDITIONS, added_by
+from models.text.markup import markup_of
+
+LONGEST_MERGE = 2000
+"""Characters that are kept of a merged change's description."""
+
+OTHER = "(other)"
+
+_SEAL = """
+update events set position = ?2 + place from (
+    select seq as waiting, row_number() over (
+        order by at, kind != 'filed', iif(kind = 'filed', 0, report), kind = 'revised', seq
+    ) as place from events where tracker = ?1 and position is null
+) where seq = waiting
+"""
+"""Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
+_ADDS = """kind in ('commented', 'attached') and json_extract(data, '$.text') != ''"""
+_CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged')"
+
+_Additions = dict[int, sqlite3.Row]
+"""It holds the comments and files that are read as part of one report, by their `seq`, in time order."""
+
+
+class EventLog:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+
+    def __len__(self) -> int:
+        """The last position that was given out."""
+        return int(self.database.value("select log_length from trackers where key = ?", self.tracker))
+
+    def seal(self) -> None:
+        with self.database.transaction():
+            self._lengthen(self.database.write(_SEAL, self.tracker, len(self)))
+
+    def reorder(self) -> None:
+        """Put the whole log in time order, after much of the past came late. Checkpoints no longer fit it."""
+        with self.database.transaction():
+            self.database.write("delete from events where tracker = ? and kind in ('hidden', 'revised')", self.tracker)
+            self.database.write("update events set position = null where tracker = ?", self.tracker)
+            self.database.write("update second_looks set position = 0 where tracker = ?", self.tracker)
+            sql = "update trackers set log_length = 0, judged_through = 0, log_id = ? where key = ?"
+            self.database.write(sql, secrets.token_hex(8), self.tracker)
+            self.seal()
+
+    def read(self, after: int, through: int) -> list[Event]:
+        rows = self.database.rows(
+            f"""select e.*, r.id, r.created_at, r.filed, r.body from events e
+               left join reports r on (e.kind in ('filed', 'edited', 'revised') or {_ADDS})
+                   and r.tracker = e.tracker and r.id = e.report
+               where e.tracker = ? and position > ? and position <= ? order by position""",
+            *(self.tracker, after, through),
+        )
+        additions_to = cache(self._additions)
+        return [event for row in rows for event in self._load(row, additions_to)]
+
+    def __iter__(self) -> Iterator[Event]:
+        for start in range(0, len(self), 1000):
+            yield from self.read(start, start + 1000)
+
+    def changes(self, id: ReportId, comments: bool = True) -> list[Change]:
+        """What happened to a report, sealed or not. The reporter's additions are among it even without `comments`."""
+        wanted = (row for row in self._rows(id) if comments or row["kind"] != "commented" or '"text"' in row["data"])
+        return list(map(codec.load_change, wanted))
+
+    def complete(self, report: Report, changes: Iterable[Change] = ()) -> Report:
+        """Give a report its markup, and the text that its reporter added in these changes."""
+        markup = markup_of(report, self._markup)
+        return replace(report, markup=markup, added=added_by(changes, markup))
+
+    def additions_before(self, id: ReportId, at: float) -> list[Change]:
+        """The result has the reporter's comments and files that were part of the report before that time."""
+        return [codec.load_change(row) for row in self._additions(id).values() if row["at"] < at]
+
+    def unread_files(self, since: float) -> list[Attached]:
+        """Those that the scan under way has brought."""
+        sql = "select * from events where tracker = ? and position is null and kind = 'attached' and at >= ?"
+        files = map(codec.load_change, self.database.rows(sql, self.tracker, since))
+        return [each for each in files if isinstance(each, Attached) and not each.text]
+
+    def fill_file(self, file: Attached, text: str) -> None:
+        sql = "update events set data = ? where report = ? and tracker = ? and kind = 'attached' and data = ?"
+        filled, empty = (codec.dump_change(each)[3] for each in (replace(file, text=text), file))
+        self.database.write(sql, filled, file.id, self.tracker, empty)
+
+    def file(self, id: ReportId, at: float, changes: Sequence[Change]) -> None:
+        self._add(id, [(at, "filed", None, "{}"), *map(codec.dump_change, changes)])
+
+    def update(
+        self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool, by: str | None
+    ) -> set[str | None]:
+        """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report.
+
+        `by` is the reporter if they rewrote it, and `OTHER` if someone else did.
+        Returns the actors of the comments and files that were dropped.
+        """
+        stored, told = defaultdict(list), defaultdict(list)
+        for row in self._rows(id):
+            stored[row["at"]].append((row["seq"], codec.dump_change(codec.load_change(row))))
+        for change in changes:
+            told[change.at].append(codec.dump_change(change))
+        revised, latest, news = refiled or reworded, max(stored, default=at), []
+        for instant in sorted({*stored, *told}):
+            known = [dumped for _, dumped in stored[instant]]
+            if told[instant][: len(known)] != known:
+                self.database.write_many("delete from events where seq = ?", [(seq,) for seq, _ in stored[instant]])
+                revised, known = True, []
+            news += told[instant][len(known) :]
+        if revised or (news and news[0][0] < latest):
+            news.append(
+                (
+                    max([at, *(change.at for change in changes)]),
+                    "revised",
+                    by and codec.storable(by),
+                    codec.dump(reworded),
+                )
+            )
+        self._add(id, news)
+        dropped = {dumped for events in stored.values() for _, dumped in events}.difference(*told.values())
+        return {actor for _, kind, actor, _ in dropped if kind in ("commented", "attached")}
+
+    def hide(self, id: ReportId, at: float) -> None:
+        """Leave only the event that says so. It goes before all that waits, so nothing is matched with the report."""
+        self.database.write(
+            "delete from events where report = ? and tracker = ? and kind != 'hidden'", id, self.tracker
+        )
+        sql = "insert into events (tracker, report, at, kind, data, position) values (?, ?, ?, 'hidden', '{}', ?)"
+        self._lengthen(self.database.write(sql, self.tracker, id, at, len(self) + 1))
+
+    def add_merges(self, merges: Iterable[Merged]) -> bool:
+        """Returns whether the text of a known one was edited."""
+        edited = False
+        for merge in merges:
+            id, text = f"merged:{merge.id}", codec.dump([merge.title[:300], merge.body[:LONGEST_MERGE]])
+            known = self.database.rows(
+                "select seq, data from events where report = ? and tracker = ?", id, self.tracker
+            )
+            if not known:
+                self._add(id, [(merge.at, "merged", merge.by and codec.storable(merge.by), text)])
+            elif known[0]["data"] != text:
+                edited = bool(self.database.write("update events set data = ? where seq = ?", text, known[0]["seq"]))
+        return edited
+
+    def merge(self, id: str) -> Merged | None:
+        rows = self.database.rows("select * from events where report = ? and tracker = ?", f"merged:{id}", self.tracker)
+        return codec.load_merge(rows[0]) if rows else None
+
+    def merges(self) -> list[Merged]:
+        sql = "select * from events where tracker = ? and kind = 'merged' order by seq"
+        return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker)]
+
+    @cached_property
+    def _markup(self) -> str:
+        return str(self.database.value("select markup from trackers where key = ?", self.tracker))
+
+    def _rows(self, id: ReportId, condition: str = _CHANGES, limit: int = -1) -> list[sqlite3.Row]:
+        sql = f"select * from events indexed by events_by_report where report = ? and tracker = ? and {condition}"
+        return self.database.rows(f"{sql} order by at, seq limit ?", id, self.tracker, limit)
+
+    def _additions(self, id: ReportId) -> _Additions:
+        return {row["seq"]: row for row in self._rows(id, _ADDS, MOST_ADDITIONS)}
+
+    def _add(self, id: ReportId, events: Iterable[codec.Dumped]) -> None:
+        sql = "insert into events (tracker, report, at, kind, actor, data) values (?, ?, ?, ?, ?, ?)"
+        self.database.write_many(sql, [(self.tracker, id, *event) for event in events])
+
+    def _lengthen(self, count: int) -> None:
+        if count:
+            self.database.write("update trackers set log_length = log_length + ? where key = ?", count, self.tracker)
+
+    def _load(self, row: sqlite3.Row, additions_to: Callable[[ReportId], _Additions]) -> Iterator[Event]:
+        """Whatever changes a report's text comes with the report as it then stood, for the models to read again."""
+        match row["kind"]:
+            case "filed":
+                yield Filed(row["at"], row["report"], self.complete(codec.load_report(row)))
+            case "hidden":
+                yield Hidden(row["at"], row["report"])
+            case "merged":
+                yield codec.load_merge(row)
+            case "edited" | "revised":
+                report, changes = self._as_it_stood(row, self._rows(row["report"]))
+                by_reporter = row["kind"] == "revised" and row["actor"] not in (None, OTHER)
+                yield Revised(row["at"], report.id, report, changes, row["data"] != "false" and not by_reporter)
+                if by_reporter:
+                    yield self._extended(row, report, rewritten=True)
+            case _:
+                yield codec.load_change(row)
+                if row["filed"] is not None and row["seq"] in (additions := additions_to(row["report"])):
+                    texts = [*self._rows(row["report"], "kind = 'edited'"), *additions.values()]
+                    yield self._extended(row, self._as_it_stood(row, texts)[0], rewritten=False)
+
+    def _extended(self, row: sqlite3.Row, report: Report, rewritten: bool) -> Extended:
+        sql = "select 1 from events indexed by events_by_report where report = ? and tracker = ? and actor = ?"
+        is_own = not self.database.value(sql, report.id, self.tracker, OTHER)
+        return Extended(row["at"], report.id, report, rewritten, is_own, row["position"])
+
+    def _as_it_stood(self, row: sqlite3.Row, events: Iterable[sqlite3.Row]) -> tuple[Report, tuple[Change, ...]]:
+        """The report is given as these of its events had left it at the row's position, with those changes."""
+        earlier = (each for each in events if 0 < (each["position"] or 0) <= row["position"])
+        changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
+        title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]
+        return self.complete(replace(report, title=title), changes), changes

@@ -1,0 +1,259 @@
+"""The local copy of one tracker's reports and people."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from adapters.tracker import Page, Record
+from bot.store.actions.log import Actions
+from bot.store.files import codec
+from bot.store.files.database import Database
+from bot.store.files.migrations import LIST_OPEN
+from bot.store.reports.disclosure import may_show
+from bot.store.reports.events import OTHER, EventLog
+from bot.store.reports.redaction import Erased, without, words_of
+from models.domain.events import Attached, Change, Commented, Edited
+from models.domain.reports import Person, Report, ReportId, spellings
+from models.text.additions import added_by, as_logged
+
+CHUNK = 500
+LONGEST_CHAIN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """What a record no longer has."""
+
+    text: Erased | None = None
+    """None unless its text was edited."""
+    comments: bool = False
+
+
+class Mirror:
+    def __init__(self, database: Database, tracker: str) -> None:
+        self.database = database
+        self.tracker = tracker
+        self.events = EventLog(database, tracker)
+
+    def __len__(self) -> int:
+        return int(self.database.value("select count(*) from reports where tracker = ?", self.tracker))
+
+    def remove(self, id: ReportId, at: float) -> None:
+        """Leave nothing of a report but the event that says it is hidden."""
+        self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id)
+        self.events.hide(id, at)
+        self.list_open([id])
+
+    def list_open(self, ids: Collection[ReportId]) -> None:
+        """Bring the table of open reports up to date with these."""
+        key, listed = (self.tracker, codec.dump(list(ids))), "in (select value from json_each(?))"
+        self.database.write(f"delete from open_reports where tracker = ? and report {listed}", *key)
+        self.database.write(f"{LIST_OPEN} and tracker = ? and id {listed}", *key)
+
+    def set_forgotten(self, id: ReportId, forgotten: bool) -> None:
+        """A forgotten report is not stored, even if the tracker shows it."""
+        if forgotten:
+            self.database.write("insert or ignore into forgotten values (?, ?)", self.tracker, id)
+        else:
+            self.database.write("delete from forgotten where tracker = ? and report = ?", self.tracker, id)
+
+    def forgotten(self) -> list[ReportId]:
+        return [row[0] for row in self.database.rows("select report from forgotten where tracker = ?", self.tracker)]
+
+    def report(self, id: ReportId) -> Report | None:
+        rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
+        return self.events.complete(codec.load_report(rows[0])) if rows else None
+
+    def report_before(self, id: ReportId, at: float) -> Report | None:
+        """With what its reporter had added by then."""
+        report = self.report(id)
+        return report and self.events.complete(report, self.events.additions_before(id, at))
+
+    def record(self, id: ReportId, comments: bool = False) -> Record | None:
+        """The record, without its people."""
+        rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
+        if not rows or not may_show(id):
+            return None
+        row, changes = rows[0], tuple(self.events.changes(id, comments))
+        labels = tuple(json.loads(row["labels"]))
+        report = self.events.complete(codec.load_report(row), changes)
+        return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
+
+    def find(self, typed: str) -> Record | None:
+        """By an id as someone typed it."""
+        return next(filter(None, map(self.record, spellings(typed))), None)
+
+    def leads_to(self, original: ReportId | None, id: ReportId, unsent: Mapping[ReportId, ReportId]) -> bool:
+        """Whether the one is a duplicate of the other, at any remove, counting marks that the tracker lacks as yet."""
+        for _ in range(LONGEST_CHAIN):
+            record = None if original is None else self.record(original)
+            if record and record.resolution:
+                original = record.resolution.duplicate_of
+            else:
+                original = unsent.get(record.report.id) if record else None
+            if original in (None, id):
+                break
+        return original == id
+
+    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
+        """The mirror as a `Source`, to be copied for a replay."""
+        rows = self.database.rows("select key, login, name from people where tracker = ?", self.tracker)
+        yield Page((), "", merged=tuple(self.events.merges()), people=tuple(Person(*row) for row in rows))
+        ids = self.ids()
+        for start in range(0, len(ids), CHUNK):
+            records = filter(None, (self.record(id, comments=True) for id in ids[start : start + CHUNK]))
+            yield Page(tuple(records), "", progress=min((start + CHUNK) / len(ids), 1))
+
+    def names(self) -> tuple[set[str], set[str], set[str]]:
+        """Every login, label and component."""
+        logins, labels, components = (
+            {row[0] for row in self.database.rows(f"select distinct {what} where tracker = ?", self.tracker)} - {""}
+            for what in ("login from people", "value from reports, json_each(labels)", "component from reports")
+        )
+        return logins, labels, components
+
+    def ids(self) -> list[ReportId]:
+        """In filing order."""
+        rows = self.database.rows("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
+        return [row[0] for row in rows]
+
+    def filed_after(self, filed_at: float, id: ReportId, count: int) -> list[tuple[float, ReportId]]:
+        """Return the filing times and ids of the reports that follow this one, in that order."""
+        sql = """select created_at, id from reports where tracker = ? and (created_at, id) > (?, ?)
+                 order by created_at, id limit ?"""
+        return [tuple(row) for row in self.database.rows(sql, self.tracker, filed_at, id, count)]
+
+    def has_word(self, word: str) -> bool:
+        """Return whether any report's title or description contains this word, spelt so or in lower case."""
+        sql = """select 1 from reports where tracker = ?1 and
+                 (instr(lower(title), lower(?2)) or instr(lower(body), lower(?2))) limit 1"""
+        return bool(self.database.value(sql, self.tracker, word))
+
+    def latest(self, count: int) -> list[ReportId]:
+        sql = "select id from reports where tracker = ? order by created_at desc limit ?"
+        return [row[0] for row in self.database.rows(sql, self.tracker, count)]
+
+    def recent_places(self) -> list[tuple[str, str]]:
+        """The products and components that the latest reports were filed under, the last first."""
+        sql = """select coalesce(json_extract(filed, '$.product'), ''), coalesce(json_extract(filed, '$.component'), '')
+                 from reports where tracker = ? order by created_at desc limit 1000"""
+        return list(dict.fromkeys((row[0], row[1]) for row in self.database.rows(sql, self.tracker)))
+
+    def filing_time(self, from_last: int) -> float | None:
+        """When the report this many from the last was filed, if there are as many."""
+        sql = "select created_at from reports where tracker = ? order by created_at desc limit 1 offset ?"
+        time: float | None = self.database.value(sql, self.tracker, from_last - 1)
+        return time
+
+    def person(self, key: str) -> Person:
+        rows = self.database.rows(
+            "select key, login, name from people where tracker = ? and key = ?", self.tracker, key
+        )
+        return Person(*rows[0]) if rows else Person(key, key)
+
+    def login_of(self, key: str) -> str:
+        return self.person(key).login
+
+    def recent_owners(self, count: int) -> list[Person]:
+        """The people who most lately took or fixed a report."""
+        rows = self.database.rows(
+            """select coalesce(json_extract(data, '$.assignee'), json_extract(data, '$.fixer')) as key from events
+               where tracker = ? and kind in ('assigned', 'resolved') and key not null
+               group by key order by max(at) desc limit ?""",
+            *(self.tracker, count),
+        )
+        return [self.person(row[0]) for row in rows]
+
+    def key_of(self, login: str) -> str | None:
+        sql = "select key from people where tracker = ? and login = ? collate nocase order by key != login limit 1"
+        key: str | None = self.database.value(sql, self.tracker, login)
+        return key
+
+    def save_people(self, people: Iterable[Person]) -> None:
+        self.database.write_many(
+            """insert into people (tracker, key, login, name) values (?, ?, ?, ?) on conflict do update
+               set login = excluded.login, name = iif(excluded.name = '', name, excluded.name)""",
+            [(self.tracker, *map(codec.storable, (each.key, each.login, each.name))) for each in people],
+        )
+
+    def forget_people(self, keys: Iterable[str | None]) -> None:
+        """Those of them whom nothing names any longer. It takes one pass over the tracker, however many they are."""
+        sql = """delete from people where tracker = ?1 and key in (select value from json_each(?2))
+                 and key not in (select actor from events where +tracker = ?1 and actor is not null)
+                 and key not in (select atom from reports, json_tree(filed) where +tracker = ?1 and type = 'text')
+                 and key not in (select atom from events, json_tree(data) where +tracker = ?1 and type = 'text')"""
+        if people := list(filter(None, keys)):
+            self.database.write(sql, self.tracker, codec.dump(people))
+
+    def unassignable(self) -> set[str]:
+        return {
+            row[0]
+            for row in self.database.rows("select key from people where tracker = ? and not assignable", self.tracker)
+        }
+
+    def set_assignable(self, asked: Iterable[str], assignable: Collection[str]) -> None:
+        with self.database.transaction():
+            for key in asked:
+                sql = "update people set assignable = ? where tracker = ? and key = ?"
+                self.database.write(sql, key in assignable, self.tracker, key)
+
+    def save(self, record: Record) -> Loss:
+        """Store a record and add the events that are news.
+
+        Earlier titles are kept for ranking, but those of a known report too lose the words that an edit takes out.
+        """
+        report = record.report
+        if self.database.value("select 1 from forgotten where tracker = ? and report = ?", self.tracker, report.id):
+            return Loss()
+        title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
+        old = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
+        gone, erased, authors = None, None, set[str | None]()
+        changes: tuple[Change, ...] = tuple(
+            as_logged(each, report) if isinstance(each, Commented) else each
+            for each in record.changes
+            if each.by or not isinstance(each, Commented)  # nothing uses a bot's
+        )
+        if old:
+            known = self.events.changes(report.id)
+            read = {each.key: each.text for each in known if isinstance(each, Attached)}
+            changes = tuple(replace(c, text=read.get(c.key, "")) if isinstance(c, Attached) else c for c in changes)
+            before, was_added, added = codec.load_report(old[0]), added_by(known), added_by(changes)
+            words, is_retracted = words_of(title, body, added), not added.startswith(was_added)
+            if (old[0]["title"], before.body) != (title, body) or is_retracted:
+                gone = words_of(old[0]["title"], before.body, was_added) - words
+                erased = Erased(report.id, "\n".join((old[0]["title"], before.body, was_added)), gone)
+            report = replace(report, title=without(before.title, gone or set()))
+            seen = {each.at: each.title for each in known if isinstance(each, Edited)}
+            changes = tuple(
+                replace(
+                    each,
+                    title=without(seen[each.at], gone or set())
+                    if each.at in seen
+                    else without(each.title, words_of(each.title) - words),
+                )
+                if isinstance(each, Edited)
+                else each
+                for each in changes
+            )
+        filed = codec.dump_filing(report)
+        self.database.write(
+            """insert into reports values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) on conflict do update set
+               created_at = ?3, title = ?4, component = ?5, labels = ?6,
+               url = ?7, locked = ?8, filed = ?9, body = ?10""",
+            *(self.tracker, report.id, report.created_at, title, component),
+            *(codec.dump(record.labels), codec.storable(record.url), record.locked, filed, body),
+        )
+        self.save_people(record.people)
+        if old:
+            for edit in Actions(self.database, self.tracker).edits_on(report.id):
+                if edit.state in ("ready", "sending", "posted"):
+                    changes = tuple(edit.wanted.attribute(changes, edit.queued_at, self.login_of))
+            refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
+            by = (report.reporter or "") if before.body != body or is_retracted else None
+            by = OTHER if before.body != body and record.edited_by_other else by
+            reworded = refiled or is_retracted or before.body != body
+            authors = self.events.update(report.id, report.created_at, changes, refiled, reworded, by)
+            self.forget_people(authors)
+        else:
+            self.events.file(report.id, report.created_at, changes)
+        return Loss(erased, bool(authors))

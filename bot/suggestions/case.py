@@ -1,0 +1,124 @@
+"""The whole case behind one suggestion, for a person to check."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from adapters.tracker import Record
+from bot.actions.comments.drafting import Draft, Drafter, NamedCandidate, dropped_of, primaries
+from bot.actions.comments.rendering import Renderer, signed
+from bot.store.actions.decisions import Decision
+from bot.store.actions.log import Action
+from bot.store.reports.disclosure import may_show
+from bot.store.tracker_store import TrackerStore
+from models.domain.rankings import Ranking, Suggestion
+from models.domain.reports import Person, ReportId
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What came of the primary model's ranking."""
+
+    spoke: bool
+    hit: bool | None
+    reciprocal_rank: float | None
+    provisional: bool
+    answer: str | None
+    prompted: bool
+
+    @property
+    def verdict(self) -> str | None:
+        if not self.spoke:
+            return None
+        return "open" if self.hit is None else "accepted" if self.hit else "missed"
+
+
+@dataclass(frozen=True)
+class Case:
+    """Each part is looked up when it is first asked for."""
+
+    store: TrackerStore
+    renderer: Renderer
+    record: Record
+    suggestion: Suggestion
+    withheld: frozenset[ReportId] = frozenset()
+    """Reports that are not to be shown, since they could not be seen to be public."""
+
+    @property
+    def id(self) -> ReportId:
+        return self.record.report.id
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return primaries(self.suggestion)
+
+    def candidates(self, task: str) -> list[NamedCandidate]:
+        return list(self._drafter.name(task, self.rankings[task].candidates))
+
+    def person(self, key: str) -> Person:
+        return self.store.mirror.person(key)
+
+    @cached_property
+    def draft(self) -> Draft:
+        later = self.again if self._unsent or not self.suggestion.speaks else None
+        return self._drafter.draft((later or self).suggestion, dropped_of(self.action))
+
+    @cached_property
+    def again(self) -> "Case | None":
+        """The second look, if there was one."""
+        suggestion = self.store.second_looks.rankings.suggestion(self.id)
+        return replace(self, suggestion=suggestion) if suggestion and suggestion != self.suggestion else None
+
+    @cached_property
+    def comment(self) -> str | None:
+        stored = self.action and self.action.text
+        as_stored = self.action and (self.action.edited or not self._unsent)
+        return signed(stored) if stored and as_stored and self._may_quote else self.renderer.render(self.draft)
+
+    @cached_property
+    def handling(self) -> str | None:
+        return self.store.suggestions.handling(self.id)
+
+    @cached_property
+    def action(self) -> Action | None:
+        return self.store.actions.comment_on(self.id)
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        decisions = self.store.decisions.on(self.id)
+        return [each if not each.note or self._may_quote else replace(each, note=None) for each in decisions]
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        sql = """select task, spoke, hit, reciprocal_rank, provisional, answer, prompted from outcomes
+                 where tracker = ? and report = ? and not shadow"""
+        results = {task: Result(*rest) for task, *rest in self.store.database.rows(sql, self.store.key, self.id)}
+        return {task: results[task] for task in self.rankings if task in results}
+
+    @property
+    def reporter(self) -> Person | None:
+        key = self.record.report.reporter
+        return self.store.mirror.person(key) if key else None
+
+    @property
+    def original(self) -> Record | None:
+        """What the report was closed as a duplicate of, if that may be shown."""
+        id = self.record.resolution.duplicate_of if self.record.resolution else None
+        return None if id is None else self.store.mirror.record(id)
+
+    @cached_property
+    def _may_quote(self) -> bool:
+        """Stored wording and notes may quote the reports that were guessed, so they show only if all those may."""
+        return False not in {may_show(id) for id in self.store.cited_on(self.id)}
+
+    @property
+    def _unsent(self) -> bool:
+        return self.action is not None and self.action.state in ("waiting", "ready")
+
+    @cached_property
+    def _drafter(self) -> Drafter:
+        return Drafter(self.store.mirror, self.record, self._unsent, self.withheld)
+
+
+def logged_case(store: TrackerStore, renderer: Renderer, id: ReportId) -> Case | None:
+    record, suggestion = store.mirror.record(id), store.suggestions.suggestion(id)
+    return Case(store, renderer, record, suggestion) if record and suggestion else None

@@ -1,0 +1,40 @@
+"""The Jinja environment of every HTML page. Everything is escaped."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cache
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from bot.actions.comments.drafting import state_of
+from bot.common.wording import environment
+from bot.store.files.codec import storable
+from bot.store.tracker_store import TrackerStore
+from models.domain.reports import ReportId
+
+
+def isolated(store: TrackerStore, id: ReportId, caller: Callable[[], str], row: bool = False) -> str:
+    """For a `call` block around one report's part of a page: if that fails, a notice takes its place."""
+    with store.problems.isolating(id, "shown"):
+        return caller()
+    notice = Markup('<p class="notice bad">Report {} cannot be shown. The log says why.</p>').format(id)
+    return Markup('<tr><td colspan="9">{}</td></tr>').format(notice) if row else notice
+
+
+@cache
+def page_environment() -> Environment:
+    pages = environment(autoescape=True, finalize=_encodable)
+    pages.filters |= {
+        "figure": lambda value: "–" if value is None else f"{value:.2f}",
+        "day": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
+        "moment": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC",
+        "state": state_of,
+    }
+    pages.tests["address"] = lambda url: url.startswith(("https://", "http://"))
+    return pages
+
+
+def _encodable(value: object) -> object:
+    """Half a surrogate pair, which JSON can spell, would make the whole page fail as it is sent."""
+    return type(value)(storable(value)) if isinstance(value, str) and not value.isascii() else value

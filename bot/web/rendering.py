@@ -1,0 +1,55 @@
+"""A page with what its frame needs."""
+
+import json
+from functools import cache, partial
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import g, request, url_for
+
+from bot.store.notices import notices_of
+from bot.web.environment import isolated, page_environment
+from bot.web.view import section, view
+
+
+def address(endpoint: str, **values: Any) -> str:
+    """Of one of our pages, for the same tracker."""
+    values = {"tracker": request.args.get("tracker")} | values
+    query = urlencode(
+        {name: value for name, value in values.items() if value not in ("", None)}, True, errors="replace"
+    )
+    return _path(request.script_root, endpoint) + f"?{query}" * bool(query)
+
+
+@cache
+def _path(root: str, endpoint: str) -> str:
+    """A page has hundreds of links."""
+    return url_for(endpoint)
+
+
+def render_part(part: str, /, **values: Any) -> str:
+    here = section()
+    common = {
+        "address": address,
+        "token": g.token,
+        "unchecked": g.get("unchecked"),
+        "tracker": here.store.state,
+        "allowed": here.bot.allowed,
+        "isolated": partial(isolated, here.store),
+        "pack": lambda *values: json.dumps(values),
+    }
+    return page_environment().get_template(f"pages/{part}.html").render(common | values)
+
+
+def render(page: str, /, **values: Any) -> str:
+    here = section()
+    frame = {
+        "static": lambda name: url_for("static", filename=name),
+        "here": request.blueprint,
+        "user": g.user,
+        "trackers": [each.store.name for each in view().sections],
+        "outbox": here.store.actions.counts(),
+        "notices": notices_of(here.store),
+        "alone": here.stalled is None,
+    }
+    return render_part(page, **frame | values)

@@ -1,0 +1,98 @@
+"""What the site has to show, and which tracker a request is about."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import lru_cache
+
+from flask import abort, current_app, request
+
+from bot.app import Bot
+from bot.common.errors import Stopped
+from bot.config.schema import Site
+from models.domain.rankings import Suggestion
+from models.domain.reports import Report, ReportId
+
+log = logging.getLogger(__name__)
+
+PATIENCE = 15
+"""Seconds that a request waits for the models."""
+
+
+class Section:
+    """One tracker's part of the site. `stalled` comes from the daemon; without one, the site has its own models."""
+
+    def __init__(self, bot: Bot, stalled: Callable[[], bool] | None = None) -> None:
+        self.bot, self.store, self.renderer = bot, bot.store, bot.renderer
+        self.stalled = stalled
+        self._following: Future[None] | None = None
+        self._background: dict[str, Future[None]] = {}
+        self._names = lru_cache(4)(lambda kind, saved_at: self.store.catalogue.names(kind))
+        self._cited = lru_cache(1024)(lambda id, version: self.store.cited_on(id))
+        self._lock = threading.Lock()
+
+    def check_ahead(self, ids: Sequence[ReportId]) -> None:
+        """Have the tracker asked about these reports and all that their guesses cite, in one batch."""
+        if not (state := self.store.state).is_replay:
+            version = self.store.clock() // 60, state.judged_through, state.backlog_asked_at
+            self.bot.publicity.check_ahead(set(ids).union(*(self._cited(id, version) for id in ids)))
+
+    def prepare(self) -> Future[None] | None:
+        """Start bringing the site's own models up to date, if it has any, without waiting."""
+        with self._lock:
+            if self.stalled is None and (self._following is None or self._following.done()):
+                self._following = ThreadPoolExecutor(1).submit(lambda: self.bot.follower.catch_up(self._check_stop))
+            return self._following
+
+    def names(self, kind: str) -> list[str]:
+        """The components or the labels to choose from, looked up again after a sync."""
+        return self._names(kind, self.store.catalogue.saved_at()) if kind else []
+
+    def work_in_background(self, name: str, steps: Callable[[], Iterable[object]]) -> None:
+        """Run the steps in another thread, unless work of that name is under way."""
+
+        def work() -> None:
+            try:
+                for _ in steps():
+                    self._check_stop()
+            except Stopped:
+                pass
+            except Exception:
+                log.exception("%s: %s failed", self.store.name, name)
+
+        with self._lock:
+            if name not in self._background or self._background[name].done():
+                self._background[name] = ThreadPoolExecutor(1).submit(work)
+
+    def consult(self, report: Report, patience: float = PATIENCE) -> Suggestion | None:
+        """None while the models are not ready. Nothing is stored."""
+        if (following := self.prepare()) is None:
+            return self.bot.triage.consult(report)
+        if not wait([following], patience).done:
+            return None
+        following.result()
+        return self.bot.follower.consult(report)
+
+    def _check_stop(self) -> None:
+        if self.bot.app.stop.is_set():
+            raise Stopped
+
+
+@dataclass(frozen=True)
+class View:
+    settings: Site
+    sections: Sequence[Section]
+
+
+def view() -> View:
+    found: View = current_app.extensions["triagist"]
+    return found
+
+
+def section() -> Section:
+    """The tracker that the request names, else the first."""
+    name = request.args.get("tracker")
+    found = (each for each in view().sections if not name or each.store.name == name)
+    return next(found, None) or abort(404, "There is no such tracker.")
