@@ -270,17 +270,18 @@ class Tracker(Source, Protocol):
     def read_attachment(self, id: ReportId, key: str) -> str | None:
         """The text of an `Attached`. None if it is not public text of at most `LARGEST_ATTACHMENT`, or is gone."""
 
-    def edit(self, edit: Edit) -> None:
-        """Make it with one write, never retried, after any reads that it needs. Its change then has no actor.
+    def prepare_edit(self, edit: Edit) -> Callable[[], None]:
+        """Do the reads that the edit needs. Return a function that makes it with one write, which is never retried.
 
-        Raises `Rejected`, in the tracker's words, for whatever only this edit is refused, or is silently ignored.
+        Both raise `Rejected`, in the tracker's words, if only this edit is refused or would be silently ignored.
+        When the report is next read, the change has no actor.
         """
 
     def find_comment(self, id: ReportId) -> str | None:
         """The id of our comment on the report, if there is one."""
 
-    def post(self, id: ReportId, text: str) -> str:
-        """Send a comment exactly once, never retrying, and return its id."""
+    def prepare_post(self, id: ReportId) -> Callable[[str], str]:
+        """Do the reads that a comment needs. Return a function that sends a text once, and returns the comment's id."""
 
     def thumbs(self, comment: str) -> Thumbs | None:
         """Reactions to one of our comments; None if it is gone or the tracker has no reactions."""

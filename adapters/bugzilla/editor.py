@@ -1,6 +1,8 @@
 """Making an edit: the reads that decide which fields to send, then one write."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import monotonic, sleep
 
 from adapters.bugzilla.comments import ASSIGNMENT_COMMENT, DUPLICATE_COMMENT
@@ -24,15 +26,16 @@ class Editor:
         self._client = reader.client
         self._written: dict[int, float] = {}
 
-    def edit(self, id: int, edit: Edit) -> None:
-        """See `Tracker.edit`."""
+    def prepare(self, id: int, edit: Edit) -> Callable[[], None]:
+        self._written = {bug: at for bug, at in self._written.items() if monotonic() < at + GAP}
+        if id in self._written:
+            sleep(max(0, self._written[id] + GAP - monotonic()))
         try:
             fields = self._plan(id, edit)
         except MALFORMED:
             message = f"Bugzilla at {self._client.site.root} sent malformed data for bug {id}. Try later."
             raise Malformed(message, [edit.id]) from None
-        if not self._write(id, fields):
-            raise self._reject(id, "nothing changed. The bug is already so, or the site ignores this field.")
+        return partial(self._write, id, fields)
 
     def _plan(self, id: int, edit: Edit) -> Json:
         value = str(edit.value).strip()
@@ -122,13 +125,11 @@ class Editor:
     def _is_held_by_default(self, timeline: Timeline) -> bool:
         return is_held_by_default(timeline, self._reader.defaults, self._reader.login)
 
-    def _write(self, id: int, fields: Json) -> bool:
-        self._written = {bug: at for bug, at in self._written.items() if monotonic() < at + GAP}
-        if id in self._written:
-            sleep(max(0, self._written[id] + GAP - monotonic()))
+    def _write(self, id: int, fields: Json) -> None:
         changed = self._client.update_bug(id, fields)
         self._written[id] = monotonic()
-        return changed
+        if not changed:
+            raise self._reject(id, "nothing changed. The bug is already so, or the site ignores this field.")
 
     def _reject(self, id: int, reason: str) -> Rejected:
         return Rejected(f"Bugzilla at {self._client.site.root}, editing bug {id}: {reason}")

@@ -185,13 +185,14 @@ def _read_edits(id: int, timeline: Timeline, cast: _Cast) -> Iterator[Change]:
 def _read_assignments(
     id: int, timeline: Timeline, cast: _Cast, defaults: Defaults, own: str | None
 ) -> Iterator[Assigned]:
-    """Each change of hands."""
+    """Yield each change of owner. With an account, a bug that is handed to a team's address counts too."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     holder = None if by_default else cast.find_assignee(timeline.first["assigned_to"])
     for step in timeline.steps:
         by_default = _is_default_after(step, by_default, defaults, own)
         new_holder = None if by_default else cast.find_assignee(step.after["assigned_to"])
-        if new_holder != holder:
+        is_handed_on = own and "assigned_to" in step.changed and not by_default and new_holder is None
+        if new_holder != holder or is_handed_on:
             holder = new_holder
             yield Assigned(step.at, id, holder, cast.find_actor(step.who))
 

@@ -1,6 +1,6 @@
 """A live Bugzilla as a `Tracker`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from adapters.bugzilla.client import split
 from adapters.bugzilla.cursor import Cursor, load_cursor
@@ -122,9 +122,9 @@ class BugzillaTracker:
     def read_attachment(self, id: ReportId, key: str) -> str | None:
         return read_text(self._reader, int(id), int(key)) if _number([id]) and _number([key]) else None
 
-    def edit(self, edit: Edit) -> None:
+    def prepare_edit(self, edit: Edit) -> Callable[[], None]:
         self._require_account("Editing bugs")
-        self._editor.edit(self._require_number(edit.id), edit)
+        return self._editor.prepare(self._require_number(edit.id), edit)
 
     def find_comment(self, id: ReportId) -> str | None:
         """Raises `Rejected` for a bug that we can no longer read, where None would invite a second comment."""
@@ -138,9 +138,10 @@ class BugzillaTracker:
             message = f"Bugzilla at {self._root} sent malformed comments for bug {id}. Try later."
             raise Malformed(message, [id]) from None
 
-    def post(self, id: ReportId, text: str) -> str:
+    def prepare_post(self, id: ReportId) -> Callable[[str], str]:
         self.check_posting()
-        return str(self._reader.client.post_comment(self._require_number(id), text))
+        number = self._require_number(id)
+        return lambda text: str(self._reader.client.post_comment(number, text))
 
     def thumbs(self, comment: str) -> Thumbs | None:
         """Stock Bugzilla has no reactions."""

@@ -1,5 +1,8 @@
 """Makes a triager's edit with one write, and confirms it from the reply, since GitHub drops some without a word."""
 
+from collections.abc import Callable
+from functools import partial
+
 from adapters.github import queries
 from adapters.github.choices import find_label, index_types
 from adapters.github.client import Reply
@@ -17,6 +20,8 @@ from adapters.github.repository import Repository
 from adapters.github.timeline import read_type
 from adapters.tracker import Edit, EditKind, Refused, Rejected, Unavailable
 from models.domain.reports import ReportId
+
+Write = Callable[[], None]
 
 _DEEDS: dict[EditKind, str] = {
     "assign": "assign issues",
@@ -46,7 +51,7 @@ class Editor:
     def __init__(self, repository: Repository, edit: Edit) -> None:
         self._repository, self._client, self._edit = repository, repository.client, edit
 
-    def apply(self) -> None:
+    def prepare(self) -> Write:
         edit = self._edit
         if edit.kind == "component":
             raise self._reject("GitHub has no components")
@@ -54,48 +59,58 @@ class Editor:
         if self._repository.archived:
             raise self._reject("the repository is archived")
         issue = self._read_issue(edit.id, "it was deleted or transferred")
-        {"assign": self._assign, "duplicate": self._close, "label": self._label}[edit.kind](issue, str(edit.value))
+        plans = {"assign": self._assign, "duplicate": self._close, "label": self._label}
+        return plans[edit.kind](issue, str(edit.value))
 
-    def _assign(self, issue: Json, login: str) -> None:
+    def _assign(self, issue: Json, login: str) -> Write:
         """Whoever has the issue loses it, since a record names only the one who has had it longest."""
-        holders = _list_assignees(issue)
+        holders, url = _list_assignees(issue), f"{self._repository.path}/issues/{issue['number']}"
         if holders == [login.casefold()]:
-            return
+            return lambda: None
         if not self._repository.can_assign(login):
             raise self._reject(f"{login} cannot be assigned in this repository")
-        url = f"{self._repository.path}/issues/{issue['number']}"
-        verb, url = ("PATCH", url) if holders else ("POST", f"{url}/assignees")
-        changed = self._write(verb, url, {"assignees": [login]}).data
-        if dig(changed, "assignees") is None:
-            raise self._doubt()
-        now = _list_assignees(changed)
-        if login.casefold() not in now or (holders and now == holders):
-            raise self._reject(f"{_IGNORED} or {login} cannot be assigned")
 
-    def _close(self, issue: Json, value: str) -> None:
+        def write() -> None:
+            verb, address = ("PATCH", url) if holders else ("POST", f"{url}/assignees")
+            changed = self._write(verb, address, {"assignees": [login]}).data
+            if dig(changed, "assignees") is None:
+                raise self._doubt()
+            now = _list_assignees(changed)
+            if login.casefold() not in now or (holders and now == holders):
+                raise self._reject(f"{_IGNORED} or {login} cannot be assigned")
+
+        return write
+
+    def _close(self, issue: Json, value: str) -> Write:
         original = self._read_issue(value, f"the original, {value}, is not an issue of this repository")
         if original["number"] == issue["number"]:
             raise self._reject("it cannot be a duplicate of itself")
         if issue.get("state") == "closed":
             raise self._reject("it is closed already")
-        changed = self._mutate(queries.CLOSE_AS_DUPLICATE, issue, original["node_id"])
-        if dig(changed, "duplicateOf", "number") != original["number"]:
-            raise self._reject(f"{_IGNORED} or the issue was closed meanwhile")
 
-    def _label(self, issue: Json, name: str) -> None:
-        """By id, since GitHub creates a label that it is given by name."""
+        def write() -> None:
+            changed = self._mutate(queries.CLOSE_AS_DUPLICATE, issue, original["node_id"])
+            if dig(changed, "duplicateOf", "number") != original["number"]:
+                raise self._reject(f"{_IGNORED} or the issue was closed meanwhile")
+
+        return write
+
+    def _label(self, issue: Json, name: str) -> Write:
+        """The label is sent by its id, since GitHub creates a label that it is given by name."""
         present = read_type(issue.get("type"))
         if name and name in (*read_labels(issue), present):
-            return
+            return lambda: None
         if label := find_label(self._repository, name):
-            given = read_labels(self._mutate(queries.ADD_LABEL, issue, label))
-        elif type := index_types(self._repository).get(name):
-            if present:
-                raise self._reject(f"an issue has one type, and it has {present}")
-            given = (read_type(self._mutate(queries.SET_TYPE, issue, type).get("issueType")),)
-        else:
+            return partial(self._add_label, queries.ADD_LABEL, issue, label)
+        if not (type := index_types(self._repository).get(name)):
             raise self._reject(f'the repository has no label or issue type "{name}"')
-        if name not in given:
+        if present:
+            raise self._reject(f"an issue has one type, and it has {present}")
+        return partial(self._add_label, queries.SET_TYPE, issue, type)
+
+    def _add_label(self, mutation: str, issue: Json, node: str) -> None:
+        changed = self._mutate(mutation, issue, node)
+        if str(self._edit.value) not in (*read_labels(changed), read_type(changed.get("issueType"))):
             raise self._reject(_IGNORED)
 
     def _read_issue(self, id: ReportId, absent: str) -> Json:

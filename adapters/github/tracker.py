@@ -1,7 +1,7 @@
 """A GitHub repository as a `Tracker`."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from urllib.parse import quote
 
@@ -142,8 +142,8 @@ class GitHubTracker:
     def read_attachment(self, id: ReportId, key: str) -> str | None:
         return self._downloads.read(key)
 
-    def edit(self, edit: Edit) -> None:
-        Editor(self._repository, edit).apply()
+    def prepare_edit(self, edit: Edit) -> Callable[[], None]:
+        return Editor(self._repository, edit).prepare()
 
     def find_comment(self, id: ReportId) -> str | None:
         for comment in self._repository.read_comments(int(id)):
@@ -152,10 +152,13 @@ class GitHubTracker:
                 return str(comment["id"])
         return None
 
-    def post(self, id: ReportId, text: str) -> str:
+    def prepare_post(self, id: ReportId) -> Callable[[str], str]:
+        self._check_open_to_comments(int(id))
+        return partial(self._post, id)
+
+    def _post(self, id: ReportId, text: str) -> str:
         """A quoted "Duplicate of #N" is sent as "Duplicate of issue #N", since GitHub acts on the exact phrase."""
         repository, client = self._repository, self._repository.client
-        self._check_open_to_comments(int(id))
         url = f"{repository.path}/issues/{id}/comments"
         reply = client.send(
             "POST", url, body={"body": _MARKING_PHRASE.sub(r"\1issue ", text)}, expect=(*GONE, 403, 422)

@@ -4,7 +4,7 @@ import math
 import random
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
 from adapters.synthetic.activity import act_out
@@ -100,16 +100,22 @@ class SyntheticTracker:
     def read_attachment(self, id: ReportId, key: str) -> str | None:
         return None
 
-    def edit(self, edit: Edit) -> None:
-        with self._lock:
-            apply_edit(self._timelines, edit, time.time())
+    def prepare_edit(self, edit: Edit) -> Callable[[], None]:
+        def write() -> None:
+            with self._lock:
+                apply_edit(self._timelines, edit, time.time())
+
+        return write
 
     def find_comment(self, id: ReportId) -> str | None:
         return str(id) if id in self.comments else None
 
-    def post(self, id: ReportId, text: str) -> str:
-        self.comments[id] = text
-        return str(id)
+    def prepare_post(self, id: ReportId) -> Callable[[str], str]:
+        def write(text: str) -> str:
+            self.comments[id] = text
+            return str(id)
+
+        return write
 
     def thumbs(self, comment: str) -> Thumbs | None:
         return None

@@ -6,6 +6,7 @@ import numpy as np
 
 from models.domain.events import TRIAGER, Labelled, Moved
 from models.domain.reports import UNDATED, Report
+from models.domain.sorting import is_sorting
 from models.state.arrays import NONE, Codes, Column
 from models.state.sittings import Sittings
 from models.state.snapshots import Stateful
@@ -55,7 +56,7 @@ class Sorting(Stateful):
             self.moves += bool(hand)
         elif not self._label(position, event, hand):
             return
-        self.is_sorted.values[position] |= bool(hand) and not by_reporter and not _asks_for_triage(event)
+        self.is_sorted.values[position] |= is_sorting(event, by_reporter)
         if hand and event.by != TRIAGER and event.at != UNDATED:
             bulk = [
                 each for kind in (self._slow, self._fast) for each in kind.note(actor, event.at, position, filed_at)
@@ -77,8 +78,3 @@ class Sorting(Stateful):
             self.labellings += bool(hand)
             return True
         return False
-
-
-def _asks_for_triage(event: Labelled | Moved) -> bool:
-    label = event.label.casefold() if isinstance(event, Labelled) else ""
-    return "triage" in label and not label.startswith("triaged")

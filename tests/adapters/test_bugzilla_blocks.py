@@ -100,7 +100,7 @@ def test_a_key_revoked_or_an_account_disabled_later_is_a_bad_key(site):
     tracker = connect(site)
     site.revoke()
     with pytest.raises(BadKey):
-        tracker.post(1, "Hello")
+        tracker.prepare_post(1)("Hello")
     site.revoke(False)
     site.disable("bot")
     with pytest.raises(BadKey):

@@ -99,7 +99,7 @@ def test_without_a_token_it_reads_but_cannot_post(site):
     with pytest.raises(Refused, match="API key"):
         tracker.check_posting()
     with pytest.raises(Refused, match="API key"):
-        tracker.post(id, "Hello")
+        tracker.prepare_post(id)("Hello")
     site.requirelogin = True
     with pytest.raises(Refused, match="API key"):
         connect(site, token=None)
@@ -109,7 +109,7 @@ def test_without_a_token_it_reads_but_cannot_post(site):
 def test_the_key_stays_out_of_addresses_where_the_header_works(site, requirelogin):
     site.mozilla, site.requirelogin = True, requirelogin
     id = site.file("Crash")
-    connect(site).post(id, "Hello")
+    connect(site).prepare_post(id)("Hello")
     with pytest.raises(Refused, match="is not rita"):
         connect(site, login="rita@example.org")
     assert site.bot_comments(id) == ["Hello"]

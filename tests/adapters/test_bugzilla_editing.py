@@ -58,21 +58,21 @@ def test_an_edit_is_one_write_and_is_read_back_without_an_actor(site, edit, sent
     for label in ("crash", "os:Mac OS", "version:2:1"):
         site.add_label(label)
     tracker = connect(site)
-    tracker.edit(edit)
+    tracker.prepare_edit(edit)()
     assert (site.edits, count_writes(site)) == ([(2, sent)], 1)
     assert read_changes(tracker, 2) == changes
     with pytest.raises(Rejected, match="already"):
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
     assert len(site.edits) == 1
 
 
 def test_a_default_assignee_is_chosen_only_where_the_workflow_can_record_it(site):
     tracker = connect(site)
     site.workflow["CONFIRMED"] = ["IN_PROGRESS", "ASSIGNED"]
-    tracker.edit(Edit("assign", 1, DORA))
+    tracker.prepare_edit(Edit("assign", 1, DORA))()
     site.change(2, status="IN_PROGRESS")
     with pytest.raises(Rejected, match="already has it as the component's default assignee"):
-        tracker.edit(Edit("assign", 2, DORA))
+        tracker.prepare_edit(Edit("assign", 2, DORA))()
     assert site.edits == [(1, {"status": "ASSIGNED"})]
 
 
@@ -87,23 +87,23 @@ def test_a_default_assignee_is_chosen_only_where_the_workflow_can_record_it(site
 def test_a_duplicate_is_marked_in_one_write_where_a_comment_is_required(site, rule):
     vars(site).update(rule)
     tracker = connect(site)
-    tracker.edit(Edit("duplicate", 2, 1))
+    tracker.prepare_edit(Edit("duplicate", 2, 1))()
     assert read_changes(tracker, 2) == [Resolved(0, 2, "duplicate", None, 1)]
     assert (count_writes(site), len(site.bugs[2].comments), tracker.find_comment(2)) == (1, 2, None)
 
 
 def test_a_change_of_status_has_a_comment_only_where_the_workflow_requires_one(site):
     tracker = connect(site)
-    tracker.edit(Edit("assign", 1, DORA))
+    tracker.prepare_edit(Edit("assign", 1, DORA))()
     site.comment_on_steps.add(("CONFIRMED", "IN_PROGRESS"))
-    tracker.edit(Edit("assign", 2, DORA))
+    tracker.prepare_edit(Edit("assign", 2, DORA))()
     assert (site.bot_comments(1), site.bot_comments(2), count_writes(site)) == ([], [ASSIGNMENT_COMMENT], 2)
     assert (read_changes(tracker, 2), tracker.find_comment(2)) == ([Assigned(0, 2, "dora")], None)
 
 
 def test_the_notes_on_a_duplicate_are_no_ones_comments(site):
     tracker = connect(site)
-    tracker.edit(Edit("duplicate", 2, 1))
+    tracker.prepare_edit(Edit("duplicate", 2, 1))()
     assert [(len(site.bugs[id].comments), tracker.find_comment(id)) for id in (1, 2)] == [(2, None)] * 2
     assert site.bugs[1].cc == [site.user("rita")]
     assert read_changes(tracker, 1) == site.bot_comments(1) == site.bot_comments(2) == []
@@ -124,7 +124,7 @@ def test_an_insider_never_links_a_restricted_bug_to_a_public_one(site, hidden, r
     site.insider, site.requirelogin = True, requirelogin
     site.hide(hidden)
     with pytest.raises(Rejected, match="public") as caught:
-        connect(site).edit(Edit("duplicate", 2, 1))
+        connect(site).prepare_edit(Edit("duplicate", 2, 1))()
     assert count_writes(site) == 0 and "bug 1" not in str(caught.value)
 
 
@@ -135,7 +135,7 @@ def test_an_insider_never_links_a_restricted_bug_to_a_public_one(site, hidden, r
         (lambda site: site.assign(2, "alice"), "alice"),
         (lambda site: (site.assign(2, "alice"), site.assign(2, "dora")), "dora"),
         (lambda site: site.change(2, "dora", status="IN_PROGRESS"), "dora"),
-        (lambda site: connect(site).edit(Edit("assign", 2, DORA)), "dora"),
+        (lambda site: connect(site).prepare_edit(Edit("assign", 2, DORA))(), "dora"),
         (lambda site: site.set_default("UI", "alice"), "dora"),
         (lambda site: (site.set_default("UI", "nobody"), site.assign(2, None)), "erin"),
     ],
@@ -144,7 +144,7 @@ def test_an_insider_never_links_a_restricted_bug_to_a_public_one(site, hidden, r
 def test_a_move_takes_the_bug_only_from_a_default_whom_no_one_chose(site, prepare, assignee):
     tracker = connect(site)
     prepare(site)
-    tracker.edit(Edit("component", 2, "Net", "Widget"))
+    tracker.prepare_edit(Edit("component", 2, "Net", "Widget"))()
     assert (site.bugs[2].fields["component"], get_assignee(site, 2)) == ("Net", assignee)
 
 
@@ -160,7 +160,7 @@ def test_a_move_to_another_product_picks_a_version_and_a_milestone_of_its_own(si
     site.set_default("Core", "gus", "Gadget")
     site.change(2, version="1.0", target_milestone="M1")
     tracker = connect(site)
-    tracker.edit(Edit("component", 2, "Core", "Gadget"))
+    tracker.prepare_edit(Edit("component", 2, "Core", "Gadget"))()
     fields = site.bugs[2].fields
     assert (fields["version"], fields["target_milestone"], get_assignee(site, 2)) == (chosen, "---", "gus")
     assert Moved(0, 2, "Gadget", "Core") in read_changes(tracker, 2)
@@ -198,7 +198,7 @@ def test_what_only_this_edit_is_refused_is_rejected(site, edit, words):
     site.retire_component("Rate limiting")
     site.remove_label("old")
     with pytest.raises(Rejected, match=words):
-        connect(site, products=["Widget"]).edit(edit)
+        connect(site, products=["Widget"]).prepare_edit(edit)()
     assert site.edits == [] and count_writes(site) <= 1
 
 
@@ -210,17 +210,17 @@ def test_a_lost_permission_is_told_beforehand_and_rejects_an_edit(site):
     with pytest.raises(Refused, match="add the account to the editbugs group"):
         tracker.check_editing("assign")
     with pytest.raises(Rejected, match="required permissions"):
-        tracker.edit(Edit("assign", 2, ALICE))
+        tracker.prepare_edit(Edit("assign", 2, ALICE))()
     site.bot_groups.append("widget-triagers")
     site.editable.add("Widget")
     tracker.check_editing("assign")
-    tracker.edit(Edit("assign", 2, ALICE))
+    tracker.prepare_edit(Edit("assign", 2, ALICE))()
     assert site.edits == [(2, {"assigned_to": ALICE})]
 
 
 def test_editing_needs_an_account(site):
     tracker = connect(site, token=None)
-    for call in (lambda: tracker.check_editing("label"), lambda: tracker.edit(Edit("assign", 2, ALICE))):
+    for call in (lambda: tracker.check_editing("label"), lambda: tracker.prepare_edit(Edit("assign", 2, ALICE))()):
         with pytest.raises(Refused, match="needs an account"):
             call()
     assert count_writes(site) == 0
@@ -232,7 +232,7 @@ def test_a_spoilt_edit_is_sent_once_and_its_fate_can_be_read(site, kind, landed)
     tracker = connect(site, timeout=1)
     site.fault = lambda request: Fault(kind, landed, seconds=2) if site.is_edit(request) else None
     with pytest.raises(Unavailable):
-        tracker.edit(Edit("assign", 2, ALICE))
+        tracker.prepare_edit(Edit("assign", 2, ALICE))()
     assert count_writes(site) == 1
     assert read_changes(tracker, 2) == [Assigned(0, 2, "alice")] * landed
 
@@ -240,7 +240,7 @@ def test_a_spoilt_edit_is_sent_once_and_its_fate_can_be_read(site, kind, landed)
 def test_failed_mail_leaves_the_result_unknown(site):
     site.mail_fails = True
     with pytest.raises(Unavailable, match="sending mail"):
-        connect(site).edit(Edit("assign", 2, ALICE))
+        connect(site).prepare_edit(Edit("assign", 2, ALICE))()
     assert get_assignee(site, 2) == "alice"
 
 
@@ -248,24 +248,24 @@ def test_a_rate_limit_and_a_revoked_key_are_not_the_edits_fault(site):
     tracker = connect(site)
     site.fault = lambda request: Fault("rate-limit") if site.is_edit(request) else None
     with pytest.raises(RateLimited):
-        tracker.edit(Edit("assign", 2, ALICE))
+        tracker.prepare_edit(Edit("assign", 2, ALICE))()
     site.fault = lambda request: site.revoke() if site.is_edit(request) else None
     with pytest.raises(BadKey):
-        tracker.edit(Edit("assign", 2, ALICE))
+        tracker.prepare_edit(Edit("assign", 2, ALICE))()
 
 
 def test_edits_of_one_bug_are_a_second_apart(site, monkeypatch):
     monkeypatch.setattr(editor, "monotonic", lambda: 100.0)
     tracker = connect(site)
     for edit in (Edit("assign", 2, ALICE), Edit("assign", 1, ALICE), Edit("component", 2, "Net")):
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
     assert site.naps == [1.0]
 
 
 @pytest.mark.parametrize("variant", ["mozilla", "redhat"])
 def test_a_variant_takes_a_move(site, variant):
     setattr(site, variant, True)
-    connect(site).edit(Edit("component", 2, "Net", "Widget"))
+    connect(site).prepare_edit(Edit("component", 2, "Net", "Widget"))()
     assert site.edits == [(2, {"component": "Net", "reset_assigned_to": True})]
 
 

@@ -20,7 +20,7 @@ def test_a_comment_is_found_again_though_bugzilla_tidies_its_text(site):
     tracker, id = connect(site), site.file("Crash")
     tracker.check_posting()
     assert tracker.find_comment(id) is None
-    comment = tracker.post(id, TEXT.replace("\n", "\r\n") + "  \n")
+    comment = tracker.prepare_post(id)(TEXT.replace("\n", "\r\n") + "  \n")
     assert site.bot_comments(id) == [TEXT]
     assert tracker.find_comment(id) == comment == str(site.bugs[id].comments[1].id)
     assert tracker.thumbs(comment) is None
@@ -37,7 +37,7 @@ def test_a_comment_is_ours_only_with_both_our_author_and_our_marker(site):
 def test_the_text_stays_plain_on_mozillas_variant(site):
     site.mozilla = True
     tracker, id = connect(site), site.file("Crash")
-    tracker.post(id, TEXT)
+    tracker.prepare_post(id)(TEXT)
     assert (tracker.markup, site.bugs[id].comments[1].markdown) == ("plain", False)
 
 
@@ -47,7 +47,7 @@ def test_a_spoilt_post_is_sent_once_and_its_fate_can_be_found(site, kind, landed
     tracker, id = connect(site, timeout=1), site.file("Crash")
     site.fault = lambda request: Fault(kind, landed, seconds=2) if site.is_comment_post(request) else None
     with pytest.raises(Unavailable):
-        tracker.post(id, TEXT)
+        tracker.prepare_post(id)(TEXT)
     assert [method for method, _ in site.requests if method != "GET"] == ["POST"]
     assert (tracker.find_comment(id) is not None) == landed
 
@@ -59,7 +59,7 @@ def test_what_a_bug_will_never_take_is_rejected(site):
     site.read_only.add("Attic")
     for id, text in ((plain, "x" * 65_536), (plain, " "), (hidden, TEXT), (read_only, TEXT), (99, TEXT), ("1/x", TEXT)):
         with pytest.raises(Rejected):
-            tracker.post(id, text)
+            tracker.prepare_post(id)(text)
     assert not any(map(site.bot_comments, site.ids))
     with pytest.raises(Rejected):
         tracker.find_comment(hidden)
@@ -69,7 +69,7 @@ def test_a_rate_limit_and_a_revoked_key_are_told_apart(site):
     tracker, id = connect(site), site.file("Crash")
     site.token = "another key"
     with pytest.raises(Refused, match="new key"):
-        tracker.post(id, TEXT)
+        tracker.prepare_post(id)(TEXT)
     site.fault = lambda request: Fault("rate-limit")
     with pytest.raises(RateLimited):
-        tracker.post(id, TEXT)
+        tracker.prepare_post(id)(TEXT)

@@ -71,7 +71,7 @@ def test_comments_moves_and_labels_are_read_with_their_actors(site):
     site.change(id, "alice", summary="Second", component="Print", op_sys="Linux")
     site.change(id, "bob", dupe_of=original, comment={"body": "Same cause."})
     tracker = connect(site)
-    tracker.post(id, MARKER)
+    tracker.prepare_post(id)(MARKER)
     records, cursor = sync(tracker)
     assert "Regretted" in str(records[id])
     eventually(lambda: tracker.now() > records[id].changes[-1].at + 1)  # changes are stamped in whole seconds
@@ -125,7 +125,7 @@ def test_a_comment_whose_reply_is_lost_is_found(site):
         assert tracker.find_comment(id) is None
         relay.fault = lambda request: Fault("disconnect", landed=True) if relay.is_comment_post(request) else None
         with pytest.raises(Unavailable):
-            tracker.post(id, TEXT)
+            tracker.prepare_post(id)(TEXT)
         assert tracker.find_comment(id) is not None
     assert site.bot_comments(id) == [f"Ünïcode 💥\n\n{MARKER}."]
 
@@ -133,8 +133,8 @@ def test_a_comment_whose_reply_is_lost_is_found(site):
 def test_a_post_returns_its_id_or_is_rejected(site):
     tracker, id = connect(site), site.file("Crash")
     with pytest.raises(Rejected, match="Shorten"):
-        tracker.post(id, "x" * 65_536)
-    assert tracker.post(id, TEXT) == tracker.find_comment(id)
+        tracker.prepare_post(id)("x" * 65_536)
+    assert tracker.prepare_post(id)(TEXT) == tracker.find_comment(id)
 
 
 def test_what_is_restricted_after_it_was_read_is_withheld(site):
@@ -149,7 +149,7 @@ def test_what_is_restricted_after_it_was_read_is_withheld(site):
     assert records.keys() == tracker.visible([secret, copy, 99_999_999]) == {copy}
     assert (story(records[copy]), records[copy].report.body) == ([("duplicate", None)], "")
     with pytest.raises(Rejected):
-        tracker.post(secret, TEXT)
+        tracker.prepare_post(secret)(TEXT)
     site.change(secret, cc={"add": [site.login]})
     [page] = tracker.scan(cursor)
     assert page.hidden == (secret,)

@@ -25,11 +25,11 @@ def tracker(site):
 def test_each_edit_is_read_back_without_an_actor(site, tracker):
     site.add_label("crash")
     original, id = site.file("Original", reporter="olga", component="UI"), site.file("Crash", component="UI")
-    tracker.edit(Edit("assign", id, site.user("olga")))
-    tracker.edit(Edit("component", id, "Net", site.product))
-    tracker.edit(Edit("label", id, "crash"))
-    tracker.edit(Edit("label", id, "os:Linux"))
-    tracker.edit(Edit("duplicate", id, original))
+    tracker.prepare_edit(Edit("assign", id, site.user("olga")))()
+    tracker.prepare_edit(Edit("component", id, "Net", site.product))()
+    tracker.prepare_edit(Edit("label", id, "crash"))()
+    tracker.prepare_edit(Edit("label", id, "os:Linux"))()
+    tracker.prepare_edit(Edit("duplicate", id, original))()
     assert read_changes(tracker, id) == [
         Assigned(0, id, "olga"),
         Moved(0, id, site.product, "Net"),
@@ -41,14 +41,14 @@ def test_each_edit_is_read_back_without_an_actor(site, tracker):
     assert site.read(original)["cc"] == [site.user("rita")]
     assert (read_changes(tracker, original), tracker.find_comment(original), site.bot_comments(id)) == ([], None, [])
     with pytest.raises(Rejected, match="would create a duplicate loop"):
-        tracker.edit(Edit("duplicate", original, id))
+        tracker.prepare_edit(Edit("duplicate", original, id))()
 
 
 def test_a_default_follows_the_component_until_chosen(site, tracker):
     id = site.file("Crash", component="UI")
-    tracker.edit(Edit("component", id, "Net", site.product))
-    tracker.edit(Edit("assign", id, site.user("erin")))
-    tracker.edit(Edit("component", id, "UI", site.product))
+    tracker.prepare_edit(Edit("component", id, "Net", site.product))()
+    tracker.prepare_edit(Edit("assign", id, site.user("erin")))()
+    tracker.prepare_edit(Edit("component", id, "UI", site.product))()
     moves = [Moved(0, id, site.product, component) for component in ("Net", "UI")]
     assert read_changes(tracker, id) == [moves[0], Assigned(0, id, "erin"), moves[1]]
     bug = site.read(id)
@@ -62,7 +62,7 @@ def test_a_move_to_another_product_takes_a_version_of_its_own(site):
     choices = tracker.list_choices()
     assert choices.components == {(site.product, "UI"), (site.product, "Net"), (other.product, "Core")}
     assert {"version:2.0", "os:Linux", "platform:PC", "severity:major"} <= choices.labels
-    tracker.edit(Edit("component", id, "Core", other.product))
+    tracker.prepare_edit(Edit("component", id, "Core", other.product))()
     assert read_changes(tracker, id) == [Moved(0, id, other.product, "Core"), Labelled(0, id, "version:2.0")]
     assert site.read(id)["assigned_to"] == other.user("gus")
 
@@ -81,13 +81,13 @@ def test_refusals_come_in_bugzillas_words(site, tracker):
         (Edit("duplicate", secret, id), "not public"),
     ):
         with pytest.raises(Rejected, match=words):
-            tracker.edit(edit)
+            tracker.prepare_edit(edit)()
     tracker.check_editing("label")
     with site.without_editbugs():
         with pytest.raises(Refused, match="editbugs"):
             tracker.check_editing("label")
         with pytest.raises(Rejected, match="a user with the required permissions"):
-            tracker.edit(Edit("label", id, "os:Linux"))
+            tracker.prepare_edit(Edit("label", id, "os:Linux"))()
     assert read_changes(tracker, id) == []
 
 
@@ -96,7 +96,7 @@ def test_an_edit_whose_reply_is_lost_shows_in_the_record(site, tracker):
     with Relay(site.url) as relay:
         relay.fault = lambda request: Fault("disconnect", landed=True) if relay.is_edit(request) else None
         with pytest.raises(Unavailable):
-            connect(site, url=relay.url).edit(Edit("assign", id, site.user("erin")))
+            connect(site, url=relay.url).prepare_edit(Edit("assign", id, site.user("erin")))()
         assert [method for method, _ in relay.requests if method != "GET"] == ["PUT"]
     assert read_changes(tracker, id) == [Assigned(0, id, "erin")]
 

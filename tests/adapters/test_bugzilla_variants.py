@@ -89,7 +89,7 @@ def test_the_bot_signs_in_reads_and_posts(variant, requirelogin):
         records = sync(tracker)[0]
         assert records.keys() == tracker.visible(site.ids) == set(site.ids)
         assert (records[1].url, records[1].component) == (f"{site.url}/show_bug.cgi?id=1", "General")
-        tracker.post(1, "Hello")
+        tracker.prepare_post(1)("Hello")
         assert site.bot_comments(1) == ["Hello"]
         with pytest.raises(Refused, match="is not rita"):
             connect(site, login="rita@example.org")

@@ -75,7 +75,7 @@ def test_an_installation_token_finds_its_own_comments(double, names_viewer, logi
     double.login, double.names_viewer = "helper[bot]", names_viewer
     tracker, id = connect(double, login=login), double.file("One")
     double.comment(id, OURS, "helper")  # a person of the same name
-    assert tracker.post(id, OURS) == tracker.find_comment(id)
+    assert tracker.prepare_post(id)(OURS) == tracker.find_comment(id)
 
 
 @pytest.mark.parametrize(("names_viewer", "login"), [(False, None), (True, "other[bot]")])
@@ -91,7 +91,7 @@ def test_an_app_finds_its_installation_and_renews_its_token(double):
     tracker, id = connect(double, token=key.replace("\n", "\\n"), app_id=double.app_id), double.file("One")
     double.tokens = dict.fromkeys(double.tokens, 0)
     tracker.check_posting()
-    assert tracker.post(id, OURS) == tracker.find_comment(id)
+    assert tracker.prepare_post(id)(OURS) == tracker.find_comment(id)
     assert tracker.login == "helper[bot]"
     double.app_key = None  # uninstalled: a 404 that says nothing of the comment
     with pytest.raises(Refused):
@@ -220,5 +220,5 @@ def test_a_private_authority_is_trusted_only_by_its_file(tmp_path):
 def test_threads_can_share_a_tracker(double, tracker):
     ids = [double.file(f"Report {number}") for number in range(12)]
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda id: tracker.post(id, f"For {id}"), ids))
+        list(pool.map(lambda id: tracker.prepare_post(id)(f"For {id}"), ids))
     assert [double.bot_comments(id) for id in ids] == [[f"For {id}"] for id in ids]

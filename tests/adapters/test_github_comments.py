@@ -18,7 +18,7 @@ def count_posts(double):
 def test_a_comment_is_posted_found_and_rated(double, tracker):
     id = double.file("One")
     assert tracker.find_comment(id) is None
-    comment = tracker.post(id, OURS)
+    comment = tracker.prepare_post(id)(OURS)
     double.react(comment, up=2, down=1)
     assert double.bot_comments(id) == [OURS]
     assert (tracker.find_comment(id), tracker.thumbs(comment)) == (comment, Thumbs(2, 1))
@@ -33,7 +33,7 @@ def test_ours_needs_both_author_and_marker_and_may_lie_pages_deep(double, tracke
     for _ in range(210):
         double.comment(id, OURS, "imitator")
     assert tracker.find_comment(id) is None
-    assert tracker.post(id, OURS) == tracker.find_comment(id)
+    assert tracker.prepare_post(id)(OURS) == tracker.find_comment(id)
 
 
 def test_our_comment_travels_with_a_transferred_issue(double, tracker):
@@ -51,7 +51,7 @@ def test_a_failed_post_is_sent_once_and_its_fate_can_be_learned(double, fault):
     id = double.file("One")
     double.fault = lambda request: fault if double.is_comment_post(request) else None
     with pytest.raises(Unavailable):
-        tracker.post(id, OURS)
+        tracker.prepare_post(id)(OURS)
     assert count_posts(double) == 1
     assert (tracker.find_comment(id) is not None) == fault.landed
 
@@ -60,7 +60,7 @@ def test_a_rate_limited_post_leaves_the_waiting_to_the_caller(double, tracker):
     id = double.file("One")
     double.fault = lambda request: Fault("rate-limit", seconds=900) if double.is_comment_post(request) else None
     with pytest.raises(RateLimited) as caught:
-        tracker.post(id, OURS)
+        tracker.prepare_post(id)(OURS)
     assert (caught.value.seconds, count_posts(double), double.bot_comments(id)) == (900, 1, [])
 
 
@@ -79,7 +79,7 @@ def test_nothing_is_sent_to_an_issue_that_is_not_ours_to_comment_on(double, trac
     OBSTACLES[obstacle](double, id)
     assert all(record.locked for record in tracker.fetch([id]).values())
     with pytest.raises(Rejected):
-        tracker.post(id, OURS)
+        tracker.prepare_post(id)(OURS)
     assert count_posts(double) == 0
 
 
@@ -88,24 +88,24 @@ def test_an_obstacle_that_appears_at_the_last_moment_rejects(double, tracker, ob
     id = double.file("One")
     double.fault = lambda request: OBSTACLES[obstacle](double, id) if double.is_comment_post(request) else None
     with pytest.raises(Rejected):
-        tracker.post(id, OURS)
+        tracker.prepare_post(id)(OURS)
     assert (count_posts(double), double.bot_comments(id)) == (1, [])
 
 
 def test_an_overlong_comment_is_rejected(double, tracker):
     with pytest.raises(Rejected, match="422"):
-        tracker.post(double.file("One"), "x" * 70_000)
+        tracker.prepare_post(double.file("One"))("x" * 70_000)
 
 
 def test_a_token_that_may_not_comment_is_refused(double, tracker):
     double.may_comment = False
     with pytest.raises(Refused, match="write permission"):
-        tracker.post(double.file("One"), OURS)
+        tracker.prepare_post(double.file("One"))(OURS)
 
 
 def test_a_quoted_title_cannot_mark_the_issue(double, tracker):
     id = double.file("One")
-    tracker.post(id, "`Duplicate of #7 is ignored`")
+    tracker.prepare_post(id)("`Duplicate of #7 is ignored`")
     assert (double.bot_comments(id), double.issues[id].events) == (["`Duplicate of issue #7 is ignored`"], [])
 
 

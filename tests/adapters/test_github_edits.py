@@ -58,7 +58,7 @@ def test_an_edit_is_one_write_and_a_change_without_an_actor(edit, as_app):
         tracker = connect(double, **({"token": double.install_app(), "app_id": double.app_id} if as_app else {}))
         writes = watch(double)
         tracker.check_editing(edit.kind)
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
         expected = {
             "assign": Assigned(0, 2, double.key("ann")),
             "duplicate": Resolved(0, 2, "duplicate", duplicate_of=1),
@@ -71,7 +71,7 @@ def test_an_edit_is_one_write_and_a_change_without_an_actor(edit, as_app):
 
 def test_assigning_hands_the_issue_over(double, tracker):
     double.assign(2, "bob")
-    tracker.edit(ASSIGN)
+    tracker.prepare_edit(ASSIGN)()
     assert read_changes(tracker)[-1] == Assigned(0, 2, double.key("ann"))
     assert [account.login for account in double.issues[2].assignees] == ["ann"]
 
@@ -79,14 +79,14 @@ def test_assigning_hands_the_issue_over(double, tracker):
 @pytest.mark.parametrize("edit", [ASSIGN, LABEL, TYPE])
 def test_what_is_already_so_is_not_written_again(double, tracker, edit):
     writes = watch(double)
-    tracker.edit(edit)
-    tracker.edit(edit)
+    tracker.prepare_edit(edit)()
+    tracker.prepare_edit(edit)()
     assert len(writes) == 1
 
 
 def test_a_label_goes_before_a_type_of_the_same_spelling(double, tracker):
     double.add_label("type:Bug")
-    tracker.edit(TYPE)
+    tracker.prepare_edit(TYPE)()
     assert (double.issues[2].labels, double.issues[2].type) == (["old", "type:Bug"], None)
 
 
@@ -113,7 +113,7 @@ def test_an_impossible_edit_is_rejected_without_a_write(double, tracker, edit, r
     double.close(1)
     writes = watch(double)
     with pytest.raises(Rejected, match=reason):
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
     assert writes == []
 
 
@@ -134,17 +134,17 @@ def test_an_obstacle_at_the_last_moment_rejects(double, tracker, edit, obstacle)
     arise, words = OBSTACLES[obstacle]
     writes = watch(double, lambda: arise(double))
     with pytest.raises(Rejected, match=words):
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
     assert (len(writes), double.edits) == (1, [])
 
 
 def test_a_person_or_label_that_goes_at_the_last_moment_rejects(double, tracker):
     watch(double, lambda: double.disable("ann"))
     with pytest.raises(Rejected, match="ann cannot be assigned"):
-        tracker.edit(ASSIGN)
+        tracker.prepare_edit(ASSIGN)()
     watch(double, lambda: double.remove_label("area/Export"))
     with pytest.raises(Rejected, match="Could not resolve"):
-        tracker.edit(LABEL)
+        tracker.prepare_edit(LABEL)()
     assert (double.list_labels(), double.edits) == ({"old"}, [])
 
 
@@ -153,7 +153,7 @@ def test_a_redirected_mutation_is_not_sent_again(double, tracker):
     moved = refuse(301, "Moved Permanently", {"Location": f"{double.url}/new/graphql"})
     double.answer = lambda request: moved if double.is_edit(request) else answer(request)
     with pytest.raises(Rejected, match="301"):
-        tracker.edit(DUPLICATE)
+        tracker.prepare_edit(DUPLICATE)()
     assert writes == ["/graphql"]
 
 
@@ -162,7 +162,7 @@ def test_a_redirected_mutation_is_not_sent_again(double, tracker):
 def test_a_lost_reply_leaves_the_result_unknown_until_the_issue_is_read(double, tracker, edit, fault):
     writes = watch(double, lambda: fault)
     with pytest.raises(Unavailable):
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
     assert (len(writes), len(double.edits), len(read_changes(tracker))) == (1, fault.landed, fault.landed)
 
 
@@ -183,26 +183,26 @@ def test_a_lost_reply_leaves_the_result_unknown_until_the_issue_is_read(double, 
 def test_only_a_plain_refusal_of_a_mutation_rejects(double, tracker, body, error):
     double.graphql_reply = (body, {})
     with pytest.raises(error):
-        tracker.edit(DUPLICATE)
+        tracker.prepare_edit(DUPLICATE)()
 
 
 def test_a_rate_limit_and_a_bad_key_are_not_the_edits_fault(double, tracker):
     watch(double, lambda: Fault("rate-limit", seconds=90))
     with pytest.raises(RateLimited):
-        tracker.edit(ASSIGN)
+        tracker.prepare_edit(ASSIGN)()
     watch(double, double.revoke)
     with pytest.raises(BadKey):
-        tracker.edit(ASSIGN)
+        tracker.prepare_edit(ASSIGN)()
 
 
 def test_an_older_server_takes_labels_but_no_types_or_duplicates(double, tracker):
     double.lacking_fields = ("duplicateOf", "IssueType")
     assert tracker.list_choices().labels == {"old", "area/Export"}
     with pytest.raises(Rejected, match=r"cannot do it .*duplicateOf"):
-        tracker.edit(DUPLICATE)
+        tracker.prepare_edit(DUPLICATE)()
     with pytest.raises(Rejected, match="no label or issue type"):
-        tracker.edit(TYPE)
-    tracker.edit(LABEL)
+        tracker.prepare_edit(TYPE)()
+    tracker.prepare_edit(LABEL)()
     assert read_changes(tracker) == [Labelled(0, 2, "area/Export")]
 
 

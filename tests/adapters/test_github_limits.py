@@ -44,11 +44,11 @@ def test_a_report_about_rate_limits_is_only_a_report(double):
     double.comment(id, SECONDARY)
     tracker = connect(double)
     assert index_records(tracker.scan(None))[id].title == SECONDARY
-    tracker.post(id, SECONDARY)
+    tracker.prepare_post(id)(SECONDARY)
     answer, echo = double.answer, {"message": "Validation Failed", "errors": [{"code": "invalid", "value": SECONDARY}]}
     double.answer = lambda request: reply(echo, 422) if double.is_comment_post(request) else answer(request)
     with pytest.raises(Rejected):
-        tracker.post(id, SECONDARY)
+        tracker.prepare_post(id)(SECONDARY)
 
 
 def test_a_revoked_token_is_a_bad_key_and_is_sent_once(double):

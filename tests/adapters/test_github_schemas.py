@@ -88,17 +88,17 @@ def exchanges():
         tracker.fetch([1, 3, 5, 99])
         tracker.visible([1, 3])
         tracker.assignable([Person("1", "member99"), Person("2", "stranger")])
-        tracker.thumbs(tracker.post(1, OURS))
+        tracker.thumbs(tracker.prepare_post(1)(OURS))
         tracker.find_comment(1)
         double.outsiders.add("olga")
         tracker.list_names(["olga", "no-one"])
         with suppress(TrackerError):
-            tracker.post(1, "x" * 70_000)
+            tracker.prepare_post(1)("x" * 70_000)
         double.add_label("new")
         tracker.list_choices()
         for kind, value in [("assign", "ann"), ("assign", "bob"), ("label", "new"), ("label", "type:Bug")]:
-            tracker.edit(Edit(kind, 1, value))
-        tracker.edit(Edit("duplicate", 1, 7))
+            tracker.prepare_edit(Edit(kind, 1, value))()
+        tracker.prepare_edit(Edit("duplicate", 1, 7))()
         connect(double, token=double.install_app(), app_id=double.app_id)
         connect(double)
         return double.exchanges

@@ -54,8 +54,8 @@ def test_edits_show_in_the_next_scan_without_an_actor(tracker, clock):
     cursor = next(tracker.scan(None)).cursor
     at = clock[0] = START + 2
     for kind, value in [("assign", "dev3"), ("component", "Sync"), ("component", "Grid"), ("label", "crash")]:
-        tracker.edit(Edit(kind, 95, value, "Ledgerly"))
-    tracker.edit(Edit("duplicate", 95, 7))
+        tracker.prepare_edit(Edit(kind, 95, value, "Ledgerly"))()
+    tracker.prepare_edit(Edit("duplicate", 95, 7))()
     [record] = next(tracker.scan(cursor)).records
     assert record.changes == (
         Assigned(at, 95, "dev3"),
@@ -70,7 +70,7 @@ def test_edits_show_in_the_next_scan_without_an_actor(tracker, clock):
 def test_the_script_does_not_undo_an_edit(tracker, clock):
     for id in range(101, 113):
         for kind, value in [("assign", "dev1"), ("component", "Grid"), ("label", "crash")]:
-            tracker.edit(Edit(kind, id, value))
+            tracker.prepare_edit(Edit(kind, id, value))()
     clock[0] += 900
     records = tracker.fetch(range(101, 113))
     for record in records.values():
@@ -81,7 +81,7 @@ def test_the_script_does_not_undo_an_edit(tracker, clock):
 
 
 def test_a_duplicate_is_never_fixed_and_its_original_never_closes_the_loop(tracker, clock):
-    tracker.edit(Edit("duplicate", 101, 102))
+    tracker.prepare_edit(Edit("duplicate", 101, 102))()
     clock[0] += 900
     records = read_all(tracker)
     assert records[101].changes == (Resolved(START, 101, "duplicate", duplicate_of=102),)
@@ -102,11 +102,11 @@ def test_a_duplicate_is_never_fixed_and_its_original_never_closes_the_loop(track
     ],
 )
 def test_a_refused_edit_changes_nothing(tracker, edit, reason):
-    tracker.edit(Edit("duplicate", 90, 91))
-    tracker.edit(Edit("duplicate", 91, 92))
+    tracker.prepare_edit(Edit("duplicate", 90, 91))()
+    tracker.prepare_edit(Edit("duplicate", 91, 92))()
     before = read_all(tracker)
     with pytest.raises(Rejected, match=reason):
-        tracker.edit(edit)
+        tracker.prepare_edit(edit)()
     assert read_all(tracker) == before
 
 

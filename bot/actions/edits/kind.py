@@ -66,7 +66,7 @@ class EditAction:
     def send(self, action: Action) -> str:
         wanted = action.wanted
         product, value = read_place(str(wanted.value)) if wanted.kind == "component" else ("", wanted.value)
-        self.tracker.edit(Edit(wanted.kind, action.report, value, product))
+        self.tracker.prepare_edit(Edit(wanted.kind, action.report, value, product))()
         return wanted.kind
 
     def _receipt(self, action: Action, record: Record) -> str | None:

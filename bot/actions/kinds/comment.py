@@ -79,7 +79,7 @@ class Comment:
         return self.tracker.find_comment(action.report)
 
     def send(self, action: Action) -> str:
-        return self.tracker.post(action.report, action.text or "")
+        return self.tracker.prepare_post(action.report)(action.text or "")
 
     def overtaken(self, draft: Draft, roster: Roster) -> list[NamedCandidate]:
         """The lines that have lost their point, by what has happened since."""
