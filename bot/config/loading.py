@@ -1,7 +1,6 @@
 """Reading the configuration file, and saying in one line what is wrong with it."""
 
 import tomllib
-from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
@@ -9,6 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from adapters.kinds import KINDS
+from adapters.nearest import find_nearest
 from bot.common.errors import UserError
 from bot.config.schema import Config
 from models.tasks.registry import TASKS
@@ -78,8 +78,8 @@ def _hint(location: tuple[int | str, ...]) -> str:
     elsewhere = [".".join(path) for path in known if path[-1] == key]
     if elsewhere:
         return f"; did you mean {' or '.join(elsewhere[:2])}"
-    nearest = get_close_matches(key.lower(), siblings, n=1, cutoff=0.5)
-    return f"; did you mean {nearest[0]}" if nearest else f"; the keys here are {', '.join(siblings)}"
+    nearest = find_nearest(key, siblings, least=0.5)
+    return f"; did you mean {nearest}" if nearest else f"; the keys here are {', '.join(siblings)}"
 
 
 def _keys(table: Any, path: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from adapters.nearest import find_nearest
 from adapters.tracker import Names, is_pattern
 from bot.config.schema import Config
 from bot.setup.findings import Finding
-from bot.setup.nearest import find_nearest
 from bot.store.reports.mirror import Mirror
 from bot.triage.roster import matches
 

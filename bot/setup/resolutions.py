@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import get_args
 
 from adapters.bugzilla.settings import BugzillaSettings
+from adapters.nearest import find_nearest
 from bot.setup.findings import Finding
-from bot.setup.nearest import find_nearest
 from models.domain.reports import Resolution
 
 
