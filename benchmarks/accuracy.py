@@ -88,7 +88,7 @@ def measure(
             ids = table.ids[scored.start : scored.stop]
             ours, baseline = (
                 sample(engine.judges[task], store.suggestions.rankings.by_model(task, name, ids))
-                for name in TASKS[task].models(config.task(task))
+                for name in TASKS[task].model_names(config.task(task))
             )
             if not ours["mrr"]:
                 continue

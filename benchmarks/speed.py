@@ -94,8 +94,8 @@ def retrain(history: Path, write: bool = False) -> None:
             bot.store.take(page)
         bot.store.update(ranked_from=bot.store.mirror.filing_time(10_000) or -math.inf)
         bot.store.seal()
-        lanes, started = replay_log(bot.triage).lanes.values(), time.perf_counter()
-        for training in filter(None, (lane.training for lane in lanes)):
+        models, started = replay_log(bot.triage).models.values(), time.perf_counter()
+        for training in filter(None, (model.training for model in models)):
             training.as_of = -math.inf
             if job := training.plan(config.training):
                 training.conclude(job, job.run())

@@ -246,7 +246,7 @@ class Bot:
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
             return Loop(store, engine, Retrainer(store, engine, config.training, fit), roster, ranked_from)
 
-        models = {task: TASKS[task].models(each) for task, each in settings.items()}
+        models = {task: TASKS[task].model_names(each) for task, each in settings.items()}
         people = config.people.aliases, config.people.placeholders
         parts = version("triagist"), STATE_VERSION, models, encoder and encoder.identity, config.parameters, people
         checkpoint = Checkpoint(config.database, store.key) if store.cache else None

@@ -116,7 +116,7 @@ class Config(Settings):
     def with_task(self, task: str, /, **table: Any) -> Self:
         """Raises a ValueError if a key or a model is wrong."""
         settings = type(TASKS[task].defaults).model_validate(self.task(task).model_dump() | table)
-        for name in TASKS[task].models(settings):
+        for name in TASKS[task].model_names(settings):
             TASKS[task].check_model(name)
         changed = self.model_copy()
         changed._tasks = self._tasks | {task: settings}

@@ -88,14 +88,14 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
         _await(study, replayed, costs)
     runs = [run for run in runs if all(job.result() for job, its in fits.items() if its == run)]
     ranks: dict[Variant, dict[int, Array]] = defaultdict(dict)
-    for model, run in product(TASKS["assignees"].models(config.task("assignees")), runs):
+    for model, run in product(TASKS["assignees"].model_names(config.task("assignees")), runs):
         ranks[Variant(model)][run] = people.try_replayed(study, run, plan.least_reports, model)
     for job, run in sorted(fits.items(), key=lambda fit: fit[1]):
         for variant, each in job.result().items() if run in runs else ():
             ranks[variant][run] = each
     ours = {
         model: duplicates.try_replayed(study, model)
-        for model in TASKS["duplicates"].models(config.task("duplicates"))
+        for model in TASKS["duplicates"].model_names(config.task("duplicates"))
         if seeks
     }
     return Results(dict(ranks), ours | (titles[0].result() if titles else {}))

@@ -27,12 +27,13 @@ class Topic:
 def list_topics(store: TrackerStore, engine: Engine | None, words: int) -> dict[str, list[Topic]]:
     """By model, the commonest topic first."""
     found = {}
-    for lane in engine.lanes.values() if engine else ():
+    for model in engine.models.values() if engine else ():
         weights = {
-            key.removeprefix("lda/"): array for key, array in ((lane.training and lane.training.weights) or {}).items()
+            key.removeprefix("lda/"): array
+            for key, array in ((model.training and model.training.weights) or {}).items()
         }
         if "topic_words" in weights:
-            found[lane.name] = list(_describe(store, weights, words))
+            found[model.name] = list(_describe(store, weights, words))
     if not found:
         raise UserError(
             "No topic model has been fitted. Name one, such as dretom, under `model` or `shadow`, and run the bot."

@@ -55,9 +55,9 @@ def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: 
 def score_replay(store: TrackerStore, engine: Engine) -> Scores:
     scored = engine.table.ids[int(len(engine.table) * SCORED[0]) :]
     figures: dict[str, dict[str, Figures]] = {task: {} for task in engine.judges}
-    for lane in (lane for lane in engine.lanes.values() if not lane.ranker.is_idle):
-        figures[lane.task][lane.name] = score(
-            engine.judges[lane.task], store.suggestions.rankings.by_model(lane.task, lane.name, scored)
+    for model in (model for model in engine.models.values() if not model.ranker.is_idle):
+        figures[model.task][model.name] = score(
+            engine.judges[model.task], store.suggestions.rankings.by_model(model.task, model.name, scored)
         )
     return Scores(len(scored), figures, {task: judge.figures for task, judge in engine.judges.items()})
 

@@ -15,7 +15,7 @@ from models.domain.settings import Window
 from models.learning.ranker import Weights
 from models.learning.training import Training
 from models.state.snapshots import Stateful
-from models.tasks.engine import Engine, Lane
+from models.tasks.engine import Engine, TaskModel
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Retrainer(Stateful):
         self.fit = fit
         self.done: list[Retrain] = []
         """Since it was last emptied."""
-        self._learning = [(lane, lane.training) for lane in engine.lanes.values() if lane.training]
+        self._learning = [(model, model.training) for model in engine.models.values() if model.training]
         self._period = -math.inf
         self._resolutions = 0
 
@@ -45,12 +45,12 @@ class Retrainer(Stateful):
         dated = event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended)
         period = max(event.at // (self.window.check_hours * HOUR), self._period) if dated else self._period
         eager = self.table.resolutions > EAGERNESS * self._resolutions
-        due = [(lane, each) for lane, each in self._learning if period > self._period or (eager and not each.version)]
+        due = [(model, each) for model, each in self._learning if period > self._period or (eager and not each.version)]
         self._period, self._resolutions = period, self.table.resolutions if eager else self._resolutions
-        for lane, training in due:
-            self._retrain(lane, training, lock)
+        for model, training in due:
+            self._retrain(model, training, lock)
 
-    def _retrain(self, lane: Lane, training: Training, lock: AbstractContextManager[Any]) -> None:
+    def _retrain(self, model: TaskModel, training: Training, lock: AbstractContextManager[Any]) -> None:
         """The lock is held only to swap the weights, so the site ranks with the old ones meanwhile."""
         if (job := training.plan(self.window)) is None:
             return
@@ -69,8 +69,8 @@ class Retrainer(Stateful):
                 if trial.old is not None
                 else ""
             )
-        self.done.append(Retrain(lane.task, lane.name, job.as_of, training.version, job.size, result, note))
-        where = f"{self.store.name}: the {lane.name} model for {lane.task}"
+        self.done.append(Retrain(model.task, model.name, job.as_of, training.version, job.size, result, note))
+        where = f"{self.store.name}: the {model.name} model for {model.task}"
         if result == "adopted":
             log.debug("%s was retrained on %d reports", where, job.size)
         else:

@@ -22,7 +22,7 @@ FULL_GIST = 500
 """A description of this many characters fills the embedding model's window, so additions leave its vector alone."""
 
 
-class Lane(Stateful):
+class TaskModel(Stateful):
     """One model at work on one task. Without a policy it runs in shadow."""
 
     kept = ("ranker", "policy", "training")
@@ -48,7 +48,7 @@ class Lane(Stateful):
 class Engine(Stateful):
     """Its state follows from the events and their order alone."""
 
-    kept = ("table", "corpus", "lanes")
+    kept = ("table", "corpus", "models")
 
     def __init__(
         self,
@@ -62,17 +62,19 @@ class Engine(Stateful):
         self.corpus = Corpus(self.table, embed, look_up)
         self.judges = {name: TASKS[name].build_judge(self.table) for name in settings}
         self.policies: dict[str, Policy] = {}
-        self.lanes: dict[str, Lane] = {}
+        self.models: dict[str, TaskModel] = {}
         for task, judge in self.judges.items():
-            for place, name in enumerate(TASKS[task].models(settings[task])):
+            for place, name in enumerate(TASKS[task].model_names(settings[task])):
                 ranker = TASKS[task].build_ranker(name, self.corpus, parameters)
                 if not place:
                     self.policies[task] = TASKS[task].policy_class(judge, settings[task], ranker, partial(barred, task))
-                self.lanes[f"{task}/{name}"] = Lane(task, name, ranker, judge, None if place else self.policies[task])
+                self.models[f"{task}/{name}"] = TaskModel(
+                    task, name, ranker, judge, None if place else self.policies[task]
+                )
 
     @property
     def uses_embeddings(self) -> bool:
-        return any(lane.ranker.uses_embeddings for lane in self.lanes.values())
+        return any(model.ranker.uses_embeddings for model in self.models.values())
 
     def read(self, event: Event) -> Query | None:
         """Read the text that an event brings, if any. This may run some way ahead of `observe`, in the same order.
@@ -83,25 +85,25 @@ class Engine(Stateful):
             self.corpus.forms.forget(event.id)
         if not (isinstance(event, Filed | Extended) or (isinstance(event, Revised) and event.reworded)):
             return None
-        for lane in self.lanes.values():
-            lane.ranker.read(event.report)
+        for model in self.models.values():
+            model.ranker.read(event.report)
         is_appended = isinstance(event, Extended) and not event.rewritten and len(event.report.body) > FULL_GIST
         return self.corpus.join(event.report, keeps_vector=is_appended)
 
     def triage(self, query: Query) -> Suggestion:
         """Rank a report that is about to be observed, and remember how, to learn from its outcome."""
-        lanes = self._working()
-        for lane in lanes:
-            if lane.policy:
-                lane.policy.review_if_due()
-        suggestion = Suggestion(query.report.id, tuple(lane.rank(query) for lane in lanes))
+        models = self._working()
+        for model in models:
+            if model.policy:
+                model.policy.review_if_due()
+        suggestion = Suggestion(query.report.id, tuple(model.rank(query) for model in models))
         if query.noise:
             return suggestion
-        for lane, ranking in zip(lanes, suggestion.rankings, strict=True):
-            if lane.policy:
-                lane.policy.remember(query, ranking)
-            if lane.training and ranking.example:
-                lane.training.learner.keep(suggestion.id, ranking.example)
+        for model, ranking in zip(models, suggestion.rankings, strict=True):
+            if model.policy:
+                model.policy.remember(query, ranking)
+            if model.training and ranking.example:
+                model.training.learner.keep(suggestion.id, ranking.example)
         return suggestion
 
     def look_again(self, event: Extended, query: Query) -> SecondLook | None:
@@ -109,7 +111,7 @@ class Engine(Stateful):
         if not (event.is_own and self.table.is_new(event.id) and (event.rewritten or query.brings_news())):
             return None
         had_spoken = any(policy.has_spoken(event.id) for policy in self.policies.values())
-        rankings = tuple(lane.rank(query, again=True) for lane in self._working() if lane.policy)
+        rankings = tuple(model.rank(query, again=True) for model in self._working() if model.policy)
         for ranking in () if query.noise else rankings:
             self.policies[ranking.task].remember_again(event.id, ranking)
         return SecondLook(Suggestion(event.id, rankings), event.position, had_spoken)
@@ -117,7 +119,7 @@ class Engine(Stateful):
     def consult(self, report: Report) -> Suggestion:
         """What the primary models make of a report now. Nothing changes."""
         query = Query(self.corpus, report, keeps_vector=report.id in self.table.positions)
-        return Suggestion(report.id, tuple(lane.rank(query) for lane in self._working() if lane.policy))
+        return Suggestion(report.id, tuple(model.rank(query) for model in self._working() if model.policy))
 
     def observe(self, event: Event, query: Query | None) -> set[ReportId]:
         """`query` is what `read` gave. Returns the reports whose outcome may have changed."""
@@ -127,8 +129,8 @@ class Engine(Stateful):
             self.corpus.merges.add(event, self.table.people.find(event.by))
         elif hidden is not None:
             self._index(hidden, None)
-            for lane in self.lanes.values():
-                lane.ranker.forget(event.id)
+            for model in self.models.values():
+                model.ranker.forget(event.id)
             for policy in self.policies.values():
                 policy.forget(event.id, hidden)
         elif (query or isinstance(event, Filed)) and event.id in self.table.positions:
@@ -137,10 +139,10 @@ class Engine(Stateful):
             policy.revise(touched)
         return touched
 
-    def _working(self) -> list[Lane]:
-        return [lane for lane in self.lanes.values() if not lane.ranker.is_idle]
+    def _working(self) -> list[TaskModel]:
+        return [model for model in self.models.values() if not model.ranker.is_idle]
 
     def _index(self, position: int, query: Query | None) -> None:
         self.corpus.put(position, query)
-        for lane in self.lanes.values():
-            lane.ranker.put(position, query.report if query else Report("", 0, ""))
+        for model in self.models.values():
+            model.ranker.put(position, query.report if query else Report("", 0, ""))

@@ -19,7 +19,7 @@ from models.learning.ranker import Ranker
 from models.metrics.judge import Judge
 from models.state.arrays import Array
 from models.state.snapshots import Stateful
-from models.tasks.record import Guess, Record
+from models.tasks.predictions import Prediction, PredictionTable
 from models.tasks.settings import TaskSettings
 from models.text.corpus import Query
 
@@ -38,7 +38,7 @@ Barred = Callable[[Key, float], PassedOver | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class PolicyStatus:
     """Where a policy stands after a look at the record."""
 
     outcomes: int = 0
@@ -66,7 +66,7 @@ class Fits:
 class Policy(Stateful):
     """Unless a task says otherwise, it names the first candidate."""
 
-    kept: ClassVar[tuple[str, ...]] = ("record", "second_record", "_rivals", "_unreviewed", "_reviewed_at")
+    kept: ClassVar[tuple[str, ...]] = ("predictions", "second_predictions", "_rivals", "_unreviewed", "_reviewed_at")
     fewest_outcomes = 50
     fewest_hits = 10
     ripe = 21 * DAY
@@ -83,11 +83,11 @@ class Policy(Stateful):
         self.settings = settings
         self.probabilities = ranker.states_probabilities
         self.barred = barred
-        self.record = Record(judge)
-        self.second_record = Record(judge)
+        self.predictions = PredictionTable(judge)
+        self.second_predictions = PredictionTable(judge)
         """Of second looks at reports on which it had been silent."""
         self.fits = Fits()
-        self.standing = Standing(0, self.fewest_outcomes, self.fewest_hits)
+        self.standing = PolicyStatus(0, self.fewest_outcomes, self.fewest_hits)
         self._rivals: Array = np.zeros(0)
         """The recent confidences as of the last review, the highest first."""
         self._ladder: tuple[Array, Array] | None = None
@@ -130,24 +130,24 @@ class Policy(Stateful):
         ranking, id = self.decide(query, ranking), query.report.id
         if ranking.silence == "off" or self.has_spoken(id):
             return ranking
-        if any(self.record.judge.confirms(id, key) for key in ranking.picks):
+        if any(self.predictions.judge.confirms(id, key) for key in ranking.picks):
             return replace(ranking, picks=(), confidence=None, silence="overtaken")
         if ranking.confidence is not None and self.fits.second(np.array(ranking.confidence)) < self.settings.precision:
             return replace(ranking, silence=ranking.silence or "unsure")
         return ranking
 
     def has_spoken(self, id: ReportId) -> bool:
-        return self.record.has_spoken(id) or self.second_record.has_spoken(id)
+        return self.predictions.has_spoken(id) or self.second_predictions.has_spoken(id)
 
     def remember_again(self, id: ReportId, ranking: Ranking) -> None:
         if not self.has_spoken(id):
-            self.second_record.add(Guess.of(id, ranking))
-            self.second_record.revise(id)
+            self.second_predictions.add(Prediction.of(id, ranking))
+            self.second_predictions.revise(id)
 
     def revise(self, ids: Iterable[ReportId]) -> None:
         for id in ids:
-            self.record.revise(id)
-            self.second_record.revise(id)
+            self.predictions.revise(id)
+            self.second_predictions.revise(id)
 
     def calibration(self, scores: Array) -> Array:
         return self.fits.stated(scores)
@@ -156,12 +156,12 @@ class Policy(Stateful):
         return round(float(self.fits.steady(np.array(confidence))), 4)
 
     def remember(self, query: Query, ranking: Ranking) -> None:
-        self.record.add(Guess.of(query.report.id, ranking))
+        self.predictions.add(Prediction.of(query.report.id, ranking))
         self._unreviewed += 1
 
     def forget(self, id: ReportId, position: int) -> None:
-        self.record.forget(id)
-        self.second_record.forget(id)
+        self.predictions.forget(id)
+        self.second_predictions.forget(id)
 
     def review_if_due(self) -> None:
         if self._unreviewed >= REVIEW_EVERY or self.table.now - self._reviewed_at >= DAY:
@@ -169,7 +169,7 @@ class Policy(Stateful):
             self.fits, self.standing = self._fit()
             self._rivals, self._ladder = self._recent(), None
 
-    def assess(self) -> Standing:
+    def assess(self) -> PolicyStatus:
         """What the record says now. Nothing changes."""
         fits, standing = self._fit()
         recent = self._recent()
@@ -186,7 +186,7 @@ class Policy(Stateful):
     def restore(self, state: Any) -> None:
         own, fits, standing = state
         super().restore(own)
-        self.fits, self.standing = Fits(*(Calibration(*each) for each in fits)), Standing(*standing)
+        self.fits, self.standing = Fits(*(Calibration(*each) for each in fits)), PolicyStatus(*standing)
 
     def _ranked(self, rows: Array) -> Array:
         """A fair sample of the rows on which to judge the first candidate's probability."""
@@ -195,8 +195,8 @@ class Policy(Stateful):
     def _ripe(self, rows: Array) -> Array:
         return np.compress(self.table.created_at.values[rows["position"]] <= self.table.now - self.ripe, rows)
 
-    def _fit(self) -> tuple[Fits, Standing]:
-        rows = self.record.visible()
+    def _fit(self) -> tuple[Fits, PolicyStatus]:
+        rows = self.predictions.visible()
         ranked, ripe = self._ranked(rows.compress(~np.isnan(rows["score"]))), self._ripe(rows)
         sure = ripe.compress(~np.isnan(ripe["confidence"]))
         stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
@@ -204,11 +204,11 @@ class Policy(Stateful):
         weights = _emphasis(confidences)
         steady = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
         sudden = Calibration.fit(confidences, right, weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
-        again = self._ripe(self.second_record.visible()[-SECOND_LOOKS:])
+        again = self._ripe(self.second_predictions.visible()[-SECOND_LOOKS:])
         again = again.compress(~np.isnan(again["confidence"]))
         second = Calibration.fit(again["confidence"], again["right"], _emphasis(again["confidence"]), steady)
         lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
-        return Fits(stated, steady, sudden, second), Standing(len(ripe), *(max(each, 0) for each in lacking))
+        return Fits(stated, steady, sudden, second), PolicyStatus(len(ripe), *(max(each, 0) for each in lacking))
 
     def _in_the_end(self, rows: Array) -> Array:
         """How right each of these guesses is to count as."""
@@ -216,7 +216,7 @@ class Policy(Stateful):
         return right
 
     def _recent(self) -> Array:
-        confidences = self.record.latest(RIVALS)["confidence"]
+        confidences = self.predictions.latest(RIVALS)["confidence"]
         return np.sort(confidences[~np.isnan(confidences)])[::-1].copy()
 
     def _level(self, confidence: float) -> float:

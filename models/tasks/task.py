@@ -41,10 +41,10 @@ class Task:
     """The highest comes first in a comment."""
     edit: str = ""
     """The kind of edit by which a triager takes one of its guesses."""
-    keys: str = ""
+    shortcuts: str = ""
     """In the inbox: one for each of three guesses, and one to search."""
 
-    def models(self, settings: TaskSettings) -> tuple[str, ...]:
+    def model_names(self, settings: TaskSettings) -> tuple[str, ...]:
         """The primary model, then those in shadow."""
         return tuple(dict.fromkeys((settings.model, self.baseline, *settings.shadow)))
 

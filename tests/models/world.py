@@ -19,7 +19,7 @@ class World:
         settings = {task: TASKS[task].defaults.model_copy(update=each) for task, each in wanted.items()}
         self.reports = {}
         self.engine = Engine(settings, Parameters(**parameters), look_up=lambda id, at: self.reports.get(id))
-        self.people, self.duplicates = (self.engine.lanes[f"{task}/{each['model']}"] for task, each in wanted.items())
+        self.people, self.duplicates = (self.engine.models[f"{task}/{each['model']}"] for task, each in wanted.items())
         self.now = 1e9
         self.count = 0
 
@@ -42,9 +42,9 @@ class World:
         self.engine.observe(Resolved(self.now, id, "duplicate" if duplicate_of else "other", None, duplicate_of), None)
 
     def retrain(self):
-        for lane in self.engine.lanes.values():
-            if lane.training and (job := lane.training.plan(Window(new_share=0.3))):
-                lane.training.conclude(job, job.run())
+        for model in self.engine.models.values():
+            if model.training and (job := model.training.plan(Window(new_share=0.3))):
+                model.training.conclude(job, job.run())
 
     def live(self, count, marks=True):
         """Go through synthetic stories, a day apart. Returns each with its suggestion."""

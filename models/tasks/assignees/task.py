@@ -23,5 +23,5 @@ ASSIGNEES = Task(
     wording=Path(__file__).with_name("wording.jinja"),
     variable="people",
     edit="assign",
-    keys="123p",
+    shortcuts="123p",
 )

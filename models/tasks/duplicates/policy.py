@@ -67,7 +67,10 @@ class DuplicatePolicy(Policy):
 
     def is_within_share(self, confidence: float) -> bool:
         """Keep the comments that the share allows for the surest reports. A likely match is never held back."""
-        spoke, rivals = self.record.latest(SHARE_RECORD - 1)["spoke"], self.record.latest(RIVALS)["confidence"]
+        spoke, rivals = (
+            self.predictions.latest(SHARE_RECORD - 1)["spoke"],
+            self.predictions.latest(RIVALS)["confidence"],
+        )
         has_room = np.count_nonzero(spoke) + 1 <= self.settings.share * (len(spoke) + 1)
         is_surest = np.count_nonzero(rivals > confidence) <= 0.95 * self.settings.share * len(rivals)
         return bool(has_room and is_surest) or self.chance(confidence) > LIKELY

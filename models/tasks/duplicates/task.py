@@ -53,5 +53,5 @@ DUPLICATES = DuplicatesTask(
     wording=Path(__file__).with_name("wording.jinja"),
     precedence=1,
     edit="duplicate",
-    keys="456d",
+    shortcuts="456d",
 )

@@ -27,7 +27,7 @@ COMPONENTS = ComponentsTask(
     wording=Path(__file__).with_name("components.jinja"),
     precedence=-1,
     edit="component",
-    keys="789m",
+    shortcuts="789m",
 )
 LABELS = Task(
     name="labels",
@@ -40,5 +40,5 @@ LABELS = Task(
     wording=Path(__file__).with_name("labels.jinja"),
     precedence=-2,
     edit="label",
-    keys="uiol",
+    shortcuts="uiol",
 )

@@ -31,7 +31,7 @@ and `take`, which are several times as quick on these as indexing."""
 
 
 @dataclass(frozen=True, slots=True)
-class Guess:
+class Prediction:
     """As much of a ranking as the policy needs to remember."""
 
     id: ReportId
@@ -42,17 +42,17 @@ class Guess:
     spoke: bool
 
     @classmethod
-    def of(cls, id: ReportId, ranking: Ranking) -> "Guess":
+    def of(cls, id: ReportId, ranking: Ranking) -> "Prediction":
         top, score = (ranking.candidates[0].key, ranking.candidates[0].score) if ranking.candidates else (None, 0.0)
         return cls(id, top, score, ranking.picks, ranking.confidence, bool(ranking.shown))
 
 
-class Record(Stateful):
+class PredictionTable(Stateful):
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
         self.table = judge.table
         self._rows = Column(ROW)
-        self._guesses: OrderedDict[ReportId, tuple[int, Guess]] = OrderedDict()
+        self._guesses: OrderedDict[ReportId, tuple[int, Prediction]] = OrderedDict()
 
     def latest(self, count: int = MEMORY) -> Array:
         """Rows of `ROW`, oldest first."""
@@ -66,7 +66,7 @@ class Record(Stateful):
     def has_spoken(self, id: ReportId) -> bool:
         return id in self._guesses and self._guesses[id][1].spoke
 
-    def add(self, guess: Guess) -> None:
+    def add(self, guess: Prediction) -> None:
         """It takes the place of any earlier guess on the report."""
         if guess.id in self._guesses:
             self._rows.values[self._guesses.pop(guess.id)[0]]["position"] = NONE
@@ -90,7 +90,7 @@ class Record(Stateful):
         self._guesses.pop(id, None)
 
     def snapshot(self) -> Any:
-        fields = Guess.__slots__
+        fields = Prediction.__slots__
         return self._rows.snapshot(), [
             [row, *(getattr(guess, name) for name in fields)] for row, guess in self._guesses.values()
         ]
@@ -98,4 +98,4 @@ class Record(Stateful):
     def restore(self, state: Any) -> None:
         self._rows.restore(state[0])
         for row, id, top, score, picks, *rest in state[1]:
-            self._guesses[id] = row, Guess(id, top, score, tuple(picks), *rest)
+            self._guesses[id] = row, Prediction(id, top, score, tuple(picks), *rest)
