@@ -43,7 +43,7 @@ def ablate(
             known = TASKS[task].build_judge(ended).truth(event.id)
             if len(table) in scored and known and known.keys and not known.provisional:
                 for group, mask in masks.items():
-                    order = np.argsort(-network.log_odds(learner.prior, fitted[group], example.features * ~mask))
+                    order = np.argsort(-network.predict(learner.prior, fitted[group], example.features * ~mask))
                     ranks[group].append(reciprocal_rank((example.keys[row] for row in order), known.keys))
         table.observe(event)
     return {group: float(np.mean(ranks[group]) - np.mean(ranks[EVERYTHING])) for group in learner.features.groups}

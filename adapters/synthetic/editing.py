@@ -7,7 +7,7 @@ from adapters.synthetic.stories import DEVELOPERS, REPORTERS
 from adapters.synthetic.timeline import Timeline
 from adapters.tracker import Choices, Edit, Rejected
 from models.domain.events import Assigned, Labelled, Moved, Resolved
-from models.domain.reports import ReportId, spellings
+from models.domain.reports import ReportId, possible_ids
 
 _COMPONENTS = frozenset((PRODUCT, component) for component in FEATURES)
 _LABELS = frozenset([*LABELS, *TRIGGER_LABELS.values()])
@@ -38,7 +38,7 @@ def apply_edit(timelines: Mapping[ReportId, Timeline], edit: Edit, now: float) -
 
 
 def _find(timelines: Mapping[ReportId, Timeline], id: ReportId) -> Timeline:
-    for spelling in spellings(str(id)):
+    for spelling in possible_ids(str(id)):
         if spelling in timelines:
             return timelines[spelling]
     raise Rejected(f"There is no bug {id}.")

@@ -81,7 +81,7 @@ class Jobs:
         self.triage.catch_up(self.client.beat)
         store.date_beginnings(now := self.client.now())
         for task, judge in self.triage.loop.engine.judges.items() if self.triage.loop else ():
-            store.suggestions.lapse(task, now - (judge.patience or math.inf))
+            store.suggestions.lapse(task, now - (judge.missed_after or math.inf))
         fall_back_if_wrong(store, bot.config)
         admit(bot.comment, bot.executor, now)
         tidy(bot.comment, now)

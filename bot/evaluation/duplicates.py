@@ -12,7 +12,7 @@ from bot.evaluation.study import Study
 from models.domain.libraries import can_fit
 from models.domain.rankings import PLACES
 from models.domain.settings import Parameters
-from models.learning.ranker import TooLittle
+from models.learning.ranker import NotEnoughData
 from models.papers.titles import SPACES
 from models.papers.titles.amalgamation import DEPTH, amalgamate
 from models.papers.titles.spaces import FittedSpace, Space
@@ -83,7 +83,7 @@ def try_replayed(study: Study, model: str) -> Found:
 def _fit(spaces: Iterable[Space], positions: Array) -> None:
     for space in spaces:
         if isinstance(space, FittedSpace):
-            with suppress(TooLittle):
+            with suppress(NotEnoughData):
                 space.adopt(space.job(positions)())
 
 

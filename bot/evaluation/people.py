@@ -7,7 +7,7 @@ import numpy as np
 
 from bot.evaluation.study import Study
 from models.domain.settings import Distance, TopicSettings
-from models.learning.ranker import TooLittle
+from models.learning.ranker import NotEnoughData
 from models.metrics.outcomes import reciprocal_rank
 from models.papers.topics.expertise import Expertise, fit_expertise, reciprocal_ranks
 from models.state.arrays import Array
@@ -35,7 +35,7 @@ def try_topic_model(
     (train, test), table = study.split(run, least_reports), study.table
     try:
         collection = study.documents.collect(train, LEAST_COUNT, LARGEST_SHARE)
-    except TooLittle:
+    except NotEnoughData:
         return {}
     names = np.array(table.people.names)
     fitted = Expertise.load(fit_expertise(collection, names[table.owners(train)], settings, by_author))

@@ -56,4 +56,4 @@ class Study:
 
     @property
     def repeats(self) -> Array:
-        return self.first_tested + np.flatnonzero(self.table.repeats.values[self.first_tested :])
+        return self.first_tested + np.flatnonzero(self.table.is_repeat.values[self.first_tested :])

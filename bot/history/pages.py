@@ -14,7 +14,7 @@ from bot.web import checking
 from bot.web.rendering import render
 from bot.web.sheets import csv_header, csv_line
 from bot.web.view import Section, section
-from models.domain.reports import ReportId, spellings
+from models.domain.reports import ReportId, possible_ids
 from models.tasks.registry import TASKS
 
 pages = Blueprint("history", __name__)
@@ -35,7 +35,7 @@ def show() -> str:
 
 @pages.get("/report")
 def report() -> str:
-    cases = _cases(section(), spellings(request.args.get("id", ""))) or abort(
+    cases = _cases(section(), possible_ids(request.args.get("id", ""))) or abort(
         404, "The bot has not handled that report."
     )
     triager = section().bot.triager(g.user)

@@ -8,7 +8,7 @@ import typer
 
 from bot.common.errors import UserError
 from bot.terminal.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app, show, wording
-from models.domain.reports import ReportId, spellings
+from models.domain.reports import ReportId, possible_ids
 
 if TYPE_CHECKING:
     from adapters.tracker import EditKind
@@ -70,7 +70,7 @@ def undo(id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker: Tr
 
 def _known(bot: "Bot", typed: str) -> ReportId:
     record = bot.store.mirror.find(typed)
-    return record.report.id if record else spellings(typed)[0]
+    return record.report.id if record else possible_ids(typed)[0]
 
 
 def approve(ids: Ids, config: ConfigFile = None, tracker: TrackerName = None) -> None:
@@ -97,5 +97,5 @@ def _decide(
     reviewer = open_app(config).one_stored(tracker).triager(local_user())
     with reviewer.store.database.transaction():
         for typed in dict.fromkeys(ids):
-            act(reviewer, reviewer.take(spellings(typed)[0]))
+            act(reviewer, reviewer.take(possible_ids(typed)[0]))
     typer.echo(f"{done.capitalize()}: {', '.join(ids)}.")

@@ -10,8 +10,8 @@ from itertools import groupby, islice
 from adapters.tracker import Record
 from bot.store.reports.mirror import Mirror
 from models.domain.reports import HOUR
+from models.text.boilerplate import Boilerplate, line_key
 from models.text.clues import frame_in, is_error
-from models.text.forms import Forms, line_key
 from models.text.markup import visible_text
 from models.text.reading import is_prose, lines_of
 from models.text.words import STOP_WORDS, UNSPACED, term
@@ -204,9 +204,9 @@ def _runs(line: str) -> list[tuple[str, ...]]:
 
 
 @lru_cache(16)
-def _learn_usual(mirror: Mirror, hour: float) -> tuple[Forms, frozenset[int]]:
+def _learn_usual(mirror: Mirror, hour: float) -> tuple[Boilerplate, frozenset[int]]:
     """The tracker's form, and the hashes of the passages that many of its reports have."""
-    forms, counts = Forms(), Counter[int]()
+    forms, counts = Boilerplate(), Counter[int]()
     reports = {each.title: each for each in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE)))}
     for report in reports.values():
         lines = lines_of(report.body[:8000], report.markup)

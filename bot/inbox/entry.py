@@ -14,7 +14,7 @@ from bot.store.actions.log import Action
 from bot.suggestions.case import Case
 from bot.web.view import Section
 from models.domain.rankings import DECLARED, MOST_SHOWN, Candidate, Reason, Suggestion
-from models.domain.reports import ReportId, is_settled_by, spell_place
+from models.domain.reports import ReportId, component_key, is_ruled_out
 from models.tasks.registry import TASKS
 
 FOUND = 8
@@ -115,7 +115,10 @@ class Entry:
         elif subject == "report":
             keys = [id for id in catalogue.find_reports(text, FOUND) if id != self.id]
         else:
-            words, exact = text.casefold().split(), (text.casefold(), spell_place(self.record.product, text).casefold())
+            words, exact = (
+                text.casefold().split(),
+                (text.casefold(), component_key(self.record.product, text).casefold()),
+            )
             names = (name for name in self.section.names(TASKS[task].edit) if all(w in name.casefold() for w in words))
             keys = [*sorted(names, key=lambda name: (name.casefold() not in exact, len(name)))[:FOUND]]
         found = (Candidate(key, 0, passed_over=self.roster.bars_now(task, key)) for key in keys)
@@ -137,11 +140,11 @@ class Entry:
                 if key not in weighed
             }
             listed = [*news.values(), *(each for each in listed if each.key not in news and each.passed_over != "left")]
-        had = (*record.labels, spell_place(record.product, record.component)) if TASKS[task].subject == "name" else ()
+        had = (*record.labels, component_key(record.product, record.component)) if TASKS[task].subject == "name" else ()
         possible = (
             each
             for each in listed
-            if not is_settled_by(str(each.key), had) and not self.roster.bars(task, each.key, today)
+            if not is_ruled_out(str(each.key), had) and not self.roster.bars(task, each.key, today)
         )
         named = (each for each in self._drafter.name(task, possible) if not self._repeats_this(each))
         return list(islice(named, MOST_SHOWN))

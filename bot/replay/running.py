@@ -46,7 +46,7 @@ def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: 
     engine, suggestions = triage.loop.engine, triage.store.suggestions
     with triage.store.database.transaction():
         for task, judge in engine.judges.items():
-            suggestions.lapse(task, engine.table.now - (judge.patience or math.inf))
+            suggestions.lapse(task, engine.table.now - (judge.missed_after or math.inf))
         for id, _ in suggestions.undecided():
             suggestions.set_handling(id, "replay")
     return engine

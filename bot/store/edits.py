@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from adapters.tracker import EditKind
 from models.domain.events import TRIAGER, Assigned, Change, Labelled, Moved, Reopened, Resolved
-from models.domain.reports import ReportId, read_place
+from models.domain.reports import ReportId, split_component
 
 SLACK = 10
 """Seconds by which the tracker's stamp on a change may precede our own on its action."""
@@ -54,7 +54,7 @@ class Wanted:
             case "duplicate", Resolved(resolution="duplicate"):
                 return change.duplicate_of == self.value
             case "component", Moved():
-                return (change.product, change.component) == read_place(text)
+                return (change.product, change.component) == split_component(text)
             case "label", Labelled(added=True):
                 return change.label.casefold() == text.casefold()
         return False

@@ -10,12 +10,12 @@ from bot.common.errors import UserError, choose
 from bot.suggestions.case import Case, logged_case
 from bot.terminal.checking import checked
 from bot.terminal.options import choose_tracker, wording
-from models.domain.reports import ReportId, spellings
+from models.domain.reports import ReportId, possible_ids
 
 
 def describe_case(app: App, name: str | None, typed: str) -> str:
     """Describe the logged suggestion if there is one; otherwise a fresh one, from the reports filed before it."""
-    config, ids = app.config, spellings(typed)
+    config, ids = app.config, possible_ids(typed)
     bots = {bot.store.name: bot for bot in app.stored()} if config.database.exists() or not config.trackers else {}
     settings = choose_tracker(config, name) if config.trackers else None
     bot = bots.get(settings.title if settings else choose(list(bots), name))

@@ -15,7 +15,7 @@ from bot.store.tracker_store import TrackerStore
 from bot.triage.encoder import Encoder
 from models.domain.reports import Report, ReportId
 from models.state.arrays import Array
-from models.text.corpus import Corpus, Pending
+from models.text.corpus import Corpus, PendingVector
 from models.text.reading import read
 
 THREADS = min(max((os.cpu_count() or 1) - 1, 1), 8)
@@ -32,7 +32,7 @@ class Embedder:
         self._threads = ThreadPoolExecutor(THREADS, "embedder")
         self._unsaved: list[tuple[ReportId, int, Future[Array]]] = []
 
-    def __call__(self, report: Report, gist: str, joining: bool) -> Pending:
+    def __call__(self, report: Report, gist: str, joining: bool) -> PendingVector:
         if self.encoder is None:
             return lambda: None
         if not joining:
@@ -65,7 +65,7 @@ class Embedder:
             with self.store.problems.isolating(id, "read"):
                 if record := self.store.mirror.record(id):
                     with lock:
-                        gist = read(record.report, corpus.forms).gist
+                        gist = read(record.report, corpus.boilerplate).gist
                     vector = self(record.report, gist, joining=True)()
                     with lock:
                         if corpus.table.visible.values[position] and corpus.vectors.lacking(position):

@@ -63,7 +63,7 @@ class Retrainer(Stateful):
         except Exception as error:
             result, note = "failed", f"{type(error).__name__}: {error}"
         else:
-            result = "adopted" if trial.kept else "worse"
+            result = "adopted" if trial.adopted else "worse"
             note = (
                 f"MRR on the latest outcomes {trial.new:.2f}, against {trial.old:.2f} before"
                 if trial.old is not None

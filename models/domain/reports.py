@@ -59,22 +59,22 @@ class Report:
         return f"{self.body}\n\n{self.added}" if self.added else self.body
 
 
-def spellings(text: str) -> list[ReportId]:
+def possible_ids(text: str) -> list[ReportId]:
     """The ids that what a user typed may stand for."""
     number = text.removeprefix("#")
     return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]
 
 
-def spell_place(product: str, component: str) -> str:
+def component_key(product: str, component: str) -> str:
     """A component's key, which tells it from its namesakes in other products."""
     return f"{product} :: {component}" if product else component
 
 
-def read_place(key: str) -> tuple[str, str]:
+def split_component(key: str) -> tuple[str, str]:
     product, found, component = key.partition(" :: ")
     return (product, component) if found else ("", key)
 
 
-def is_settled_by(label: str, labels: Collection[str]) -> bool:
+def is_ruled_out(label: str, labels: Collection[str]) -> bool:
     """Whether a report with these labels cannot be given that one. It has one issue type at most."""
     return label in labels or (label.startswith("type:") and any(each.startswith("type:") for each in labels))

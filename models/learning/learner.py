@@ -37,12 +37,12 @@ class ShortlistLearner(Learner):
 
     def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
         super().__init__(corpus, parameters)
-        self.examples = Examples(self.worth)
+        self.examples = Examples(self.sample_weight)
         self.weights: Weights | None = None
-        self._exemplified: tuple[object, Array] = None, np.zeros(0, int)
+        self._positions: tuple[object, Array] = None, np.zeros(0, int)
 
     @abstractmethod
-    def worth(self, id: ReportId, number: int) -> int:
+    def sample_weight(self, id: ReportId, number: int) -> int:
         """See `examples.Worth`."""
 
     @abstractmethod
@@ -64,7 +64,7 @@ class ShortlistLearner(Learner):
         return partial(network.fit, self.prior, self.cases(positions))
 
     def adopt(self, weights: Weights) -> None:
-        network.log_odds(self.prior, weights, np.zeros((1, len(self.features.names))))
+        network.predict(self.prior, weights, np.zeros((1, len(self.features.names))))
         self.weights = weights
 
     def rerank(self, positions: Array) -> list[list[Key]]:
@@ -72,14 +72,14 @@ class ShortlistLearner(Learner):
         return [[each.keys[row] for row in np.argsort(-self.odds(each.features), kind="stable")] for each in examples]
 
     def odds(self, features: Array) -> Array:
-        return network.log_odds(self.prior, self.weights, features)
+        return network.predict(self.prior, self.weights, features)
 
-    def exemplified(self) -> Array:
+    def example_positions(self) -> Array:
         """Positions of the visible reports that it has an example of."""
-        if self._exemplified[0] != (version := (self.examples.count, len(self.table.positions), len(self.table))):
+        if self._positions[0] != (version := (self.examples.count, len(self.table.positions), len(self.table))):
             positions = np.fromiter(map(self.table.positions.get, self.examples, repeat(NONE)), int)
-            self._exemplified = version, positions[positions != NONE]
-        return self._exemplified[1]
+            self._positions = version, positions[positions != NONE]
+        return self._positions[1]
 
     def label(self, positions: Array, emphasis: Array, thinning: float = 1.0) -> Cases:
         """The kept examples of these reports, with the answers as they are known now."""
@@ -97,7 +97,7 @@ class ShortlistLearner(Learner):
 
     def label_with_others(self, positions: Array, answered: Array, patience: float, ratio: float) -> Cases:
         """With a sample of the same period's reports that have no answer, being closed or older than `patience`."""
-        table, kept = self.table, self.exemplified()
+        table, kept = self.table, self.example_positions()
         created = table.created_at.values
         settled = (table.state.values[kept] != State.OPEN.value) | (created[kept] <= table.now - patience)
         others = kept[settled & ~answered[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]

@@ -50,7 +50,7 @@ class Prior:
         return odds
 
 
-def log_odds(prior: Prior, weights: Weights | None, features: Array) -> Array:
+def predict(prior: Prior, weights: Weights | None, features: Array) -> Array:
     features = features.astype(np.float32)
     if weights is None:
         return prior(features)

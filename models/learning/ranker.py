@@ -15,7 +15,7 @@ Weights = dict[str, Array]
 """A fitted model as plain arrays, so that it is stored without pickling."""
 
 
-class TooLittle(Exception):
+class NotEnoughData(Exception):
     """The reports hold nothing to learn from, as yet."""
 
 

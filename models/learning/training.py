@@ -9,7 +9,7 @@ import numpy as np
 
 from models.domain.reports import DAY
 from models.domain.settings import Window
-from models.learning.ranker import Learner, TooLittle, Weights
+from models.learning.ranker import Learner, NotEnoughData, Weights
 from models.metrics.judge import Judge
 from models.metrics.outcomes import reciprocal_rank
 from models.state.arrays import Array
@@ -40,7 +40,7 @@ class FitJob:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class FitResult:
     """Two models' MRR on the held-out reports; None where there was nothing to compare."""
 
     kept: bool
@@ -70,10 +70,10 @@ class Training(Stateful):
         size = len(positions) - min(int(HELD_OUT * len(positions)), MOST_HELD_OUT)
         try:
             return FitJob(self.learner.job(positions[:size]), size, positions[size:], table.now)
-        except TooLittle:
+        except NotEnoughData:
             return None
 
-    def conclude(self, job: FitJob, weights: Weights) -> Trial:
+    def conclude(self, job: FitJob, weights: Weights) -> FitResult:
         """Swap the new weights in, unless they are clearly worse than the old on the held-out reports."""
         self.as_of = job.as_of
         old = self._try(job.held_out) if self.weights else np.empty(0)
@@ -87,7 +87,7 @@ class Training(Stateful):
                 self.learner.adopt(self.weights)
         if kept:
             self.weights, self.version = weights, self.version + 1
-        return Trial(kept, float(old.mean()), float(new.mean())) if len(old) else Trial(kept)
+        return FitResult(kept, float(old.mean()), float(new.mean())) if len(old) else FitResult(kept)
 
     def restore(self, state: Any) -> None:
         super().restore(state)

@@ -15,7 +15,7 @@ def decay(days: Array, half_life: float) -> Array:
     return weights
 
 
-def views(scopes: Scopes, decays: Mapping[int, Array]) -> tuple[list[str], Array]:
+def weigh_scopes(scopes: Scopes, decays: Mapping[int, Array]) -> tuple[list[str], Array]:
     """A name and a row of weights for each scope at each of its half-lives."""
     names = [f"{name}, {days} days" for name, (_, half_lives) in scopes.items() for days in half_lives]
     table = np.empty((len(names), len(next(iter(decays.values())))), np.float32)

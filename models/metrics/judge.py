@@ -15,7 +15,7 @@ class Judge(ABC):
 
     figures: ClassVar[tuple[str, ...]] = ("mrr",)
     """What a replay prints, of all that `measure` gives."""
-    patience: ClassVar[float | None] = None
+    missed_after: ClassVar[float | None] = None
     """A suggestion that nothing has borne out this long after the filing is missed."""
     by_line: ClassVar[bool] = True
     """Whether precision counts each line of a comment, or the comment as a whole."""

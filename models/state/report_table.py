@@ -29,7 +29,7 @@ from models.domain.reports import DAY, NEW_FOR, UNDATED, Report, ReportId
 from models.state.arrays import NONE, Array, Codes, Column
 from models.state.groups import Groups
 from models.state.links import Links
-from models.state.sittings import Sittings
+from models.state.mass_edits import MassEdits
 from models.state.snapshots import Stateful
 from models.state.sorting import Sorting
 from models.state.takers import ANSWERED_WITHIN, Takers, include
@@ -54,17 +54,27 @@ class ReportTable(Stateful):
 
     kept = (
         *("now", "ids", "groups", "people", "products", "components", "visible", "created_at", "product", "component"),
-        *("placed", "reporter", "state", "closed_at", "assignee", "assigned_at", "preassigned", "fixer", "group_size"),
         *(
-            "repeats",
+            "component_now",
+            "reporter",
+            "state",
+            "closed_at",
+            "assignee",
+            "assigned_at",
+            "preassigned",
+            "fixer",
+            "group_size",
+        ),
+        *(
+            "is_repeat",
             "active_at",
             "resolutions",
             "_last_filing",
             "takers",
             "links",
             "cites",
-            "sittings",
-            "in_bulk",
+            "mass_edits",
+            "mass_edited",
             "seen_at",
             "sorting",
         ),
@@ -84,7 +94,7 @@ class ReportTable(Stateful):
         """Made by people in comments."""
         self.cites = Links()
         """Made by the report's own text."""
-        self.sittings = Sittings()
+        self.mass_edits = MassEdits()
         self.sorting = Sorting()
 
         self.visible = Column(bool)
@@ -92,7 +102,7 @@ class ReportTable(Stateful):
         self.product = Column(np.int32)
         self.component = Column(np.int32)
         """As filed, like `product`."""
-        self.placed = Column(np.int32)
+        self.component_now = Column(np.int32)
         """The component that it is in now."""
         self.reporter = Column(np.int32)
         self.state = Column(np.int8)
@@ -102,11 +112,11 @@ class ReportTable(Stateful):
         self.preassigned = Column(bool)
         """Whether it still has the assignee it was filed with, so that there was nothing to suggest."""
         self.fixer = Column(np.int32)
-        self.in_bulk = Column(bool)
+        self.mass_edited = Column(bool)
         """Whether its owner came by it in a mass edit."""
         self.group_size = Column(np.int32)
         """How many visible reports the group has."""
-        self.repeats = Column(bool)
+        self.is_repeat = Column(bool)
         """Whether the report's group has an earlier report."""
 
         self.active_at = Column(np.float64)
@@ -152,7 +162,7 @@ class ReportTable(Stateful):
         super().restore(state)
         self.positions = dict(compress(zip(self.ids, range(len(self)), strict=True), self.visible.values.tolist()))
 
-    def earlier(self, report: Report) -> Array:
+    def filed_before(self, report: Report) -> Array:
         """A mask, not to be written to, of the other visible reports filed before this one's time."""
         if report.created_at >= self._last_filing and report.id not in self.positions:
             return self.visible.values
@@ -217,7 +227,7 @@ class ReportTable(Stateful):
             (self.created_at, report.created_at),
             (self.product, self.products.add(report.product)),
             (self.component, component),
-            (self.placed, component),
+            (self.component_now, component),
             (self.reporter, self._enrol(report.reporter)),
             (self.state, State.OPEN),
             (self.closed_at, np.nan),
@@ -225,9 +235,9 @@ class ReportTable(Stateful):
             (self.assigned_at, report.created_at if report.assignee else np.nan),
             (self.preassigned, report.assignee is not None),
             (self.fixer, NONE),
-            (self.in_bulk, False),
+            (self.mass_edited, False),
             (self.group_size, 1),
-            (self.repeats, False),
+            (self.is_repeat, False),
         ):
             column.put(position, value)
         self.takers.clear(position)
@@ -249,7 +259,7 @@ class ReportTable(Stateful):
                 return self._grouped_with(event.links)
             case Moved() | Labelled():
                 if isinstance(event, Moved):
-                    self.placed.values[position] = self.components.add((event.product, event.component))
+                    self.component_now.values[position] = self.components.add((event.product, event.component))
                 by_reporter = bool(actor == self.reporter.values[position])
                 self.sorting.change(position, event, actor, self.created_at.values[position], by_reporter)
             case Assigned():
@@ -257,14 +267,14 @@ class ReportTable(Stateful):
                 self.assigned_at.values[position] = event.at if event.assignee else np.nan
                 self.preassigned.values[position] = False
                 self._involve(self.takers.assigned, position, self.assignee.values[position])
-                self._note_sitting(position, self.assignee.values[position], event.at)
+                self._check_mass_edit(position, self.assignee.values[position], event.at)
             case Resolved():
                 fixer = event.fixer if event.resolution == "fixed" else None
                 self.state.values[position] = State[event.resolution.upper()]
                 self.closed_at.values[position] = event.at
                 self.fixer.values[position] = self._credit(fixer, event.at)
                 if self.assignee.values[position] == NONE or self.assigned_at.values[position] == event.at:
-                    self._note_sitting(position, self.owners(np.array(position)).item(), event.at)
+                    self._check_mass_edit(position, self.owners(np.array(position)).item(), event.at)
                 return self.groups.link(event.id, event.duplicate_of)
             case Reopened():
                 self.state.values[position] = State.OPEN
@@ -277,10 +287,12 @@ class ReportTable(Stateful):
         if person not in (NONE, self.reporter.values[position]):
             include(column.values[position], person)
 
-    def _note_sitting(self, position: int, owner: int, at: float) -> None:
-        self.in_bulk.values[position] = False
+    def _check_mass_edit(self, position: int, owner: int, at: float) -> None:
+        self.mass_edited.values[position] = False
         if owner != NONE and at != UNDATED:
-            self.in_bulk.values[self.sittings.note(int(owner), at, position, self.created_at.values[position])] = True
+            self.mass_edited.values[
+                self.mass_edits.note(int(owner), at, position, self.created_at.values[position])
+            ] = True
 
     def _grouped_with(self, ids: Iterable[ReportId]) -> frozenset[ReportId]:
         return frozenset(member for id in ids for member in self.groups.of(id))
@@ -289,8 +301,8 @@ class ReportTable(Stateful):
         for group in {self.groups.of(id) for id in ids}:
             members = self.group_positions(next(iter(group & ids)))
             self.group_size.values[members] = len(members)
-            self.repeats.values[members] = True
-            self.repeats.values[members[0]] = False
+            self.is_repeat.values[members] = True
+            self.is_repeat.values[members[0]] = False
 
     def _enrol(self, person: str | None) -> int:
         code = self.people.add(person)

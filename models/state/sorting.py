@@ -8,7 +8,7 @@ from models.domain.events import TRIAGER, Labelled, Moved
 from models.domain.reports import UNDATED, Report
 from models.domain.sorting import is_sorting
 from models.state.arrays import NONE, Codes, Column
-from models.state.sittings import Sittings
+from models.state.mass_edits import MassEdits
 from models.state.snapshots import Stateful
 from models.state.takers import include
 
@@ -17,7 +17,7 @@ AT_ONCE = 3
 """Seconds. Many edits this close together are a mass edit, however young the reports."""
 
 
-class Hand(IntEnum):
+class EditedBy(IntEnum):
     NOBODY = 0
     """Or a bot."""
     IN_BULK = 1
@@ -40,7 +40,7 @@ class Sorting(Stateful):
         """Whether someone other than the reporter has moved or labelled it."""
         self.moves = self.labellings = 0
         """How many there have been by people."""
-        self._slow, self._fast = Sittings(), Sittings(AT_ONCE, 0)
+        self._slow, self._fast = MassEdits(), MassEdits(AT_ONCE, 0)
 
     def put(self, position: int, report: Report) -> None:
         codes = [self.labels.add(label) for label in report.labels[:MOST_LABELS]]
@@ -50,31 +50,31 @@ class Sorting(Stateful):
             column.put(position, 0)
 
     def change(self, position: int, event: Labelled | Moved, actor: int, filed_at: float, by_reporter: bool) -> None:
-        hand = Hand.PERSON if event.by else Hand.NOBODY
+        edited_by = EditedBy.PERSON if event.by else EditedBy.NOBODY
         if isinstance(event, Moved):
-            self.moved_by.values[position] = hand
-            self.moves += bool(hand)
-        elif not self._label(position, event, hand):
+            self.moved_by.values[position] = edited_by
+            self.moves += bool(edited_by)
+        elif not self._label(position, event, edited_by):
             return
         self.is_sorted.values[position] |= is_sorting(event, by_reporter)
-        if hand and event.by != TRIAGER and event.at != UNDATED:
+        if edited_by and event.by != TRIAGER and event.at != UNDATED:
             bulk = [
                 each for kind in (self._slow, self._fast) for each in kind.note(actor, event.at, position, filed_at)
             ]
             if bulk and isinstance(event, Moved):
-                self.moved_by.values[bulk] = np.minimum(self.moved_by.values[bulk], Hand.IN_BULK)
+                self.moved_by.values[bulk] = np.minimum(self.moved_by.values[bulk], EditedBy.MASS_EDIT)
             elif bulk and isinstance(event, Labelled):
                 rows, slots = np.nonzero(self.added.values[bulk] == self.labels.find(event.label))
-                self.added_by.values[np.array(bulk)[rows], slots] = Hand.IN_BULK
+                self.added_by.values[np.array(bulk)[rows], slots] = EditedBy.MASS_EDIT
 
-    def _label(self, position: int, event: Labelled, hand: Hand) -> bool:
+    def _label(self, position: int, event: Labelled, edited_by: EditedBy) -> bool:
         """Returns whether it gained a label."""
         code, row = self.labels.add(event.label), self.added.values[position]
         if not event.added:
-            self.added_by.values[position, row == code] = Hand.NOBODY
+            self.added_by.values[position, row == code] = EditedBy.NOBODY
             row[row == code] = NONE
         elif code not in self.filed.values[position] and include(row, code):
-            self.added_by.values[position, row == code] = hand
-            self.labellings += bool(hand)
+            self.added_by.values[position, row == code] = edited_by
+            self.labellings += bool(edited_by)
             return True
         return False

@@ -1,4 +1,4 @@
-"""One tracker's models together: they observe events and turn a report into a suggestion."""
+"""The engine runs one tracker's models: they observe events, and turn a report into a suggestion."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -23,7 +23,7 @@ FULL_GIST = 500
 
 
 class TaskModel(Stateful):
-    """One model at work on one task. Without a policy it runs in shadow."""
+    """A ranker with its training and policy. A shadow model has no policy: it is scored, but never comments."""
 
     kept = ("ranker", "policy", "training")
 
@@ -46,7 +46,7 @@ class TaskModel(Stateful):
 
 
 class Engine(Stateful):
-    """Its state follows from the events and their order alone."""
+    """The engine's state depends only on the events and their order."""
 
     kept = ("table", "corpus", "models")
 
@@ -64,38 +64,38 @@ class Engine(Stateful):
         self.policies: dict[str, Policy] = {}
         self.models: dict[str, TaskModel] = {}
         for task, judge in self.judges.items():
-            for place, name in enumerate(TASKS[task].model_names(settings[task])):
+            for name in TASKS[task].model_names(settings[task]):
                 ranker = TASKS[task].build_ranker(name, self.corpus, parameters)
-                if not place:
-                    self.policies[task] = TASKS[task].policy_class(judge, settings[task], ranker, partial(barred, task))
-                self.models[f"{task}/{name}"] = TaskModel(
-                    task, name, ranker, judge, None if place else self.policies[task]
-                )
+                policy = None
+                if name == settings[task].model:
+                    policy = TASKS[task].policy_class(judge, settings[task], ranker, partial(barred, task))
+                    self.policies[task] = policy
+                self.models[f"{task}/{name}"] = TaskModel(task, name, ranker, judge, policy)
 
     @property
     def uses_embeddings(self) -> bool:
         return any(model.ranker.uses_embeddings for model in self.models.values())
 
     def read(self, event: Event) -> Query | None:
-        """Read the text that an event brings, if any. This may run some way ahead of `observe`, in the same order.
+        """Read the event's text, if it has any. This may run ahead of `observe`, in the same order.
 
-        If a report's text makes anything raise, it is here.
+        Any error that a report's text can cause is raised here.
         """
         if isinstance(event, Hidden):
-            self.corpus.forms.forget(event.id)
+            self.corpus.boilerplate.forget(event.id)
         if not (isinstance(event, Filed | Extended) or (isinstance(event, Revised) and event.reworded)):
             return None
         for model in self.models.values():
             model.ranker.read(event.report)
         is_appended = isinstance(event, Extended) and not event.rewritten and len(event.report.body) > FULL_GIST
-        return self.corpus.join(event.report, keeps_vector=is_appended)
+        return self.corpus.prepare(event.report, keeps_vector=is_appended)
 
     def triage(self, query: Query) -> Suggestion:
         """Rank a report that is about to be observed, and remember how, to learn from its outcome."""
-        models = self._working()
+        models = self._active_models()
         for model in models:
             if model.policy:
-                model.policy.review_if_due()
+                model.policy.refit_if_due()
         suggestion = Suggestion(query.report.id, tuple(model.rank(query) for model in models))
         if query.noise:
             return suggestion
@@ -107,22 +107,22 @@ class Engine(Stateful):
         return suggestion
 
     def look_again(self, event: Extended, query: Query) -> SecondLook | None:
-        """Before the event is observed. None unless the report is still new, and now says more."""
-        if not (event.is_own and self.table.is_new(event.id) and (event.rewritten or query.brings_news())):
+        """Rank a report again if it is untriaged and its reporter added details. Call this before `observe`."""
+        if not (event.is_own and self.table.is_new(event.id) and (event.rewritten or query.says_more())):
             return None
         had_spoken = any(policy.has_spoken(event.id) for policy in self.policies.values())
-        rankings = tuple(model.rank(query, again=True) for model in self._working() if model.policy)
+        rankings = tuple(model.rank(query, again=True) for model in self._active_models() if model.policy)
         for ranking in () if query.noise else rankings:
             self.policies[ranking.task].remember_again(event.id, ranking)
         return SecondLook(Suggestion(event.id, rankings), event.position, had_spoken)
 
     def consult(self, report: Report) -> Suggestion:
-        """What the primary models make of a report now. Nothing changes."""
+        """Rank a report with the primary models, without changing any state."""
         query = Query(self.corpus, report, keeps_vector=report.id in self.table.positions)
-        return Suggestion(report.id, tuple(model.rank(query) for model in self._working() if model.policy))
+        return Suggestion(report.id, tuple(model.rank(query) for model in self._active_models() if model.policy))
 
     def observe(self, event: Event, query: Query | None) -> set[ReportId]:
-        """`query` is what `read` gave. Returns the reports whose outcome may have changed."""
+        """Apply an event, with the query that `read` gave. Return the reports whose outcome may have changed."""
         hidden = self.table.positions.get(event.id) if isinstance(event, Hidden) else None
         touched = self.table.observe(event)
         if isinstance(event, Merged) and event.by:
@@ -136,10 +136,10 @@ class Engine(Stateful):
         elif (query or isinstance(event, Filed)) and event.id in self.table.positions:
             self._index(self.table.positions[event.id], query)
         for policy in self.policies.values():
-            policy.revise(touched)
+            policy.update_outcomes(touched)
         return touched
 
-    def _working(self) -> list[TaskModel]:
+    def _active_models(self) -> list[TaskModel]:
         return [model for model in self.models.values() if not model.ranker.is_idle]
 
     def _index(self, position: int, query: Query | None) -> None:

@@ -31,7 +31,7 @@ def as_logged(comment: Commented, report: Report) -> Commented:
     return replace(comment, text=own.strip(), links=comment.links or references(comment.text))
 
 
-def added_by(changes: Iterable[Change], markup: Markup = "plain") -> str:
+def added_text(changes: Iterable[Change], markup: Markup = "plain") -> str:
     """The result is the visible text of the first additions. Only comments have the markup; files are plain text."""
     additions = (change for change in changes if isinstance(change, Commented | Attached) and change.text)
     texts = (

@@ -11,8 +11,8 @@ from models.domain.reports import DAY, Report, ReportId
 from models.state.arrays import NONE, Array, Column, best
 from models.state.report_table import ReportTable, State
 from models.state.snapshots import Stateful
+from models.text.boilerplate import Boilerplate
 from models.text.clues import error_key
-from models.text.forms import Forms
 from models.text.index import TermIndex
 from models.text.merges import Merges
 from models.text.reading import FIELDS, Reading, read
@@ -21,7 +21,7 @@ from models.text.words import spellings, term
 
 NEIGHBOURS = 100
 VERBATIM = 0.95
-LEAST_SUBSTANCE = 2
+FEWEST_TERMS = 2
 """A report with fewer distinct terms of its own says nothing, and matches nothing."""
 REAL_CONTENT = 6
 """It takes this many for a copy to be more than a coincidence."""
@@ -32,47 +32,47 @@ FLOOD = 0.9
 DISTINCTIVE = 3
 """A stack trace has a frame that at most this many reports with another trace have."""
 
-Pending = Callable[[], Array | None]
+PendingVector = Callable[[], Array | None]
 """Waits for a report's int8 vector, if there is to be one."""
-Embed = Callable[[Report, str, bool], Pending]
+Embed = Callable[[Report, str, bool], PendingVector]
 """Starts embedding a report's gist; the flag says whether the report is about to join the corpus."""
 LookUp = Callable[[ReportId, float], Report | None]
 """Gives an earlier report's text as it was before that time, of which the indexes keep only hashes."""
 
 
-def no_embedding(report: Report, gist: str, joining: bool) -> Pending:
+def no_embedding(report: Report, gist: str, joining: bool) -> PendingVector:
     return lambda: None
 
 
 class Corpus(Stateful):
-    kept = ("forms", "indexes", "vectors", "substantial", "areas", "merges", "traces")
+    kept = ("boilerplate", "indexes", "vectors", "has_content", "areas", "merges", "traces")
 
     def __init__(self, table: ReportTable, embed: Embed = no_embedding, look_up: LookUp = lambda id, at: None) -> None:
         self.look_up = look_up
         self.table = table
         self.embed = embed
-        self.forms = Forms()
+        self.boilerplate = Boilerplate()
         self.indexes = {field: TermIndex() for field in FIELDS}
         self.vectors = VectorIndex()
         self.merges = Merges()
-        self.substantial = Column(bool)
+        self.has_content = Column(bool)
         self.areas = Column(np.int32)
         self.traces = Column(np.uint32)
 
-    def join(self, report: Report, keeps_vector: bool = False) -> "Query":
+    def prepare(self, report: Report, keeps_vector: bool = False) -> "Query":
         """Read a report that is soon to be put in, so that it is embedded meanwhile. Reports come in their order."""
-        self.forms.forget(report.id)
+        self.boilerplate.forget(report.id)
         query = Query(self, report, joining=True, keeps_vector=keeps_vector)
-        self.forms.learn(report.id, query.reading.title_key, query.reading.line_keys)
+        self.boilerplate.learn(report.id, query.reading.title_key, query.reading.line_keys)
         return query
 
     def put(self, position: int, query: "Query | None") -> None:
         """Index the report at this position of the ledger, anew if it was before; or with None, erase it."""
-        reading = query.reading if query else read(Report("", 0, ""), self.forms)
+        reading = query.reading if query else read(Report("", 0, ""), self.boilerplate)
         for field, index in self.indexes.items():
             index.put(position, reading.bags[field])
         self.vectors.put(position, query.vector() if query else None)
-        self.substantial.put(position, reading.substance >= LEAST_SUBSTANCE)
+        self.has_content.put(position, reading.own_terms >= FEWEST_TERMS)
         self.traces.put(position, reading.trace_key)
         self.areas.put(position, reading.area_key)
 
@@ -87,7 +87,7 @@ class Query:
     def __init__(self, corpus: Corpus, report: Report, joining: bool = False, keeps_vector: bool = False) -> None:
         self.corpus = corpus
         self.report = report
-        self.reading: Reading = read(report, corpus.forms)
+        self.reading: Reading = read(report, corpus.boilerplate)
         stored = partial(corpus.stored_vector, report.id)
         self.vector = stored if keeps_vector else corpus.embed(report, self.reading.gist, joining)
         self._cosines: dict[str, Array] = {}
@@ -103,28 +103,28 @@ class Query:
 
     @cached_property
     def before(self) -> Array:
-        """See `ReportTable.earlier`."""
-        return self.corpus.table.earlier(self.report)
+        """See `ReportTable.filed_before(`."""
+        return self.corpus.table.filed_before(self.report)
 
     @cached_property
-    def earlier(self) -> Array:
+    def matchable(self) -> Array:
         """A mask of the reports that it may be matched with."""
         table = self.corpus.table
-        mask: Array = self.before & self.corpus.substantial.values
+        mask: Array = self.before & self.corpus.has_content.values
         if self.filing[1] < self.report.created_at:
             mask[table.group_positions(self.report.id)] = False
-        return mask if self.reading.substance >= LEAST_SUBSTANCE else np.zeros_like(mask)
+        return mask if self.reading.own_terms >= FEWEST_TERMS else np.zeros_like(mask)
 
     def cosines(self, field: str) -> Array:
         """Its similarity to every report in one field; zero for those it may not be matched with."""
         if field not in self._cosines:
-            self._cosines[field] = self.corpus.indexes[field].cosines(self.reading.bags[field]) * self.earlier
+            self._cosines[field] = self.corpus.indexes[field].cosines(self.reading.bags[field]) * self.matchable
         return self._cosines[field]
 
     def cosines_with(self, field: str, positions: Array) -> Array:
         """Likewise, to these reports alone."""
         index, bag = self.corpus.indexes[field], self.reading.bags[field]
-        cosines: Array = index.cosines_with(bag, positions) * self.earlier[positions]
+        cosines: Array = index.cosines_with(bag, positions) * self.matchable[positions]
         return cosines
 
     @cached_property
@@ -133,7 +133,7 @@ class Query:
         cosines = self.corpus.vectors.cosines(self.vector())
         if len(lacking := np.flatnonzero(cosines == 0)):
             cosines[lacking] = np.sqrt(self.cosines("text")[lacking])
-        positive: Array = cosines * (self.earlier & (cosines > 0))
+        positive: Array = cosines * (self.matchable & (cosines > 0))
         return positive
 
     @cached_property
@@ -166,7 +166,7 @@ class Query:
         """Positions of the earlier reports among them."""
         positions = self.corpus.table.positions
         found = np.array(sorted(positions[id] for id in self.references if id in positions), int)
-        return np.compress(self.earlier[found], found)
+        return np.compress(self.matchable[found], found)
 
     @cached_property
     def similar(self) -> tuple[Array, Array]:
@@ -177,11 +177,11 @@ class Query:
         return found[order], cosines[order]
 
     @cached_property
-    def likely_place(self) -> Array:
+    def component_shares(self) -> Array:
         """By component: the share of the nearest reports that are in it now, wherever they were filed."""
         table, (found, cosines) = self.corpus.table, self.similar
         weights = cosines**2 * (1 + self.in_component[found])
-        return np.bincount(table.placed.values[found], weights / (weights.sum() or 1), len(table.components))
+        return np.bincount(table.component_now.values[found], weights / (weights.sum() or 1), len(table.components))
 
     @cached_property
     def terms(self) -> set[int]:
@@ -196,7 +196,7 @@ class Query:
     @cached_property
     def original(self) -> int | None:
         """The position of the first open report of which this one is a verbatim copy, or nearly."""
-        if self.reading.substance < REAL_CONTENT:
+        if self.reading.own_terms < REAL_CONTENT:
             return None
         found, cosines = self.similar
         close = found[(cosines >= VERBATIM / 2) & (self.corpus.table.state.values[found] == State.OPEN.value)]
@@ -213,12 +213,12 @@ class Query:
         """Positions of the earlier reports that have its whole stack trace, if that is distinctive."""
         if not self.reading.trace_key:
             return np.empty(0, int)
-        found = self.any_with_trace[self.earlier[self.any_with_trace]]
+        found = self.any_with_trace[self.matchable[self.any_with_trace]]
         counts = self.corpus.indexes["clues"].frequency([term(frame.casefold()) for frame in self.reading.clues.frames])
         return found if counts.min() <= len(self.any_with_trace) + DISTINCTIVE else found[:0]
 
     @cached_property
-    def first_of_kind(self) -> int | None:
+    def exact_match(self) -> int | None:
         """The position of the first open report of which this one is a copy, or has the stack trace."""
         is_open = self.corpus.table.state.values[self.same_trace] == State.OPEN.value
         return min(
@@ -237,13 +237,13 @@ class Query:
         is_later_copy = len(copies) > 1 or (bool(copies) and self.original not in (None, copies[0]))
         return "flood" if len(lately) > 1 or is_later_copy else None
 
-    def is_storm_with(self, earlier: Report) -> bool:
+    def is_same_crash(self, earlier: Report) -> bool:
         """Whether another person met the same stack trace."""
         return (
             earlier.reporter != self.report.reporter and self.corpus.table.positions.get(earlier.id) in self.same_trace
         )
 
-    def brings_news(self) -> bool:
+    def says_more(self) -> bool:
         """Whether it says more than the report did when it was last indexed."""
         position = self.corpus.table.positions[self.report.id]
         old, clues = self.corpus.indexes["text"].bag(position).terms, self.reading.clues
@@ -258,7 +258,7 @@ class Query:
         """By a plain count of terms, since a flood makes its own words common, and in time part of the form."""
         ours, theirs = self.terms, self.corpus.indexes["text"].bag(position).terms.tolist()
         shared, fewer = len(ours.intersection(theirs)), min(len(ours), len(theirs))
-        return shared > LEAST_SUBSTANCE + 1 and shared >= min(fewer - 1, FLOOD * fewer)
+        return shared > FEWEST_TERMS + 1 and shared >= min(fewer - 1, FLOOD * fewer)
 
     def _is_copy_of(self, position: int) -> bool:
         return all(self._cosine(field, position) >= VERBATIM for field in ("text", "grams"))

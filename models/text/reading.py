@@ -12,8 +12,8 @@ import numpy as np
 
 from models.domain.reports import Markup, Report
 from models.state.arrays import NONE, Array
+from models.text.boilerplate import Boilerplate, line_key
 from models.text.clues import Clues, error_key, find_clues, frame_in
-from models.text.forms import Forms, line_key
 from models.text.markup import visible_text
 from models.text.spam import is_spam
 from models.text.words import grams, term, terms, tokens
@@ -27,7 +27,7 @@ FEWEST_FRAMES = 3
 MOST_LABELS = 50
 MOST_PROSE_TERMS = 400
 MOST_LOG_TERMS = 150
-MOST_SUBSTANCE = 30
+MOST_OWN_TERMS = 30
 TITLE_REPEATS = 3
 LOG_WEIGHT = 0.3
 WEIGHT_SCALE = 24 / math.log(2)
@@ -65,7 +65,7 @@ class Reading:
     """The title and the reporter's own first sentences, for the embedding model."""
     prose: str
     """All the reporter's own sentences."""
-    substance: int
+    own_terms: int
     """How many distinct terms it starts with, outside the form and what looks like a form's prompt; none if spam."""
     area_key: int
     """The same for equal areas; `NONE` without one."""
@@ -73,7 +73,7 @@ class Reading:
     line_keys: tuple[int, ...]
 
 
-def read(report: Report, forms: Forms) -> Reading:
+def read(report: Report, boilerplate: Boilerplate) -> Reading:
     """Read a report. Time is bounded whatever its length: a long one is read at its start and its end."""
     title = report.title[:LONGEST_TITLE]
     lines = list(dict.fromkeys(lines_of(report.body, report.markup) + lines_of(report.added, "plain")))
@@ -83,7 +83,7 @@ def read(report: Report, forms: Forms) -> Reading:
         if frame := frame_in(line):
             frames.append(frame)
             logs.append(frame)
-        elif not forms.is_boilerplate(key):
+        elif not boilerplate.is_boilerplate(key):
             own.append(line)
             (prose if is_prose(line) else logs).append(line)
     clues = find_clues(frames, [title, *own], lines)
@@ -91,7 +91,7 @@ def read(report: Report, forms: Forms) -> Reading:
     area = area_of(title)
     text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
     text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
-    said = _first_terms(chain(frames, filterfalse(_PROMPT.fullmatch, own)), MOST_SUBSTANCE)
+    said = _first_terms(chain(frames, filterfalse(_PROMPT.fullmatch, own)), MOST_OWN_TERMS)
     spam = is_spam(title, report.body) or "spam" in (report.component.casefold(), *map(str.casefold, report.labels))
     return Reading(
         bags={
@@ -108,7 +108,7 @@ def read(report: Report, forms: Forms) -> Reading:
         trace_key=crc32("\n".join(frames).encode(errors="replace")) if len(clues.frames) >= FEWEST_FRAMES else 0,
         gist=" ".join(f"{title}. {' '.join(own)}"[:1500].split()),
         prose="\n".join(prose),
-        substance=0 if spam else len({*title_terms, *said}),
+        own_terms=0 if spam else len({*title_terms, *said}),
         area_key=term(area.casefold()) if area else NONE,
         title_key=term(title.casefold()),
         line_keys=tuple(keys),

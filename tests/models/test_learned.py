@@ -135,7 +135,7 @@ def test_a_clearly_worse_or_broken_model_is_not_adopted(lived):
     with pytest.raises(KeyError):
         training.conclude(job, {})
 
-    assert not trial.kept
+    assert not trial.adopted
     assert trial.new < trial.old
     assert (training.learner.weights, training.version) == (good, version)
 
@@ -150,7 +150,7 @@ def test_the_network_learns_an_interaction_and_allows_for_thinning():
     prior = network.Prior(np.zeros(2, np.float32), -4, 0.001)
 
     cases = network.Cases(features[kept], np.ones((kept.sum(), 6), bool), right[kept], np.ones(kept.sum()), 5)
-    stated = network.chances(network.log_odds(prior, network.fit(prior, cases), features))
+    stated = network.chances(network.predict(prior, network.fit(prior, cases), features))
 
     assert stated.sum(axis=1).mean() == pytest.approx(right.any(axis=1).mean(), rel=0.2)
     assert stated[odds > -5].mean() > 3 * stated[odds < -5].mean()

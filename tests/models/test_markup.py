@@ -4,7 +4,7 @@ import pytest
 
 from models.domain.events import Attached, Commented
 from models.domain.reports import Report
-from models.text.additions import added_by, as_logged
+from models.text.additions import added_text, as_logged
 from models.text.markup import markup_of, visible_text
 from models.text.quotes import fold, quotable
 
@@ -85,7 +85,7 @@ def test_the_markup_is_the_trackers_or_that_of_a_repository(product, component, 
 def test_each_comment_is_rendered_alone_and_a_file_is_plain_text():
     texts = ["<!-- one", "two --> <!-- hidden -->"]
     changes = [*(Commented(0, 1, "rita", text) for text in texts), Attached(0, 1, "rita", "7", "<!-- three -->")]
-    assert added_by(changes, "markdown").split() == ["<!--", "one", "two", "-->", "<!--", "three", "-->"]
+    assert added_text(changes, "markdown").split() == ["<!--", "one", "two", "-->", "<!--", "three", "-->"]
 
 
 def test_a_prompt_in_a_code_fence_is_no_quotation():

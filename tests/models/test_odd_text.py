@@ -14,8 +14,8 @@ from models.domain.reports import Report
 from models.papers.titles.texts import Texts
 from models.papers.topics.documents import LONGEST_WORD, paper_words
 from models.text import additions
+from models.text.boilerplate import Boilerplate
 from models.text.clues import error_key, find_clues, frame_in
-from models.text.forms import Forms
 from models.text.quotes import unescape
 from models.text.reading import read
 from models.text.words import spellings, tokens
@@ -36,7 +36,7 @@ MANY = 1_000_000
 @example("\ud800", "&#xD800; &#0; &#x110000; &#" + "٣" * 5000)
 def test_any_report_can_be_read(title, body):
     report = Report(1, 0, title, body)
-    reading = read(report, Forms())
+    reading = read(report, Boilerplate())
     assert len(reading.gist) <= 1500
     assert all(len(bag.terms) == len(bag.weights) for bag in reading.bags.values())
     assert all(len(word.encode()) <= 4 * LONGEST_WORD for word in paper_words(report))

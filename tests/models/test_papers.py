@@ -12,9 +12,9 @@ from models.metrics.significance import cliffs_delta, compare
 from models.papers.titles.amalgamation import amalgamate
 from models.papers.titles.glove import cooccurrences, fit_glove, read_vectors, weighting
 from models.papers.titles.texts import title_words
-from models.papers.topics.counting import arun, cao, fit_best_count
-from models.papers.topics.documents import Collection, Documents, paper_words
+from models.papers.topics.documents import Documents, DocumentSet, paper_words
 from models.papers.topics.expertise import Expertise, affinity, bayes, fit_expertise, pick_theta, reciprocal_ranks
+from models.papers.topics.topic_count import arun, cao, fit_best_count
 from models.state.arrays import unit_rows
 from models.tasks.registry import TASKS
 from tests.libraries import needing_gensim
@@ -30,7 +30,7 @@ def planted(count=400):
     themes = np.arange(count) % THEMES
     documents = [theme * WORDS + random.integers(0, WORDS, 15) for theme in themes]
     vocabulary = np.array([f"w{number}" for number in range(THEMES * WORDS)])
-    return Collection(vocabulary, documents), themes, np.array([f"p{theme}{random.integers(2)}" for theme in themes])
+    return DocumentSet(vocabulary, documents), themes, np.array([f"p{theme}{random.integers(2)}" for theme in themes])
 
 
 def test_interest_and_expertise():
@@ -94,7 +94,7 @@ def test_measures_of_a_topic_count():
 
 
 def test_glove_counts_and_weights():
-    collection = Collection(np.array([*"abc"]), [np.array([0, 1, 2]), np.array([0, 1])])
+    collection = DocumentSet(np.array([*"abc"]), [np.array([0, 1, 2]), np.array([0, 1])])
     assert cooccurrences(collection, window=2).toarray().tolist() == [[0, 2, 0.5], [2, 0, 1], [0.5, 1, 0]]
     assert weighting(np.array([0.625, 10, 99])) == pytest.approx([0.125, 1, 1])
 

@@ -15,7 +15,7 @@ def truth(task, table, id):
     return TASKS[task].build_judge(table).truth(id)
 
 
-def ledger_after(*events):
+def table_after(*events):
     table = ReportTable()
     for event in events:
         table.observe(event)
@@ -39,19 +39,19 @@ def test_groups_are_the_components_of_the_links_that_stand(links):
 
 
 def test_the_owner_is_the_assignee_else_the_fixer():
-    assert truth("assignees", ledger_after(filed(1), Resolved(2, 1, "fixed", "fay")), 1) == Truth(("fay",))
-    both = ledger_after(filed(1), Assigned(1, 1, "ann"), Resolved(2, 1, "fixed", "fay"))
+    assert truth("assignees", table_after(filed(1), Resolved(2, 1, "fixed", "fay")), 1) == Truth(("fay",))
+    both = table_after(filed(1), Assigned(1, 1, "ann"), Resolved(2, 1, "fixed", "fay"))
     assert truth("assignees", both, 1) == Truth(("ann",))
     both.observe(Reopened(3, 1))
     assert truth("assignees", both, 1) == Truth(("ann",), provisional=True)
 
 
 def test_a_report_filed_with_its_assignee_is_no_case():
-    assert truth("assignees", ledger_after(filed(1, assignee="ann"), Resolved(2, 1, "fixed")), 1) is None
+    assert truth("assignees", table_after(filed(1, assignee="ann"), Resolved(2, 1, "fixed")), 1) is None
 
 
 def test_only_the_later_report_of_a_pair_is_a_case_whichever_way_the_link_runs():
-    table = ledger_after(filed("b"), filed("a", at=1), Resolved(2, "b", "duplicate", duplicate_of="a"))
+    table = table_after(filed("b"), filed("a", at=1), Resolved(2, "b", "duplicate", duplicate_of="a"))
     assert truth("duplicates", table, "a") == Truth({"a", "b"})
     assert truth("duplicates", table, "b") == Truth(())
     table.observe(Hidden(3, "b"))
@@ -59,8 +59,8 @@ def test_only_the_later_report_of_a_pair_is_a_case_whichever_way_the_link_runs()
 
 
 def test_an_unmarked_report_is_no_duplicate_after_thirty_days():
-    assert truth("duplicates", ledger_after(filed(1), filed(2, at=29 * DAY)), 1) is None
-    assert truth("duplicates", ledger_after(filed(1), filed(2, at=30 * DAY)), 1) == Truth(())
+    assert truth("duplicates", table_after(filed(1), filed(2, at=29 * DAY)), 1) is None
+    assert truth("duplicates", table_after(filed(1), filed(2, at=30 * DAY)), 1) == Truth(())
 
 
 def test_reciprocal_rank_stops_at_ten():
@@ -69,7 +69,7 @@ def test_reciprocal_rank_stops_at_ten():
 
 
 def test_a_report_is_taken_up_by_whoever_gets_it_and_failing_that_by_whoever_answers():
-    table = ledger_after(filed(1, reporter="rita"), Commented(1, 1, "bob"), Commented(2, 1, "rita"))
+    table = table_after(filed(1, reporter="rita"), Commented(1, 1, "bob"), Commented(2, 1, "rita"))
     table.observe(Commented(61 * DAY, 1, "lena"))
     judge, everyone = TASKS["assignees"].build_judge(table), ("rita", "bob", "lena", "ann", "fay")
     assert [person for person in everyone if judge.confirms(1, person)] == ["bob"]
@@ -80,7 +80,7 @@ def test_a_report_is_taken_up_by_whoever_gets_it_and_failing_that_by_whoever_ans
 
 def test_a_link_in_a_comment_confirms_a_match_unless_the_report_cited_it():
     citing = Filed(2, 4, Report(4, 2, "title", "Like bug 1"))
-    table = ledger_after(filed(1), filed(2, at=1), filed(3, at=1), citing)
+    table = table_after(filed(1), filed(2, at=1), filed(3, at=1), citing)
     for id, by in ((2, "bob"), (3, None), (4, "bob")):
         table.observe(Commented(3, id, by, links=(1,)))
     judge = TASKS["duplicates"].build_judge(table)
@@ -88,14 +88,14 @@ def test_a_link_in_a_comment_confirms_a_match_unless_the_report_cited_it():
 
 
 def test_closing_many_old_reports_in_a_sitting_is_a_mass_edit():
-    table = ledger_after(*(filed(id) for id in range(60)))
+    table = table_after(*(filed(id) for id in range(60)))
     for id in range(30):
         table.observe(Resolved((100 + id) * DAY, id, "fixed", "fay", by="fay"))
     for id in range(30, 60):
         table.observe(Resolved(200 * DAY + id, id, "fixed", "sam", by="sam"))
-    assert table.in_bulk.values.tolist() == [False] * 30 + [True] * 30
+    assert table.mass_edited.values.tolist() == [False] * 30 + [True] * 30
 
 
 def test_a_report_that_arrives_late_is_not_earlier_than_those_filed_before_it():
-    table = ledger_after(filed(1, at=1), filed(3, at=3))
-    assert table.earlier(Report(2, 2, "late")).tolist() == [True, False]
+    table = table_after(filed(1, at=1), filed(3, at=3))
+    assert table.filed_before(Report(2, 2, "late")).tolist() == [True, False]

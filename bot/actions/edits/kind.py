@@ -8,7 +8,7 @@ from bot.actions.kind import Withdrawn
 from bot.store.actions.log import Action
 from bot.sync.client import TrackerClient
 from bot.sync.mirroring import refresh
-from models.domain.reports import ReportId, read_place
+from models.domain.reports import ReportId, split_component
 
 
 class EditAction:
@@ -65,7 +65,7 @@ class EditAction:
 
     def send(self, action: Action) -> str:
         wanted = action.wanted
-        product, value = read_place(str(wanted.value)) if wanted.kind == "component" else ("", wanted.value)
+        product, value = split_component(str(wanted.value)) if wanted.kind == "component" else ("", wanted.value)
         self.tracker.prepare_edit(Edit(wanted.kind, action.report, value, product))()
         return wanted.kind
 

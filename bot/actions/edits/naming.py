@@ -7,7 +7,7 @@ from bot.common.errors import UserError
 from bot.store.edits import Wanted
 from bot.store.files import codec
 from bot.store.tracker_store import TrackerStore
-from models.domain.reports import read_place, spell_place
+from models.domain.reports import component_key, split_component
 
 LONGEST = 300
 SLIP = 0.8
@@ -29,7 +29,7 @@ def checked(typed: str) -> str:
 def find_name(store: TrackerStore, kind: str, typed: str) -> str:
     """A label or a component, with or without its product, that the tracker has."""
     keys = store.catalogue.names(kind)
-    names = {name.casefold(): name for key in keys for name in (key, read_place(key)[1])}
+    names = {name.casefold(): name for key in keys for name in (key, split_component(key)[1])}
     if typed.casefold() not in names:
         _refuse_slip(kind, typed, list(names.values()))
         raise UserError(f'This tracker has no {kind} "{typed}".')
@@ -73,17 +73,17 @@ def _original(store: TrackerStore, record: Record, typed: str) -> Wanted:
 
 def _component(store: TrackerStore, record: Record, typed: str) -> Wanted:
     """A bare name means the report's own product, or else the only one that has it."""
-    places, own = store.catalogue.names("component"), spell_place(record.product, typed)
+    places, own = store.catalogue.names("component"), component_key(record.product, typed)
     if not places:
         return _label(store, record, _label_for(store, typed))
     exact = [each for each in places if each.casefold() in (typed.casefold(), own.casefold())]
-    found = exact or [each for each in places if read_place(each)[1].casefold() == typed.casefold()]
+    found = exact or [each for each in places if split_component(each)[1].casefold() == typed.casefold()]
     if len(found) > 1:
         raise UserError(f"Several products have that component. Give one of: {', '.join(found)}.")
     if not found:
-        _refuse_slip("component", read_place(typed)[1], [read_place(each)[1] for each in places])
-    key = found[0] if found else typed if read_place(typed)[0] else own
-    if key == spell_place(record.product, record.component):
+        _refuse_slip("component", split_component(typed)[1], [split_component(each)[1] for each in places])
+    key = found[0] if found else typed if split_component(typed)[0] else own
+    if key == component_key(record.product, record.component):
         raise UserError(f"Report {record.report.id} is in {record.component} already.")
     return Wanted("component", key)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from bot.store.files.database import Database
-from models.domain.reports import spell_place
+from models.domain.reports import component_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Ownership:
     who: str
 
     def covers(self, product: str, component: str, labels: Iterable[str]) -> bool:
-        names = labels if self.kind == "label" else (component, spell_place(product, component))
+        names = labels if self.kind == "label" else (component, component_key(product, component))
         return self.name.casefold() in map(str.casefold, names)
 
 

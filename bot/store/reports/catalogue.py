@@ -5,7 +5,7 @@ import json
 from adapters.tracker import Choices
 from bot.store.files import codec
 from bot.store.files.database import Database
-from models.domain.reports import Person, ReportId, spell_place, spellings
+from models.domain.reports import Person, ReportId, component_key, possible_ids
 
 SAMPLE = 3000
 """Where the tracker does not tell its components or labels, those of this many of the latest reports stand in."""
@@ -22,7 +22,7 @@ class Catalogue:
             sql = "insert into choices values (?1, ?2, 'null', 'null') on conflict do update set at = ?2"
             self.database.write(sql, self.tracker, now)
             return
-        places = None if choices.components is None else [spell_place(*each) for each in choices.components]
+        places = None if choices.components is None else [component_key(*each) for each in choices.components]
         lists = (codec.dump(None if names is None else sorted(names)) for names in (places, choices.labels))
         self.database.write("replace into choices values (?, ?, ?, ?)", self.tracker, now, *lists)
 
@@ -49,7 +49,7 @@ class Catalogue:
         sql = f"""select distinct json_quote(json_extract(filed, '$.product')),
                   json_quote(json_extract(filed, '$.component')) from {latest}"""
         places = ([json.loads(each) or "" for each in row] for row in self.database.rows(sql, self.tracker, SAMPLE))
-        return sorted({spell_place(*place) for place in places if place[1]})
+        return sorted({component_key(*place) for place in places if place[1]})
 
     def find_people(self, text: str, count: int) -> list[Person]:
         """An exact login first, then those who have the most open reports."""
@@ -62,7 +62,7 @@ class Catalogue:
     def find_reports(self, text: str, count: int) -> list[ReportId]:
         """The one with that id, or else the latest whose titles have all the words."""
         sql = "select id from reports where tracker = ? and id in (select value from json_each(?))"
-        if not (rows := self.database.rows(sql, self.tracker, codec.dump(spellings(text)))):
+        if not (rows := self.database.rows(sql, self.tracker, codec.dump(possible_ids(text)))):
             words = text.split()[:20]
             sql = f"""select id from reports indexed by reports_by_filing where tracker = ?
                       {" and instr(lower(title), lower(?))" * len(words)} order by created_at desc limit ?"""

@@ -14,7 +14,7 @@ from bot.store.files import codec
 from bot.store.files.database import Database
 from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Merged, Revised
 from models.domain.reports import Report, ReportId
-from models.text.additions import MOST_ADDITIONS, added_by
+from models.text.additions import MOST_ADDITIONS, added_text
 from models.text.markup import markup_of
 
 LONGEST_MERGE = 2000
@@ -83,7 +83,7 @@ class EventLog:
     def complete(self, report: Report, changes: Iterable[Change] = ()) -> Report:
         """Give a report its markup, and the text that its reporter added in these changes."""
         markup = markup_of(report, self._markup)
-        return replace(report, markup=markup, added=added_by(changes, markup))
+        return replace(report, markup=markup, added=added_text(changes, markup))
 
     def additions_before(self, id: ReportId, at: float) -> list[Change]:
         """The result has the reporter's comments and files that were part of the report before that time."""

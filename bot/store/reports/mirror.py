@@ -13,8 +13,8 @@ from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
 from bot.store.reports.redaction import Erased, without, words_of
 from models.domain.events import Attached, Change, Commented, Edited
-from models.domain.reports import Person, Report, ReportId, spellings
-from models.text.additions import added_by, as_logged
+from models.domain.reports import Person, Report, ReportId, possible_ids
+from models.text.additions import added_text, as_logged
 
 CHUNK = 500
 LONGEST_CHAIN = 50
@@ -81,7 +81,7 @@ class Mirror:
 
     def find(self, typed: str) -> Record | None:
         """By an id as someone typed it."""
-        return next(filter(None, map(self.record, spellings(typed))), None)
+        return next(filter(None, map(self.record, possible_ids(typed))), None)
 
     def leads_to(self, original: ReportId | None, id: ReportId, unsent: Mapping[ReportId, ReportId]) -> bool:
         """Whether the one is a duplicate of the other, at any remove, counting marks that the tracker lacks as yet."""
@@ -217,7 +217,7 @@ class Mirror:
             known = self.events.changes(report.id)
             read = {each.key: each.text for each in known if isinstance(each, Attached)}
             changes = tuple(replace(c, text=read.get(c.key, "")) if isinstance(c, Attached) else c for c in changes)
-            before, was_added, added = codec.load_report(old[0]), added_by(known), added_by(changes)
+            before, was_added, added = codec.load_report(old[0]), added_text(known), added_text(changes)
             words, is_retracted = words_of(title, body, added), not added.startswith(was_added)
             if (old[0]["title"], before.body) != (title, body) or is_retracted:
                 gone = words_of(old[0]["title"], before.body, was_added) - words

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from models.domain.settings import GloveSettings
 from models.learning.ranker import Weights
-from models.papers.topics.documents import Collection
+from models.papers.topics.documents import DocumentSet
 from models.state.arrays import Array
 
 SEED = 1
@@ -18,7 +18,7 @@ RATE = 0.3
 CHUNK = 4096
 
 
-def cooccurrences(collection: Collection, window: int) -> sparse.csr_array:
+def cooccurrences(collection: DocumentSet, window: int) -> sparse.csr_array:
     """Words by words. Two that are d apart in a document count 1/d."""
     words, size = np.concatenate(collection.documents), len(collection.vocabulary)
     documents = np.repeat(np.arange(len(collection.documents)), [len(each) for each in collection.documents])
@@ -36,7 +36,7 @@ def weighting(counts: Array) -> Array:
     return weights
 
 
-def fit_glove(collection: Collection, settings: GloveSettings) -> Weights:
+def fit_glove(collection: DocumentSet, settings: GloveSettings) -> Weights:
     """AdaGrad on the weighted squared error, over all pairs at each step. A word's vector is the sum of its two."""
     counts = cooccurrences(collection, settings.window)
     size, rows, columns = counts.shape[0], counts.tocoo().row, counts.indices

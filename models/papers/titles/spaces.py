@@ -12,9 +12,9 @@ from models.domain.settings import Parameters, Word2VecSettings
 from models.learning.ranker import Weights
 from models.papers.titles.glove import fit_glove, read_vectors
 from models.papers.titles.texts import Texts
-from models.papers.topics.counting import fit_best_count
-from models.papers.topics.documents import Collection, columns_of, count_words
+from models.papers.topics.documents import DocumentSet, columns_of, count_words
 from models.papers.topics.inference import SEED, fit_topics
+from models.papers.topics.topic_count import fit_best_count
 from models.papers.topics.topics import Topics
 from models.state.arrays import Array, Column, unit_rows
 from models.state.snapshots import Stateful
@@ -99,7 +99,7 @@ class WordVectors(FittedSpace):
         vectors = unit_rows(weights["vectors"] - weights["vectors"].mean(axis=0))
         return lambda counts: counts @ vectors
 
-    def contexts(self, positions: Array) -> Collection:
+    def contexts(self, positions: Array) -> DocumentSet:
         return self.texts.contexts.collect(positions, least_count=2, largest_share=1)
 
 
@@ -127,7 +127,7 @@ class Lda(FittedSpace):
         return Topics(weights).of
 
 
-def _fit_word2vec(collection: Collection, settings: Word2VecSettings) -> Weights:
+def _fit_word2vec(collection: DocumentSet, settings: Word2VecSettings) -> Weights:
     """Skip-gram, which does better than CBOW on little text. One worker, so that it is the same every time."""
     from gensim.models import Word2Vec
 

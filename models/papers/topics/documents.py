@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from models.domain.reports import Report
-from models.learning.ranker import TooLittle
+from models.learning.ranker import NotEnoughData
 from models.state.arrays import NONE, Array, Codes, Ragged
 from models.state.snapshots import Stateful
 from models.text.clues import frame_in
@@ -43,7 +43,7 @@ def columns_of(vocabulary: Array) -> dict[str, int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Collection:
+class DocumentSet:
     """Documents to fit on, as indexes into `vocabulary`."""
 
     vocabulary: Array
@@ -58,10 +58,10 @@ class Collection:
     def texts(self) -> list[list[str]]:
         return [self.vocabulary[document].tolist() for document in self.documents]
 
-    def pooled(self, authors: Array) -> "Collection":
+    def pooled(self, authors: Array) -> "DocumentSet":
         """One document for each author, numbered from zero, of all that they wrote."""
         rows = (np.flatnonzero(authors == author) for author in range(authors.max() + 1))
-        return Collection(self.vocabulary, [np.concatenate([self.documents[row] for row in each]) for each in rows])
+        return DocumentSet(self.vocabulary, [np.concatenate([self.documents[row] for row in each]) for each in rows])
 
 
 class Documents(Stateful):
@@ -87,17 +87,17 @@ class Documents(Stateful):
     def words(self, position: int) -> list[str]:
         return [self._codes.names[code] for code in self._coded(position)]
 
-    def collect(self, positions: Array, least_count: int, largest_share: float) -> Collection:
+    def collect(self, positions: Array, least_count: int, largest_share: float) -> DocumentSet:
         """These reports, without words seen too few times or in too large a share of them."""
         documents = [self._coded(position) for position in positions] or [np.empty(0, int)]
         counts = np.bincount(np.concatenate(documents), minlength=len(self._codes))
         spread = np.bincount(np.concatenate([np.unique(each) for each in documents]), minlength=len(self._codes))
         kept = (counts >= least_count) & (spread <= largest_share * len(documents))
         if not kept.any():
-            raise TooLittle
+            raise NotEnoughData
         renumbered = np.cumsum(kept) - 1
         vocabulary = np.array([self._codes.names[code] for code in np.flatnonzero(kept)], str)
-        return Collection(vocabulary, [renumbered[document[kept[document]]] for document in documents])
+        return DocumentSet(vocabulary, [renumbered[document[kept[document]]] for document in documents])
 
     def counts(self, vocabulary: Mapping[str, int], positions: Array) -> sparse.csr_array:
         """These reports by the words of a vocabulary, which gives each its column."""

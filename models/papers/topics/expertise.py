@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from models.domain.rankings import PLACES
 from models.domain.settings import Distance, TopicSettings
 from models.learning.ranker import Weights
-from models.papers.topics.documents import Collection
+from models.papers.topics.documents import DocumentSet
 from models.papers.topics.inference import fit_topics
 from models.papers.topics.topics import Topics
 from models.state.arrays import Array
@@ -98,7 +98,7 @@ def pick_theta(owners: Array, mixtures: Array, people: int) -> float:
     )
 
 
-def fit_expertise(collection: Collection, owners: Array, settings: TopicSettings, by_author: bool) -> Weights:
+def fit_expertise(collection: DocumentSet, owners: Array, settings: TopicSettings, by_author: bool) -> Weights:
     """Reports come oldest first. With one author a report, the author-topic model is LDA on each author's text."""
     people, rows = np.unique(owners, return_inverse=True)
     pooled = collection.pooled(rows)

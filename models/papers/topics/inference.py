@@ -4,7 +4,7 @@ import numpy as np
 
 from models.domain.settings import Fitting
 from models.learning.ranker import Weights
-from models.papers.topics.documents import Collection
+from models.papers.topics.documents import DocumentSet
 from models.state.arrays import Array
 
 SEED = 1
@@ -15,13 +15,13 @@ ETA = 0.01
 OPTIMISE_EVERY = 10
 
 
-def fit_topics(collection: Collection, count: int, settings: Fitting) -> Weights:
+def fit_topics(collection: DocumentSet, count: int, settings: Fitting) -> Weights:
     """What `Topics` needs."""
     alpha, topic_words = (_sample if settings.inference == "gibbs" else _approximate)(collection, count, settings)
     return {"vocabulary": collection.vocabulary, "alpha": alpha, "topic_words": topic_words.astype(np.float32)}
 
 
-def _approximate(collection: Collection, count: int, settings: Fitting) -> tuple[Array, Array]:
+def _approximate(collection: DocumentSet, count: int, settings: Fitting) -> tuple[Array, Array]:
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaModel
 
@@ -41,7 +41,7 @@ def _approximate(collection: Collection, count: int, settings: Fitting) -> tuple
     return model.alpha, model.get_topics()
 
 
-def _sample(collection: Collection, count: int, settings: Fitting) -> tuple[Array, Array]:
+def _sample(collection: DocumentSet, count: int, settings: Fitting) -> tuple[Array, Array]:
     """One worker, since the result depends on their number."""
     import tomotopy
 

@@ -1,4 +1,4 @@
-"""The chance that a person takes a report up. It is learned from every report, fixed or not, answered or not."""
+"""This model predicts whether a person will take a report up. It learns from all reports, even ignored ones."""
 
 import numpy as np
 
@@ -12,35 +12,35 @@ from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
 from models.tasks.assignees.features import FEATURES
 
-RIPE = 14 * DAY
+MATURE_AGE = 14 * DAY
 MEMORY = 6000
 HALF_LIFE = 1500
-"""Both in reports."""
+"""`MEMORY` and `HALF_LIFE` are counted in reports."""
 FEWEST_HITS = 20
 MOST_UNLEARNED = 300
-"""It is fitted again after this many reports, or a tenth as many as it remembers if that is fewer."""
+"""The model is fitted again after this many reports, or after about a tenth of those it holds if that is fewer."""
 
-_OWN = 6
-_PRIOR = Prior(np.array([1.6] + [0] * (_OWN - 1 + len(FEATURES.names)), np.float32), bias=-0.7, decay=0.015)
+_ADDED = 6
+_PRIOR = Prior(np.array([1.6] + [0] * (_ADDED - 1 + len(FEATURES.names)), np.float32), bias=-0.7, decay=0.015)
 
 
-def describe(table: Array, shares: Array, reporters: float) -> Array:
-    """Features of the people who may be named, from their rows of the table and their shares of the ranking."""
+def uptake_features(features: Array, shares: Array, reporter_share: float) -> Array:
+    """Add 6 features, from each person's share of the ranking's scores, to the ranker's features."""
     shares = shares.clip(1e-3, 0.999)
-    rivals = (shares * ~np.eye(len(shares), dtype=bool)).max(axis=1)
-    own = [
+    best_other = (shares * ~np.eye(len(shares), dtype=bool)).max(axis=1)
+    added = [
         log_odds(shares) / 2,
-        log_odds(np.minimum(shares / (1.001 - reporters), 0.999)) / 2,
+        log_odds(np.minimum(shares / (1.001 - reporter_share), 0.999)) / 2,
         3 * shares,
-        np.full(len(shares), 3 * reporters),
-        3 * rivals,
+        np.full(len(shares), 3 * reporter_share),
+        3 * best_other,
         np.log1p(np.arange(len(shares))),
     ]
-    return np.column_stack([*own, table]).astype(np.float16)
+    return np.column_stack([*added, features]).astype(np.float16)
 
 
-class Chances(Stateful):
-    """Until it is first fitted, it goes by a person's share of the ranking."""
+class UptakeModel(Stateful):
+    """Until its first fit, the model uses only a person's share of the ranking's scores."""
 
     kept = ("weights", "_features", "_positions", "_people", "_unlearned")
 
@@ -53,10 +53,10 @@ class Chances(Stateful):
         self._unlearned = 0
 
     def __call__(self, features: Array) -> Array:
-        return network.chances(network.log_odds(_PRIOR, self.weights, features)[:, None])[:, 0]
+        return network.chances(network.predict(_PRIOR, self.weights, features)[:, None])[:, 0]
 
     def keep(self, features: Array, people: Array) -> None:
-        """Of the report that is about to be filed."""
+        """Store the candidates of the report that is about to be observed."""
         self._features.extend(features)
         self._positions.extend(np.full(len(people), len(self.table)))
         self._people.extend(people)
@@ -70,7 +70,7 @@ class Chances(Stateful):
             return
         self._unlearned, table = 0, self.table
         self._retain(self._positions.values >= len(table) - MEMORY)
-        rows = np.flatnonzero(table.created_at.values[self._positions.values] <= table.now - RIPE)
+        rows = np.flatnonzero(table.created_at.values[self._positions.values] <= table.now - MATURE_AGE)
         positions, people = self._positions.values[rows], self._people.values[rows, None]
         right = ((table.takers_of(positions)[0] == people) & (people != NONE)).any(axis=1, keepdims=True)
         if right.sum() >= FEWEST_HITS:

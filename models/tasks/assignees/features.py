@@ -1,4 +1,4 @@
-"""The evidence that a person will take a report."""
+"""Each function computes one group of features, which predict whether a person will take a report."""
 
 from functools import lru_cache
 
@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 
 from models.domain.reports import DAY
 from models.learning.features import Columns, Features
-from models.learning.weights import cubed, decay, log_share, sharpen, views
+from models.learning.weights import cubed, decay, log_share, sharpen, weigh_scopes
 from models.state.arrays import Array
 from models.state.report_table import State
 from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist
+from models.tasks.sample import days_before
 from models.text.corpus import Query, blank_query
 
 FILINGS = 2000
@@ -20,7 +21,7 @@ FILINGS = 2000
 def activity(shortlist: Shortlist) -> Columns:
     table, work = shortlist.table, shortlist.work
     filers = table.reporter.values[-FILINGS:]
-    days = (np.maximum(shortlist.report.created_at - table.created_at.values[-FILINGS:], 0) / DAY).astype(np.float32)
+    days = days_before(shortlist.query, table.created_at.values[-FILINGS:])
     filings = {
         "filings lately": np.exp2(-np.minimum(days / 14, 40)),
         "similar filings": np.exp2(-days / 240) * shortlist.query.cosines("text")[-FILINGS:] ** 2,
@@ -35,7 +36,7 @@ def activity(shortlist: Shortlist) -> Columns:
 
 
 def habits(shortlist: Shortlist) -> Columns:
-    """How a person's reports come to them and end: someone who only takes their own is seldom handed one."""
+    """Describe how a person gets and closes reports. Someone who only takes their own is seldom handed one."""
     work, weights = shortlist.work, shortlist.decay[240]
     kinds = {
         "open": work.states == State.OPEN.value,
@@ -51,7 +52,7 @@ def habits(shortlist: Shortlist) -> Columns:
 
 def place(shortlist: Shortlist) -> Columns:
     work = shortlist.work
-    likely = shortlist.query.likely_place[shortlist.table.placed.values[work.positions]]
+    likely = shortlist.query.component_shares[shortlist.table.component_now.values[work.positions]]
     labels = np.zeros(len(work.positions), np.float32)
     labels[work.in_product] = shortlist.query.cosines_with("labels", work.positions[work.in_product])
     scopes = {
@@ -108,10 +109,10 @@ def similar(shortlist: Shortlist) -> Columns:
         "meaning": (sharpen(shortlist.meaning, 15), (14, 60, 1000)),
         "title": (shortlist.title**2, (14, 240)),
         "clues": (shortlist.clues**2, (14, 240)),
-        "kin": (shortlist.similarity, (3, 14, 60, 1000)),
-        "kin assigned": (shortlist.similarity * shortlist.assigned, (60,)),
-        "kin fixed unassigned": (shortlist.similarity * ~shortlist.assigned, (60,)),
-        "kin handed over": (shortlist.similarity * shortlist.handed_over, (60, 240)),
+        "related": (shortlist.similarity, (3, 14, 60, 1000)),
+        "related assigned": (shortlist.similarity * shortlist.assigned, (60,)),
+        "related fixed unassigned": (shortlist.similarity * ~shortlist.assigned, (60,)),
+        "related handed over": (shortlist.similarity * shortlist.handed_over, (60, 240)),
     }
     weights = shortlist.decay[240]
     sums = shortlist.sums([weights, weights * shortlist.text, weights * shortlist.meaning])
@@ -124,19 +125,19 @@ def similar(shortlist: Shortlist) -> Columns:
 
 
 def answers(shortlist: Shortlist) -> Columns:
-    """The share of such reports that each person took up, counting those that no one did."""
+    """Measure the share of related reports that each person took up, counting reports that no one took up."""
     uptake, table = shortlist.uptake, shortlist.table
-    decays = {days: decay(uptake.days, days) * uptake.ripeness for days in (5, 20, 60, 240)}
+    decays = {days: decay(uptake.days, days) * uptake.maturity for days in (5, 20, 60, 240)}
     scopes = {
         "all": (uptake.latest, (5, 60)),
         "product": (uptake.in_product, (20,)),
         "component": (uptake.in_component, (5, 20, 240)),
         "area": (cubed(uptake.area), (60,)),
         "reporter": (uptake.by_reporter, (20, 240)),
-        "near": (shortlist.nearness, (20, 240)),
-        "nearish": (np.sqrt(shortlist.nearness), (20,)),
+        "near": (shortlist.uptake_similarity, (20, 240)),
+        "nearish": (np.sqrt(shortlist.uptake_similarity), (20,)),
     }
-    names, weights = views(scopes, decays)
+    names, weights = weigh_scopes(scopes, decays)
     totals = weights.sum(axis=1)
     smooth = totals + 0.3 * weights.max(axis=1, initial=0) + 1e-9
     shares = shortlist.sums_by(uptake.people, weights.take(uptake.rows, axis=1))[:, :-1] / smooth[:, None]
@@ -164,7 +165,7 @@ def merges(shortlist: Shortlist) -> Columns:
         "merged area": (cubed(changes.area), (14, 120, 1000)),
     }
     decays = {days: decay(changes.days, days) * changes.weights for days in (14, 30, 120, 500, 1000)}
-    names, weights = views(scopes, decays)
+    names, weights = weigh_scopes(scopes, decays)
     sums = shortlist.sums_by(changes.authors, weights)
     totals = sums.sum(axis=1, keepdims=True)
     shares = log_share(sums[:, :-1] / (totals + 1e-9)) - log_share(np.zeros(1))
@@ -189,6 +190,6 @@ FEATURES = Features(
 
 @lru_cache(1)
 def tabulated(query: Query) -> tuple[Shortlist, Array]:
-    """Worked out once, for the ranker and the policy."""
+    """The ranker and the policy share this cached result."""
     shortlist = Shortlist(query)
     return shortlist, FEATURES.tabulate(shortlist, len(shortlist.keys))

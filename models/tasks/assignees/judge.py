@@ -12,10 +12,10 @@ from models.state.report_table import State
 
 class AssigneeJudge(Judge):
     figures = ("mrr", "top1", "top3", "handed_over_mrr", "calibration_error")
-    patience = FOLLOW_UP
+    missed_after = FOLLOW_UP
 
     def truth(self, id: ReportId) -> Truth | None:
-        """A report does not count if it was never up for assignment, or was closed unfixed."""
+        """Return None for a report that has no owner, kept the assignee it was filed with, or was closed unfixed."""
         table = self.table
         if (position := table.positions.get(id)) is None:
             return None
@@ -27,7 +27,7 @@ class AssigneeJudge(Judge):
         return Truth((table.people.names[owner],), provisional=bool(state == State.OPEN))
 
     def confirms(self, id: ReportId, key: Key) -> bool:
-        """The person took the report up."""
+        """Return whether the person took the report up."""
         person = self.table.people.find(str(key))
         return person != NONE and id in self.table.positions and person in self._takers(id)[0]
 
@@ -38,7 +38,7 @@ class AssigneeJudge(Judge):
         )
 
     def _takers(self, id: ReportId) -> tuple[list[int], bool]:
-        """As `ReportTable.takers_of`, for one report."""
+        """This repeats `ReportTable.takers_of` for one report, in a tenth of the time."""
         table, position = self.table, self.table.positions[id]
         people = [*table.takers.assigned.values[position].tolist(), table.fixer.values.item(position)]
         firm = [each for each in people if each not in (NONE, table.reporter.values.item(position))]

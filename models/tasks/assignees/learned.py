@@ -1,4 +1,4 @@
-"""The default ranker of people."""
+"""This is the default ranker of people."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class LearnedAssignees(ShortlistLearner):
     judge = AssigneeJudge
     features = FEATURES
     prior = FEATURES.prior(
-        {"component, 60 days": 0.7, "text, 240 days": 1, "kin, 60 days": 1, "from reporter, 240 days": 0.3}
+        {"component, 60 days": 0.7, "text, 240 days": 1, "related, 60 days": 1, "from reporter, 240 days": 0.3}
         | {"idle": -1, "is reporter": 2, "mentioned": 1, "declared owner": 3, "owns a cited report": 0.5},
         bias=0,
         decay=0.03,
@@ -35,15 +35,15 @@ class LearnedAssignees(ShortlistLearner):
         candidates = [Candidate(shortlist.keys[row], float(scores[row]), facts.get(row, ())) for row in order]
         return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), features))
 
-    def worth(self, id: ReportId, number: int) -> int:
+    def sample_weight(self, id: ReportId, number: int) -> int:
         position = self.table.positions.get(id)
         return position is not None and self.table.state.values.item(position) in (State.OPEN, State.FIXED)
 
     def training_set(self) -> Array:
-        kept = self.exemplified()
+        kept = self.example_positions()
         fixed = (self.table.state.values[kept] == State.FIXED.value) & (self.table.owners(kept) != NONE)
-        return np.compress(fixed & ~self.table.in_bulk.values[kept], kept)
+        return np.compress(fixed & ~self.table.mass_edited.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        """The newest count twice as much as the oldest."""
+        """The newest report weighs twice as much as the oldest."""
         return self.label(positions, np.geomspace(1, 2, len(positions)))

@@ -1,5 +1,3 @@
-"""When to name people, and whom."""
-
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +10,7 @@ from models.learning.ranker import Ranker
 from models.metrics.judge import Judge
 from models.state.arrays import NONE, Array
 from models.state.report_table import ABSENCE, State
-from models.tasks.assignees.chances import Chances, describe
+from models.tasks.assignees.chances import UptakeModel, uptake_features
 from models.tasks.assignees.features import tabulated
 from models.tasks.assignees.reasons import WEAK
 from models.tasks.policy import Barred, Policy
@@ -20,37 +18,37 @@ from models.tasks.settings import TaskSettings
 from models.text.corpus import Query
 
 FIXES = 300
-"""Probabilities are judged on this many of the latest fixes, by when they were fixed, so that slow ones count too."""
+"""Scores are calibrated on this many fixes, the latest by closing time, so that slow fixes count too."""
 CONSIDERED = 4
 MISSED_REPORTS = 50
 """Someone has left when they have done nothing for `ABSENCE`, while at least this many reports were filed."""
 
 
 class AssigneePolicy(Policy):
-    kept = (*Policy.kept, "chances")
+    kept = (*Policy.kept, "uptake")
 
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
         super().__init__(judge, settings, ranker, barred)
-        self.chances = Chances(self.table)
+        self.uptake = UptakeModel(self.table)
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
-        """Someone has the report."""
-        return bool([None, *(change.assignee for change in ours if isinstance(change, Assigned))][-1])
+        assignees = [change.assignee for change in ours if isinstance(change, Assigned)]
+        return bool(assignees and assignees[-1])
 
-    def weigh(self, query: Query, ranking: Ranking) -> Ranking:
-        """The likeliest to take the report up is named, and anyone else who is more likely to than not."""
+    def pick(self, query: Query, ranking: Ranking) -> Ranking:
+        """Pick the person most likely to take the report up, and any others whose chance is at least `LIKELY`."""
         report, scores = query.report, np.array([candidate.score for candidate in ranking.candidates])
-        stated = self._calibrate(scores).tolist() if self.probabilities else [None] * len(scores)
+        stated = self._calibrate(scores).tolist() if self.has_probabilities else [None] * len(scores)
         candidates = [
-            replace(candidate, probability=probability, passed_over=self._pass_over(report, candidate))
+            replace(candidate, probability=probability, passed_over=self._why_passed_over(report, candidate))
             for candidate, probability in zip(ranking.candidates, stated, strict=True)
         ]
         ranking = replace(ranking, candidates=tuple(candidates))
         places, features = self._considered(query, ranking)
         if not places:
             return replace(ranking, silence="assigned" if report.assignee else "nothing")
-        raw = self.chances(features)
+        raw = self.uptake(features)
         for place, each in zip(places, raw.tolist(), strict=True):
             candidates[place] = replace(candidates[place], chance=self.chance(each))
         first, *others = np.argsort(-raw, kind="stable")[:MOST_SHOWN].tolist()
@@ -66,18 +64,18 @@ class AssigneePolicy(Policy):
         places, features = self._considered(query, ranking)
         if places:
             people = [self.table.people.find(str(ranking.candidates[place].key)) for place in places]
-            self.chances.keep(features, np.array(people))
+            self.uptake.keep(features, np.array(people))
 
     def forget(self, id: ReportId, position: int) -> None:
         super().forget(id, position)
-        self.chances.forget(position)
+        self.uptake.forget(position)
 
-    def review_if_due(self) -> None:
-        self.chances.fit_if_due()
-        super().review_if_due()
+    def refit_if_due(self) -> None:
+        self.uptake.fit_if_due()
+        super().refit_if_due()
 
     def _considered(self, query: Query, ranking: Ranking) -> tuple[list[int], Array]:
-        """The places of the first few who may be named, and their features."""
+        """Return the places in the ranking of the first 4 people who may be named, and their features."""
         if query.report.assignee or all(each.passed_over for each in ranking.candidates):
             return [], np.empty(0)
         shortlist, features = tabulated(query)
@@ -85,20 +83,20 @@ class AssigneePolicy(Policy):
         listed = enumerate(ranking.candidates)
         places = [place for place, each in listed if not each.passed_over and each.key in rows][:CONSIDERED]
         shares = np.array([each.score for each in ranking.candidates])
-        shares = shares if self.probabilities else shares / (shares.sum() or 1)
-        reporters = sum(
+        shares = shares if self.has_probabilities else shares / (shares.sum() or 1)
+        reporter_share = sum(
             share for share, each in zip(shares, ranking.candidates, strict=True) if each.passed_over == "reporter"
         )
         theirs = features[[rows[str(ranking.candidates[place].key)] for place in places]]
-        return places, describe(theirs, shares[places], float(reporters))
+        return places, uptake_features(theirs, shares[places], float(reporter_share))
 
     def _calibrate(self, scores: Array) -> Array:
-        """The likeliest person's probability follows the record, and the others share what is left."""
-        top = self.calibration(scores[:1])
+        """Calibrate the first person's probability. The others share what is left."""
+        top = self.fits.score(scores[:1])
         rest = np.minimum(scores[1:] * (1 - top) / np.maximum(1 - scores[:1], 1e-9), top)
         return np.concatenate([top, rest]).round(4)
 
-    def _pass_over(self, report: Report, candidate: Candidate) -> PassedOver | None:
+    def _why_passed_over(self, report: Report, candidate: Candidate) -> PassedOver | None:
         person = str(candidate.key)
         if person == report.reporter:
             return "reporter"
@@ -116,8 +114,8 @@ class AssigneePolicy(Policy):
         missed = self.table.created_at.values[-MISSED_REPORTS:]
         return bool(report.created_at - active_at > ABSENCE and (missed > active_at).sum() == MISSED_REPORTS)
 
-    def _ranked(self, rows: Array) -> Array:
+    def _score_sample(self, rows: Array) -> Array:
         table, positions = self.table, rows["position"]
-        fixed = (table.state.values[positions] == State.FIXED.value) & ~table.in_bulk.values[positions]
+        fixed = (table.state.values[positions] == State.FIXED.value) & ~table.mass_edited.values[positions]
         rows = rows.compress(rows["known"] & fixed)
         return rows.take(np.argsort(table.closed_at.values[rows["position"]], kind="stable")[-FIXES:])

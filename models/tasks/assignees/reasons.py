@@ -1,4 +1,4 @@
-"""Facts about a shortlisted person that a reader can check. Each says what the person did, and no more."""
+"""A reason for a person is a fact that a reader can check. It says what the person did, and no more."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -16,18 +16,18 @@ from models.tasks.assignees.work import LAST_FEW
 
 MOST_REASONS = 3
 WEAK = "latest"
-"""A comment may not rest on this kind."""
+"""This kind of reason is too weak for a comment, and is shown only in the inbox."""
 SIMILAR = 0.45
-"""A report is called similar from this mean of its likeness in meaning and the root of that in words."""
+"""A report is similar if the mean of its embedding cosine and the root of its word cosine reaches this."""
 SIMILAR_CHANGE = 0.3
-"""A merged change is, from this cosine in words."""
+"""A merged change is similar if its word cosine reaches this."""
 LEAST_SHARE, LEAST_SHARE_OF_ALL = 0.15, 0.3
-"""A tally tells something from two on, and from this share."""
+"""A tally must reach 2, and this share of the component's or area's reports, or of all reports."""
 WIDEST_AREA, LATELY = 0.15, 300
-"""A title's prefix tells nothing, like "[BUG]", if a larger share of that many recent reports have it."""
+"""A title prefix such as "[BUG]" is ignored if more than 15% of the last 300 reports have it."""
 
-Weighed = Iterator[tuple[int, float, Reason]]
-"""A person's code, how much the fact tells, and the fact."""
+Scored = Iterator[tuple[int, float, Reason]]
+"""Each item is a person's code, the reason's strength, and the reason."""
 
 
 class Reasons:
@@ -35,7 +35,7 @@ class Reasons:
         self.shortlist, self.query, self.table = shortlist, shortlist.query, shortlist.table
 
     def of(self, key: str) -> tuple[Reason, ...]:
-        """The most telling first, and one of each kind."""
+        """Return at most one reason of each kind, strongest first."""
         person, owned = self.table.people.find(key), self.shortlist.declared.get(key)
         best = {DECLARED: Reason(DECLARED, name=owned)} if owned else {}
         for _, reason in sorted(self._by_person[person] if person != NONE else (), key=lambda each: -each[0]):
@@ -43,7 +43,6 @@ class Reasons:
         return tuple(best.values())[:MOST_REASONS] or self._latest(person)
 
     def _latest(self, person: int) -> tuple[Reason, ...]:
-        """For the inbox, where nothing tells more."""
         work, uptake = self.shortlist.work, self.shortlist.uptake
         positions = work.positions[work.owners == person], uptake.positions[uptake.rows[uptake.people == person]]
         return tuple(Reason(WEAK, report=self.table.ids[each[-1]]) for each in positions if len(each))[:1]
@@ -56,7 +55,7 @@ class Reasons:
                 found[person].append((weight, reason))
         return found
 
-    def _mentions(self) -> Weighed:
+    def _mentions(self) -> Scored:
         yield from ((person, 2, Reason("mentioned")) for person in self.shortlist.mentioned)
         for position, owner in zip(
             self.query.cited.tolist(), self.table.owners(self.query.cited).tolist(), strict=True
@@ -64,13 +63,13 @@ class Reasons:
             kind = "fixed cited" if self._has_fixed(owner, position) else "took cited"
             yield owner, 1.5, Reason(kind, report=self.table.ids[position])
 
-    def _similar(self) -> Weighed:
+    def _similar(self) -> Scored:
         table, query = self.table, self.query
         positions, cosines = query.similar
         likeness = (query.meaning[positions] + np.sqrt(cosines)) / 2
         days = (query.report.created_at - table.created_at.values[positions]) / DAY
         weights = 4 * (likeness - SIMILAR) * (0.7 + 0.5 * decay(days, 365))
-        near = (likeness >= SIMILAR) & ~table.in_bulk.values[positions]
+        near = (likeness >= SIMILAR) & ~table.mass_edited.values[positions]
         for position, weight in zip(positions[near].tolist()[:20], weights[near].tolist(), strict=False):
             id, fixer = table.ids[position], int(table.fixer.values[position])
             if self._has_fixed(fixer, position):
@@ -80,16 +79,16 @@ class Reasons:
             for person in set(table.takers.answered.values[position].tolist()) - {fixer, assignee}:
                 yield person, 0.7 * weight, Reason("answered similar", report=id)
 
-    def _similar_changes(self) -> Weighed:
+    def _similar_changes(self) -> Scored:
         changes, ids = self.shortlist.changes, self.query.corpus.merges.ids
         for row in np.flatnonzero(changes.text >= SIMILAR_CHANGE).tolist():
             weight = (0.25 + changes.text[row]) * (0.6 + 0.5 * decay(changes.days[row], 365))
             yield int(changes.authors[row]), float(weight), Reason("merged similar", change=ids[changes.rows[row]])
 
-    def _tallies(self) -> Weighed:
+    def _tallies(self) -> Scored:
         query, work, table = self.query, self.shortlist.work, self.table
-        is_telling = np.count_nonzero(query.in_area[-LATELY:]) <= WIDEST_AREA * LATELY
-        area, merges = query.reading.area if is_telling else "", query.corpus.merges
+        is_specific = np.count_nonzero(query.in_area[-LATELY:]) <= WIDEST_AREA * LATELY
+        area, merges = query.reading.area if is_specific else "", query.corpus.merges
         places: list[tuple[str, Array, tuple[str, ...]]] = [("all", query.before, ())]
         places += [("component", query.in_component, ())] * bool(query.report.component)
         places += [("area", query.in_area, (area,))] * bool(area)
@@ -105,8 +104,8 @@ class Reasons:
 
     def _tally(
         self, kind: str, people: Array, bonus: float, words: tuple[str, ...], examples: Array | None = None
-    ) -> Weighed:
-        """`people` has a row for each report or change, the example first."""
+    ) -> Scored:
+        """`people` has a row for each report or change. A person's first row gives their example."""
         total, general = len(people), kind.endswith("all")
         for person, count in sorted(Counter(people.ravel().tolist()).items()):
             if person != NONE and count >= max(2, total * (LEAST_SHARE_OF_ALL if general else LEAST_SHARE)):

@@ -1,4 +1,4 @@
-"""The evidence that an earlier report is the same as a new one."""
+"""Each function computes one group of features, which predict whether a new report repeats an earlier one."""
 
 import numpy as np
 
@@ -18,8 +18,8 @@ def words(shortlist: Shortlist) -> Columns:
     indexes, bags = shortlist.query.corpus.indexes, shortlist.query.reading.bags
     return {
         **_matched("text", shortlist.text),
-        **_standing("text", np.sqrt(shortlist.text.cosine)),
-        **_standing("promise", (shortlist.promise - 16) / 3),
+        **_rank_features("text", np.sqrt(shortlist.text.cosine)),
+        **_rank_features("prescore", (shortlist.prescore - 16) / 3),
         **_matched("title", shortlist.match("title")),
         **_matched("grams", shortlist.match("grams")),
         "title in their text": np.sqrt(shortlist.match("text", ours="title").covered),
@@ -33,7 +33,7 @@ def meaning(shortlist: Shortlist) -> Columns:
     query = shortlist.query
     cosines = query.meaning[shortlist.positions]
     apart = query.corpus.vectors.centred_cosines(query.vector(), shortlist.positions)
-    return {"meaning": cosines, **_standing("meaning", cosines), "meaning within the shortlist": apart}
+    return {"meaning": cosines, **_rank_features("meaning", cosines), "meaning within the shortlist": apart}
 
 
 def clues(shortlist: Shortlist) -> Columns:
@@ -67,11 +67,13 @@ def place(shortlist: Shortlist) -> Columns:
         lately = mask[-LATELY:]
         columns[name] = mask[shortlist.positions]
         columns[f"rare {name}"] = columns[name] * np.log((len(lately) + 1) / (lately.sum() + 1)) / 4
-    columns["likely component"] = shortlist.query.likely_place[shortlist.table.placed.values[shortlist.positions]]
+    columns["likely component"] = shortlist.query.component_shares[
+        shortlist.table.component_now.values[shortlist.positions]
+    ]
     for field in ("labels", "area"):
         match = shortlist.match(field)
         columns |= {field: match.cosine, f"rarest {field}": match.rarest}
-    repeats = shortlist.table.repeats.values[-LATELY:][shortlist.in_component[-LATELY:]]
+    repeats = shortlist.table.is_repeat.values[-LATELY:][shortlist.in_component[-LATELY:]]
     return columns | {"component's duplicate rate": 5 * (repeats.sum() + 1) / (len(repeats) + 15)}
 
 
@@ -82,7 +84,7 @@ def reporter(shortlist: Shortlist) -> Columns:
     return {
         "same reporter": shortlist.same_reporter,
         "reporter's reports": np.log1p(len(filed)) / 4,
-        "reporter's duplicate rate": 5 * (table.repeats.values[filed].sum() + 0.3) / (len(filed) + 4),
+        "reporter's duplicate rate": 5 * (table.is_repeat.values[filed].sum() + 0.3) / (len(filed) + 4),
         "by a developer": table.are_active(np.array([code]), report.created_at)[0],
         "theirs by a developer": table.are_active(theirs, report.created_at),
         "filed with assignee": report.assignee is not None,
@@ -96,17 +98,17 @@ def groups(shortlist: Shortlist) -> Columns:
         "group size": np.log(table.group_size.values[shortlist.positions]),
         "group's last filing": shortlist.log_days(table.created_at.values[[group[-1] for group in members]]) / 4,
         "group open": [State.OPEN in map(state.item, group) for group in members],
-        "group on the shortlist": np.log(shortlist.together.sum(axis=1)),
-        "group's best text": (shortlist.together * cosines).max(axis=1, initial=0) - cosines,
+        "group on the shortlist": np.log(shortlist.same_group.sum(axis=1)),
+        "group's best text": (shortlist.same_group * cosines).max(axis=1, initial=0) - cosines,
     }
 
 
 def neighbourhood(shortlist: Shortlist) -> Columns:
-    """What became of the likeliest candidates: some kinds of report get marked, and others only look alike."""
+    """Describe how the best candidates ended: some kinds of report get marked, and others only look alike."""
     table, positions = shortlist.table, shortlist.positions
-    weights = np.exp(1.5 * (shortlist.promise - shortlist.promise.max(initial=0)))
+    weights = np.exp(1.5 * (shortlist.prescore - shortlist.prescore.max(initial=0)))
     kinds = {
-        "duplicates": table.repeats.values[positions],
+        "duplicates": table.is_repeat.values[positions],
         "in groups": table.group_size.values[positions] > 1,
         "open": table.state.values[positions] == State.OPEN.value,
         "closed unfixed": table.state.values[positions] == State.OTHER.value,
@@ -124,8 +126,8 @@ def _matched(name: str, match: Match) -> Columns:
     return {name: np.sqrt(match.cosine), f"{name} covered": np.sqrt(match.covered), f"rarest {name}": match.rarest}
 
 
-def _standing(name: str, values: Array) -> Columns:
-    """Where each candidate stands, and how strong the field is."""
+def _rank_features(name: str, values: Array) -> Columns:
+    """Return each candidate's place by these values, and how high the best values are."""
     order = np.argsort(-values, kind="stable")
     return {
         f"{name} place": np.log1p(np.argsort(order)) / 3,

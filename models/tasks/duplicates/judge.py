@@ -14,19 +14,19 @@ UNMARKED = 30 * DAY
 
 class DuplicateJudge(Judge):
     figures = ("mrr", "recall1", "recall3", "recall10")
-    patience = FOLLOW_UP
+    missed_after = FOLLOW_UP
     by_line = False
 
     def truth(self, id: ReportId) -> Truth | None:
         table = self.table
         if (position := table.positions.get(id)) is None:
             return None
-        if table.repeats.values.item(position):
+        if table.is_repeat.values.item(position):
             return Truth(table.groups.of(id))
         return None if table.is_open_within(position, UNMARKED) else Truth(())
 
     def confirms(self, id: ReportId, key: Key) -> bool:
-        """The two are in one group or a person has linked them, and the reporter had not said so already."""
+        """Return whether the two share a group or a person linked them, unless the report itself cited the other."""
         table = self.table
         ours, theirs = table.groups.of(id), table.groups.of(key)
         linked = key in ours or not theirs.isdisjoint(table.links.of(id)) or not ours.isdisjoint(table.links.of(key))
@@ -36,7 +36,7 @@ class DuplicateJudge(Judge):
         return id in self.table.positions and bool(self.table.state.values.item(self.table.positions[id]) != State.OPEN)
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
-        if self.table.repeats.values[self.table.positions[id]]:
+        if self.table.is_repeat.values[self.table.positions[id]]:
             reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), self.table.groups.of(id))
             yield "mrr", reciprocal
             yield from ((f"recall{places}", reciprocal >= 1 / places) for places in (1, 3, 10))

@@ -1,4 +1,4 @@
-"""The default ranker of duplicates."""
+"""This is the default ranker of duplicates."""
 
 import numpy as np
 
@@ -34,22 +34,22 @@ class LearnedDuplicates(ShortlistLearner):
             return Ranked([])
         features = FEATURES.tabulate(shortlist, len(shortlist.positions))
         own = chances(self.odds(features))
-        whole = np.minimum(shortlist.together @ own, 1)
+        whole = np.minimum(shortlist.same_group @ own, 1)
         order = np.lexsort((shortlist.positions, -own, -whole))
         scored = zip(shortlist.positions[order].tolist(), whole[order].tolist(), strict=True)
         keys = tuple(self.table.ids[position] for position in shortlist.positions.tolist())
         return Ranked(list_candidates(query, scored, explain), Example(keys, features))
 
-    def worth(self, id: ReportId, number: int) -> int:
+    def sample_weight(self, id: ReportId, number: int) -> int:
         position = self.table.positions.get(id)
-        if position is not None and self.table.repeats.values[position]:
+        if position is not None and self.table.is_repeat.values[position]:
             return 1
         return ONE_IN if number % ONE_IN == 0 else 0
 
     def training_set(self) -> Array:
-        """The window is counted in duplicates; the other reports of the same period come along."""
-        kept = self.exemplified()
-        return np.compress(self.table.repeats.values[kept], kept)
+        """The window is counted in duplicates. `cases` adds other reports from the same period."""
+        kept = self.example_positions()
+        return np.compress(self.table.is_repeat.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        return self.label_with_others(positions, self.table.repeats.values, UNMARKED, OTHERS_PER_DUPLICATE)
+        return self.label_with_others(positions, self.table.is_repeat.values, UNMARKED, OTHERS_PER_DUPLICATE)

@@ -1,4 +1,4 @@
-"""One of the models of Sehra et al., or an amalgamation of several, as a ranker of duplicates."""
+"""This ranker of duplicates uses one of the title models of Sehra et al., or combines several."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -17,7 +17,7 @@ from models.tasks.duplicates.listing import list_candidates
 from models.text.corpus import Corpus, Query
 
 
-class Titled(Learner):
+class TitleRanker(Learner):
     kept = ("texts", "spaces")
     fewest = 100
     is_slow = True
@@ -37,7 +37,7 @@ class Titled(Learner):
             space.put(position, words)
 
     def rank(self, query: Query, explain: bool) -> Ranked:
-        scores = self._score(title_words(query.report), query.earlier, query.in_component)
+        scores = self._score(title_words(query.report), query.matchable, query.in_component)
         found = best(scores, DEPTH)
         return Ranked(list_candidates(query, zip(found.tolist(), scores[found].tolist(), strict=True), explain))
 

@@ -1,4 +1,4 @@
-"""The evidence that a report will be given a name."""
+"""Each function computes one group of features, which predict whether a report will be given a category."""
 
 from functools import lru_cache
 
@@ -6,52 +6,52 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from models.learning.features import Columns, Features
-from models.learning.weights import log_share, sharpen, views
-from models.tasks.routing.routes import Components
+from models.learning.weights import log_share, sharpen, weigh_scopes
+from models.tasks.routing.categories import Components
 from models.tasks.routing.shortlist import Shortlist
 from models.text.corpus import blank_query
 from models.text.words import terms
 
 
 def given(shortlist: Shortlist) -> Columns:
-    """What such reports were given: of all of them, and of those that were given anything."""
+    """Measure how often related reports were given each category, and how often they were given any."""
     past = shortlist.past
-    names, weights = views(
+    names, weights = weigh_scopes(
         {
             "all": (past.latest, (7, 45, 1000)),
             "component": (past.in_component, (7, 45, 1000)),
-            "product": (shortlist.in_product, (45,)),
-            "reporter": (shortlist.by_reporter, (240,)),
+            "product": (past.in_product, (45,)),
+            "reporter": (shortlist.past.by_reporter, (240,)),
             "area": (shortlist.in_area, (240,)),
             "text": (shortlist.text**2, (240,)),
             "near": (shortlist.near, (45, 1000)),
-            "kin": (shortlist.kin, (45, 1000)),
+            "related": (shortlist.related, (45, 1000)),
         },
         shortlist.decay,
     )
-    sums, sorted_, all = shortlist.votes("given", weights)[:, :-2], weights @ past.taught, weights @ past.latest
-    shares = log_share(sums / (sorted_ + 0.1 * weights.max(axis=1, initial=0) + 1e-9)[:, None])
-    rates = (weights @ (past.taught & past.latest) + 0.02) / (all + 0.2)
+    sums, given_any, total = shortlist.votes("given", weights)[:, :-2], weights @ past.manual, weights @ past.latest
+    shares = log_share(sums / (given_any + 0.1 * weights.max(axis=1, initial=0) + 1e-9)[:, None])
+    rates = (weights @ (past.manual & past.latest) + 0.02) / (total + 0.2)
     columns: dict[str, ArrayLike] = {f"given {name}": shares[row] for row, name in enumerate(names)}
     for row, name in enumerate(names):
         if name.endswith(("240 days", "1000 days")) or name == "component, 45 days":
-            columns |= {f"rate {name}": 2 * np.sqrt(rates[row]), f"amount {name}": np.log(sorted_[row] + 1e-2) / 4}
+            columns |= {f"rate {name}": 2 * np.sqrt(rates[row]), f"amount {name}": np.log(given_any[row] + 1e-2) / 4}
     return columns
 
 
 def similar(shortlist: Shortlist) -> Columns:
-    """Which names similar reports have, beside how many of them have the report's own."""
-    names, weights = views(
+    """Measure how many similar reports have each category, and how many have the report's own."""
+    names, weights = weigh_scopes(
         {
             "all": (shortlist.past.latest, (45,)),
-            "reporter": (shortlist.by_reporter, (240,)),
+            "reporter": (shortlist.past.by_reporter, (240,)),
             "text": (shortlist.text**2, (45, 1000)),
             "nearest text": (np.square(shortlist.text**2), (1000,)),
             "meaning": (sharpen(shortlist.meaning, 15), (240,)),
             "nearest meaning": (sharpen(shortlist.meaning, 35), (1000,)),
             "title": (shortlist.title**2, (240,)),
             "near": (shortlist.near, (45, 1000)),
-            "kin": (shortlist.kin, (240,)),
+            "related": (shortlist.related, (240,)),
         },
         shortlist.decay,
     )
@@ -61,11 +61,9 @@ def similar(shortlist: Shortlist) -> Columns:
 
 
 def typical(shortlist: Shortlist) -> Columns:
-    """How like the report a name's reports are on average and at best, which a rare name's can be as well."""
-    weights, kinds = (
-        shortlist.decay[1000],
-        {"text": 30 * shortlist.text, "meaning": 10 * shortlist.meaning, "title": 30 * shortlist.title},
-    )
+    """Measure the mean and best similarity of each category's reports, which is fair to rare categories."""
+    weights = shortlist.decay[1000]
+    kinds = {"text": 30 * shortlist.text, "meaning": 10 * shortlist.meaning, "title": 30 * shortlist.title}
     count, *sums = shortlist.votes("has", [weights, *(weights * values for values in kinds.values())])
     columns: dict[str, ArrayLike] = {"use": np.log1p(count[:-2]) / 3}
     for (name, values), total in zip(kinds.items(), sums, strict=True):
@@ -84,16 +82,15 @@ def name(shortlist: Shortlist) -> Columns:
     bags, index = shortlist.query.reading.bags, shortlist.query.corpus.indexes["text"]
     title, text = set(bags["title"].terms.tolist()), shortlist.query.terms
     parts = [_terms_of(key) for key in shortlist.keys]
-    idfs = dict(zip(every := [*set().union(*parts)], index.idf(np.array(every, int)).tolist(), strict=True))
-    near = np.array([shortlist.routes.is_near(code, shortlist.report) for code in shortlist.codes.tolist()]).reshape(
-        -1, 2
-    )
+    every = [*set().union(*parts)]
+    idfs = dict(zip(every, index.idf(np.array(every, int)).tolist(), strict=True))
+    near = [shortlist.categories.matches_place(code, shortlist.report) for code in shortlist.codes.tolist()]
     return {
         "named in the title": [sum(idfs[each] for each in part & title) / 4 for part in parts],
         "named in the text": [sum(idfs[each] for each in part & text) / 4 for part in parts],
         "wholly named": [len(part & text) / (len(part) or 1) for part in parts],
-        "same product": near[:, 0],
-        "same name": near[:, 1],
+        "same product": [product for product, _ in near],
+        "same name": [component for _, component in near],
     }
 
 

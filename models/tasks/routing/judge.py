@@ -8,8 +8,8 @@ from models.domain.reports import DAY, ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
 from models.state.report_table import ReportTable
-from models.state.sorting import Hand
-from models.tasks.routing.routes import Components, Labels, Routes
+from models.state.sorting import EditedBy
+from models.tasks.routing.categories import Categories, Components, Labels
 
 UNSORTED = 30 * DAY
 """A report that has been given nothing within this time is taken to need nothing."""
@@ -17,24 +17,24 @@ UNSORTED = 30 * DAY
 
 class RoutingJudge(Judge):
     figures = ("mrr", "top1", "top3")
-    patience = FOLLOW_UP
-    kind: ClassVar[type[Routes]]
+    missed_after = FOLLOW_UP
+    kind: ClassVar[type[Categories]]
 
     def __init__(self, table: ReportTable) -> None:
         super().__init__(table)
-        self.routes = self.kind(table)
+        self.categories = self.kind(table)
 
     def truth(self, id: ReportId) -> Truth | None:
         table = self.table
         if (position := table.positions.get(id)) is None:
             return None
-        if given := self.routes.given(position, Hand.IN_BULK):
+        if given := self.categories.given(position, EditedBy.MASS_EDIT):
             return Truth(given)
         return None if table.is_open_within(position, UNSORTED) else Truth(())
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
-        """By how the report ended, whoever saw to that: a dump may not name them."""
-        if given := self.routes.given(self.table.positions[id], Hand.NOBODY):
+        """Count a category whoever gave it, since a dump may not say who did."""
+        if given := self.categories.given(self.table.positions[id], EditedBy.NOBODY):
             reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), given)
             yield from (("mrr", reciprocal), ("top1", reciprocal == 1), ("top3", reciprocal >= 1 / 3))
 

@@ -1,5 +1,3 @@
-"""When to name a component or a label in a comment, if the user wants that at all."""
-
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,38 +5,36 @@ import numpy as np
 
 from models.domain.events import Change, Labelled, Moved
 from models.domain.rankings import Ranking
-from models.domain.reports import ReportId, is_settled_by
+from models.domain.reports import ReportId, is_ruled_out
 from models.tasks.policy import Policy
 from models.tasks.routing.judge import UNSORTED
 from models.text.corpus import Query
 
 FALL_OFF = 0.8
-"""The record calibrates the first name's chance. The others follow their share of its score, to this power."""
+"""Only the first probability is calibrated. The others follow their share of the first score, to this power."""
 
 
 class RoutingPolicy(Policy):
-    ripe = UNSORTED
+    mature_age = UNSORTED
 
-    def weigh(self, query: Query, ranking: Ranking) -> Ranking:
-        """What no longer exists is left out altogether."""
+    def pick(self, query: Query, ranking: Ranking) -> Ranking:
+        """Drop the categories that no longer exist, or that the report's labels rule out. Pick the first one left."""
         report = query.report
         candidates = [
             each
             for each in ranking.candidates
-            if not self.barred(each.key, report.created_at) and not is_settled_by(str(each.key), report.labels)
+            if not self.barred(each.key, report.created_at) and not is_ruled_out(str(each.key), report.labels)
         ]
-        if self.probabilities and candidates:
+        if self.has_probabilities and candidates:
             scores = np.array([each.score for each in candidates])
-            stated = self.calibration(scores[:1]) * (scores / max(scores[0], 1e-9)) ** FALL_OFF
+            stated = self.fits.score(scores[:1]) * (scores / max(scores[0], 1e-9)) ** FALL_OFF
             candidates = [
                 replace(each, probability=round(p, 4)) for each, p in zip(candidates, stated.tolist(), strict=True)
             ]
         ranking = replace(ranking, candidates=tuple(candidates))
-        return (
-            super().weigh(query, ranking)
-            if candidates and candidates[0].reasons
-            else replace(ranking, silence="nothing")
-        )
+        if candidates and candidates[0].reasons:
+            return super().pick(query, ranking)
+        return replace(ranking, silence="nothing")
 
 
 class ComponentPolicy(RoutingPolicy):

@@ -1,4 +1,4 @@
-"""The default ranker of components and of labels, and the `recent` baseline: what such reports were given lately."""
+"""This module has the default rankers, and the `recent` baselines, which count what was given lately."""
 
 from typing import ClassVar
 
@@ -12,45 +12,46 @@ from models.learning.network import Cases, chances
 from models.learning.ranker import Ranked, Ranker
 from models.learning.weights import decay
 from models.state.arrays import Array, best
-from models.state.sorting import Hand
+from models.state.sorting import EditedBy
+from models.tasks.routing.categories import Categories, Components, Labels
 from models.tasks.routing.features import FEATURES
 from models.tasks.routing.judge import UNSORTED, ComponentJudge, LabelJudge
 from models.tasks.routing.reasons import reasons_for
 from models.tasks.routing.regression import Regression
-from models.tasks.routing.routes import Components, Labels, Routes
-from models.tasks.routing.shortlist import Shortlist, precedents_for
+from models.tasks.routing.shortlist import Shortlist, past_for
 from models.text.corpus import Corpus, Query
 
 HALF_LIFE_DAYS = 90
 
 
 class Routing(Ranker):
-    kind: ClassVar[type[Routes]]
+    kind: ClassVar[type[Categories]]
 
     @property
-    def routes(self) -> Routes:
+    def categories(self) -> Categories:
         return self.kind(self.table)
 
     @property
     def is_idle(self) -> bool:
-        return not self.routes.edits
+        return not self.categories.edits
 
     def listed(self, query: Query, codes: Array, scores: Array, explain: bool) -> list[Candidate]:
-        reasons = reasons_for(query, precedents_for(query, self.kind), codes[:MOST_SHOWN]) if explain else []
+        reasons = reasons_for(query, past_for(query, self.kind), codes[:MOST_SHOWN]) if explain else []
         return [
-            Candidate(self.routes.key(code), score, reasons[place] if place < len(reasons) else ())
+            Candidate(self.categories.key(code), score, reasons[place] if place < len(reasons) else ())
             for place, (code, score) in enumerate(zip(codes.tolist(), scores.tolist(), strict=True))
         ]
 
 
 class Recent(Routing):
     def rank(self, query: Query, explain: bool) -> Ranked:
-        past = precedents_for(query, self.kind)
-        rows, codes = past.names.rows[past.names.taught], past.names.codes[past.names.taught]
+        past = past_for(query, self.kind)
+        rows, codes = past.members.rows[past.members.manual], past.members.codes[past.members.manual]
         weights = decay(past.days[rows].astype(np.float64), HALF_LIFE_DAYS) * (past.in_component[rows] + 0.001)
-        scores = np.bincount(codes, weights / (weights.sum() or 1), len(self.routes))
-        scores[self.routes.had(query.report)] = 0
-        return Ranked(self.listed(query, order := best(scores, PLACES), scores[order], explain))
+        scores = np.bincount(codes, weights / (weights.sum() or 1), len(self.categories))
+        scores[self.categories.had(query.report)] = 0
+        order = best(scores, PLACES)
+        return Ranked(self.listed(query, order, scores[order], explain))
 
 
 class Learned(Routing, ShortlistLearner):
@@ -58,7 +59,7 @@ class Learned(Routing, ShortlistLearner):
     others_per_answer: ClassVar[float]
 
     def regress(self, query: Query) -> Array:
-        return np.zeros(len(self.routes), np.float32)
+        return np.zeros(len(self.categories), np.float32)
 
     def rank(self, query: Query, explain: bool) -> Ranked:
         shortlist = Shortlist(query, self.kind, self.regress(query))
@@ -67,24 +68,23 @@ class Learned(Routing, ShortlistLearner):
         features = FEATURES.tabulate(shortlist, len(shortlist.keys))
         scores = chances(self.odds(features))
         order = np.argsort(-scores, kind="stable")[:PLACES]
-        return Ranked(
-            self.listed(query, shortlist.codes[order], scores[order], explain), Example(tuple(shortlist.keys), features)
-        )
+        candidates = self.listed(query, shortlist.codes[order], scores[order], explain)
+        return Ranked(candidates, Example(tuple(shortlist.keys), features))
 
     def answers(self, id: ReportId) -> list[str]:
-        return self.routes.given(self.table.positions[id], Hand.PERSON)
+        return self.categories.given(self.table.positions[id], EditedBy.PERSON)
 
-    def worth(self, id: ReportId, number: int) -> int:
+    def sample_weight(self, id: ReportId, number: int) -> int:
         if id in self.table.positions and self.answers(id):
             return 1
         return ONE_IN if number % ONE_IN == 0 else 0
 
     def training_set(self) -> Array:
-        kept = self.exemplified()
-        return np.compress(self.routes.taught()[kept], kept)
+        kept = self.example_positions()
+        return np.compress(self.categories.manual()[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        return self.label_with_others(positions, self.routes.taught(), UNSORTED, self.others_per_answer)
+        return self.label_with_others(positions, self.categories.manual(), UNSORTED, self.others_per_answer)
 
 
 class RecentComponents(Recent):
@@ -98,7 +98,12 @@ class RecentLabels(Recent):
 class LearnedComponents(Learned):
     kind, judge, others_per_answer = Components, ComponentJudge, 1.5
     prior = FEATURES.prior(
-        {"given kin, 1000 days": 0.8, "given component, 45 days": 0.5, "has near, 1000 days": 0.8, "usual meaning": 0.3}
+        {
+            "given related, 1000 days": 0.8,
+            "given component, 45 days": 0.5,
+            "has near, 1000 days": 0.8,
+            "usual meaning": 0.3,
+        }
         | {"named in the title": 0.5, "rate component, 1000 days": 2},
         bias=-6,
         decay=0.01,
@@ -111,7 +116,7 @@ class LearnedLabels(Learned):
     kept = (*Learned.kept, "regression")
     kind, judge, others_per_answer = Labels, LabelJudge, 0.5
     prior = FEATURES.prior(
-        {"regression": 0.7, "log regression": 1, "given kin, 1000 days": 0.4, "given component, 45 days": 0.25}
+        {"regression": 0.7, "log regression": 1, "given related, 1000 days": 0.4, "given component, 45 days": 0.25}
         | {"has near, 1000 days": 0.4, "usual meaning": 0.15, "named in the title": 0.4, "rate all, 1000 days": 1},
         bias=-4.5,
         decay=0.02,
@@ -119,7 +124,7 @@ class LearnedLabels(Learned):
 
     def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
         super().__init__(corpus, parameters)
-        self.regression = Regression(corpus, self.routes)
+        self.regression = Regression(corpus, self.categories)
 
     def regress(self, query: Query) -> Array:
         return self.regression(query)

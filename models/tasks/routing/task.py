@@ -1,9 +1,7 @@
-"""Where a report that was filed in the wrong place belongs, and which labels people will add."""
-
 from pathlib import Path
 
 from models.domain.rankings import Key
-from models.domain.reports import read_place
+from models.domain.reports import split_component
 from models.tasks.settings import TaskSettings
 from models.tasks.task import Task
 
@@ -12,7 +10,7 @@ QUIET = TaskSettings(model="learned", speak=False, precision=0.6)
 
 class ComponentsTask(Task):
     def describe(self, label: Key) -> dict[str, Key]:
-        product, component = read_place(str(label))
+        product, component = split_component(str(label))
         return {"product": product, "component": component}
 
 

@@ -22,7 +22,7 @@ def line_key(line: str) -> int:
     return crc32(letters.casefold().encode(errors="replace").translate(None, _ASCII_NOISE))
 
 
-class Forms(Stateful):
+class Boilerplate(Stateful):
     """A line is boilerplate once enough recent reports with different titles have had it."""
 
     def __init__(self) -> None:

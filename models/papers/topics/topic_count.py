@@ -6,7 +6,7 @@ import numpy as np
 
 from models.domain.settings import Fitting
 from models.learning.ranker import Weights
-from models.papers.topics.documents import Collection
+from models.papers.topics.documents import DocumentSet
 from models.papers.topics.inference import fit_topics
 from models.papers.topics.topics import Topics
 from models.state.arrays import Array, unit_rows
@@ -34,7 +34,7 @@ def choose(measures: Sequence[tuple[float, float]]) -> int:
     return int(((table - table.min(axis=0)) / (np.ptp(table, axis=0) + 1e-12)).sum(axis=1).argmin())
 
 
-def fit_best_count(collection: Collection, settings: Fitting, choices: Sequence[int] = CHOICES) -> Weights:
+def fit_best_count(collection: DocumentSet, settings: Fitting, choices: Sequence[int] = CHOICES) -> Weights:
     fits, counts = [fit_topics(collection, count, settings) for count in choices], collection.counts()
     measures = [
         (arun(fit["topic_words"], Topics(fit).of(counts), counts.sum(axis=1)), cao(fit["topic_words"])) for fit in fits

@@ -11,7 +11,7 @@ MANY = 15
 OLD = 14 * DAY
 
 
-class Sittings(Stateful):
+class MassEdits(Stateful):
     def __init__(self, pause: float = PAUSE, old: float = OLD) -> None:
         self.pause, self.old = pause, old
         self._latest: dict[int, tuple[float, list[int]]] = {}
