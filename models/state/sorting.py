@@ -1,4 +1,4 @@
-"""How each report was sorted: the labels that it was filed with and was given, and by whose hand that and any move."""
+"""This module records each report's labels, and who labelled or moved it."""
 
 from enum import IntEnum
 
@@ -14,18 +14,18 @@ from models.state.takers import include
 
 MOST_LABELS = 8
 AT_ONCE = 3
-"""Seconds. Many edits this close together are a mass edit, however young the reports."""
+"""Many edits at most this many seconds apart are a mass edit, however young the reports are."""
 
 
 class EditedBy(IntEnum):
     NOBODY = 0
-    """Or a bot."""
-    IN_BULK = 1
+    """An edit by a bot also counts as nobody's."""
+    MASS_EDIT = 1
     PERSON = 2
 
 
 class Sorting(Stateful):
-    """Rows by position. Those of labels hold codes, padded with `NONE`."""
+    """Each report has a row. Rows of labels hold codes, padded with `NONE`."""
 
     kept = ("labels", "filed", "added", "added_by", "moved_by", "is_sorted", "moves", "labellings", "_slow", "_fast")
 
@@ -33,13 +33,13 @@ class Sorting(Stateful):
         self.labels = Codes[str]()
         self.filed = Column(np.int32, MOST_LABELS)
         self.added = Column(np.int32, MOST_LABELS)
-        """Since the filing, and not taken off again."""
+        """These labels were added after the filing, and not removed."""
         self.added_by = Column(np.int8, MOST_LABELS)
         self.moved_by = Column(np.int8)
         self.is_sorted = Column(bool)
-        """Whether someone other than the reporter has moved or labelled it."""
+        """This is True once someone other than the reporter has moved or labelled the report."""
         self.moves = self.labellings = 0
-        """How many there have been by people."""
+        """These count only edits by people."""
         self._slow, self._fast = MassEdits(), MassEdits(AT_ONCE, 0)
 
     def put(self, position: int, report: Report) -> None:
@@ -68,7 +68,7 @@ class Sorting(Stateful):
                 self.added_by.values[np.array(bulk)[rows], slots] = EditedBy.MASS_EDIT
 
     def _label(self, position: int, event: Labelled, edited_by: EditedBy) -> bool:
-        """Returns whether it gained a label."""
+        """Apply the event, and return whether the report gained a label."""
         code, row = self.labels.add(event.label), self.added.values[position]
         if not event.added:
             self.added_by.values[position, row == code] = EditedBy.NOBODY
