@@ -1,1 +1,0 @@
-"""Reports, events and rankings."""

@@ -1,11 +1,11 @@
-"""What happens on a tracker. `by` is the key of the person who did it: None for a bot, or where that is unknown."""
+"""Events say what happens on a tracker. `by` is the key of the person who acted, or None for a bot or if unknown."""
 
 from dataclasses import dataclass
 
 from models.domain.reports import Report, ReportId, Resolution
 
 TRIAGER = "(triager)"
-"""The actor of a change that the bot made at a person's word."""
+"""This is the `by` of a change that the bot made for a triager."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +27,6 @@ class Edited:
 
 @dataclass(frozen=True, slots=True)
 class Moved:
-    """The report is in this product and component from now on."""
-
     at: float
     id: ReportId
     product: str
@@ -47,7 +45,7 @@ class Labelled:
 
 @dataclass(frozen=True, slots=True)
 class Assigned:
-    """A person gets the report, or with None, nobody has it any longer."""
+    """An `assignee` of None means that the report is unassigned."""
 
     at: float
     id: ReportId
@@ -57,27 +55,26 @@ class Assigned:
 
 @dataclass(frozen=True, slots=True)
 class Commented:
-    """A public comment after the description."""
+    """Someone posts a public comment. `links` holds the reports that it refers to."""
 
     at: float
     id: ReportId
     by: str | None
     text: str = ""
-    """As adapters give it. The log keeps it only where the reporter adds to a new report."""
+    """The event log keeps the text only if the reporter wrote it while the report was new."""
     links: tuple[ReportId, ...] = ()
-    """The reports that it refers to."""
 
 
 @dataclass(frozen=True, slots=True)
 class Attached:
-    """The reporter adds a public text file. `key` is what the tracker reads it by."""
+    """The reporter attaches a public text file. The tracker finds the file by `key`."""
 
     at: float
     id: ReportId
     by: str | None
     key: str
     text: str = ""
-    """What the bot read of it. Adapters leave it empty."""
+    """The bot fills in an excerpt of the file. Adapters leave this empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,9 +103,9 @@ Change = Edited | Moved | Labelled | Assigned | Commented | Attached | Resolved 
 
 @dataclass(frozen=True, slots=True)
 class Revised:
-    """What was known of a report turns out otherwise: its text was edited, or its history is told differently.
+    """The report's text was edited, or the tracker now shows a different history for it.
 
-    The report keeps its place. `report` and `changes` replace all that was known of it.
+    The report keeps its position. `report` and `changes` replace all that was known of it.
     """
 
     at: float
@@ -127,9 +124,9 @@ class Extended:
     report: Report
     rewritten: bool
     is_own: bool
-    """False once someone else has edited the description, since their words can no longer be told apart."""
+    """This is False once someone else has edited the description, since their words cannot be told apart."""
     position: int
-    """In the log."""
+    """This is the event's position in the log."""
 
 
 @dataclass(frozen=True, slots=True)

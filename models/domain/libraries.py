@@ -1,4 +1,4 @@
-"""Which models can be fitted here. gensim is installed only with a Python for which it has a wheel."""
+"""Some models need gensim, which is installed only with a Python for which it has a wheel."""
 
 from importlib.util import find_spec
 

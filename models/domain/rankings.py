@@ -1,20 +1,18 @@
-"""What a ranker says of a report, and what the bot makes of it."""
-
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from models.domain.reports import ReportId
 
 Key = ReportId
-"""A person's key, a report's id, or a name."""
+"""A candidate's key is a person's key, a report's id, or the name of a component or label."""
 
 PLACES = 10
 MOST_SHOWN = 3
 LIKELY = 0.5
 DECLARED = "declared"
-"""The kind of reason that rests on a triager's word, and falls when that is taken back."""
+"""A reason of this kind cites a declared owner. It is dropped when a triager withdraws the declaration."""
 EXPLAINED = 5
-"""Rankers of people give reasons for this many: those shown, and any passed over before them."""
+"""Rankers of people explain this many candidates: those shown, and any passed over before them."""
 
 Silence = Literal[
     "off",
@@ -48,22 +46,22 @@ PassedOver = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """A fact that a reader can check. The templates hold the wording for each kind."""
+    """A reason is a fact that a reader can check. The templates hold the wording for each kind.
+
+    `report`, `change` (a merged change) and `name` (a component or label) say what it cites. It is dropped if that
+    report is hidden, or if the `words` that it quotes from the new report are edited away.
+    """
 
     kind: str
     count: int = 0
     total: int = 0
     report: ReportId | None = None
-    """A report that the fact rests on. The reason falls if that report is hidden."""
     words: tuple[str, ...] = ()
-    """Text that it quotes from the new report. The reason falls if the text is edited away."""
     change: str | None = None
-    """A merged change that the fact rests on."""
     name: str | None = None
-    """A component or label that it rests on."""
 
     def without_report(self) -> "Reason | None":
-        """What is left when its report may not be named: a tally stands without its example."""
+        """Return what may be said when the cited report is hidden. Only a count stands without its example."""
         return replace(self, report=None) if self.total else None
 
 
@@ -71,16 +69,16 @@ class Reason:
 class Candidate:
     key: Key
     score: float
-    """Higher is better; a probability before calibration if the ranker states probabilities."""
+    """Higher is better. If the ranker states probabilities, this is the probability before calibration."""
     reasons: tuple[Reason, ...] = ()
-    """Strongest first."""
+    """The strongest reason comes first."""
     state: str | None = None
-    """A report's state at the moment of ranking."""
+    """If the candidate is a report, this is its state when it was ranked."""
     probability: float | None = None
-    """Of being the right answer, if the report has one."""
+    """This is the probability that the candidate is the right answer, if the report has one."""
     passed_over: PassedOver | None = None
     chance: float | None = None
-    """That naming it would be borne out."""
+    """This is the probability that a comment that names the candidate will be confirmed."""
 
     @property
     def is_likely(self) -> bool:
@@ -89,31 +87,30 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A shortlist and its features as they were when the report was ranked; labelled once the outcome is known."""
+    """An example holds a shortlist as it was ranked, for training. `features` has a row for each key."""
 
     keys: tuple[Key, ...]
     features: Any
-    """An array of candidates by features."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """One model's answer for one report."""
+    """A ranking is one model's answer for one report."""
 
     task: str
     model: str
     candidates: tuple[Candidate, ...]
     version: int = 0
-    """How many fitted models came before, counting this one; 0 for a model that was never fitted."""
+    """The version counts the model's adopted fits. It is 0 for a model that was never fitted."""
     shadow: bool = False
-    """Scored but never spoken from."""
+    """A shadow model is scored, but never used for comments."""
     picks: tuple[Key, ...] = ()
-    """What a comment would name."""
+    """A comment would name these candidates."""
     confidence: float | None = None
-    """In the picks; None where that has no bearing on whether the bot speaks."""
+    """The confidence in the picks is None if it has no bearing on whether the bot comments."""
     silence: Silence | None = None
     level: float | None = field(default=None, compare=False)
-    """The highest precision target at which the bot would have spoken."""
+    """This is the highest precision target at which the bot would have commented."""
     example: Example | None = field(default=None, compare=False)
 
     @property
@@ -125,13 +122,11 @@ class Ranking:
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """Every model's ranking for one report."""
-
     id: ReportId
     rankings: tuple[Ranking, ...]
 
     def primary(self, task: str) -> Ranking:
-        """The ranking that the bot speaks from."""
+        """Return the ranking that comments are made from."""
         return next(ranking for ranking in self.rankings if ranking.task == task and not ranking.shadow)
 
     @property
@@ -141,10 +136,9 @@ class Suggestion:
 
 @dataclass(frozen=True, slots=True)
 class SecondLook:
-    """The primary models' rankings after the reporter added to a report."""
+    """The primary models ranked the report again, after its reporter added to it at `position` in the log."""
 
     suggestion: Suggestion
     position: int
-    """In the log."""
     had_spoken: bool
-    """Whether an earlier look had something to say."""
+    """This is True if an earlier ranking of the report had something to show."""

@@ -1,4 +1,4 @@
-"""Reports and people. Times are seconds since the Unix epoch."""
+"""Times are seconds since the Unix epoch."""
 
 import math
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 ReportId = int | str
-"""Opaque: reports are ordered by filing, never by id."""
+"""An id is opaque: reports are ordered by filing, never by id."""
 
 Resolution = Literal["fixed", "duplicate", "other"]
 Markup = Literal["plain", "markdown"]
@@ -16,12 +16,12 @@ DAY = 24 * HOUR
 NEW_FOR = 4 * DAY
 """What its reporter adds to a report within this time is read as part of it."""
 UNDATED = math.inf
-"""The time of a change that a dump does not date. It comes after every filing, so no suggestion can use it."""
+"""A change that a dump does not date has this time. It follows every filing, so no suggestion can use it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """An account. Reports and events refer to it by `key`, which survives a change of login."""
+    """Reports and events refer to a person by `key`, which survives a change of login."""
 
     key: str
     login: str
@@ -30,7 +30,7 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """A report as it was first filed. People are given by key."""
+    """This is a report as first filed. People are given by key. The bot fills in `mentions`, `owners` and `markup`."""
 
     id: ReportId
     created_at: float
@@ -41,32 +41,29 @@ class Report:
     labels: tuple[str, ...] = ()
     reporter: str | None = None
     assignee: str | None = None
-    """Someone chosen for it at filing; never a component's default."""
+    """The assignee was chosen at filing, and is never a component's default."""
     default_assignee: str | None = None
-    """Whom the tracker gave it to for want of a choice."""
+    """The tracker assigned the report to this person because no one was chosen."""
     mentions: tuple[str, ...] = ()
-    """The people whom its text names. The bot fills this in, since it knows their logins."""
+    """The text names these people."""
     owners: tuple[tuple[str, str], ...] = ()
-    """Likewise those who are declared to own its component or one of its labels, each with that name."""
+    """Each pair is a declared owner and the component or label of this report that they own."""
     added: str = ""
-    """What its reporter wrote or attached while it was new. This is plain text, whatever the markup."""
+    """The reporter wrote or attached this while the report was new. It is plain text, whatever the markup."""
     markup: Markup = "plain"
-    """The body is written in this markup. The bot fills it in, since it knows the tracker."""
 
     @property
     def text(self) -> str:
-        """All that the reporter has said, but for the title."""
         return f"{self.body}\n\n{self.added}" if self.added else self.body
 
 
 def possible_ids(text: str) -> list[ReportId]:
-    """The ids that what a user typed may stand for."""
+    """Return the ids that a user may mean by this text, such as `#12`."""
     number = text.removeprefix("#")
     return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]
 
 
 def component_key(product: str, component: str) -> str:
-    """A component's key, which tells it from its namesakes in other products."""
     return f"{product} :: {component}" if product else component
 
 
@@ -76,5 +73,5 @@ def split_component(key: str) -> tuple[str, str]:
 
 
 def is_ruled_out(label: str, labels: Collection[str]) -> bool:
-    """Whether a report with these labels cannot be given that one. It has one issue type at most."""
+    """Return whether a report with these labels cannot get `label`. A report has at most one issue type."""
     return label in labels or (label.startswith("type:") and any(each.startswith("type:") for each in labels))

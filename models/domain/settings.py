@@ -1,4 +1,4 @@
-"""What a user may set about the models. The configuration file is checked against these classes."""
+"""The models' settings in the configuration file are checked against these classes."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,7 +24,7 @@ def _exists(path: Path) -> Path:
 
 
 File = Annotated[Path, AfterValidator(_beside_config)]
-"""Relative to the folder given as the validation context: that of the configuration file."""
+"""A relative path starts at the configuration file's folder, which is the validation context."""
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Inference = Literal["online", "batch", "gibbs"]
 Distance = Literal["jensen-shannon", "cosine", "manhattan"]
@@ -36,7 +36,7 @@ class Settings(BaseModel):
 
 
 class Window(Settings):
-    """The resolved reports that a model is fitted on."""
+    """A model is fitted on the resolved reports in this sliding window."""
 
     window_days: float = Field(default=365, gt=0)
     least_reports: int = Field(default=2000, ge=1)
@@ -50,9 +50,8 @@ class Window(Settings):
 class Fitting(Settings):
     inference: Annotated[Inference, AfterValidator(check_can_fit)] = "gibbs"
     iterations: int = Field(default=300, ge=1)
-    """Of Gibbs sampling."""
+    """Gibbs sampling uses `iterations`, and variational Bayes uses `passes`."""
     passes: int = Field(default=5, ge=1)
-    """Of variational Bayes."""
 
 
 class TopicSettings(Fitting):

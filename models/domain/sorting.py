@@ -1,4 +1,4 @@
-"""What counts as a person sorting a report. The inbox and the models both go by this rule."""
+"""The inbox and the models both use this rule."""
 
 from models.domain.events import Change, Labelled, Moved
 

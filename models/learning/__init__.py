@@ -1,1 +1,1 @@
-"""What the two learned rankers share: named features, kept examples, and the network that scores a shortlist."""
+"""The learned rankers share these features, examples, network and training."""

@@ -1,4 +1,4 @@
-"""The calibration that follows from a record of stated probabilities and hits."""
+"""Calibration corrects a model's probabilities by how often it has been right."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from scipy.special import expit, logit
 from models.state.arrays import Array
 
 PULL = np.diag([10.0, 3.0])
-"""How many outcomes' worth of belief there is in the slope and the shift that a fit starts from."""
+"""The starting slope and shift of a fit weigh as much as this many outcomes."""
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """A straight line between the log odds that a model states and those observed."""
+    """A straight line maps the log odds that a model states to those observed."""
 
     slope: float = 1.0
     shift: float = 0.0
@@ -25,7 +25,7 @@ class Calibration:
         return observed
 
     def running_means(self, stated: Array) -> tuple[Array, Array]:
-        """The mean chance of the first one, two, three and so on of these, and its standard error."""
+        """Return the mean probability of the first 1, 2, 3, ... entries, and each mean's standard error."""
         chances, counts = self(stated), np.arange(1, len(stated) + 1)
         gradients = np.cumsum(_design(stated) * (chances * (1 - chances))[:, None], axis=0) / counts[:, None]
         return np.cumsum(chances) / counts, np.sqrt((gradients @ np.array(self.covariance) * gradients).sum(axis=1))
@@ -34,7 +34,7 @@ class Calibration:
     def fit(
         cls, stated: Array, hits: Array, weights: Array | float = 1.0, start: "Calibration | None" = None
     ) -> "Calibration":
-        """Logistic regression. While the record is short it stays near `start`, or takes the model at its word."""
+        """Fit by logistic regression. With few outcomes, the line stays near `start`, or near no correction."""
         design, prior = _design(stated), np.array([start.slope, start.shift] if start else [1.0, 0.0])
         line = prior
         for _ in range(20):

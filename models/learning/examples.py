@@ -1,5 +1,3 @@
-"""The examples that a learner holds on to, in bounded memory."""
-
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
@@ -13,15 +11,12 @@ from models.state.snapshots import Stateful
 RECENT = 3000
 OLDER = 12_000
 
-Worth = Callable[[ReportId, int], int]
-"""From a report and its number in order of arrival: how many reports its example is to stand for, or 0 to drop it."""
-
 
 class Examples(Stateful):
-    """All of the latest reports', whose outcomes are still coming in, and of older ones those worth keeping."""
+    """A learner keeps the latest 3,000 examples, whose outcomes are still coming in, and up to 12,000 older ones."""
 
-    def __init__(self, worth: Worth) -> None:
-        self._worth = worth
+    def __init__(self, sample_weight: Callable[[ReportId, int], int]) -> None:
+        self._sample_weight = sample_weight
         self._recent: dict[ReportId, Example] = {}
         self._older: dict[ReportId, tuple[Example, int]] = {}
         self.count = 0
@@ -38,8 +33,8 @@ class Examples(Stateful):
         self.count += 1
         if len(self._recent) > RECENT:
             example = self._recent.pop(oldest := next(iter(self._recent)))
-            if worth := self._worth(oldest, self.count):
-                self._older[oldest] = example, worth
+            if weight := self._sample_weight(oldest, self.count):
+                self._older[oldest] = example, weight
         if len(self._older) > OLDER:
             del self._older[next(iter(self._older))]
 
@@ -56,9 +51,9 @@ class Examples(Stateful):
 
     def restore(self, state: Any) -> None:
         (self.count, listed, features), end = state, 0
-        for id, keys, worth in listed:
+        for id, keys, weight in listed:
             example = Example(tuple(keys), features[end : (end := end + len(keys))])
-            if worth:
-                self._older[id] = example, worth
+            if weight:
+                self._older[id] = example, weight
             else:
                 self._recent[id] = example

@@ -1,5 +1,3 @@
-"""Features by name, in groups by the evidence that they weigh."""
-
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
@@ -11,20 +9,20 @@ from models.state.arrays import Array
 
 Shortlist = TypeVar("Shortlist")
 Columns = Mapping[str, ArrayLike]
-"""For each feature, a value for every candidate, or one for them all."""
+"""Each feature has a value for every candidate, or one value for all."""
 
 
 class Features(Generic[Shortlist]):
     def __init__(self, groups: Mapping[str, Callable[[Shortlist], Columns]], blank: Shortlist) -> None:
-        """`blank` is any shortlist, even an empty one, from which to learn the features' names."""
+        """`blank` is any shortlist, even an empty one. It is measured once to find the features' names."""
         self._measures = list(groups.values())
         named = [(group, name) for group, measure in groups.items() for name in measure(blank)]
         self.names = [name for _, name in named]
         self.groups = {group: np.array([group == each for each, _ in named]) for group in groups}
-        """A mask of each group's columns."""
+        """Each group has a mask of its columns."""
 
     def tabulate(self, shortlist: Shortlist, size: int) -> Array:
-        """Candidates by features, in the precision in which they are kept."""
+        """Return a row of features for each candidate, as float16, in which examples are kept."""
         table = np.empty((len(self.names), size), np.float32)
         for row, column in enumerate(column for measure in self._measures for column in measure(shortlist).values()):
             table[row] = column

@@ -1,5 +1,3 @@
-"""A ranker that shortlists by rule and orders the shortlist with the network."""
-
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from functools import partial
@@ -22,11 +20,11 @@ from models.state.report_table import State
 from models.text.corpus import Corpus
 
 ONE_IN = 4
-"""Where most reports have no answer, one in this many of the old ones without is kept to learn from."""
+"""Where most reports have no answer, one in this many of the old unanswered ones is kept for training."""
 
 
 class ShortlistLearner(Learner):
-    """Until it is first fitted, it ranks by its prior."""
+    """This ranker makes a shortlist by rule and orders it with the network, or by its prior until the first fit."""
 
     states_probabilities = True
     uses_embeddings = True
@@ -43,14 +41,12 @@ class ShortlistLearner(Learner):
 
     @abstractmethod
     def sample_weight(self, id: ReportId, number: int) -> int:
-        """See `examples.Worth`."""
+        """Return how many reports an old example stands for, or 0 to drop it. `number` counts arrivals."""
 
     @abstractmethod
-    def cases(self, positions: Array) -> Cases:
-        """What there is to learn from these reports."""
+    def cases(self, positions: Array) -> Cases: ...
 
     def answers(self, id: ReportId) -> Collection[Key]:
-        """Those to learn from."""
         known = self.judge(self.table).truth(id)
         return known.keys if known else ()
 
@@ -75,14 +71,13 @@ class ShortlistLearner(Learner):
         return network.predict(self.prior, self.weights, features)
 
     def example_positions(self) -> Array:
-        """Positions of the visible reports that it has an example of."""
         if self._positions[0] != (version := (self.examples.count, len(self.table.positions), len(self.table))):
             positions = np.fromiter(map(self.table.positions.get, self.examples, repeat(NONE)), int)
             self._positions = version, positions[positions != NONE]
         return self._positions[1]
 
     def label(self, positions: Array, emphasis: Array, thinning: float = 1.0) -> Cases:
-        """The kept examples of these reports, with the answers as they are known now."""
+        """Join these reports' examples with their answers as known now."""
         ids = [self.table.ids[position] for position in positions]
         shape = len(ids), max(len(self.examples[id].keys) for id in ids)
         features = np.zeros((*shape, len(self.features.names)), np.float16)
@@ -95,11 +90,11 @@ class ShortlistLearner(Learner):
                 right[row, :size] = [key in answers for key in example.keys]
         return Cases(features, present, right, emphasis, thinning)
 
-    def label_with_others(self, positions: Array, answered: Array, patience: float, ratio: float) -> Cases:
-        """With a sample of the same period's reports that have no answer, being closed or older than `patience`."""
+    def label_with_others(self, positions: Array, answered: Array, min_age: float, ratio: float) -> Cases:
+        """Label these reports and a sample of unanswered ones of the same period, closed or older than `min_age`."""
         table, kept = self.table, self.example_positions()
         created = table.created_at.values
-        settled = (table.state.values[kept] != State.OPEN.value) | (created[kept] <= table.now - patience)
+        settled = (table.state.values[kept] != State.OPEN.value) | (created[kept] <= table.now - min_age)
         others = kept[settled & ~answered[kept] & (created[kept] >= np.quantile(created[positions], 0.02))]
         counts = np.array([self.examples.stands_for(table.ids[position]) for position in others])
         size = min(int(ratio * len(positions)), len(others))

@@ -1,8 +1,8 @@
-"""A small network that turns a shortlist's features into probabilities.
+"""A small network turns a shortlist's features into probabilities.
 
 Each candidate gets a log odds against "none of these": a fixed linear prior, plus a learned linear term and one hidden
-layer. A softmax over the shortlist and "none" is fitted to put its mass on the right answers, so one model both
-ranks and says how likely it is that any candidate is right.
+layer. A softmax over the shortlist and "none" is fitted to the right answers, so one model both ranks and says how
+likely it is that any candidate is right.
 """
 
 import math
@@ -19,23 +19,23 @@ BATCH = 32
 MOST_STEPS = 800
 RATE = 0.01
 PRIOR_CASES = 3
-"""Weight decay is the prior's plus this over the number of answered cases, so that a few change little."""
+"""Weight decay is the prior's plus this over the number of answered cases, so that a few cases change little."""
 LEARNED = ("inner", "thresholds", "outer", "linear", "bias")
 DECAYED = ("inner", "outer", "linear")
 
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """Shortlists padded to one length."""
+    """Each case is a shortlist, padded to one length. `present` is False in the padding."""
 
     features: Array
-    """Cases by candidates by features."""
+    """Its axes are cases, candidates and features."""
     present: Array
     right: Array
     emphasis: Array
-    """How often each case is drawn, relative to the others."""
+    """Each case is drawn this often, relative to the others."""
     thinning: float = 1.0
-    """How many times less often than in life the cases without an answer are drawn; the fit allows for it."""
+    """Cases without an answer are drawn this many times less often than they occur. The fit corrects for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Prior:
     weights: Array
     bias: float
     decay: float
-    """How strongly what is learned is drawn back to the prior, however many cases there are."""
+    """The fit is pulled back to the prior this strongly, however many cases there are."""
 
     def __call__(self, features: Array) -> Array:
         odds: Array = features @ self.weights + np.float32(self.bias)
@@ -59,7 +59,7 @@ def predict(prior: Prior, weights: Weights | None, features: Array) -> Array:
 
 
 def chances(odds: Array, none: float = 0.0) -> Array:
-    """A softmax along the last axis, with one more choice, at log odds `none`, whose share is left out."""
+    """Return a softmax over the last axis and one more choice, at log odds `none`, whose share is left out."""
     top = np.maximum(odds.max(axis=-1, keepdims=True), max(none, -1e3))
     mass = np.exp(odds - top)
     shares: Array = mass / np.maximum(mass.sum(axis=-1, keepdims=True) + np.exp(none - top), 1e-30)
@@ -67,7 +67,7 @@ def chances(odds: Array, none: float = 0.0) -> Array:
 
 
 def fit(prior: Prior, cases: Cases, batch: int = BATCH, most_steps: int = MOST_STEPS) -> Weights:
-    """Adam on seeded mini-batches."""
+    """Fit the network with Adam on seeded mini-batches."""
     random = np.random.default_rng(SEED)
     answered = max(int(cases.right.any(axis=1).sum()), 1)
     steps, decay = min(60 + answered // 2, most_steps), prior.decay + PRIOR_CASES / answered
@@ -93,7 +93,7 @@ def fit(prior: Prior, cases: Cases, batch: int = BATCH, most_steps: int = MOST_S
 
 
 def _pack(weights: Weights) -> Array:
-    """All that is learned as one vector, of which the weights become views."""
+    """Return the learned weights as one vector, and turn the entries of `weights` into views of it."""
     flat, end = np.concatenate([weights[name].ravel() for name in LEARNED]), 0
     for name in LEARNED:
         weights[name] = flat[end : (end := end + weights[name].size)].reshape(weights[name].shape)
@@ -123,7 +123,7 @@ def _forward(weights: Weights, standard: Array) -> tuple[Array, Array]:
 
 
 def _gradient(weights: Weights, standard: Array, fixed: Array, right: Array) -> Array:
-    """Of the mean negative log of the probability given to right answers, or to "none" where there is none."""
+    """The loss is the mean negative log probability of the right answers, or of "none" if there are none."""
     standard = standard.reshape(-1, standard.shape[2])
     hidden, learned = _forward(weights, standard)
     odds = fixed + learned.reshape(fixed.shape)

@@ -1,4 +1,4 @@
-"""The interface of every model, for any task."""
+"""Every model, for any task, implements one of these interfaces."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -12,22 +12,22 @@ from models.state.snapshots import Stateful
 from models.text.corpus import Corpus, Query
 
 Weights = dict[str, Array]
-"""A fitted model as plain arrays, so that it is stored without pickling."""
+"""A fitted model is plain arrays, so that it is stored without pickling."""
 
 
 class NotEnoughData(Exception):
-    """The reports hold nothing to learn from, as yet."""
+    """The reports hold nothing to learn from yet."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
     candidates: Sequence[Candidate]
-    """Best first; one more than is listed, in case the reporter is among them."""
+    """The best comes first. There is one more than is listed, in case the reporter is among them."""
     example: Example | None = None
 
 
 class Ranker(Stateful, ABC):
-    """Ranks from the ledger and corpus that all of a tracker's rankers share, and from what it keeps itself."""
+    """A ranker uses the tracker's shared report table and corpus, and any state of its own."""
 
     states_probabilities = False
     uses_embeddings = False
@@ -39,18 +39,18 @@ class Ranker(Stateful, ABC):
 
     @property
     def is_idle(self) -> bool:
-        """Whether the tracker has shown nothing of what it ranks. It is then not asked, and costs nothing."""
+        """An idle ranker is skipped, because the tracker has not yet shown anything of the kind that it ranks."""
         return False
 
     def read(self, report: Report) -> object:
-        """What a ranker with a reader of its own makes of a text. It changes nothing."""
+        """Parse the report, if the ranker has its own parser, so that bad text raises before any state changes."""
         return None
 
     def put(self, position: int, report: Report) -> None:
-        """Take in the next report's text, or replace one's. Most rankers need only the ledger and the corpus."""
+        """Add or replace a report's text. Most rankers need only the report table and the corpus."""
 
     def forget(self, id: ReportId) -> None:
-        """Drop whatever else it keeps of a hidden report."""
+        """Drop anything else that is kept of a hidden report."""
 
     @abstractmethod
     def rank(self, query: Query, explain: bool) -> Ranked:
@@ -58,28 +58,28 @@ class Ranker(Stateful, ABC):
 
 
 class Learner(Ranker):
-    """A ranker with weights that are fitted again as the window slides."""
+    """A learner is a ranker whose weights are fitted again as the window slides."""
 
     fewest = 20
-    """It is not fitted on fewer reports than this."""
+    """The learner is not fitted on fewer reports than this."""
     is_slow = False
-    """Whether a fit takes long enough to be worth another process."""
+    """A slow fit runs in another process."""
 
     def keep(self, id: ReportId, example: Example) -> None:
-        """Hold on to what `rank` saw, to learn from it once the outcome is known."""
+        """Keep what `rank` saw, to learn from it once the outcome is known."""
 
     @abstractmethod
     def training_set(self) -> Array:
-        """Positions of all the resolved reports that it could learn from."""
+        """Return the positions of all resolved reports that can be learned from."""
 
     @abstractmethod
     def job(self, positions: Array) -> Callable[[], Weights]:
-        """The fitting on these reports, as a job that holds all it needs and can run in another process."""
+        """Return a self-contained function that fits on these reports, even in another process."""
 
     @abstractmethod
     def adopt(self, weights: Weights) -> None:
-        """Rank with these weights from now on. If it raises, the ranker is as it was."""
+        """Rank with these weights from now on. If this raises, the ranker is unchanged."""
 
     @abstractmethod
     def rerank(self, positions: Array) -> list[list[Key]]:
-        """How the present weights order the candidates of past reports, to compare two sets of weights."""
+        """Order past reports' candidates with the present weights, to compare two sets of weights."""

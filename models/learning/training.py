@@ -1,4 +1,4 @@
-"""Retraining over a sliding window: when it is due, on what, and whether the result is kept."""
+"""This module decides when to retrain, on which reports, and whether to adopt the result."""
 
 import math
 from collections.abc import Callable
@@ -23,7 +23,7 @@ CLEARLY_WORSE = 0.05
 
 
 def select(window: Window, table: ReportTable, positions: Array) -> tuple[Array, Array]:
-    """Those of these resolved reports that are in the window, oldest first, and when they were resolved."""
+    """Return the positions that are in the window, oldest first, and when each was resolved."""
     times = np.fmax(table.closed_at.values[positions], table.created_at.values[positions])
     recent = int((times >= table.now - window.window_days * DAY).sum())
     order = np.argsort(times, kind="stable")[-min(max(recent, window.least_reports), window.most_reports) :]
@@ -35,21 +35,21 @@ class FitJob:
     run: Callable[[], Weights]
     size: int
     held_out: Array
-    """The latest reports of the window, kept from the fit to compare its result with the model in use."""
+    """The window's latest reports are left out of the fit, to compare its result with the model in use."""
     as_of: float
 
 
 @dataclass(frozen=True, slots=True)
 class FitResult:
-    """Two models' MRR on the held-out reports; None where there was nothing to compare."""
+    """`old` and `new` are the models' MRR on the held-out reports, or None if there was nothing to compare."""
 
-    kept: bool
+    adopted: bool
     old: float | None = None
     new: float | None = None
 
 
 class Training(Stateful):
-    """The fitted state of one learner."""
+    """This class plans one learner's fits, and holds the weights in use."""
 
     kept = ("weights", "version", "as_of")
 
@@ -61,7 +61,7 @@ class Training(Stateful):
         self.as_of = -math.inf
 
     def plan(self, window: Window) -> FitJob | None:
-        """The next fit, if enough is new."""
+        """Return the next fit, or None if too few reports are new."""
         table = self.learner.table
         positions, times = select(window, table, self.learner.training_set())
         new = (times > self.as_of).sum()
@@ -74,27 +74,27 @@ class Training(Stateful):
             return None
 
     def conclude(self, job: FitJob, weights: Weights) -> FitResult:
-        """Swap the new weights in, unless they are clearly worse than the old on the held-out reports."""
+        """Adopt the new weights, unless they are clearly worse than the old on the held-out reports."""
         self.as_of = job.as_of
-        old = self._try(job.held_out) if self.weights else np.empty(0)
-        kept = False
+        old = self._reciprocal_ranks(job.held_out) if self.weights else np.empty(0)
+        adopted = False
         try:
             self.learner.adopt(weights)
-            new = self._try(job.held_out)
-            kept = not _clearly_worse(old, new)
+            new = self._reciprocal_ranks(job.held_out)
+            adopted = not _clearly_worse(old, new)
         finally:
-            if not kept and self.weights:
+            if not adopted and self.weights:
                 self.learner.adopt(self.weights)
-        if kept:
+        if adopted:
             self.weights, self.version = weights, self.version + 1
-        return FitResult(kept, float(old.mean()), float(new.mean())) if len(old) else FitResult(kept)
+        return FitResult(adopted, float(old.mean()), float(new.mean())) if len(old) else FitResult(adopted)
 
     def restore(self, state: Any) -> None:
         super().restore(state)
         if self.weights:
             self.learner.adopt(self.weights)
 
-    def _try(self, positions: Array) -> Array:
+    def _reciprocal_ranks(self, positions: Array) -> Array:
         table = self.learner.table
         truths = {position: self.judge.truth(table.ids[position]) for position in positions}
         answers = {position: known.keys for position, known in truths.items() if known and known.keys}

@@ -1,4 +1,4 @@
-"""Weighing earlier reports by their age and their likeness."""
+"""These functions weigh earlier reports by their age and similarity."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ import numpy as np
 from models.state.arrays import Array
 
 Scopes = Mapping[str, tuple[Array, tuple[int, ...]]]
-"""By name: how much each row counts, and the half-lives in days at which to weigh that."""
+"""Each named scope has a weight for every report, and the half-lives in days at which those weights decay."""
 
 
 def decay(days: Array, half_life: float) -> Array:
@@ -16,7 +16,7 @@ def decay(days: Array, half_life: float) -> Array:
 
 
 def weigh_scopes(scopes: Scopes, decays: Mapping[int, Array]) -> tuple[list[str], Array]:
-    """A name and a row of weights for each scope at each of its half-lives."""
+    """Return a name and a row of weights for each scope at each of its half-lives."""
     names = [f"{name}, {days} days" for name, (_, half_lives) in scopes.items() for days in half_lives]
     table = np.empty((len(names), len(next(iter(decays.values())))), np.float32)
     rows = iter(table)
@@ -34,7 +34,7 @@ def cubed(values: Array) -> Array:
 
 
 def sharpen(values: Array, steepness: float) -> Array:
-    """Weights that fall off from the highest value, and are zero where the value is."""
+    """Return weights that fall exponentially from the highest value. A value of zero gets zero."""
     weights: Array = np.exp(np.maximum(steepness * (values - values.max(initial=0)), -30)) * (values > 0)
     return weights
 

@@ -1,1 +1,1 @@
-"""The only judge of right and wrong."""
+"""Only this package decides whether a suggestion was right."""

@@ -1,5 +1,3 @@
-"""What each task says is right."""
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -11,29 +9,29 @@ from models.state.report_table import ReportTable
 
 
 class Judge(ABC):
-    """Judges by what the ledger knows now."""
+    """A judge says which answers are right for one task, by what the report table holds now."""
 
     figures: ClassVar[tuple[str, ...]] = ("mrr",)
-    """What a replay prints, of all that `measure` gives."""
+    """A replay prints these figures, out of all that `measure` yields."""
     missed_after: ClassVar[float | None] = None
-    """A suggestion that nothing has borne out this long after the filing is missed."""
+    """A suggestion that is still unconfirmed this many seconds after the filing counts as missed."""
     by_line: ClassVar[bool] = True
-    """Whether precision counts each line of a comment, or the comment as a whole."""
+    """If True, precision counts each line of a comment. If False, it counts the comment as a whole."""
 
     def __init__(self, table: ReportTable) -> None:
         self.table = table
 
     @abstractmethod
     def truth(self, id: ReportId) -> Truth | None:
-        """None while it is unknown, or where the report does not count."""
+        """Return the right answers, or None if they are not yet known or the report does not count."""
 
     def confirms(self, id: ReportId, key: Key) -> bool:
-        """Whether naming this on the report has been borne out."""
+        """Return whether later events have confirmed the suggestion of this candidate."""
         known = self.truth(id)
         return known is not None and key in known.keys
 
     def is_settled(self, id: ReportId) -> bool:
-        """Whether what has not been borne out by now counts as missed."""
+        """Return whether a suggestion that is still unconfirmed now counts as missed."""
         return self.truth(id) is not None
 
     def share_right(self, id: ReportId, picks: Sequence[Key]) -> float:
@@ -51,7 +49,7 @@ class Judge(ABC):
         )
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
-        """The value of each figure for which the report counts."""
+        """Yield the name and value of each figure for which the report counts."""
         known = self.truth(id)
         if known and known.keys:
             yield "mrr", reciprocal_rank((each.key for each in ranking.candidates), known.keys)

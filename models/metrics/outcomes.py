@@ -1,5 +1,3 @@
-"""Judging a ranking against the right answers."""
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -7,31 +5,31 @@ from models.domain.rankings import PLACES, Key
 from models.domain.reports import DAY
 
 FOLLOW_UP = 60 * DAY
-"""Comments are judged on reports that are this old."""
+"""A comment is judged once its report is this old."""
 
 
 @dataclass(frozen=True, slots=True)
 class Truth:
-    """The right answers for a report. With none, there is nothing to rank but any suggestion was wrong."""
+    """`keys` holds a report's right answers. If it is empty, any suggestion was wrong."""
 
     keys: Collection[Key]
     provisional: bool = False
-    """Someone has the report but has not fixed it yet."""
+    """The answer is provisional while someone has the report but has not fixed it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     reciprocal_rank: float | None = None
-    """None where there is no right answer, or none yet."""
+    """This is None if there is no right answer, or none yet."""
     hit: bool | None = None
-    """Whether any pick was borne out; None without picks, or while that is open."""
+    """This says whether any pick was confirmed. It is None without picks, or until that is known."""
     right: int = 0
-    """How many were."""
+    """This many picks were confirmed."""
     provisional: bool = False
     answer: Key | None = None
-    """The right answer, if there is just one."""
+    """This is the right answer, if there is exactly one."""
 
 
 def reciprocal_rank(keys: Iterable[Key], right: Collection[Key]) -> float:
-    """One over the place of the first right answer among the first ten, else zero."""
+    """Return 1 / the place of the first right answer, or 0 if none is among the first ten."""
     return next((1 / place for place, key in zip(range(1, PLACES + 1), keys, strict=False) if key in right), 0.0)

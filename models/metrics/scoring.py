@@ -1,4 +1,4 @@
-"""A replay's figures, judged by how the whole history ended."""
+"""A replay is scored by how its whole history ended."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,24 +10,21 @@ from models.domain.reports import ReportId
 from models.metrics.judge import Judge
 
 SCORED = (0.7, 1.0)
-"""The part of a history that is scored; the rest gives the models something to learn from."""
+"""The last 30% of a history is scored. The models learn from the rest."""
 
 Figures = dict[str, float | None]
 Samples = defaultdict[str, list[float]]
 
 
 def score(judge: Judge, rankings: Iterable[tuple[ReportId, Ranking]]) -> Figures:
-    """Means to three places; None where there is no case."""
+    """Return each figure's mean to three decimals, or None if it has no case."""
     samples = sample(judge, rankings)
-    special = {
-        "cases": len(samples["mrr"]),
-        "calibration_error": calibration_error(samples["stated"], samples["observed"]),
-    }
+    error = calibration_error(samples["stated"], samples["observed"])
+    special = {"cases": len(samples["mrr"]), "calibration_error": error}
     return {name: special.get(name, mean(samples[name])) for name in ("cases", *judge.figures)}
 
 
 def sample(judge: Judge, rankings: Iterable[tuple[ReportId, Ranking]]) -> Samples:
-    """Each figure's value on every report that counts for it."""
     samples: Samples = defaultdict(list)
     for id, ranking in rankings:
         for name, value in judge.measure(id, ranking):
@@ -36,7 +33,7 @@ def sample(judge: Judge, rankings: Iterable[tuple[ReportId, Ranking]]) -> Sample
 
 
 def calibration_error(stated: list[float], observed: list[float]) -> float | None:
-    """How far stated probabilities are from observed rates, averaged over ten bins by their size."""
+    """Return the mean gap between stated probabilities and observed rates, over ten bins weighted by size."""
     if not stated:
         return None
     bins = np.minimum((np.array(stated) * 10).astype(int), 9)

@@ -1,4 +1,4 @@
-"""The tests by which Sehra et al. compare two models, here on reciprocal ranks case by case."""
+"""These tests compare two models as Sehra et al. do, here on the reciprocal rank of each case."""
 
 from dataclasses import dataclass
 
@@ -9,16 +9,15 @@ from models.state.arrays import Array
 
 LEVEL = 0.05
 MOST_FOR_SHAPIRO = 5000
-"""Beyond this its p-value is unreliable, so it sees an even sample."""
+"""Shapiro's p-value is unreliable on more cases than this, so the test gets an evenly spaced sample."""
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """A test is None where it is undefined: too few cases, or none that differ."""
+    """`shapiro` and `wilcoxon` are p-values. A test is None if the cases are too few, or none differ."""
 
     difference: float
     shapiro: float | None
-    """The p-value of the differences being normal."""
     wilcoxon: float | None
     cliff: float
     spearman: float | None
@@ -31,7 +30,7 @@ class Comparison:
 
 
 def cliffs_delta(first: Array, second: Array) -> float:
-    """How much more often a value of the first exceeds one of the second than the other way round."""
+    """Return how much more often a value of `first` exceeds one of `second` than the reverse."""
     return float(2 * stats.mannwhitneyu(first, second, method="asymptotic").statistic / (len(first) * len(second)) - 1)
 
 

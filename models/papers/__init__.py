@@ -1,1 +1,1 @@
-"""The models of the two papers."""
+"""This package holds the models of two published papers."""

@@ -1,1 +1,1 @@
-"""What the events add up to, with snapshot and restore."""
+"""This package holds the state that the events add up to."""

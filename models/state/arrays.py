@@ -1,4 +1,4 @@
-"""NumPy helpers for state that grows one report at a time."""
+"""These NumPy helpers hold state that grows one report at a time."""
 
 import math
 from collections.abc import Hashable
@@ -14,19 +14,18 @@ Array = NDArray[Any]
 Name = TypeVar("Name", bound=Hashable)
 
 NONE = -1
-"""The code of a missing name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Rows:
-    """A column's snapshot: the first `count` rows of a buffer, which may come back with room to grow."""
+    """A column's snapshot is the first `count` rows of a buffer, which may have room to grow."""
 
     buffer: Array
     count: int
 
 
 class Column(Stateful):
-    """An array that grows at its end in amortised constant time. `values` is a writable view, valid until then."""
+    """A column is an array that grows in amortised constant time. `values` is a writable view, valid until it grows."""
 
     def __init__(self, dtype: DTypeLike, *row_shape: int) -> None:
         self._buffer: Array = np.empty((64, *row_shape), dtype)
@@ -45,7 +44,6 @@ class Column(Stateful):
         self.values[start:] = rows
 
     def put(self, position: int, row: ArrayLike) -> None:
-        """Replace a row, or add the next."""
         if position >= len(self.values):
             self._grow(position + 1 - len(self.values))
         self.values[position] = row
@@ -68,7 +66,7 @@ class Column(Stateful):
 
 
 class Ragged(Stateful):
-    """For each position, a run of entries in each of some named columns."""
+    """A ragged table keeps a run of entries of any length for each position, in columns that share their layout."""
 
     kept = ("starts", "lengths", "columns")
 
@@ -88,7 +86,7 @@ class Ragged(Stateful):
         return slice(start, start + self.lengths.values.item(position))
 
     def entries(self, positions: Array | slice) -> tuple[Array, Array]:
-        """For every entry of these runs: which of them it is in, and its place in the columns."""
+        """Return each entry's index into `positions`, and its index into the columns."""
         lengths = self.lengths.values[positions]
         return np.arange(len(lengths)).repeat(lengths), spans(self.starts.values[positions], lengths)
 
@@ -104,7 +102,7 @@ class Ragged(Stateful):
 
 
 class Codes(Stateful, Generic[Name]):
-    """Numbers names in the order they first appear."""
+    """This table numbers names in the order in which they first appear."""
 
     def __init__(self) -> None:
         self.names: list[Name] = []
@@ -135,9 +133,9 @@ class Codes(Stateful, Generic[Name]):
 
 
 def best(scores: Array, count: int) -> Array:
-    """Indexes of the highest positive scores, best first; of equals, the earlier."""
-    sample = scores[:: math.isqrt(len(scores) // count) or 1]  # its floor is no higher, and spares a long partition
-    sample = sample[sample > 0]  # and many zeros would make it ten times as slow
+    """Return the indexes of the highest positive scores, best first. The earlier index wins a tie."""
+    sample = scores[:: math.isqrt(len(scores) // count) or 1]  # A sample's cut-off is no higher, and is quicker.
+    sample = sample[sample > 0]  # Zeros make a partition ten times as slow.
     floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
     kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     if len(kept) > count:
@@ -146,7 +144,7 @@ def best(scores: Array, count: int) -> Array:
 
 
 def latest(mask: Array, count: int) -> Array:
-    """Indexes of the last true entries, at a cost that follows how far back they reach."""
+    """Return the indexes of the last `count` true entries, reading no further back than needed."""
     span = 2 * count
     while len(found := mask[-span:].nonzero()[0]) < count and span < len(mask):
         span *= 4
@@ -154,20 +152,20 @@ def latest(mask: Array, count: int) -> Array:
 
 
 def with_older(recent: Array, others: Array) -> tuple[Array, Array]:
-    """These rising indexes after those of the others that lie before them all, and a mask of the recent ones."""
+    """Put the `others` that precede all of the sorted `recent` indexes before them. Also return a mask of `recent`."""
     start = recent[0] if len(recent) else 0
     indexes = np.concatenate([distinct(others[others < start]), recent])
     return indexes, indexes >= start
 
 
 def distinct(values: Array) -> Array:
-    """In rising order. `np.unique` hashes, which takes several times as long."""
+    """Return the sorted distinct values. `np.unique` hashes, which takes several times as long."""
     values = np.sort(values)
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def spans(starts: Array, lengths: Array) -> Array:
-    """The indexes of several slices, one after another."""
+    """Return the indexes of several slices, one slice after another."""
     ends = lengths.cumsum()
     indexes: Array = (starts - ends + lengths).repeat(lengths)
     indexes += np.arange(len(indexes))
@@ -175,6 +173,6 @@ def spans(starts: Array, lengths: Array) -> Array:
 
 
 def unit_rows(matrix: Array) -> Array:
-    """A row of zeros stays as it is."""
+    """Scale each row to length 1. A row of zeros stays as it is."""
     units: Array = matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
     return units

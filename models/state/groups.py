@@ -1,4 +1,4 @@
-"""Duplicate groups: reports joined by links, in either direction, through chains and cycles."""
+"""A group is a set of reports joined by duplicate links, in either direction, through chains and cycles."""
 
 from collections import defaultdict
 from typing import Any
@@ -16,11 +16,11 @@ class Groups(Stateful):
         self._group: dict[ReportId, frozenset[ReportId]] = {}
 
     def of(self, id: ReportId) -> frozenset[ReportId]:
-        """The report's group, itself included."""
+        """Return the report's group, which includes the report."""
         return self._group.get(id) or frozenset((id,))
 
     def link(self, id: ReportId, original: ReportId | None) -> frozenset[ReportId]:
-        """Set or clear what a report duplicates. Returns the reports whose group may have changed."""
+        """Set or clear what a report duplicates. Return the reports whose group may have changed."""
         if self._original.get(id) == original:
             return frozenset()
         touched = self.of(id)

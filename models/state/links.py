@@ -1,5 +1,3 @@
-"""The reports that each report refers to."""
-
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +7,7 @@ from models.state.snapshots import Stateful
 
 
 class Links(Stateful):
-    """A link may name a report that is filed later, or never."""
+    """Each link says that one report refers to another, which may be filed later or never."""
 
     def __init__(self) -> None:
         self._from: dict[ReportId, list[ReportId]] = {}
@@ -19,7 +17,6 @@ class Links(Stateful):
         return self._from.get(id, [])
 
     def to(self, ids: Iterable[ReportId]) -> set[ReportId]:
-        """The reports that refer to any of these."""
         return {source for id in ids for source in self._to.get(id, ())}
 
     def add(self, id: ReportId, targets: Iterable[ReportId]) -> None:

@@ -1,4 +1,4 @@
-"""Telling a mass edit: one account changing many old reports in a sitting."""
+"""In a mass edit, one account changes at least 15 old reports with no long pause."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ from models.domain.reports import DAY
 from models.state.snapshots import Stateful
 
 PAUSE = 120
-"""Seconds without an edit that end a sitting."""
-MANY = 15
+"""A pause of more seconds than this ends a run of edits."""
+FEWEST_EDITS = 15
 OLD = 14 * DAY
 
 
@@ -16,19 +16,21 @@ class MassEdits(Stateful):
         self.pause, self.old = pause, old
         self._latest: dict[int, tuple[float, list[int]]] = {}
 
-    def note(self, person: int, at: float, position: int, filed_at: float) -> list[int]:
-        """Returns the positions that are now known to be part of a mass edit."""
+    def add(self, person: int, at: float, position: int, filed_at: float) -> list[int]:
+        """Record an edit, and return the positions that are now known to be part of a mass edit."""
         if at - filed_at < self.old:
             return []
         last, positions = self._latest.get(person, (at, []))
         positions = positions if abs(at - last) <= self.pause else []
-        if position not in positions[-1:] and len(positions) <= MANY:
+        if position not in positions[-1:] and len(positions) <= FEWEST_EDITS:
             positions.append(position)
         self._latest[person] = at, positions
-        return [] if len(positions) < MANY else positions if len(positions) == MANY else [position]
+        if len(positions) < FEWEST_EDITS:
+            return []
+        return positions if len(positions) == FEWEST_EDITS else [position]
 
     def snapshot(self) -> Any:
-        return [[person, *sitting] for person, sitting in self._latest.items()]
+        return [[person, *run] for person, run in self._latest.items()]
 
     def restore(self, state: Any) -> None:
         self._latest = {person: (at, positions) for person, at, positions in state}

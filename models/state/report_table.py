@@ -1,4 +1,4 @@
-"""What is known of every report at the present moment, without its text."""
+"""The report table holds what is known of every report now, except its text."""
 
 import math
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ ABSENCE = 180 * DAY
 
 
 class State(IntEnum):
-    """NumPy is given the `value`, since it takes ten times as long over a member."""
+    """Give NumPy the `value`, since it takes ten times as long to compare with a member."""
 
     OPEN = 0
     FIXED = 1
@@ -47,37 +47,16 @@ class State(IntEnum):
 
 
 class ReportTable(Stateful):
-    """One row a report, in order of arrival. A row's number is the report's position in every index.
+    """Each report has a row, in order of arrival. The row's number is the report's position in every index.
 
-    A hidden report keeps its row, blanked, so positions never shift.
+    A hidden report keeps a blank row, so positions never shift. Columns hold people, products and components as codes.
     """
 
     kept = (
-        *("now", "ids", "groups", "people", "products", "components", "visible", "created_at", "product", "component"),
-        *(
-            "component_now",
-            "reporter",
-            "state",
-            "closed_at",
-            "assignee",
-            "assigned_at",
-            "preassigned",
-            "fixer",
-            "group_size",
-        ),
-        *(
-            "is_repeat",
-            "active_at",
-            "resolutions",
-            "_last_filing",
-            "takers",
-            "links",
-            "cites",
-            "mass_edits",
-            "mass_edited",
-            "seen_at",
-            "sorting",
-        ),
+        *("now", "ids", "groups", "people", "products", "components", "takers", "links", "cites", "mass_edits"),
+        *("sorting", "visible", "created_at", "product", "component", "component_now", "reporter", "state"),
+        *("closed_at", "assignee", "assigned_at", "preassigned", "fixer", "mass_edited", "group_size", "is_repeat"),
+        *("active_at", "seen_at", "resolutions", "_last_filing"),
     )
 
     def __init__(self) -> None:
@@ -91,9 +70,8 @@ class ReportTable(Stateful):
 
         self.takers = Takers()
         self.links = Links()
-        """Made by people in comments."""
+        """`links` holds the references in people's comments, and `cites` those in a report's own text."""
         self.cites = Links()
-        """Made by the report's own text."""
         self.mass_edits = MassEdits()
         self.sorting = Sorting()
 
@@ -101,28 +79,26 @@ class ReportTable(Stateful):
         self.created_at = Column(np.float64)
         self.product = Column(np.int32)
         self.component = Column(np.int32)
-        """As filed, like `product`."""
+        """`product` and `component` are as filed."""
         self.component_now = Column(np.int32)
-        """The component that it is in now."""
         self.reporter = Column(np.int32)
         self.state = Column(np.int8)
         self.closed_at = Column(np.float64)
         self.assignee = Column(np.int32)
         self.assigned_at = Column(np.float64)
         self.preassigned = Column(bool)
-        """Whether it still has the assignee it was filed with, so that there was nothing to suggest."""
+        """This is True while the report has the assignee that it was filed with, so there was nothing to suggest."""
         self.fixer = Column(np.int32)
         self.mass_edited = Column(bool)
-        """Whether its owner came by it in a mass edit."""
+        """This is True if the report's owner got it in a mass edit."""
         self.group_size = Column(np.int32)
-        """How many visible reports the group has."""
+        """It counts visible reports."""
         self.is_repeat = Column(bool)
-        """Whether the report's group has an earlier report."""
+        """This is True if the report's duplicate group has an earlier report."""
 
         self.active_at = Column(np.float64)
-        """By person: when they last took or fixed a report, or had a change merged."""
         self.seen_at = Column(np.float64)
-        """By person: when they last did anything."""
+        """A person is seen at any action, and active when they take or fix a report or have a change merged."""
         self.resolutions = 0
         self._last_filing = -math.inf
 
@@ -130,12 +106,12 @@ class ReportTable(Stateful):
         return len(self.ids)
 
     def observe(self, event: Event) -> set[ReportId]:
-        """Apply an event. Returns the visible reports whose outcome may have changed."""
+        """Apply an event, and return the visible reports whose outcome may have changed."""
         if event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended):
             self.now = max(self.now, event.at)
         if isinstance(event, Merged):
-            self._credit(event.by, event.at)
-            self._see(event.by, event.at)
+            self._advance(self.active_at, event.by, event.at)
+            self._advance(self.seen_at, event.by, event.at)
         if isinstance(event, Edited | Extended | Merged):
             return set()
         self.resolutions += isinstance(event, Resolved)
@@ -163,7 +139,7 @@ class ReportTable(Stateful):
         self.positions = dict(compress(zip(self.ids, range(len(self)), strict=True), self.visible.values.tolist()))
 
     def filed_before(self, report: Report) -> Array:
-        """A mask, not to be written to, of the other visible reports filed before this one's time."""
+        """Return a mask of the visible reports filed before this one. The caller must not write to it."""
         if report.created_at >= self._last_filing and report.id not in self.positions:
             return self.visible.values
         created, own = self.created_at.values, self.positions.get(report.id, len(self))
@@ -173,12 +149,11 @@ class ReportTable(Stateful):
         return mask
 
     def is_open_within(self, position: int, seconds: float) -> bool:
-        """Whether the report is open, and younger than this."""
         is_open = self.state.values.item(position) == State.OPEN
         return bool(is_open and self.now - self.created_at.values.item(position) < seconds)
 
     def is_new(self, id: ReportId) -> bool:
-        """Whether the report is young and open, and no one has triaged it."""
+        """Return whether the report is open, at most four days old, unassigned and not yet sorted."""
         position = self.positions.get(id)
         return position is not None and bool(
             self.now - self.created_at.values[position] <= NEW_FOR
@@ -188,38 +163,35 @@ class ReportTable(Stateful):
         )
 
     def owners(self, positions: Array) -> Array:
-        """Who has or fixed each report, as person codes: its assignee, else its fixer."""
+        """Return each report's assignee, or else its fixer."""
         assignee = self.assignee.values[positions]
         return np.where(assignee != NONE, assignee, self.fixer.values[positions])
 
     def takers_of(self, positions: Array) -> tuple[Array, Array]:
-        """See `Takers.of`."""
+        """Return what `Takers.of` does. A reporter who fixes their own report is not a taker."""
         fixers = self.fixer.values[positions]
         return self.takers.of(positions, np.where(fixers == self.reporter.values[positions], NONE, fixers))
 
     def are_active(self, people: Array, at: float) -> Array:
-        """Which of these person codes had lately taken or fixed a report."""
-        active = people != NONE
+        active: Array = people != NONE
         active[active] = at - self.active_at.values[people[active]] <= ABSENCE
-        mask: Array = active
-        return mask
+        return active
 
     def fixed(self) -> Array:
-        """Positions of the fixed reports that have an owner."""
+        """Return the positions of the fixed reports that have an owner."""
         positions = np.flatnonzero(self.state.values == State.FIXED.value)
         return np.compress(self.owners(positions) != NONE, positions)
 
     def resolved(self) -> Array:
-        """Positions of the closed reports."""
         return np.flatnonzero(self.state.values != State.OPEN.value)
 
     def group_positions(self, id: ReportId) -> list[int]:
-        """The visible members of a report's group, in filing order."""
+        """Return the visible members of a report's group, in filing order."""
         members = (self.positions[member] for member in self.groups.of(id) if member in self.positions)
         return sorted(members, key=lambda position: (self.created_at.values.item(position), position))
 
     def _put(self, position: int, report: Report) -> frozenset[ReportId]:
-        """Make the row that of a report just filed. Returns those whose group may have changed."""
+        """Reset the row to a report just filed. Return the reports whose group may have changed."""
         self._last_filing = max(self._last_filing, report.created_at)
         component = self.components.add((report.product, report.component))
         for column, value in (
@@ -228,10 +200,10 @@ class ReportTable(Stateful):
             (self.product, self.products.add(report.product)),
             (self.component, component),
             (self.component_now, component),
-            (self.reporter, self._enrol(report.reporter)),
+            (self.reporter, self._person_code(report.reporter)),
             (self.state, State.OPEN),
             (self.closed_at, np.nan),
-            (self.assignee, self._credit(report.assignee, report.created_at)),
+            (self.assignee, self._advance(self.active_at, report.assignee, report.created_at)),
             (self.assigned_at, report.created_at if report.assignee else np.nan),
             (self.preassigned, report.assignee is not None),
             (self.fixer, NONE),
@@ -242,7 +214,7 @@ class ReportTable(Stateful):
             column.put(position, value)
         self.takers.clear(position)
         self.sorting.put(position, report)
-        self._involve(self.takers.assigned, position, self.assignee.values[position])
+        self._add_taker(self.takers.assigned, position, self.assignee.values[position])
         linked = self._grouped_with(self.links.of(report.id))
         self.links.clear(report.id)
         self.cites.clear(report.id)
@@ -250,11 +222,11 @@ class ReportTable(Stateful):
         return self.groups.link(report.id, None) | self.groups.of(report.id) | linked
 
     def _change(self, position: int, event: Event) -> frozenset[ReportId]:
-        actor = self._see(getattr(event, "by", None), event.at)
+        actor = self._advance(self.seen_at, getattr(event, "by", None), event.at)
         match event:
             case Commented() if event.by:
                 if event.at < self.created_at.values[position] + ANSWERED_WITHIN:
-                    self._involve(self.takers.answered, position, actor)
+                    self._add_taker(self.takers.answered, position, actor)
                 self.links.add(event.id, event.links)
                 return self._grouped_with(event.links)
             case Moved() | Labelled():
@@ -263,16 +235,16 @@ class ReportTable(Stateful):
                 by_reporter = bool(actor == self.reporter.values[position])
                 self.sorting.change(position, event, actor, self.created_at.values[position], by_reporter)
             case Assigned():
-                self.assignee.values[position] = self._credit(event.assignee, event.at)
+                self.assignee.values[position] = self._advance(self.active_at, event.assignee, event.at)
                 self.assigned_at.values[position] = event.at if event.assignee else np.nan
                 self.preassigned.values[position] = False
-                self._involve(self.takers.assigned, position, self.assignee.values[position])
+                self._add_taker(self.takers.assigned, position, self.assignee.values[position])
                 self._check_mass_edit(position, self.assignee.values[position], event.at)
             case Resolved():
                 fixer = event.fixer if event.resolution == "fixed" else None
                 self.state.values[position] = State[event.resolution.upper()]
                 self.closed_at.values[position] = event.at
-                self.fixer.values[position] = self._credit(fixer, event.at)
+                self.fixer.values[position] = self._advance(self.active_at, fixer, event.at)
                 if self.assignee.values[position] == NONE or self.assigned_at.values[position] == event.at:
                     self._check_mass_edit(position, self.owners(np.array(position)).item(), event.at)
                 return self.groups.link(event.id, event.duplicate_of)
@@ -283,16 +255,15 @@ class ReportTable(Stateful):
                 return self.groups.link(event.id, None)
         return frozenset()
 
-    def _involve(self, column: Column, position: int, person: int) -> None:
+    def _add_taker(self, column: Column, position: int, person: int) -> None:
         if person not in (NONE, self.reporter.values[position]):
             include(column.values[position], person)
 
     def _check_mass_edit(self, position: int, owner: int, at: float) -> None:
         self.mass_edited.values[position] = False
         if owner != NONE and at != UNDATED:
-            self.mass_edited.values[
-                self.mass_edits.note(int(owner), at, position, self.created_at.values[position])
-            ] = True
+            edited = self.mass_edits.add(int(owner), at, position, self.created_at.values[position])
+            self.mass_edited.values[edited] = True
 
     def _grouped_with(self, ids: Iterable[ReportId]) -> frozenset[ReportId]:
         return frozenset(member for id in ids for member in self.groups.of(id))
@@ -304,21 +275,16 @@ class ReportTable(Stateful):
             self.is_repeat.values[members] = True
             self.is_repeat.values[members[0]] = False
 
-    def _enrol(self, person: str | None) -> int:
+    def _person_code(self, person: str | None) -> int:
         code = self.people.add(person)
         if code == len(self.active_at):
             self.active_at.append(-math.inf)
             self.seen_at.append(-math.inf)
         return code
 
-    def _see(self, person: str | None, at: float) -> int:
-        code = self._enrol(person)
-        if code != NONE and self.seen_at.values[code] < at:
-            self.seen_at.values[code] = at
-        return code
-
-    def _credit(self, person: str | None, at: float) -> int:
-        code = self._enrol(person)
-        if code != NONE:
-            self.active_at.values[code] = max(self.active_at.values[code], at)
+    def _advance(self, times: Column, person: str | None, at: float) -> int:
+        """Move the person's time forward to `at`, and return their code."""
+        code = self._person_code(person)
+        if code != NONE and times.values[code] < at:
+            times.values[code] = at
         return code

@@ -1,19 +1,19 @@
-"""State as plain data, so that it is saved without pickling: what JSON can hold, and arrays."""
+"""A snapshot holds only JSON data and arrays, so that it is saved without pickling."""
 
 from typing import Any, ClassVar
 
 
 class Stateful:
-    """`kept` names the attributes that are the state. Each is plain data, stateful, or a dict of stateful things."""
+    """`kept` names the attributes to save. Each is plain data, a `Stateful`, or a dict of those."""
 
     kept: ClassVar[tuple[str, ...]] = ()
 
     def snapshot(self) -> Any:
-        """It shares arrays with the state, so it is good only until that changes."""
+        """The snapshot shares arrays with this object, so it is valid only until the object changes."""
         return {name: _snapshot(getattr(self, name)) for name in self.kept}
 
     def restore(self, state: Any) -> None:
-        """Into an object that was built as the one that gave the snapshot."""
+        """Load a snapshot into a new object, built with the same arguments as the one that was saved."""
         for name in self.kept:
             setattr(self, name, _restored(getattr(self, name), state[name]))
 

@@ -58,9 +58,7 @@ class Sorting(Stateful):
             return
         self.is_sorted.values[position] |= is_sorting(event, by_reporter)
         if edited_by and event.by != TRIAGER and event.at != UNDATED:
-            bulk = [
-                each for kind in (self._slow, self._fast) for each in kind.note(actor, event.at, position, filed_at)
-            ]
+            bulk = [each for runs in (self._slow, self._fast) for each in runs.add(actor, event.at, position, filed_at)]
             if bulk and isinstance(event, Moved):
                 self.moved_by.values[bulk] = np.minimum(self.moved_by.values[bulk], EditedBy.MASS_EDIT)
             elif bulk and isinstance(event, Labelled):

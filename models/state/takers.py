@@ -1,4 +1,4 @@
-"""Who took each report up: whoever was ever assigned it or fixed it, and failing that whoever answered it."""
+"""A report's takers are all who were ever assigned it or fixed it, or else those who answered it."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ MOST_ASSIGNED, MOST_ANSWERED = 5, 10
 
 
 class Takers(Stateful):
-    """Rows of person codes by position, padded with `NONE`. The reporter is never among them."""
+    """Each report has a row of person codes, padded with `NONE`. The reporter is never among them."""
 
     kept = ("assigned", "answered")
 
@@ -25,22 +25,23 @@ class Takers(Stateful):
         self.answered.put(position, NONE)
 
     def of(self, positions: Array, fixers: Array) -> tuple[Array, Array]:
-        """Each report's takers, and whether they are so by an assignment or a fix."""
+        """Return each report's takers, and a mask of the reports that were assigned or fixed."""
         takers = self.answered.values.take(positions, axis=0)
         assigned = self.assigned.values.take(positions, axis=0)
-        firm = (assigned[:, 0] != NONE) | (fixers != NONE)
-        rows = np.flatnonzero(firm)
+        is_owned = (assigned[:, 0] != NONE) | (fixers != NONE)
+        rows = np.flatnonzero(is_owned)
         assigned, fixers = assigned.take(rows, axis=0), fixers.take(rows)
         takers[rows] = NONE
         takers[rows, 1 : MOST_ASSIGNED + 1] = assigned
         is_assigned = np.logical_or.reduce(assigned.T.copy() == fixers)
         takers[rows, 0] = np.where(is_assigned, NONE, fixers)
-        return takers, firm
+        return takers, is_owned
 
 
-def include(row: Array, person: int) -> bool:
-    """Put the person in the row's first free place, if it has one. Returns whether that is news."""
-    people = row.tolist()
-    if is_news := person not in people and NONE in people:
-        row[people.index(NONE)] = person
-    return is_news
+def include(row: Array, code: int) -> bool:
+    """Put the code in the row's first free slot. Return False if it is there already, or the row is full."""
+    codes = row.tolist()
+    if code in codes or NONE not in codes:
+        return False
+    row[codes.index(NONE)] = code
+    return True

@@ -1,1 +1,1 @@
-"""Reading reports as they are written, and finding similar ones."""
+"""This package reads reports and finds similar ones."""

@@ -1,4 +1,4 @@
-"""What is kept of a reporter's later comments and files."""
+"""This module decides what is kept of a reporter's later comments and files."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,12 +8,11 @@ from itertools import islice
 from models.domain.events import Attached, Change, Commented
 from models.domain.references import references
 from models.domain.reports import NEW_FOR, Markup, Report
-from models.text.clues import frame_in, is_error
+from models.text.clues import FEWEST_FRAMES, frame_in, is_error
 from models.text.markup import visible_text, without_quotations
 
-LONGEST, MOST_FRAMES = 6000, 4500
-"""Characters of a file, and of its stack frames."""
-FEWEST_FRAMES = 3
+LONGEST, LONGEST_TRACES = 6000, 4500
+"""An excerpt of a file has about this many characters at most, in all and in stack frames."""
 LONGEST_IN_ALL = 20_000
 MOST_ADDITIONS = 100
 """Only this many comments and files are read as part of a report, since each has the whole report read again."""
@@ -24,7 +23,7 @@ _ATTACHMENT_NOTE = re.compile(r"Created (?:an )?attachment \S+$")
 
 
 def as_logged(comment: Commented, report: Report) -> Commented:
-    """Its links, and its text if the reporter wrote it while the report was new."""
+    """Return the comment with its links. Its text is kept only if the reporter wrote it while the report was new."""
     is_addition = comment.by == report.reporter and comment.at <= report.created_at + NEW_FOR
     lines = comment.text.splitlines() if is_addition else ()
     own = without_quotations("\n".join(line for line in lines if not _ATTACHMENT_NOTE.match(line)))
@@ -32,7 +31,7 @@ def as_logged(comment: Commented, report: Report) -> Commented:
 
 
 def added_text(changes: Iterable[Change], markup: Markup = "plain") -> str:
-    """The result is the visible text of the first additions. Only comments have the markup; files are plain text."""
+    """Return the visible text of the first additions. Only comments have markup; files are plain text."""
     additions = (change for change in changes if isinstance(change, Commented | Attached) and change.text)
     texts = (
         visible_text(each.text, markup) if isinstance(each, Commented) else each.text
@@ -42,25 +41,27 @@ def added_text(changes: Iterable[Change], markup: Markup = "plain") -> str:
 
 
 def excerpt(file: str) -> str:
-    """Of a long log, the stack traces and then the errors nearest its end; failing those, its end."""
+    """Shorten a long log to its last stack traces and errors, or to its end if it has neither."""
     if len(file) <= LONGEST:
         return file.strip()
     lines = [line[:LONGEST_LINE] for line in file.splitlines()]
     frames = ""
     for trace in reversed(list(_traces(lines))):
-        if not frames or len(frames) + len(trace) < MOST_FRAMES:
-            frames = f"{trace[:MOST_FRAMES]}\n{frames}"
+        if not frames or len(frames) + len(trace) < LONGEST_TRACES:
+            frames = f"{trace[:LONGEST_TRACES]}\n{frames}"
     errors = "\n".join(dict.fromkeys(filter(is_error, lines)))[len(frames) - LONGEST :]
     return f"{errors}\n{frames}".strip() or file[-LONGEST:].strip()
 
 
 def _traces(lines: list[str]) -> Iterator[str]:
-    """Runs of several frames. A line of source may lie between two, but no error."""
+    """Yield each run of three or more frames. Up to two lines may lie between frames, but no error."""
     frames, gap = list[str](), 0
     for line in (*lines, "", "", ""):
+        gap += 1
         if frame_in(line):
             frames.append(line)
             gap = 0
-        elif (gap := gap + 1) > 2 or is_error(line):
-            yield from ["\n".join(frames)] if len(frames) >= FEWEST_FRAMES else []
+        elif gap > 2 or is_error(line):
+            if len(frames) >= FEWEST_FRAMES:
+                yield "\n".join(frames)
             frames = []

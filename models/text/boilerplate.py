@@ -1,4 +1,4 @@
-"""Learning which lines are the tracker's form and not the reporter's words."""
+"""This module learns which lines come from the tracker's form, and are not the reporter's words."""
 
 import re
 from collections import Counter, OrderedDict
@@ -10,14 +10,14 @@ from models.domain.reports import ReportId
 from models.state.snapshots import Stateful
 
 MEMORY = 3000
-"""How many of the latest reports are counted; a form that fell out of use is forgotten."""
+"""Only this many of the latest reports count, so a form that fell out of use is forgotten."""
 
 _NOISE = re.compile(r"[\W\d_]+")
 _ASCII_NOISE = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def line_key(line: str) -> int:
-    """The same for lines that differ only in numbers, punctuation or letter case."""
+    """Return a key that ignores the line's numbers, punctuation and letter case."""
     letters = line if line.isascii() else _NOISE.sub("", line)
     return crc32(letters.casefold().encode(errors="replace").translate(None, _ASCII_NOISE))
 
@@ -34,7 +34,7 @@ class Boilerplate(Stateful):
         return self._counts[key] >= min(2 + len(self._recent) // 50, 10)
 
     def learn(self, id: ReportId, title_key: int, line_keys: Iterable[int]) -> None:
-        """Count a report's lines, unless it repeats a title: a report filed ten times is no form."""
+        """Count a report's lines unless its title is a repeat, since a report filed ten times is not a form."""
         if title_key in self._titles:
             return
         self._recent[id] = title_key, (keys := sorted(set(line_keys)))

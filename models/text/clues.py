@@ -1,9 +1,9 @@
-"""Exact evidence in a report: stack frames, error codes and messages, paths and identifiers."""
+"""Clues are exact evidence in a report: stack frames, error codes and messages, paths and identifiers."""
 
 import re
 from dataclasses import dataclass
 
-MOST_FRAMES = 20
+FEWEST_FRAMES, MOST_FRAMES = 3, 20
 MOST_NAMES = 80
 
 _FRAME = re.compile(
@@ -34,7 +34,7 @@ _VARIABLE = re.compile(r"(?<!\S)\S*[/\\]\S*|0x[0-9a-fA-F]+|\d+")
 
 @dataclass(frozen=True, slots=True)
 class Clues:
-    """Each as written, without repeats, in order of appearance."""
+    """Each clue is listed once, as written, in order of appearance."""
 
     frames: tuple[str, ...]
     errors: tuple[str, ...]
@@ -42,7 +42,7 @@ class Clues:
 
 
 def frame_in(line: str) -> str | None:
-    """The function, if the line is a stack frame from Java, .NET, JavaScript, Python, gdb, macOS, Rust or Go."""
+    """Return the function in a stack frame from Java, .NET, JavaScript, Python, gdb, macOS, Rust or Go."""
     match = _FRAME.match(line)
     return match[match.lastgroup] if match and match.lastgroup else None
 
@@ -52,14 +52,14 @@ def is_error(line: str) -> bool:
 
 
 def find_clues(frames: list[str], own: list[str], lines: list[str]) -> Clues:
-    """Errors are sought in all `lines`, not just the reporter's `own`: one that many people hit looks like a form."""
+    """Errors are sought in all `lines`, not only the reporter's `own`, since a common one looks like boilerplate."""
     errors = [match[1].strip()[:120] for line in [own[0], *lines] if ":" in line and (match := _ERROR.search(line))]
     names = _NAME.findall("\n".join(own))
     return Clues(_first(frames, MOST_FRAMES), _first(errors, 5), _first(names, MOST_NAMES))
 
 
 def error_key(message: str) -> str:
-    """The same for messages that differ only in numbers, addresses and paths."""
+    """Return a key that ignores the message's numbers, addresses and paths."""
     return " ".join(_VARIABLE.sub("", message).casefold().split()[:8])
 
 

@@ -1,4 +1,4 @@
-"""The searchable text of a tracker's reports, shared by all its rankers."""
+"""The corpus holds the searchable text of a tracker's reports. All of the tracker's rankers share it."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -15,29 +15,29 @@ from models.text.boilerplate import Boilerplate
 from models.text.clues import error_key
 from models.text.index import TermIndex
 from models.text.merges import Merges
-from models.text.reading import FIELDS, Reading, read
+from models.text.reading import FIELDS, read
 from models.text.vectors import VectorIndex
 from models.text.words import spellings, term
 
 NEIGHBOURS = 100
 VERBATIM = 0.95
 FEWEST_TERMS = 2
-"""A report with fewer distinct terms of its own says nothing, and matches nothing."""
-REAL_CONTENT = 6
-"""It takes this many for a copy to be more than a coincidence."""
-NEWS, NEWS_SHARE = 4, 0.3
-"""An addition is worth a second look if it brings a frame, an error, or this many terms and this share more."""
+"""A report with fewer distinct terms of its own matches nothing."""
+FEWEST_IN_COPY = 6
+"""A report needs this many terms to count as a copy, since shorter ones are alike by chance."""
+NEW_TERMS, NEW_SHARE = 4, 0.3
+"""An addition says more if it has a new frame or error, or at least 4 new terms and 30% more."""
 FLOOD = 0.9
-"""A reporter's third report in a day that shares this much with two before is part of a flood."""
+"""A report is part of a flood if it shares 90% of its terms with two by the same reporter within a day."""
 DISTINCTIVE = 3
-"""A stack trace has a frame that at most this many reports with another trace have."""
+"""A stack trace is distinctive if one of its frames is in at most this many reports with another trace."""
 
 PendingVector = Callable[[], Array | None]
-"""Waits for a report's int8 vector, if there is to be one."""
+"""Calling this waits for a report's int8 vector, or returns None if it will have none."""
 Embed = Callable[[Report, str, bool], PendingVector]
-"""Starts embedding a report's gist; the flag says whether the report is about to join the corpus."""
+"""Calling this starts to embed a report's gist. The flag says whether the report is about to join the corpus."""
 LookUp = Callable[[ReportId, float], Report | None]
-"""Gives an earlier report's text as it was before that time, of which the indexes keep only hashes."""
+"""Calling this returns a report as it was before a given time. The indexes keep only hashes of its text."""
 
 
 def no_embedding(report: Report, gist: str, joining: bool) -> PendingVector:
@@ -60,14 +60,14 @@ class Corpus(Stateful):
         self.traces = Column(np.uint32)
 
     def prepare(self, report: Report, keeps_vector: bool = False) -> "Query":
-        """Read a report that is soon to be put in, so that it is embedded meanwhile. Reports come in their order."""
+        """Read a report and start to embed it, ahead of `put`. Reports must come in order."""
         self.boilerplate.forget(report.id)
         query = Query(self, report, joining=True, keeps_vector=keeps_vector)
         self.boilerplate.learn(report.id, query.reading.title_key, query.reading.line_keys)
         return query
 
     def put(self, position: int, query: "Query | None") -> None:
-        """Index the report at this position of the ledger, anew if it was before; or with None, erase it."""
+        """Index or reindex the report at this position. A query of None erases it."""
         reading = query.reading if query else read(Report("", 0, ""), self.boilerplate)
         for field, index in self.indexes.items():
             index.put(position, reading.bags[field])
@@ -82,33 +82,32 @@ class Corpus(Stateful):
 
 
 class Query:
-    """One report's searches, each run once however many rankers ask. Good until the ledger next changes."""
+    """A query runs each search for one report once, for all rankers. It is valid until the report table changes."""
 
     def __init__(self, corpus: Corpus, report: Report, joining: bool = False, keeps_vector: bool = False) -> None:
         self.corpus = corpus
         self.report = report
-        self.reading: Reading = read(report, corpus.boilerplate)
+        self.reading = read(report, corpus.boilerplate)
         stored = partial(corpus.stored_vector, report.id)
         self.vector = stored if keeps_vector else corpus.embed(report, self.reading.gist, joining)
         self._cosines: dict[str, Array] = {}
 
     @cached_property
     def filing(self) -> tuple[int, float]:
-        """Its position and time of filing. An old report is ranked as of today by giving it today's time."""
+        """Return the position and real filing time. An old report ranked anew has today's `created_at`."""
         table = self.corpus.table
         position = table.positions.get(self.report.id)
-        return (
-            (len(table), self.report.created_at) if position is None else (position, table.created_at.values[position])
-        )
+        if position is None:
+            return len(table), self.report.created_at
+        return position, table.created_at.values[position]
 
     @cached_property
     def before(self) -> Array:
-        """See `ReportTable.filed_before(`."""
         return self.corpus.table.filed_before(self.report)
 
     @cached_property
     def matchable(self) -> Array:
-        """A mask of the reports that it may be matched with."""
+        """Return a mask of the earlier reports that this one may be matched with."""
         table = self.corpus.table
         mask: Array = self.before & self.corpus.has_content.values
         if self.filing[1] < self.report.created_at:
@@ -116,20 +115,19 @@ class Query:
         return mask if self.reading.own_terms >= FEWEST_TERMS else np.zeros_like(mask)
 
     def cosines(self, field: str) -> Array:
-        """Its similarity to every report in one field; zero for those it may not be matched with."""
+        """Return the similarity in one field to every report, or zero where a report is not matchable."""
         if field not in self._cosines:
             self._cosines[field] = self.corpus.indexes[field].cosines(self.reading.bags[field]) * self.matchable
         return self._cosines[field]
 
     def cosines_with(self, field: str, positions: Array) -> Array:
-        """Likewise, to these reports alone."""
         index, bag = self.corpus.indexes[field], self.reading.bags[field]
         cosines: Array = index.cosines_with(bag, positions) * self.matchable[positions]
         return cosines
 
     @cached_property
     def meaning(self) -> Array:
-        """Likewise by embeddings. Where either report has none, shared words stand in, on about the same scale."""
+        """Return similarities by embedding. Where a report has none, shared words stand in, on about the same scale."""
         cosines = self.corpus.vectors.cosines(self.vector())
         if len(lacking := np.flatnonzero(cosines == 0)):
             cosines[lacking] = np.sqrt(self.cosines("text")[lacking])
@@ -150,27 +148,25 @@ class Query:
 
     @cached_property
     def by_reporter(self) -> Array:
-        """Positions of the earlier reports from the same person."""
         table = self.corpus.table
         code = table.people.find(self.report.reporter)
         return np.flatnonzero((table.reporter.values == code) & self.before) if code != NONE else np.zeros(0, int)
 
     @cached_property
     def references(self) -> set[ReportId]:
-        """The ids that its text refers to."""
         found = references(f"{self.report.title} {self.report.text}")
         return {*found, *map(str, found)}
 
     @cached_property
     def cited(self) -> Array:
-        """Positions of the earlier reports among them."""
+        """Return the positions of the matchable reports that the text refers to."""
         positions = self.corpus.table.positions
         found = np.array(sorted(positions[id] for id in self.references if id in positions), int)
         return np.compress(self.matchable[found], found)
 
     @cached_property
     def similar(self) -> tuple[Array, Array]:
-        """The earlier reports nearest in title and body, best first, and their cosines."""
+        """Return the positions and cosines of the reports nearest in title and body, best first."""
         found = np.sort(best(self.cosines("text"), NEIGHBOURS))
         cosines = self.cosines_with("text", found)
         order = np.argsort(-cosines, kind="stable")
@@ -178,25 +174,23 @@ class Query:
 
     @cached_property
     def component_shares(self) -> Array:
-        """By component: the share of the nearest reports that are in it now, wherever they were filed."""
+        """Return each component's share of the nearest reports, by where they are now."""
         table, (found, cosines) = self.corpus.table, self.similar
         weights = cosines**2 * (1 + self.in_component[found])
         return np.bincount(table.component_now.values[found], weights / (weights.sum() or 1), len(table.components))
 
     @cached_property
     def terms(self) -> set[int]:
-        """Of its title and body."""
         return set(self.reading.bags["text"].terms.tolist())
 
     @cached_property
     def spellings(self) -> dict[int, str]:
-        """How the report writes each of its terms, for quoting."""
         return spellings(f"{self.report.title}\n{self.reading.prose[:3000]}")
 
     @cached_property
     def original(self) -> int | None:
-        """The position of the first open report of which this one is a verbatim copy, or nearly."""
-        if self.reading.own_terms < REAL_CONTENT:
+        """Return the position of the first open report that this one copies, word for word or nearly."""
+        if self.reading.own_terms < FEWEST_IN_COPY:
             return None
         found, cosines = self.similar
         close = found[(cosines >= VERBATIM / 2) & (self.corpus.table.state.values[found] == State.OPEN.value)]
@@ -204,13 +198,13 @@ class Query:
 
     @cached_property
     def any_with_trace(self) -> Array:
-        """Positions of the reports that have its whole stack trace. At a second look some may be later ones."""
+        """Return the positions of all reports with the same stack trace, even later ones."""
         key = self.reading.trace_key
         return np.flatnonzero(self.corpus.traces.values == key) if key else np.empty(0, int)
 
     @cached_property
     def same_trace(self) -> Array:
-        """Positions of the earlier reports that have its whole stack trace, if that is distinctive."""
+        """Return the positions of the matchable reports with the same stack trace, if it is distinctive."""
         if not self.reading.trace_key:
             return np.empty(0, int)
         found = self.any_with_trace[self.matchable[self.any_with_trace]]
@@ -219,15 +213,14 @@ class Query:
 
     @cached_property
     def exact_match(self) -> int | None:
-        """The position of the first open report of which this one is a copy, or has the stack trace."""
+        """Return the position of the first open report that this one copies, or that has the same stack trace."""
         is_open = self.corpus.table.state.values[self.same_trace] == State.OPEN.value
-        return min(
-            [*self.same_trace[is_open].tolist(), *([] if self.original is None else [self.original])], default=None
-        )
+        found = [*self.same_trace[is_open].tolist(), self.original]
+        return min((each for each in found if each is not None), default=None)
 
     @cached_property
     def noise(self) -> Literal["spam", "flood"] | None:
-        """Why the report is to get no comment, and teach nothing. An account's first copy of a report is no flood."""
+        """Return why the report gets no comment and is not learned from. An account's first copy is not a flood."""
         if self.reading.is_spam:
             return "spam"
         table, theirs = self.corpus.table, self.by_reporter[-20:]
@@ -238,32 +231,29 @@ class Query:
         return "flood" if len(lately) > 1 or is_later_copy else None
 
     def is_same_crash(self, earlier: Report) -> bool:
-        """Whether another person met the same stack trace."""
+        """Return whether another person reported the same stack trace."""
         return (
             earlier.reporter != self.report.reporter and self.corpus.table.positions.get(earlier.id) in self.same_trace
         )
 
     def says_more(self) -> bool:
-        """Whether it says more than the report did when it was last indexed."""
+        """Return whether the report says enough more than when it was last indexed to be ranked again."""
         position = self.corpus.table.positions[self.report.id]
         old, clues = self.corpus.indexes["text"].bag(position).terms, self.reading.clues
         exact = {term(each) for each in (*map(str.casefold, clues.frames), *map(error_key, clues.errors))}
-        is_longer = len(self.terms.difference(old.tolist())) >= max(NEWS, NEWS_SHARE * len(old))
+        is_longer = len(self.terms.difference(old.tolist())) >= max(NEW_TERMS, NEW_SHARE * len(old))
         return is_longer or bool(exact.difference(self.corpus.indexes["clues"].bag(position).terms.tolist()))
 
-    def _cosine(self, field: str, position: int) -> float:
-        return self.corpus.indexes[field].exact_cosine(self.reading.bags[field], position)
-
     def _is_near_copy_of(self, position: int) -> bool:
-        """By a plain count of terms, since a flood makes its own words common, and in time part of the form."""
+        """Count shared terms without weights, since a flood makes its own words common."""
         ours, theirs = self.terms, self.corpus.indexes["text"].bag(position).terms.tolist()
         shared, fewer = len(ours.intersection(theirs)), min(len(ours), len(theirs))
         return shared > FEWEST_TERMS + 1 and shared >= min(fewer - 1, FLOOD * fewer)
 
     def _is_copy_of(self, position: int) -> bool:
-        return all(self._cosine(field, position) >= VERBATIM for field in ("text", "grams"))
+        indexes, bags = self.corpus.indexes, self.reading.bags
+        return all(indexes[field].exact_cosine(bags[field], position) >= VERBATIM for field in ("text", "grams"))
 
 
 def blank_query() -> Query:
-    """An empty report on an empty tracker."""
     return Query(Corpus(ReportTable()), Report(0, 0, ""))

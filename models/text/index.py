@@ -1,4 +1,4 @@
-"""An incremental TF-IDF index of one field. Word weights always come from the reports seen so far."""
+"""This is an incremental TF-IDF index of one field. Term weights come only from the reports seen so far."""
 
 import math
 from dataclasses import dataclass, field
@@ -14,16 +14,16 @@ from models.text.words import BUCKETS
 
 LARGEST_SEGMENT = 1 << 16
 STEPS = (2048, 64)
-"""After the full segments comes one for each of these, of a multiple of that many reports; the rest are scanned."""
+"""The full segments are followed by one with a multiple of 2048 reports, then of 64. The rest are scanned."""
 MOST_STALE = 100
 SIEVE = 1 << 13
 POSTINGS = 40_000
-"""A search reads about this many postings, or one for every two reports if that is more: the rarest terms first."""
+"""A search reads the rarest terms first, up to this many postings, or one for every two reports if that is more."""
 
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """The postings of a run of reports, by term. Rows count from `start`."""
+    """A segment holds the postings of a run of reports, by term. Rows count from `start`."""
 
     start: int
     end: int
@@ -32,18 +32,16 @@ class Segment:
     rows: Array
     weights: Array
     stale: set[int] = field(default_factory=set)
-    """Positions that were replaced since it was built, and are scanned."""
+    """These positions were replaced after the segment was built, so a search scans them."""
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """How a query compares with each of some reports."""
-
     cosine: Array
     covered: Array
-    """The share of the query's weight in terms that the report has."""
+    """This is the share of the query's weight in terms that the report has."""
     rarest: Array
-    """The highest inverse document frequency of a shared term, from 0 to 1."""
+    """This is the highest inverse document frequency of a shared term, from 0 to 1."""
 
 
 class TermIndex(Stateful):
@@ -63,7 +61,6 @@ class TermIndex(Stateful):
         return len(self._norms)
 
     def put(self, position: int, bag: Bag) -> None:
-        """Add the next report, or replace one."""
         self._weighed = None
         if position < len(self):
             if (old := self.bag(position)).is_same(bag):
@@ -88,7 +85,7 @@ class TermIndex(Stateful):
         return lengths
 
     def snapshot(self) -> Any:
-        """Without any segment that still has a replaced report's terms."""
+        """Rebuild any segment that still has a replaced report's terms, so that they are not saved."""
         if self._segments:
             self._segments = [segment for segment in self._segments if not segment.stale]
             self.seal()
@@ -103,11 +100,10 @@ class TermIndex(Stateful):
         self._segments = [Segment(*parts) for parts in segments.values()]
 
     def frequency(self, terms: Any) -> Any:
-        """How many reports have each."""
         return self._frequency[terms]
 
     def count_with_all(self, terms: Array) -> int:
-        """How many reports have all of these, at a cost that follows the rarest."""
+        """Count the reports that have all of these terms, visiting only those with the rarest."""
         rarest, one = terms[[self._frequency[terms].argmin()]], np.ones(1, np.float32)
         unsealed = np.arange(self.seal(), len(self))
         listed = [each.start + np.flatnonzero(_sum_postings(each, rarest, one)) for each in self._segments]
@@ -120,7 +116,7 @@ class TermIndex(Stateful):
         return idf
 
     def cosines(self, query: Bag) -> Array:
-        """The query's similarity to every report, leaving out its commonest terms."""
+        """Return the query's similarity to every report, leaving out its commonest terms."""
         if not len(query.terms):
             return np.zeros(len(self), np.float32)
         frequency = self._frequency[query.terms]
@@ -140,13 +136,12 @@ class TermIndex(Stateful):
         return np.minimum(scores, 1, out=scores)
 
     def cosines_with(self, query: Bag, positions: Array) -> Array:
-        """The query's similarity to these reports, at a cost that does not depend on the others."""
+        """Return the query's similarity to these reports, without visiting the others."""
         if not len(query.terms):
             return np.zeros(len(positions), np.float32)
         return self._cosines(query, positions, self._shared(query, positions))
 
     def cosines_among(self, positions: Array) -> Array:
-        """Of each of these reports with each other."""
         from scipy.sparse import csr_array
 
         rows, entries = self._bags.entries(positions)
@@ -158,7 +153,7 @@ class TermIndex(Stateful):
         return cosines
 
     def exact_cosine(self, query: Bag, position: int) -> float:
-        """The others use the report's stored norm, which runs high once its rare words have become commoner."""
+        """Use a fresh norm. The stored one is too high once the report's rare terms have become commoner."""
         theirs = self.bag(position)
         _, here, there = np.intersect1d(query.terms, theirs.terms, assume_unique=True, return_indices=True)
         return float(self._weigh(query)[0][here] @ self._unit_and_idf(theirs)[0][there])
@@ -180,7 +175,7 @@ class TermIndex(Stateful):
         return cosines.astype(np.float32)
 
     def _shared(self, query: Bag, positions: Array) -> tuple[Array, Array, Array]:
-        """For each term that one of these reports shares with the query: which report, which term, and its weight."""
+        """Return the row, the index in the query and the weight of each term that a report shares with the query."""
         rows, entries = self._bags.entries(positions)
         terms = self._bags["terms"].take(entries)
         sieve = np.zeros(SIEVE, bool)
@@ -192,7 +187,7 @@ class TermIndex(Stateful):
         return rows.take(found), slots[shared], self._bags["weights"].take(entries.take(found))
 
     def _weigh(self, query: Bag) -> tuple[Array, Array]:
-        """Its unit vector, and its terms' weights. One query is asked about many times in a row."""
+        """Cache `_unit_and_idf` for the last query, which is used many times in a row."""
         if self._weighed is None or self._weighed[0] is not query:
             self._weighed = query, *self._unit_and_idf(query)
         return self._weighed[1:]
@@ -202,7 +197,7 @@ class TermIndex(Stateful):
         return vector / (math.sqrt(vector @ vector) or 1), idf
 
     def seal(self) -> int:
-        """Bring the segments up to date, so that a search visits only a few. Returns how many reports they hold."""
+        """Update the segments, so that a search visits only a few. Return how many reports they hold."""
         ends = [*range(0, len(self) + 1, LARGEST_SEGMENT), *(len(self) - len(self) % step for step in STEPS)]
         built = {(segment.start, segment.end): segment for segment in self._segments}
         self._segments = [built.get(span) or self._segment(*span) for span in pairwise(ends) if span[0] < span[1]]
@@ -221,7 +216,7 @@ class TermIndex(Stateful):
         return Segment(start, end, terms[firsts], np.append(firsts, len(terms)).astype(np.int32), rows, weights)
 
     def _renorm(self) -> None:
-        """Word weights drift as reports arrive; each tenth of growth brings the norms up to date."""
+        """Recompute the norms, since term weights drift as reports arrive."""
         for start in range(0, len(self), LARGEST_SEGMENT):
             rows, entries = self._bags.entries(slice(start, start + LARGEST_SEGMENT))
             squares = (self._bags["weights"].take(entries) * self.idf(self._bags["terms"].take(entries))) ** 2

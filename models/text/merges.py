@@ -1,24 +1,22 @@
-"""Merged changes: who wrote each, when, and what about."""
-
 from collections import Counter
 
 import numpy as np
 
 from models.domain.events import Merged
 from models.domain.reports import DAY
-from models.state.arrays import NONE, Column
+from models.state.arrays import Column
 from models.state.snapshots import Stateful
 from models.text.index import TermIndex
-from models.text.reading import LONGEST_TITLE, TITLE_REPEATS, area_of, area_terms, bag_of
-from models.text.words import term, terms
+from models.text.reading import LONGEST_TITLE, TITLE_REPEATS, area_key, area_of, area_terms, bag_of
+from models.text.words import terms
 
 LONGEST_BODY = 600
 USUAL_A_DAY = 5
-"""An author's changes beyond this many in a day are one sweep through the code, and count for less and less."""
+"""An author's changes beyond this many in a day count for less and less, since they are likely one clean-up."""
 
 
 class Merges(Stateful):
-    """Rows in the order of merging."""
+    """Each merged change has a row, in order of merging, with its author, time and text."""
 
     kept = ("ids", "at", "author", "weight", "areas", "indexes")
 
@@ -43,4 +41,4 @@ class Merges(Stateful):
         self.at.append(merged.at)
         self.author.append(author)
         self.weight.append(min(USUAL_A_DAY / (today.sum() + 1), 1))
-        self.areas.append(term(area.casefold()) if area else NONE)
+        self.areas.append(area_key(area))

@@ -1,4 +1,4 @@
-"""Whether words stand in a report, however they are spaced or cased."""
+"""This module helps to check that a quotation is in a report, whatever its spacing or letter case."""
 
 import html
 import re
@@ -8,7 +8,7 @@ _ENTITY = re.compile(r"&(?:#\d{1,20}(?!\d);?|#[xX][0-9a-fA-F]+;?|[^\t\n\f <&#;]{
 
 
 def unescape(text: str) -> str:
-    """With character references resolved. `html.unescape` alone raises on a number of thousands of digits."""
+    """Resolve character references. `html.unescape` alone raises on a number with thousands of digits."""
     return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
 
 
@@ -17,7 +17,7 @@ def fold(text: str) -> str:
 
 
 def quotable(title: str, body: str) -> str:
-    """Whatever is quoted from a report must be in this folded text.
+    """Return the folded text that must contain any quotation from the report.
 
     It has entities both as written and resolved, since a reader sees the first in plain text and in code.
     """

@@ -1,4 +1,4 @@
-"""Turning a report into bags of terms: its form ignored, its logs subdued, its clues kept apart."""
+"""This module turns a report into bags of terms. It skips boilerplate, and gives logs little weight."""
 
 import math
 import re
@@ -13,7 +13,7 @@ import numpy as np
 from models.domain.reports import Markup, Report
 from models.state.arrays import NONE, Array
 from models.text.boilerplate import Boilerplate, line_key
-from models.text.clues import Clues, error_key, find_clues, frame_in
+from models.text.clues import FEWEST_FRAMES, Clues, error_key, find_clues, frame_in
 from models.text.markup import visible_text
 from models.text.spam import is_spam
 from models.text.words import grams, term, terms, tokens
@@ -23,7 +23,6 @@ FIELDS = ("text", "title", "grams", "clues", "labels", "area")
 LONGEST_TITLE = 300
 LONGEST_LINE = 2000
 MOST_LINES = 400
-FEWEST_FRAMES = 3
 MOST_LABELS = 50
 MOST_PROSE_TERMS = 400
 MOST_LOG_TERMS = 150
@@ -41,7 +40,7 @@ _PROMPT = re.compile(r"\s*(?:#{1,6} .*|\*\*.*\*\*:?|[-*] \[[ xX]\].*|.{,60}[:?]|
 
 @dataclass(frozen=True, slots=True)
 class Bag:
-    """Sorted distinct terms, and how strongly the report has each."""
+    """A bag holds sorted distinct terms, and a weight for each."""
 
     terms: Array
     weights: Array
@@ -52,29 +51,28 @@ class Bag:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """A report as the rankers see it."""
+    """A reading is a report as the rankers see it."""
 
     bags: dict[str, Bag]
     clues: Clues
     area: str
-    """What the title starts with where a tracker's custom is `net/http: ...` or `[Export] ...`."""
+    """The area is the title's prefix, as in `net/http: ...` or `[Export] ...`."""
     is_spam: bool
     trace_key: int
-    """The same for equal stack traces; 0 without one of several frames."""
+    """This hashes the stack trace. It is 0 if there are fewer than three frames."""
     gist: str
-    """The title and the reporter's own first sentences, for the embedding model."""
+    """The gist is the title and the reporter's first lines, which are embedded."""
     prose: str
-    """All the reporter's own sentences."""
+    """The prose is all of the reporter's own sentences, without logs."""
     own_terms: int
-    """How many distinct terms it starts with, outside the form and what looks like a form's prompt; none if spam."""
+    """This counts the distinct terms at the start, outside boilerplate and a form's prompts. It is 0 for spam."""
     area_key: int
-    """The same for equal areas; `NONE` without one."""
     title_key: int
     line_keys: tuple[int, ...]
 
 
 def read(report: Report, boilerplate: Boilerplate) -> Reading:
-    """Read a report. Time is bounded whatever its length: a long one is read at its start and its end."""
+    """Read a report in bounded time. A long one is read only at its start and its end."""
     title = report.title[:LONGEST_TITLE]
     lines = list(dict.fromkeys(lines_of(report.body, report.markup) + lines_of(report.added, "plain")))
     keys = [line_key(line) for line in lines]
@@ -109,7 +107,7 @@ def read(report: Report, boilerplate: Boilerplate) -> Reading:
         gist=" ".join(f"{title}. {' '.join(own)}"[:1500].split()),
         prose="\n".join(prose),
         own_terms=0 if spam else len({*title_terms, *said}),
-        area_key=term(area.casefold()) if area else NONE,
+        area_key=area_key(area),
         title_key=term(title.casefold()),
         line_keys=tuple(keys),
     )
@@ -124,7 +122,7 @@ def lines_of(body: str, markup: Markup) -> list[str]:
 
 
 def is_prose(line: str) -> bool:
-    """Whether plain words make up at least half of the line."""
+    """Return whether plain words make up at least half of the line."""
     return 2 * sum(map(len, _WORD.findall(line))) >= len("".join(line.split()))
 
 
@@ -141,8 +139,12 @@ def area_of(title: str) -> str:
     return (match[1] or match[2]).strip() if (match := _AREA.match(title)) else ""
 
 
+def area_key(area: str) -> int:
+    return term(area.casefold()) if area else NONE
+
+
 def area_terms(area: str) -> list[int]:
-    """Each area whole, and its parts, so that `net/http` is near `net`."""
+    """Return a term for each whole area and for its parts, so that `net/http` is near `net`."""
     names = [name for name in re.split(r", *", area.casefold()) if name]
     return [term(f"={name}") for name in names] + [term(part) for name in names for part in tokens(name)]
 

@@ -1,4 +1,4 @@
-"""Telling an advertisement from a report, so that the bot never repeats one."""
+"""This module recognises advertisements, so that the bot never repeats one."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ READ = 4000
 
 
 def is_spam(title: str, body: str) -> bool:
-    """A title that holds or offers a telephone number, or a sales pitch that the description repeats or links to."""
+    """A title is spam if it has or offers a telephone number, or a sales pitch that the body repeats or links to."""
     title, body = (_SPACED_OUT.sub("", unicodedata.normalize("NFKC", text[:READ]).casefold()) for text in (title, body))
     numbers, offers = _numbers(title), len(_CONTACT.findall(body))
     if _TELEPHONE.search(_LETTER_FOR_ZERO.sub(lambda found: "0" * len(found[0]), title)):

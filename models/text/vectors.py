@@ -1,4 +1,4 @@
-"""Sentence embeddings of every report, kept as int8 so that their products are exact on any machine."""
+"""Embeddings are kept as int8, so that their products are exact on any machine."""
 
 import math
 
@@ -18,7 +18,6 @@ class VectorIndex(Stateful):
         self._scales = Column(np.float32)
 
     def put(self, position: int, vector: Array | None) -> None:
-        """Add the next report, or replace one."""
         if vector is not None and self._is_empty:
             self._vectors = Column(np.int8, len(vector))
             self._vectors.extend(np.broadcast_to(np.int8(0), (len(self._scales), len(vector))))
@@ -37,7 +36,6 @@ class VectorIndex(Stateful):
         return not self._vectors.values.shape[1]
 
     def cosines(self, vector: Array | None) -> Array:
-        """The vector's similarity to every report."""
         if vector is None or self._is_empty:
             return np.zeros(len(self._scales), np.float32)
         import simsimd  # installed wherever there are embeddings
@@ -52,7 +50,7 @@ class VectorIndex(Stateful):
         return cosines
 
     def centred_cosines(self, vector: Array | None, positions: Array) -> Array:
-        """Its similarity to these reports once what they all have in common is taken away."""
+        """Return the vector's similarity to these reports, after subtracting their mean vector."""
         if vector is None or self._is_empty or not len(positions):
             return np.zeros(len(positions), np.float32)
         theirs = self._units(positions)

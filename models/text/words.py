@@ -1,4 +1,4 @@
-"""Splitting text into terms. A term is known by its hash, so no index holds a report's words."""
+"""This module splits text into terms. A term is a hash, so no index holds a report's words."""
 
 import re
 import sys
@@ -35,32 +35,29 @@ _TOKEN = re.compile(rf"[{UNSPACED}]+|(?:[^\W{UNSPACED}]+|[{_MARKS}])+")
 _ASCII_GAPS = "".join(char if char.isalnum() or char == "_" else " " for char in map(chr, range(128)))
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_PILE = re.compile(r"(?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){30}")
-"""Covers all that may combine with the letter before. Normalising sorts a run of those, in quadratic time."""
+_MARK_RUN = re.compile(r"(?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){30}")
+"""This matches 30 characters that may be combining marks. Normalising a long run of those takes quadratic time."""
 _LONGEST_TOKEN = 60
 
 
 def term(text: str) -> int:
-    """The hash that stands for a piece of text."""
     return crc32(text.encode(errors="replace")) % BUCKETS
 
 
 def tokens(text: str) -> list[str]:
-    """Words and identifiers as written."""
     if text.isascii():
         return text.translate(_ASCII_GAPS).split()
-    return _TOKEN.findall(unicodedata.normalize("NFKC", _PILE.sub(r"\g<0> ", text)))
+    return _TOKEN.findall(unicodedata.normalize("NFKC", _MARK_RUN.sub(r"\g<0> ", text)))
 
 
 def terms(text: str) -> list[int]:
-    """The terms of a text, in order, with repeats."""
     found = tokens(text)
     is_plain = text.isascii() and max(map(len, found), default=0) <= _LONGEST_TOKEN
     return list(chain.from_iterable(map(_word_terms if is_plain else token_terms, found)))
 
 
 def token_terms(token: str) -> tuple[int, ...]:
-    """A word's stem; an identifier whole and in its parts; overlapping pairs of characters where spaces are rare."""
+    """A word gives its stem, an identifier also its parts, and unspaced script each pair of characters."""
     if not token.isascii() and _IS_UNSPACED.match(token):
         return tuple(term(token[start : start + 2]) for start in range(max(len(token) - 1, 1)))
     return _word_terms(token) if len(token) <= _LONGEST_TOKEN else ()
@@ -75,7 +72,7 @@ def _word_terms(token: str) -> tuple[int, ...]:
 
 
 def spellings(text: str) -> dict[int, str]:
-    """For each term that stands for a whole word, or a pair of characters, the way the text first writes it."""
+    """Map each term to its first spelling, for quoting. Calling `token_terms` for every token would be slower."""
     found: dict[int, str] = {}
     for token in dict.fromkeys(tokens(text)):
         if not token.isascii() and _IS_UNSPACED.match(token):
@@ -87,6 +84,6 @@ def spellings(text: str) -> dict[int, str]:
 
 
 def grams(text: str) -> list[int]:
-    """Runs of four characters, which survive typos, inflection and missing spaces."""
+    """Return a term for each run of four characters. These survive typos, inflection and missing spaces."""
     line = f" {' '.join(tokens(text)).casefold()} "
     return [term(line[start : start + 4]) for start in range(len(line) - 3)]

@@ -1,4 +1,4 @@
-"""The models of Sehra et al., which compare reports by their titles."""
+"""The models of Sehra et al. compare reports by their titles."""
 
 SPACES = {name.lower(): f"{__name__}.spaces:{name}" for name in ("Tfidf", "Word2Vec", "Glove", "Lda")}
-"""The ways to make a title a vector. They are imported when built."""
+"""Each class turns a title into a vector, and is imported only when used."""

@@ -1,5 +1,3 @@
-"""Joining several models' lists into one."""
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +8,7 @@ DEPTH = 50
 
 
 def amalgamate(cosines: Sequence[Array], allowed: Array | bool = True) -> Array:
-    """A report at place p of a model's list scores 1/p. The scores are summed, and zero where it is not allowed."""
+    """A report at place p of a model's list scores 1/p. Return the sums, with zero where not `allowed`."""
     scores = np.zeros(len(cosines[0]))
     for each in cosines:
         listed = best(each, DEPTH)

@@ -1,4 +1,4 @@
-"""GloVe (Pennington, Socher and Manning): vectors whose products give the log of how often two words are near."""
+"""GloVe (Pennington, Socher and Manning) fits vectors whose products give the log of how often two words are near."""
 
 import gzip
 from pathlib import Path
@@ -13,13 +13,13 @@ from models.state.arrays import Array
 
 SEED = 1
 SATURATION = 10
-"""The paper's x_max, which is 100 for its billions of words."""
+"""This is the paper's x_max, which is 100 for its billions of words."""
 RATE = 0.3
 CHUNK = 4096
 
 
 def cooccurrences(collection: DocumentSet, window: int) -> sparse.csr_array:
-    """Words by words. Two that are d apart in a document count 1/d."""
+    """Return a matrix of words by words. Two words that are d apart in a document count 1/d."""
     words, size = np.concatenate(collection.documents), len(collection.vocabulary)
     documents = np.repeat(np.arange(len(collection.documents)), [len(each) for each in collection.documents])
     counts = sparse.csr_array((size, size), dtype=np.float32)
@@ -37,7 +37,7 @@ def weighting(counts: Array) -> Array:
 
 
 def fit_glove(collection: DocumentSet, settings: GloveSettings) -> Weights:
-    """AdaGrad on the weighted squared error, over all pairs at each step. A word's vector is the sum of its two."""
+    """Run AdaGrad on the weighted squared error, over all pairs at each step. A word's vector is the sum of its two."""
     counts = cooccurrences(collection, settings.window)
     size, rows, columns = counts.shape[0], counts.tocoo().row, counts.indices
     weights, wanted = weighting(counts.data), np.log(counts.data)
@@ -55,7 +55,7 @@ def fit_glove(collection: DocumentSet, settings: GloveSettings) -> Weights:
 
 
 def read_vectors(path: Path, wanted: Array) -> Weights:
-    """The wanted words' vectors from GloVe's or word2vec's text format, plain or gzipped."""
+    """Read the wanted words' vectors from GloVe's or word2vec's text format, plain or gzipped."""
     words, found = set(wanted.tolist()), dict[str, Array]()
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):
@@ -71,6 +71,6 @@ def read_vectors(path: Path, wanted: Array) -> Weights:
 
 
 def _products(vectors: Array, rows: Array, columns: Array) -> Array:
-    """In chunks that stay in the processor's cache."""
+    """Work in chunks that fit the processor's cache."""
     parts = (slice(start, start + CHUNK) for start in range(0, len(rows) + 1, CHUNK))
     return np.concatenate([np.einsum("ij,ij->i", vectors[0, rows[each]], vectors[1, columns[each]]) for each in parts])

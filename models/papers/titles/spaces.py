@@ -1,4 +1,4 @@
-"""Four ways to make a title a vector. In each, titles are compared by their cosine."""
+"""Each space turns a title into a vector. Titles are compared by their cosine."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -23,6 +23,7 @@ from models.text.reading import Bag, bag_of
 from models.text.words import term
 
 Job = Callable[[], Weights]
+Embedding = Callable[[sparse.csr_array], Array]
 
 
 class Space(Stateful, ABC):
@@ -32,11 +33,11 @@ class Space(Stateful, ABC):
 
     @abstractmethod
     def put(self, position: int, words: list[str]) -> None:
-        """Take in the title that `texts` has just been given."""
+        """Add the title that `texts` has just been given."""
 
     @abstractmethod
     def cosines(self, words: list[str]) -> Array:
-        """To every title so far."""
+        """Return the similarity to every title so far."""
 
 
 class Tfidf(Space):
@@ -58,18 +59,18 @@ class Tfidf(Space):
 
 
 class FittedSpace(Space):
-    """Until it is fitted, no title is near any other."""
+    """Until the space is fitted, every cosine is zero."""
 
     _columns: dict[str, int] | None = None
-    _embed: Callable[[sparse.csr_array], Array]
+    _embed: Embedding
     _titles: Column
 
     @abstractmethod
     def job(self, positions: Array) -> Job: ...
 
     @abstractmethod
-    def embedding(self, weights: Weights) -> Callable[[sparse.csr_array], Array]:
-        """From titles by words to titles by dimensions."""
+    def embedding(self, weights: Weights) -> Embedding:
+        """Return a function from word counts to vectors."""
 
     def adopt(self, weights: Weights) -> None:
         columns, embedding, titles = columns_of(weights["vocabulary"]), self.embedding(weights), self.texts.titles
@@ -94,8 +95,8 @@ class FittedSpace(Space):
 
 
 class WordVectors(FittedSpace):
-    def embedding(self, weights: Weights) -> Callable[[sparse.csr_array], Array]:
-        """The mean of the words' vectors, once the direction that all words share is taken away."""
+    def embedding(self, weights: Weights) -> Embedding:
+        """Average the words' vectors, after removing the direction that all words share."""
         vectors = unit_rows(weights["vectors"] - weights["vectors"].mean(axis=0))
         return lambda counts: counts @ vectors
 
@@ -123,12 +124,12 @@ class Lda(FittedSpace):
             return partial(fit_best_count, titles, settings)
         return partial(fit_topics, titles, settings.topics, settings)
 
-    def embedding(self, weights: Weights) -> Callable[[sparse.csr_array], Array]:
+    def embedding(self, weights: Weights) -> Embedding:
         return Topics(weights).of
 
 
 def _fit_word2vec(collection: DocumentSet, settings: Word2VecSettings) -> Weights:
-    """Skip-gram, which does better than CBOW on little text. One worker, so that it is the same every time."""
+    """Skip-gram does better than CBOW on little text. One worker makes the result repeatable."""
     from gensim.models import Word2Vec
 
     model = Word2Vec(

@@ -1,4 +1,4 @@
-"""Reports as these models read them: lower-cased, without punctuation or stop words, and lemmatised."""
+"""The title models read words in lower case and lemmatised, without punctuation or stop words."""
 
 from functools import lru_cache
 from itertools import islice
@@ -8,11 +8,11 @@ import simplemma
 from models.domain.reports import Report
 from models.papers.topics.documents import LONGEST_WORD, Documents, paper_words
 from models.state.snapshots import Stateful
+from models.text.reading import LONGEST_TITLE
 from models.text.words import STOP_WORDS, tokens
 
-LONGEST_TITLE = 300
 CONTEXT = 60
-"""Titles are too few words to learn word vectors from, so those see this many of the description's too."""
+"""Titles are too short to learn word vectors from, so this many words of the description are added."""
 
 
 def title_words(report: Report) -> list[str]:
@@ -28,7 +28,7 @@ class Texts(Stateful):
         self.contexts = Documents()
 
     def put(self, position: int, report: Report) -> list[str]:
-        """Returns the title's words."""
+        """Add or replace a report, and return its title's words."""
         self.titles.put(position, words := title_words(report))
         description = paper_words(Report(report.id, 0, "", report.body[: 30 * CONTEXT], markup=report.markup))
         self.contexts.put(position, [*words, *map(_lemma, islice(description, CONTEXT))])

@@ -1,1 +1,1 @@
-"""Topic models and the vocabulary they read."""
+"""This package holds the topic models of Atzberger, Schneider et al."""

@@ -1,4 +1,4 @@
-"""Reports as the topic models read them, with the preprocessing of Atzberger, Schneider et al."""
+"""The topic models read reports with the preprocessing of Atzberger, Schneider et al."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ _NOISE = re.compile(r"https?://\S+|\b0x[0-9a-f]+\b|\b[0-9a-f]{12,}\b|\bline \d+"
 
 
 def paper_words(report: Report) -> list[str]:
-    """Title and description without URLs, hex codes, stack traces, numbers, single characters or stop words."""
+    """Return the words, without URLs, hex codes, stack traces, numbers, single characters or stop words."""
     lines = (line for line in visible_text(report.body[:LONGEST], report.markup).splitlines() if not frame_in(line))
     words = tokens(_NOISE.sub(" ", "\n".join([report.title, *lines])).lower())
     return [
@@ -31,7 +31,6 @@ def paper_words(report: Report) -> list[str]:
 
 
 def count_words(words: Iterable[str], vocabulary: Mapping[str, int]) -> sparse.csr_array:
-    """One text as a row of counts."""
     counts = Counter(vocabulary[word] for word in words if word in vocabulary)
     return sparse.csr_array(
         (np.array([*counts.values()], np.float32), [*counts], [0, len(counts)]), (1, len(vocabulary))
@@ -44,13 +43,12 @@ def columns_of(vocabulary: Array) -> dict[str, int]:
 
 @dataclass(frozen=True, slots=True)
 class DocumentSet:
-    """Documents to fit on, as indexes into `vocabulary`."""
+    """Each document is an array of indexes into `vocabulary`."""
 
     vocabulary: Array
     documents: list[Array]
 
     def counts(self) -> sparse.csr_array:
-        """Documents by words."""
         lengths = [len(document) for document in self.documents]
         cells = (np.repeat(np.arange(len(lengths)), lengths), np.concatenate(self.documents))
         return sparse.csr_array((np.ones(sum(lengths)), cells), (len(lengths), len(self.vocabulary)))
@@ -59,13 +57,13 @@ class DocumentSet:
         return [self.vocabulary[document].tolist() for document in self.documents]
 
     def pooled(self, authors: Array) -> "DocumentSet":
-        """One document for each author, numbered from zero, of all that they wrote."""
+        """Join each author's documents into one. Authors are numbered from zero."""
         rows = (np.flatnonzero(authors == author) for author in range(authors.max() + 1))
         return DocumentSet(self.vocabulary, [np.concatenate([self.documents[row] for row in each]) for each in rows])
 
 
 class Documents(Stateful):
-    """The words of every report, by position."""
+    """This class keeps the words of every report, by position."""
 
     kept = ("_codes", "_documents")
 
@@ -88,7 +86,7 @@ class Documents(Stateful):
         return [self._codes.names[code] for code in self._coded(position)]
 
     def collect(self, positions: Array, least_count: int, largest_share: float) -> DocumentSet:
-        """These reports, without words seen too few times or in too large a share of them."""
+        """Return these reports without the words that are too rare, or in too large a share of them."""
         documents = [self._coded(position) for position in positions] or [np.empty(0, int)]
         counts = np.bincount(np.concatenate(documents), minlength=len(self._codes))
         spread = np.bincount(np.concatenate([np.unique(each) for each in documents]), minlength=len(self._codes))
@@ -100,7 +98,7 @@ class Documents(Stateful):
         return DocumentSet(vocabulary, [renumbered[document[kept[document]]] for document in documents])
 
     def counts(self, vocabulary: Mapping[str, int], positions: Array) -> sparse.csr_array:
-        """These reports by the words of a vocabulary, which gives each its column."""
+        """Return a row of word counts for each report. `vocabulary` gives each word's column."""
         rows, entries = self._documents.entries(positions)
         codes, places = np.unique(self._documents["words"][entries], return_inverse=True)
         columns = np.array([vocabulary.get(self._codes.names[code], NONE) for code in codes.tolist()], int)[places]

@@ -1,4 +1,4 @@
-"""The formulas of Atzberger, Schneider et al. Scores are tables of reports by people, higher for likelier."""
+"""These are the formulas of Atzberger, Schneider et al. Scores have a row for each report and a column per person."""
 
 from dataclasses import dataclass
 
@@ -17,25 +17,25 @@ REGULAR = 20
 """The paper counts only people with this many training reports."""
 THETAS = tuple(step / 10 for step in range(11))
 LATEST = 0.15
-"""The best theta is the one that best ranks this last share of the reports, counting only those before them."""
+"""The best theta is the one that best ranks this last share of the reports, given only those before them."""
 _METRICS = {
     "jensen-shannon": ("jensenshannon", np.log(2) ** 0.5),
     "cosine": ("cosine", 1),
     "manhattan": ("cityblock", 2),
 }
-"""SciPy's name for each distance, and its largest value between distributions."""
+"""Each distance has its name in SciPy, and its largest value between distributions."""
 
 
 @dataclass(frozen=True)
 class Expertise:
-    """Who has worked on which topics."""
+    """`counts` and `profiles` have a row for each person and a column for each topic."""
 
     topics: Topics
     people: list[str]
     counts: Array
-    """People by topics: how many of a person's reports have that as their strongest."""
+    """This counts the person's reports whose strongest topic is that one."""
     profiles: Array
-    """People by topics: P(topic | person)."""
+    """This is P(topic | person)."""
     best_theta: float
 
     @classmethod
@@ -44,7 +44,7 @@ class Expertise:
         return cls(Topics(weights), people, weights["counts"], weights["profiles"], theta)
 
     def by_affinity(self, mixtures: Array, theta: float) -> Array:
-        """DRETOM and DRATOM."""
+        """Score as DRETOM and DRATOM do."""
         scores: Array = mixtures @ affinity(self.counts, theta).T
         return scores
 
@@ -53,9 +53,9 @@ class Expertise:
         return scores
 
     def by_closeness(self, mixtures: Array, distance: Distance) -> Array:
-        """DRASIM: one less the distance, as a share of the largest.
+        """Score as DRASIM does: 1 - distance / largest distance.
 
-        It alone cannot tell a regular from someone who fixed one report, so it leaves out those with few.
+        A distance cannot tell a regular from someone who fixed one report, so people with few reports score zero.
         """
         reports = self.counts.sum(axis=1)
         metric, largest = _METRICS[distance]
@@ -65,7 +65,7 @@ class Expertise:
 
 
 def affinity(counts: Array, theta: float) -> Array:
-    """P(person | topic): theta of interest, the rest of expertise."""
+    """Return P(person | topic) as a blend of interest, weighted by theta, and expertise."""
     interest = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     expertise = counts / np.maximum(counts.sum(axis=0, keepdims=True), 1)
     blend: Array = theta * interest + (1 - theta) * expertise
@@ -85,7 +85,7 @@ def tally(owners: Array, mixtures: Array, people: int) -> Array:
 
 
 def reciprocal_ranks(scores: Array, owners: Array) -> Array:
-    """Of each report's owner among the first ten; of equal scores, the earlier person's is the better."""
+    """Return the reciprocal rank of each report's owner among the first ten. The earlier person wins a tie."""
     places = (np.argsort(-scores, axis=1, kind="stable") == owners[:, None]).argmax(axis=1) + 1
     return np.where(places <= PLACES, 1 / places, 0)
 

@@ -1,4 +1,4 @@
-"""Fitting LDA with a learned asymmetric alpha: variational Bayes through gensim, Gibbs sampling through tomotopy."""
+"""LDA is fitted with a learned asymmetric alpha, by variational Bayes in gensim or Gibbs sampling in tomotopy."""
 
 import numpy as np
 
@@ -16,7 +16,6 @@ OPTIMISE_EVERY = 10
 
 
 def fit_topics(collection: DocumentSet, count: int, settings: Fitting) -> Weights:
-    """What `Topics` needs."""
     alpha, topic_words = (_sample if settings.inference == "gibbs" else _approximate)(collection, count, settings)
     return {"vocabulary": collection.vocabulary, "alpha": alpha, "topic_words": topic_words.astype(np.float32)}
 
@@ -42,7 +41,7 @@ def _approximate(collection: DocumentSet, count: int, settings: Fitting) -> tupl
 
 
 def _sample(collection: DocumentSet, count: int, settings: Fitting) -> tuple[Array, Array]:
-    """One worker, since the result depends on their number."""
+    """Use one worker, since the result depends on their number."""
     import tomotopy
 
     model = tomotopy.LDAModel(k=count, alpha=5 / count, eta=ETA, seed=SEED)

@@ -1,4 +1,4 @@
-"""Choosing the number of topics by the measures of Arun et al. and Cao et al. For both, lower is better."""
+"""The measures of Arun et al. and Cao et al. choose the number of topics. For both, lower is better."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ CHOICES = (10, 20, 40, 80)
 
 
 def arun(topic_words: Array, mixtures: Array, lengths: Array) -> float:
-    """The symmetric KL divergence between the topics' singular values and their shares of all words, both sorted."""
+    """Return the symmetric KL divergence between the topics' sorted singular values and sorted shares of all words."""
     singular, mass = np.linalg.svd(topic_words, compute_uv=False), np.sort(lengths @ mixtures)[::-1]
     singular = np.pad(singular, (0, len(mass) - len(singular)))
     first, second = (np.maximum(each / each.sum(), 1e-12) for each in (singular, mass))
@@ -23,13 +23,13 @@ def arun(topic_words: Array, mixtures: Array, lengths: Array) -> float:
 
 
 def cao(topic_words: Array) -> float:
-    """The mean cosine between two different topics."""
+    """Return the mean cosine between two different topics."""
     units = unit_rows(topic_words)
     return float((units @ units.T)[np.triu_indices(len(units), 1)].mean())
 
 
 def choose(measures: Sequence[tuple[float, float]]) -> int:
-    """Which pair has the lowest sum, once each measure is scaled to run from 0 to 1."""
+    """Return the index of the pair with the lowest sum, once each measure is scaled from 0 to 1."""
     table = np.array(measures)
     return int(((table - table.min(axis=0)) / (np.ptp(table, axis=0) + 1e-12)).sum(axis=1).argmin())
 

@@ -1,5 +1,3 @@
-"""Fitted topics, whatever fitted them, and the topics of a new text."""
-
 import numpy as np
 from scipy import sparse
 from scipy.special import digamma
@@ -13,7 +11,7 @@ CHUNK = 200
 
 
 class Topics:
-    """Needs `vocabulary`, `alpha` (one for each topic) and `topic_words` (topics by words, rows summing to one)."""
+    """The weights are `vocabulary`, `alpha` (one for each topic) and `topic_words` (each row sums to one)."""
 
     def __init__(self, weights: Weights) -> None:
         self.vocabulary = weights["vocabulary"]
@@ -23,23 +21,23 @@ class Topics:
         self._word_topics = np.ascontiguousarray(self.topic_words.T, np.float32)
 
     def of(self, counts: sparse.csr_array) -> Array:
-        """P(topic | text) for each row, by LDA's variational fixed point, which gives the same answer every time."""
+        """Return P(topic | text) for each row, by LDA's variational fixed point, which is deterministic."""
         gamma = np.tile(self.alpha, (counts.shape[0], 1))
         worded = np.flatnonzero(np.diff(counts.indptr))
         for start in range(0, len(worded), CHUNK):
             rows = worded[start : start + CHUNK]
-            gamma[rows] = self._settle(counts if len(rows) == len(gamma) else counts[rows])
+            gamma[rows] = self._infer(counts if len(rows) == len(gamma) else counts[rows])
         mixtures: Array = gamma / gamma.sum(axis=1, keepdims=True)
         return mixtures
 
     def top_words(self, topic: int, count: int, among: Array | None = None) -> tuple[str, ...]:
-        """The topic's likeliest words, of all or of these columns."""
+        """Return the topic's likeliest words, out of the columns in `among`."""
         among = np.arange(len(self.vocabulary)) if among is None else among
         return tuple(
             self.vocabulary[among[np.argsort(-self.topic_words[topic, among], kind="stable")[:count]]].tolist()
         )
 
-    def _settle(self, counts: sparse.csr_array) -> Array:
+    def _infer(self, counts: sparse.csr_array) -> Array:
         likelihood, lengths = self._word_topics[counts.indices], np.diff(counts.indptr)
         shares = sparse.csr_array((counts.data.astype(np.float32), np.arange(counts.nnz), counts.indptr))
         expected = np.ones((counts.shape[0], len(self.alpha)), np.float32)
