@@ -1,1 +1,1 @@
-"""The tasks, each in its folder, and what they share."""
+"""Each task has a folder here. The modules beside them are shared."""

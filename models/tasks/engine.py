@@ -1,4 +1,4 @@
-"""The engine runs one tracker's models: they observe events, and turn a report into a suggestion."""
+"""The engine runs one tracker's models, and turns a report into a suggestion."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -23,7 +23,7 @@ FULL_GIST = 500
 
 
 class TaskModel(Stateful):
-    """A ranker with its training and policy. A shadow model has no policy: it is scored, but never comments."""
+    """This holds a ranker, its training and its policy. A shadow model has no policy, and is only scored."""
 
     kept = ("ranker", "policy", "training")
 

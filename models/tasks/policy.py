@@ -1,8 +1,12 @@
-"""Whether a ranking is worth a comment, judged from the record of earlier ones.
+"""A policy decides whether a ranking is worth a comment, from how its earlier predictions turned out.
 
-A task's policy picks what a comment would name, with a confidence. The record turns that into a chance, and into a
-level: how often the bot would be right if it spoke whenever it was at least this sure. It speaks if the level reaches
-the user's target. The level does not depend on the target, so one run tells how any other target would have done.
+1. `pick` chooses the candidates to name, and gives them a raw *confidence*.
+2. A calibration turns the confidence into the *chance* that the picks will be confirmed.
+3. The *level* is the precision to expect if the bot commented whenever it was at least this confident.
+4. The bot comments if the level reaches the user's precision target.
+
+The level does not depend on the target, so one run shows how any other target would have done.
+Deciding must not change the saved state, since the site also asks for decisions, at any time.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +16,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from models.domain.events import Change
-from models.domain.rankings import Key, PassedOver, Ranking, Silence
+from models.domain.rankings import Key, PassedOver, Ranking
 from models.domain.reports import DAY, ReportId
 from models.learning.calibration import Calibration
 from models.learning.ranker import Ranker
@@ -23,219 +27,225 @@ from models.tasks.predictions import Prediction, PredictionTable
 from models.tasks.settings import TaskSettings
 from models.text.corpus import Query
 
-REVIEW_EVERY = 25
-"""The record is gone through again after this many reports, or a day."""
-RIVALS = 1500
-"""A report's confidence is compared with that of this many before it."""
+REFIT_EVERY = 25
+"""The calibrations are fitted again after this many reports, or after a day."""
+RECENT = 1500
+"""A confidence is compared with those of this many earlier reports."""
 SECOND_LOOKS = 2000
-SUREST = 0.9
-"""Guesses above this quantile of confidence count fully in the calibration, and others less and less."""
-SUDDEN, ALARM = 12, 1.5
-"""The record is also read at a half-life this many times shorter, and believed if it is worse by that many errors."""
+FULL_WEIGHT_FROM = 0.9
+"""Predictions above this quantile of confidence have full weight in a fit. Lower ones have less."""
+SHORT_TERM_SPEEDUP, SHORT_TERM_MARGIN = 12, 1.5
+"""The short-term fit forgets 12 times as fast. It lowers a level if it is worse by over 1.5 standard errors."""
+_UNFITTED = Calibration()
 
 Barred = Callable[[Key, float], PassedOver | None]
-"""Why this may not be named on a report of that time, from what the tracker, triagers and the configuration say."""
+"""This returns why a candidate may not be named on a report of that time, or None."""
 
 
 @dataclass(frozen=True, slots=True)
 class PolicyStatus:
-    """Where a policy stands after a look at the record."""
+    """The field names are keys of `status --json`."""
 
     outcomes: int = 0
     lacking: int = 0
-    """How many more outcomes it needs before it may speak."""
+    """The policy needs this many more mature predictions before it may comment."""
     lacking_hits: int = 0
-    """How many more of them must have borne it out."""
+    """It also needs this many more that were confirmed."""
     threshold: float | None = None
-    """The least confidence that reaches the target. None if no recent report's did."""
+    """This is the lowest recent confidence that reaches the target."""
     ceiling: float | None = None
-    """The highest target that one in fifty of the recent reports reached."""
+    """This is the highest target that 2% of the recent reports reach."""
 
 
 @dataclass(frozen=True, slots=True)
-class Fits:
-    stated: Calibration = Calibration()  # noqa: RUF009 - frozen
-    """From the first candidate's score to its probability of being the right answer."""
-    steady: Calibration = Calibration()  # noqa: RUF009
-    """From a confidence to the chance that the comment is borne out."""
-    sudden: Calibration = Calibration()  # noqa: RUF009
-    second: Calibration = Calibration()  # noqa: RUF009
-    """Like `steady`, for a second look."""
+class Calibrations:
+    """`score` maps a ranker's score to the probability of a right answer. The others map a confidence to a chance."""
+
+    score: Calibration = _UNFITTED
+    long_term: Calibration = _UNFITTED
+    short_term: Calibration = _UNFITTED
+    second_look: Calibration = _UNFITTED
 
 
 class Policy(Stateful):
-    """Unless a task says otherwise, it names the first candidate."""
+    """A task's subclass may override these numbers and methods."""
 
-    kept: ClassVar[tuple[str, ...]] = ("predictions", "second_predictions", "_rivals", "_unreviewed", "_reviewed_at")
+    kept: ClassVar[tuple[str, ...]] = ("predictions", "second_looks", "_recent", "_since_fit", "_fitted_at")
     fewest_outcomes = 50
     fewest_hits = 10
-    ripe = 21 * DAY
-    """A guess counts once its report is this old, since some outcomes come sooner than others."""
+    mature_age = 21 * DAY
+    """A prediction is mature, and counts, once its report is this old. Hits show sooner than misses."""
     half_life = 1200
-    """In guesses."""
+    """A prediction's weight in a fit halves after this many later ones."""
     caution = 0.25
-    """A level is stated this many standard errors low."""
-    least_of_target = 0.65
-    """However well the others do, a comment's own chance must be this share of the target."""
+    """A level is lowered by this many standard errors."""
+    least_share_of_target = 0.65
+    """A comment's own chance must be at least this share of the target, however well the others do."""
 
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
         self.table = judge.table
         self.settings = settings
-        self.probabilities = ranker.states_probabilities
+        self.has_probabilities = ranker.states_probabilities
         self.barred = barred
         self.predictions = PredictionTable(judge)
-        self.second_predictions = PredictionTable(judge)
-        """Of second looks at reports on which it had been silent."""
-        self.fits = Fits()
-        self.standing = PolicyStatus(0, self.fewest_outcomes, self.fewest_hits)
-        self._rivals: Array = np.zeros(0)
-        """The recent confidences as of the last review, the highest first."""
-        self._ladder: tuple[Array, Array] | None = None
-        """They, rising, and their levels."""
-        self._unreviewed = 0
-        self._reviewed_at = -np.inf
+        self.second_looks = PredictionTable(judge)
+        """These predictions were made after the reporter added details, on reports with no comment yet."""
+        self.fits = Calibrations()
+        self.status = PolicyStatus(0, self.fewest_outcomes, self.fewest_hits)
+        self._recent: Array = np.zeros(0)
+        """These are the recent confidences at the last fit, highest first."""
+        self._curve: tuple[Array, Array] | None = None
+        self._since_fit = 0
+        self._fitted_at = -np.inf
 
-    def weigh(self, query: Query, ranking: Ranking) -> Ranking:
-        """Give the ranking its picks and their confidence; or a level, to say them regardless; or a silence."""
+    def pick(self, query: Query, ranking: Ranking) -> Ranking:
+        """Set the ranking's `picks` and `confidence`, or its `silence`. Set `level` to comment whatever the target."""
         if not ranking.candidates:
             return replace(ranking, silence="nothing")
         return replace(ranking, picks=(ranking.candidates[0].key,), confidence=ranking.candidates[0].score)
 
     def is_within_share(self, confidence: float) -> bool:
+        """Return whether one more comment fits the limit on the share of reports that get one."""
         return True
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
-        """Whether a line has lost its point, by what has happened to the report and to any report that it names."""
+        """Return whether changes to the report (`ours`) or to one that it names (`theirs`) make a line pointless."""
         return False
 
     def decide(self, query: Query, ranking: Ranking) -> Ranking:
-        """Nothing changes."""
-        ranking = self.weigh(query, ranking)
+        """Return the ranking with its picks, and with a `silence` if there is to be no comment."""
+        ranking = self.pick(query, ranking)
         if query.noise:
             return replace(ranking, picks=(), confidence=None, level=None, silence=query.noise)
-        silence: Silence | None = ranking.silence
-        if not silence and ranking.level is None and ranking.confidence is not None:
-            if self.standing.lacking or self.standing.lacking_hits:
-                silence = "record"
-            else:
-                level = self._level(ranking.confidence)
-                allowed = self.is_within_share(ranking.confidence)
-                silence = "unsure" if level < self.settings.precision else None if allowed else "share"
-                ranking = replace(ranking, level=level if allowed else None)
-        return replace(ranking, silence=silence if self.settings.speak else "off")
+        if not ranking.silence and ranking.level is None and ranking.confidence is not None:
+            ranking = self._apply_target(ranking, ranking.confidence)
+        return ranking if self.settings.speak else replace(ranking, silence="off")
+
+    def _apply_target(self, ranking: Ranking, confidence: float) -> Ranking:
+        if self.status.lacking or self.status.lacking_hits:
+            return replace(ranking, silence="record")
+        level, allowed = self._level(confidence), self.is_within_share(confidence)
+        ranking = replace(ranking, level=level if allowed else None)
+        if level < self.settings.precision:
+            return replace(ranking, silence="unsure")
+        return ranking if allowed else replace(ranking, silence="share")
 
     def decide_again(self, query: Query, ranking: Ranking) -> Ranking:
-        """No surer comments make up for what a second look newly says, so each must reach the target alone."""
+        """Decide after the reporter added details. A first comment must now reach the target by its own chance."""
         ranking, id = self.decide(query, ranking), query.report.id
         if ranking.silence == "off" or self.has_spoken(id):
             return ranking
         if any(self.predictions.judge.confirms(id, key) for key in ranking.picks):
             return replace(ranking, picks=(), confidence=None, silence="overtaken")
-        if ranking.confidence is not None and self.fits.second(np.array(ranking.confidence)) < self.settings.precision:
+        confidence = ranking.confidence
+        if confidence is not None and self.fits.second_look(np.array(confidence)) < self.settings.precision:
             return replace(ranking, silence=ranking.silence or "unsure")
         return ranking
 
     def has_spoken(self, id: ReportId) -> bool:
-        return self.predictions.has_spoken(id) or self.second_predictions.has_spoken(id)
+        return self.predictions.has_spoken(id) or self.second_looks.has_spoken(id)
 
     def remember_again(self, id: ReportId, ranking: Ranking) -> None:
         if not self.has_spoken(id):
-            self.second_predictions.add(Prediction.of(id, ranking))
-            self.second_predictions.revise(id)
+            self.second_looks.add(Prediction.of(id, ranking))
+            self.second_looks.update_outcome(id)
 
-    def revise(self, ids: Iterable[ReportId]) -> None:
+    def update_outcomes(self, ids: Iterable[ReportId]) -> None:
         for id in ids:
-            self.predictions.revise(id)
-            self.second_predictions.revise(id)
-
-    def calibration(self, scores: Array) -> Array:
-        return self.fits.stated(scores)
+            self.predictions.update_outcome(id)
+            self.second_looks.update_outcome(id)
 
     def chance(self, confidence: float) -> float:
-        return round(float(self.fits.steady(np.array(confidence))), 4)
+        return round(float(self.fits.long_term(np.array(confidence))), 4)
 
     def remember(self, query: Query, ranking: Ranking) -> None:
         self.predictions.add(Prediction.of(query.report.id, ranking))
-        self._unreviewed += 1
+        self._since_fit += 1
 
     def forget(self, id: ReportId, position: int) -> None:
         self.predictions.forget(id)
-        self.second_predictions.forget(id)
+        self.second_looks.forget(id)
 
-    def review_if_due(self) -> None:
-        if self._unreviewed >= REVIEW_EVERY or self.table.now - self._reviewed_at >= DAY:
-            self._unreviewed, self._reviewed_at = 0, self.table.now
-            self.fits, self.standing = self._fit()
-            self._rivals, self._ladder = self._recent(), None
+    def refit_if_due(self) -> None:
+        if self._since_fit >= REFIT_EVERY or self.table.now - self._fitted_at >= DAY:
+            self._since_fit, self._fitted_at = 0, self.table.now
+            self.fits, self.status = self._fit()
+            self._recent, self._curve = self._recent_confidences(), None
 
     def assess(self) -> PolicyStatus:
-        """What the record says now. Nothing changes."""
-        fits, standing = self._fit()
-        recent = self._recent()
-        if standing.lacking or standing.lacking_hits or not len(recent):
-            return standing
+        """Return the status as of now, without changing the policy."""
+        fits, status = self._fit()
+        recent = self._recent_confidences()
+        if status.lacking or status.lacking_hits or not len(recent):
+            return status
         levels = self._levels(fits, recent)
         reaching = recent[levels >= self.settings.precision]
         threshold = float(reaching.min()) if len(reaching) else None
-        return replace(standing, threshold=threshold, ceiling=float(np.quantile(levels, 0.98)))
+        return replace(status, threshold=threshold, ceiling=float(np.quantile(levels, 0.98)))
 
     def snapshot(self) -> Any:
-        return super().snapshot(), astuple(self.fits), astuple(self.standing)
+        return super().snapshot(), astuple(self.fits), astuple(self.status)
 
     def restore(self, state: Any) -> None:
-        own, fits, standing = state
+        own, fits, status = state
         super().restore(own)
-        self.fits, self.standing = Fits(*(Calibration(*each) for each in fits)), PolicyStatus(*standing)
+        self.fits, self.status = Calibrations(*(Calibration(*each) for each in fits)), PolicyStatus(*status)
 
-    def _ranked(self, rows: Array) -> Array:
-        """A fair sample of the rows on which to judge the first candidate's probability."""
-        return self._ripe(rows.compress(rows["known"]))
+    def _score_sample(self, rows: Array) -> Array:
+        """Return an unbiased sample of the rows, on which to calibrate the first candidate's score."""
+        return self._mature(rows.compress(rows["known"]))
 
-    def _ripe(self, rows: Array) -> Array:
-        return np.compress(self.table.created_at.values[rows["position"]] <= self.table.now - self.ripe, rows)
+    def _mature(self, rows: Array) -> Array:
+        return np.compress(self.table.created_at.values[rows["position"]] <= self.table.now - self.mature_age, rows)
 
-    def _fit(self) -> tuple[Fits, PolicyStatus]:
+    def _fit(self) -> tuple[Calibrations, PolicyStatus]:
         rows = self.predictions.visible()
-        ranked, ripe = self._ranked(rows.compress(~np.isnan(rows["score"]))), self._ripe(rows)
-        sure = ripe.compress(~np.isnan(ripe["confidence"]))
-        stated = Calibration.fit(ranked["score"], ranked["first_right"]) if self.probabilities else Calibration()
-        confidences, ages, right = sure["confidence"], np.arange(len(sure))[::-1], self._in_the_end(sure)
-        weights = _emphasis(confidences)
-        steady = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
-        sudden = Calibration.fit(confidences, right, weights * np.exp2(-ages * SUDDEN / self.half_life), steady)
-        again = self._ripe(self.second_predictions.visible()[-SECOND_LOOKS:])
-        again = again.compress(~np.isnan(again["confidence"]))
-        second = Calibration.fit(again["confidence"], again["right"], _emphasis(again["confidence"]), steady)
-        lacking = self.fewest_outcomes - len(ripe), self.fewest_hits - int(np.count_nonzero(sure["right"]))
-        return Fits(stated, steady, sudden, second), PolicyStatus(len(ripe), *(max(each, 0) for each in lacking))
+        scored, mature = self._score_sample(_having("score", rows)), self._mature(rows)
+        score = Calibration.fit(scored["score"], scored["first_right"]) if self.has_probabilities else _UNFITTED
+        picked = _having("confidence", mature)
+        confidences, ages, right = picked["confidence"], np.arange(len(picked))[::-1], self._outcome_weights(picked)
+        weights = _fit_weights(confidences)
+        long_term = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
+        short_weights = weights * np.exp2(-ages * SHORT_TERM_SPEEDUP / self.half_life)
+        short_term = Calibration.fit(confidences, right, short_weights, long_term)
+        again = _having("confidence", self._mature(self.second_looks.visible()[-SECOND_LOOKS:]))
+        second_look = Calibration.fit(again["confidence"], again["right"], _fit_weights(again["confidence"]), long_term)
+        lacking = max(self.fewest_outcomes - len(mature), 0)
+        lacking_hits = max(self.fewest_hits - int(np.count_nonzero(picked["right"])), 0)
+        return Calibrations(score, long_term, short_term, second_look), PolicyStatus(len(mature), lacking, lacking_hits)
 
-    def _in_the_end(self, rows: Array) -> Array:
-        """How right each of these guesses is to count as."""
+    def _outcome_weights(self, rows: Array) -> Array:
+        """Return each prediction's outcome. A task may weight it up if late confirmations are still to come."""
         right: Array = rows["right"]
         return right
 
-    def _recent(self) -> Array:
-        confidences = self.predictions.latest(RIVALS)["confidence"]
+    def _recent_confidences(self) -> Array:
+        confidences = self.predictions.latest(RECENT)["confidence"]
         return np.sort(confidences[~np.isnan(confidences)])[::-1].copy()
 
     def _level(self, confidence: float) -> float:
-        """Between the levels of the rivals on either side. One that is surer than all has the level of the surest."""
-        if self._ladder is None:
-            pool = self._rivals if len(self._rivals) else np.zeros(1)
-            self._ladder = pool[::-1].copy(), self._levels(self.fits, pool)[::-1].copy()
-        own = float(self.fits.steady(np.array(confidence))) / self.least_of_target
-        return min(float(np.interp(confidence, *self._ladder)), own)
+        """Interpolate on the precision curve: the recent confidences in rising order, each with its level."""
+        if self._curve is None:
+            recent = self._recent if len(self._recent) else np.zeros(1)
+            self._curve = recent[::-1].copy(), self._levels(self.fits, recent)[::-1].copy()
+        limit = float(self.fits.long_term(np.array(confidence))) / self.least_share_of_target
+        return min(float(np.interp(confidence, *self._curve)), limit)
 
-    def _levels(self, fits: Fits, pool: Array) -> Array:
-        """Of each of these confidences, the highest first."""
-        (steady, error), (sudden, doubt) = fits.steady.running_means(pool), fits.sudden.running_means(pool)
-        last = np.searchsorted(-pool, -pool, side="right") - 1
-        levels = np.minimum(steady - self.caution * error, sudden + ALARM * doubt)[last]
-        least: Array = np.minimum(levels, fits.steady(pool) / self.least_of_target)
-        return least.clip(0, 1)
+    def _levels(self, fits: Calibrations, confidences: Array) -> Array:
+        """Return each confidence's level, from the mean chance of those at least as high. Pass the highest first."""
+        mean, error = fits.long_term.running_means(confidences)
+        short_mean, short_error = fits.short_term.running_means(confidences)
+        last_tie = np.searchsorted(-confidences, -confidences, side="right") - 1
+        levels = np.minimum(mean - self.caution * error, short_mean + SHORT_TERM_MARGIN * short_error)[last_tie]
+        limited: Array = np.minimum(levels, fits.long_term(confidences) / self.least_share_of_target)
+        return limited.clip(0, 1)
 
 
-def _emphasis(confidences: Array) -> Array:
-    weights: Array = np.minimum(confidences / np.quantile(np.append(confidences, 1), SUREST), 1) ** 2
+def _having(field: str, rows: Array) -> Array:
+    return rows.compress(~np.isnan(rows[field]))
+
+
+def _fit_weights(confidences: Array) -> Array:
+    weights: Array = np.minimum(confidences / np.quantile(np.append(confidences, 1), FULL_WEIGHT_FROM), 1) ** 2
     return weights

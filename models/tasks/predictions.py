@@ -1,7 +1,8 @@
-"""The bot's record on one task: what it guessed, and whether that has turned out right so far."""
+"""A prediction is what the bot picked for a report, whether or not it commented."""
 
 from collections import OrderedDict
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,14 @@ ROW = np.dtype(
         ("right_after", np.float32),
     ]
 )
-"""`score` is the first candidate's. It and `confidence` are NaN where there is none; `right` is the share of the
-comment that was borne out, and `right_after` the age of the report when it first was. Rows are picked with `compress`
-and `take`, which are several times as quick on these as indexing."""
+"""`score` is the first candidate's; it and `confidence` may be NaN. `known` says that the report has an outcome.
+`right` is the share of the picks that were confirmed, and `right_after` is the report's age when one first was.
+Select rows with `compress` or `take`, which are several times as fast here as indexing.
+"""
 
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """As much of a ranking as the policy needs to remember."""
-
     id: ReportId
     top: Key | None
     score: float
@@ -52,10 +52,10 @@ class PredictionTable(Stateful):
         self.judge = judge
         self.table = judge.table
         self._rows = Column(ROW)
-        self._guesses: OrderedDict[ReportId, tuple[int, Prediction]] = OrderedDict()
+        self._by_id: OrderedDict[ReportId, tuple[int, Prediction]] = OrderedDict()
 
     def latest(self, count: int = MEMORY) -> Array:
-        """Rows of `ROW`, oldest first."""
+        """Return rows of `ROW`, oldest first."""
         return self._rows.values[-count:]
 
     def visible(self) -> Array:
@@ -64,38 +64,37 @@ class PredictionTable(Stateful):
         return rows.compress(self.table.visible.values[rows["position"]])
 
     def has_spoken(self, id: ReportId) -> bool:
-        return id in self._guesses and self._guesses[id][1].spoke
+        return id in self._by_id and self._by_id[id][1].spoke
 
-    def add(self, guess: Prediction) -> None:
-        """It takes the place of any earlier guess on the report."""
-        if guess.id in self._guesses:
-            self._rows.values[self._guesses.pop(guess.id)[0]]["position"] = NONE
-        self._guesses[guess.id] = len(self._rows), guess
-        if len(self._guesses) > MEMORY:
-            self._guesses.popitem(last=False)
-        score, confidence = np.nan if guess.top is None else guess.score, guess.confidence
-        self._rows.append((NONE, score, np.nan if confidence is None else confidence, guess.spoke, False, False, 0, 0))
+    def add(self, prediction: Prediction) -> None:
+        """Replace any earlier prediction for the report. The new row is not `visible` until `update_outcome`."""
+        if prediction.id in self._by_id:
+            self._rows.values[self._by_id.pop(prediction.id)[0]]["position"] = NONE
+        self._by_id[prediction.id] = len(self._rows), prediction
+        if len(self._by_id) > MEMORY:
+            self._by_id.popitem(last=False)
+        score = np.nan if prediction.top is None else prediction.score
+        confidence = np.nan if prediction.confidence is None else prediction.confidence
+        self._rows.append((NONE, score, confidence, prediction.spoke, False, False, 0, 0))
 
-    def revise(self, id: ReportId) -> None:
-        """Judge the guess on a visible report by what the ledger now knows."""
-        if id in self._guesses:
-            (number, guess), known = self._guesses[id], self.judge.truth(id)
+    def update_outcome(self, id: ReportId) -> None:
+        """Judge the prediction by what is now known of its report, which must be visible."""
+        if id in self._by_id:
+            (number, prediction), known = self._by_id[id], self.judge.truth(id)
             row, right = self._rows.values[number], known.keys if known else ()
             row["position"], row["known"] = self.table.positions[id], known is not None
             if not row["right"]:
                 row["right_after"] = self.table.now - self.table.created_at.values[row["position"]]
-            row["first_right"], row["right"] = guess.top in right, self.judge.share_right(id, guess.picks)
+            row["first_right"], row["right"] = prediction.top in right, self.judge.share_right(id, prediction.picks)
 
     def forget(self, id: ReportId) -> None:
-        self._guesses.pop(id, None)
+        self._by_id.pop(id, None)
 
     def snapshot(self) -> Any:
-        fields = Prediction.__slots__
-        return self._rows.snapshot(), [
-            [row, *(getattr(guess, name) for name in fields)] for row, guess in self._guesses.values()
-        ]
+        fields = attrgetter(*Prediction.__slots__)
+        return self._rows.snapshot(), [[row, *fields(each)] for row, each in self._by_id.values()]
 
     def restore(self, state: Any) -> None:
         self._rows.restore(state[0])
         for row, id, top, score, picks, *rest in state[1]:
-            self._guesses[id] = row, Prediction(id, top, score, tuple(picks), *rest)
+            self._by_id[id] = row, Prediction(id, top, score, tuple(picks), *rest)

@@ -1,4 +1,4 @@
-"""Every task by name. A new one is a folder beside these, and a line here."""
+"""To add a task, give it a folder and list it here."""
 
 from models.tasks.assignees.task import ASSIGNEES
 from models.tasks.duplicates.task import DUPLICATES

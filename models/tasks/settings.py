@@ -1,12 +1,10 @@
-"""The keys that every task has in its table of the configuration."""
-
 from pydantic import Field
 
 from models.domain.settings import Names, Settings
 
 
 class TaskSettings(Settings):
-    """The configuration's table for a task. Each task gives the defaults, and may add keys."""
+    """Each task gives defaults for these configuration keys, and may add keys."""
 
     model: str
     shadow: Names = ()

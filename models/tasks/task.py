@@ -1,4 +1,4 @@
-"""What a task is. Everything outside its folder knows it by this alone."""
+"""Code outside a task's folder knows the task only through `Task`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from models.text.corpus import Corpus
 
 Subject = Literal["person", "report", "name"]
-"""What a task's candidates are: people by key, reports by id, or plain names."""
+"""A task's candidates are people's keys, reports' ids, or plain names such as labels."""
 
 
 @dataclass(frozen=True)
@@ -30,26 +30,26 @@ class Task:
     defaults: TaskSettings
     rankers: Mapping[str, str]
     baseline: str
-    """The ranker that always runs beside the chosen one."""
+    """This ranker always runs beside the chosen one."""
     judge: str
     policy: str
     wording: Path
-    """A Jinja file that defines any of what `templates/task.jinja` does."""
+    """This file overrides `templates/task.jinja`."""
     variable: str = ""
-    """What a user's comment template calls the task's lines, if not by its name."""
+    """Comment templates and CSV columns use this instead of `name`, if it is set."""
     precedence: int = 0
     """The highest comes first in a comment."""
     edit: str = ""
-    """The kind of edit by which a triager takes one of its guesses."""
+    """A triager accepts a candidate with this kind of action."""
     shortcuts: str = ""
-    """In the inbox: one for each of three guesses, and one to search."""
+    """In the inbox, three keys accept the candidates and the fourth searches."""
 
     def model_names(self, settings: TaskSettings) -> tuple[str, ...]:
-        """The primary model, then those in shadow."""
+        """Return the primary model's name, then those of the shadow models."""
         return tuple(dict.fromkeys((settings.model, self.baseline, *settings.shadow)))
 
     def describe(self, label: Key) -> dict[str, Key]:
-        """A candidate's fields in the lines of a replay and in the API. A person's label is their login."""
+        """Return a candidate's fields for a replay and the API. A person's label is their login."""
         return {{"person": "login", "report": "id", "name": "name"}[self.subject]: label}
 
     def check_model(self, name: str) -> None:

@@ -1,1 +1,1 @@
-"""Rankers of people."""
+"""This task suggests who might take a report."""

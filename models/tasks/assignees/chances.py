@@ -18,14 +18,14 @@ HALF_LIFE = 1500
 """`MEMORY` and `HALF_LIFE` are counted in reports."""
 FEWEST_HITS = 20
 MOST_UNLEARNED = 300
-"""The model is fitted again after this many reports, or after about a tenth of those it holds if that is fewer."""
+"""It is fitted again after this many reports, or a tenth of those it holds if that is fewer."""
 
 _ADDED = 6
 _PRIOR = Prior(np.array([1.6] + [0] * (_ADDED - 1 + len(FEATURES.names)), np.float32), bias=-0.7, decay=0.015)
 
 
 def uptake_features(features: Array, shares: Array, reporter_share: float) -> Array:
-    """Add 6 features, from each person's share of the ranking's scores, to the ranker's features."""
+    """Add 6 features that come from each person's share of the ranking's scores."""
     shares = shares.clip(1e-3, 0.999)
     best_other = (shares * ~np.eye(len(shares), dtype=bool)).max(axis=1)
     added = [
@@ -40,7 +40,7 @@ def uptake_features(features: Array, shares: Array, reporter_share: float) -> Ar
 
 
 class UptakeModel(Stateful):
-    """Until its first fit, the model uses only a person's share of the ranking's scores."""
+    """Until its first fit, it uses only a person's share of the scores."""
 
     kept = ("weights", "_features", "_positions", "_people", "_unlearned")
 

@@ -1,4 +1,4 @@
-"""Each function computes one group of features, which predict whether a person will take a report."""
+"""Each function computes one group of the ranker's features."""
 
 from functools import lru_cache
 
@@ -190,6 +190,5 @@ FEATURES = Features(
 
 @lru_cache(1)
 def tabulated(query: Query) -> tuple[Shortlist, Array]:
-    """The ranker and the policy share this cached result."""
     shortlist = Shortlist(query)
     return shortlist, FEATURES.tabulate(shortlist, len(shortlist.keys))

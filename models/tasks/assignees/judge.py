@@ -15,7 +15,7 @@ class AssigneeJudge(Judge):
     missed_after = FOLLOW_UP
 
     def truth(self, id: ReportId) -> Truth | None:
-        """Return None for a report that has no owner, kept the assignee it was filed with, or was closed unfixed."""
+        """A report does not count if it kept the assignee it was filed with, or was closed unfixed."""
         table = self.table
         if (position := table.positions.get(id)) is None:
             return None

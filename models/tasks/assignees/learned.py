@@ -1,5 +1,3 @@
-"""This is the default ranker of people."""
-
 import numpy as np
 
 from models.domain.rankings import EXPLAINED, PLACES, Candidate, Example
@@ -45,5 +43,4 @@ class LearnedAssignees(ShortlistLearner):
         return np.compress(fixed & ~self.table.mass_edited.values[kept], kept)
 
     def cases(self, positions: Array) -> Cases:
-        """The newest report weighs twice as much as the oldest."""
         return self.label(positions, np.geomspace(1, 2, len(positions)))

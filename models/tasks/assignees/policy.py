@@ -1,20 +1,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from models.domain.events import Assigned, Change
 from models.domain.rankings import LIKELY, MOST_SHOWN, Candidate, PassedOver, Ranking
 from models.domain.reports import Report, ReportId
-from models.learning.ranker import Ranker
-from models.metrics.judge import Judge
 from models.state.arrays import NONE, Array
 from models.state.report_table import ABSENCE, State
 from models.tasks.assignees.chances import UptakeModel, uptake_features
 from models.tasks.assignees.features import tabulated
 from models.tasks.assignees.reasons import WEAK
-from models.tasks.policy import Barred, Policy
-from models.tasks.settings import TaskSettings
+from models.tasks.policy import Policy
 from models.text.corpus import Query
 
 FIXES = 300
@@ -27,9 +25,9 @@ MISSED_REPORTS = 50
 class AssigneePolicy(Policy):
     kept = (*Policy.kept, "uptake")
 
-    def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
-        super().__init__(judge, settings, ranker, barred)
-        self.uptake = UptakeModel(self.table)
+    @cached_property
+    def uptake(self) -> UptakeModel:
+        return UptakeModel(self.table)
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:

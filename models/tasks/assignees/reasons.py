@@ -1,4 +1,4 @@
-"""A reason for a person is a fact that a reader can check. It says what the person did, and no more."""
+"""A reason is a fact that a reader can check. It says what the person did, and no more."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from models.tasks.assignees.work import LAST_FEW
 
 MOST_REASONS = 3
 WEAK = "latest"
-"""This kind of reason is too weak for a comment, and is shown only in the inbox."""
+"""This kind of reason is too weak for a comment."""
 SIMILAR = 0.45
 """A report is similar if the mean of its embedding cosine and the root of its word cosine reaches this."""
 SIMILAR_CHANGE = 0.3

@@ -1,4 +1,4 @@
-"""The `recent` baseline: whoever has been busiest in the report's component lately."""
+"""The `recent` baseline ranks people by their recent work in the component."""
 
 import numpy as np
 
@@ -18,10 +18,8 @@ class Recent(Ranker):
         work = work_for(query)
         weights = np.exp2(-work.days.astype(np.float64) / HALF_LIFE_DAYS)
         scores = work.shares(weights * work.in_component) + 0.01 * work.shares(weights * work.latest)
-        people, reasons = best(scores, PLACES + 1).tolist(), Reasons(tabulated(query)[0]) if explain else None
-        facts = (
-            {person: reasons.of(self.table.people.names[person]) for person in people[:EXPLAINED]} if reasons else {}
-        )
-        return Ranked(
-            [Candidate(self.table.people.names[each], float(scores[each]), facts.get(each, ())) for each in people]
-        )
+        people, keys, facts = best(scores, PLACES + 1).tolist(), self.table.people.names, {}
+        if explain:
+            reasons = Reasons(tabulated(query)[0])
+            facts = {person: reasons.of(keys[person]) for person in people[:EXPLAINED]}
+        return Ranked([Candidate(keys[each], float(scores[each]), facts.get(each, ())) for each in people])

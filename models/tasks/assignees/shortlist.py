@@ -1,4 +1,4 @@
-"""A cheap prescore chooses the 32 people for whom features are computed."""
+"""A cheap prescore chooses the 32 people who get features."""
 
 from itertools import accumulate
 
@@ -34,7 +34,7 @@ class Shortlist:
         self.preassigned = table.preassigned.values[work.positions]
         self.assigned = table.assignee.values[work.positions] != NONE
         self.handed_over = work.fixed & ~self.preassigned & ~self.self_owned
-        """These reports were fixed by someone whom a triager had to find, which is the case that the bot is for."""
+        """A person other than the reporter took these after filing and fixed them, as the bot hopes for."""
 
         self.uptake, self.changes = Uptake(query), MergedChanges(query)
         self.uptake_similarity = sharpen(self.uptake.likeness, 2)

@@ -1,5 +1,3 @@
-"""Who might take a report."""
-
 from pathlib import Path
 
 from models.tasks.settings import TaskSettings

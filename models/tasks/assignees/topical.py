@@ -1,4 +1,4 @@
-"""The topic models of Atzberger, Schneider et al. as rankers of people."""
+"""These rankers use the topic models of Atzberger, Schneider et al."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import numpy as np
 
 from models.domain.rankings import EXPLAINED, PLACES, Candidate, Key, Reason
 from models.domain.reports import Report
-from models.domain.settings import AffinitySettings, Parameters, TopicSettings
+from models.domain.settings import Parameters
 from models.learning.ranker import Learner, Ranked, Weights
 from models.papers.topics.documents import Documents, count_words, paper_words
 from models.papers.topics.expertise import Expertise, fit_expertise
@@ -20,24 +20,23 @@ LARGEST_SHARE = 0.2
 TOPIC_WORDS = 3
 
 
-class Topical(Learner):
+class TopicRanker(Learner):
     kept = ("documents",)
     fewest = 100
     is_slow = True
     by_author = True
+    section: str
+    """This field of `Parameters` holds the model's settings."""
 
     def __init__(self, corpus: Corpus, parameters: Parameters) -> None:
         super().__init__(corpus, parameters)
+        self.settings = getattr(parameters, self.section)
         self.documents = Documents()
         self.fitted: Expertise | None = None
 
-    @property
-    @abstractmethod
-    def settings(self) -> TopicSettings: ...
-
     @abstractmethod
     def score(self, fitted: Expertise, mixtures: Array) -> Array:
-        """Reports by people."""
+        """Return a matrix of reports by people."""
 
     def read(self, report: Report) -> list[str]:
         return paper_words(report)
@@ -74,41 +73,33 @@ class Topical(Learner):
         return [[fitted.people[row] for row in best(each, PLACES)] for each in scores]
 
 
-class Dretom(Topical):
-    by_author = False
-
-    @property
-    def settings(self) -> AffinitySettings:
-        return self.parameters.dratom if self.by_author else self.parameters.dretom
+class Dretom(TopicRanker):
+    section, by_author = "dretom", False
 
     def score(self, fitted: Expertise, mixtures: Array) -> Array:
         return fitted.by_affinity(mixtures, fitted.best_theta if self.settings.theta == "auto" else self.settings.theta)
 
 
 class Dratom(Dretom):
-    by_author = True
+    section, by_author = "dratom", True
 
 
-class DratomBayes(Topical):
-    @property
-    def settings(self) -> TopicSettings:
-        return self.parameters.dratom_bayes
+class DratomBayes(TopicRanker):
+    section = "dratom_bayes"
 
     def score(self, fitted: Expertise, mixtures: Array) -> Array:
         return fitted.by_bayes(mixtures)
 
 
-class Drasim(Topical):
-    @property
-    def settings(self) -> TopicSettings:
-        return self.parameters.drasim
+class Drasim(TopicRanker):
+    section = "drasim"
 
     def score(self, fitted: Expertise, mixtures: Array) -> Array:
-        return fitted.by_closeness(mixtures, self.parameters.drasim.distance)
+        return fitted.by_closeness(mixtures, self.settings.distance)
 
 
 def _reasons(fitted: Expertise, row: int, mixture: Array, words: Array) -> tuple[Reason, ...]:
-    """The report's topic of which the person has had the most, named by the report's own words."""
+    """Cite the report's topic in which the person has the largest share, named by the report's own words."""
     totals = fitted.counts.sum(axis=0)
     topic = int((mixture * fitted.counts[row] / np.maximum(totals, 1)).argmax())
     if not len(words) or not fitted.counts[row, topic]:

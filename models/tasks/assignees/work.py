@@ -1,5 +1,3 @@
-"""This module gathers who owned the earlier reports that relate to a new one."""
-
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +13,7 @@ LAST_FEW = 20
 
 
 class Work(Sample):
-    """The sample holds owned reports: the latest overall, in the component and by the reporter, and the most similar."""
+    """These reports have an owner: the latest overall, in the component and by the reporter, and the most similar."""
 
     def __init__(self, query: Query) -> None:
         table = query.corpus.table
@@ -42,7 +40,7 @@ class Work(Sample):
         return shares
 
     def last_fixes(self, among: Array) -> Array:
-        """Return the positions of the last 20 fixed reports in a mask over the report table, latest first."""
+        """Return the positions of the last 20 fixes among the masked reports, latest first."""
         fixed, times = among & (self.table.state.values == State.FIXED.value), self.table.closed_at.values
         positions = np.flatnonzero(fixed & (times >= times[latest(fixed, LAST_FEW)].min(initial=np.inf)))
         return positions[np.argsort(-times[positions], kind="stable")[:LAST_FEW]]

@@ -1,1 +1,1 @@
-"""Rankers of earlier reports."""
+"""This task finds the earlier report that a new one repeats."""

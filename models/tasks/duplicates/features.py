@@ -1,4 +1,4 @@
-"""Each function computes one group of features, which predict whether a new report repeats an earlier one."""
+"""Each function computes one group of the ranker's features."""
 
 import numpy as np
 
@@ -127,7 +127,6 @@ def _matched(name: str, match: Match) -> Columns:
 
 
 def _rank_features(name: str, values: Array) -> Columns:
-    """Return each candidate's place by these values, and how high the best values are."""
     order = np.argsort(-values, kind="stable")
     return {
         f"{name} place": np.log1p(np.argsort(order)) / 3,

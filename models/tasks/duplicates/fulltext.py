@@ -1,4 +1,4 @@
-"""The `fulltext` baseline: TF-IDF cosine on title and body."""
+"""The `fulltext` baseline ranks by the TF-IDF cosine of title and body."""
 
 from models.learning.ranker import Ranked, Ranker
 from models.tasks.duplicates.listing import list_candidates

@@ -1,5 +1,3 @@
-"""This is the default ranker of duplicates."""
-
 import numpy as np
 
 from models.domain.rankings import Example
@@ -47,7 +45,7 @@ class LearnedDuplicates(ShortlistLearner):
         return ONE_IN if number % ONE_IN == 0 else 0
 
     def training_set(self) -> Array:
-        """The window is counted in duplicates. `cases` adds other reports from the same period."""
+        """The window is counted in duplicates. `cases` adds the period's other reports."""
         kept = self.example_positions()
         return np.compress(self.table.is_repeat.values[kept], kept)
 

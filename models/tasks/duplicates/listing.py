@@ -1,17 +1,15 @@
-"""From scored reports to a list of candidates: one for each group, with its state and reasons."""
-
 from collections.abc import Iterable
 
 from models.domain.rankings import MOST_SHOWN, PLACES, Candidate
-from models.state.report_table import ReportTable, State
-from models.tasks.duplicates.reasons import common_ground
+from models.state.report_table import State
+from models.tasks.duplicates.reasons import shared_evidence
 from models.text.corpus import Query
 
 _STATES = [each.name.lower() for each in State]
 
 
 def list_candidates(query: Query, scored: Iterable[tuple[int, float]], explain: bool = True) -> list[Candidate]:
-    """`scored` is positions, best first. A report closed as a duplicate stands back for its group's original."""
+    """List one report for each group, preferring its original. `scored` is positions and scores, best first."""
     table = query.corpus.table
     candidates: list[Candidate] = []
     listed: set[int | str] = set()
@@ -21,17 +19,14 @@ def list_candidates(query: Query, scored: Iterable[tuple[int, float]], explain: 
         if table.ids[position] in listed:
             continue
         listed |= table.groups.of(table.ids[position])
-        named = _original(table, query, position)
-        reasons = tuple(common_ground(query, position)) if explain and len(candidates) < MOST_SHOWN else ()
-        candidates.append(Candidate(table.ids[named], float(score), reasons, state_name(table, named)))
+        named = _original(query, position)
+        reasons = tuple(shared_evidence(query, position)) if explain and len(candidates) < MOST_SHOWN else ()
+        candidates.append(Candidate(table.ids[named], float(score), reasons, _STATES[table.state.values[named]]))
     return candidates
 
 
-def state_name(table: ReportTable, position: int) -> str:
-    return _STATES[int(table.state.values[position])]
-
-
-def _original(table: ReportTable, query: Query, position: int) -> int:
+def _original(query: Query, position: int) -> int:
+    table = query.corpus.table
     if table.state.values.item(position) != State.DUPLICATE:
         return position
     members = table.group_positions(table.ids[position])

@@ -15,11 +15,11 @@ from models.tasks.policy import RECENT, Policy
 from models.text.corpus import Query
 
 SHARE_WINDOW = 2000
-"""The share of reports with a comment is measured over this many reports."""
+"""The share of reports with a comment is counted over this many."""
 LEAST_SCORE = 0.01
 """A candidate with a lower score is never picked, so its text is not read."""
 RUNNER_UP = 0.6
-"""A second report is picked if it has this share of the first's score, and the scores are probabilities."""
+"""With probabilities, a second report is picked if it has this share of the first's score."""
 SETTLED, PROMPT_HITS = 180 * DAY, 10
 """Delays are learned from reports 180 days old, plus 10 imagined hits that were confirmed at once."""
 _SILENCES: dict[PassedOver | None, Silence] = {"cited": "cited", "sibling": "sibling"}
@@ -35,7 +35,6 @@ class DuplicatePolicy(Policy):
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
-        """A line is pointless once the earlier report is marked as a duplicate of this one."""
         return any(isinstance(change, Resolved) and change.duplicate_of == id for change in theirs)
 
     def pick(self, query: Query, ranking: Ranking) -> Ranking:
@@ -79,7 +78,7 @@ class DuplicatePolicy(Policy):
         return right
 
     def _check(self, query: Query, candidate: Candidate) -> Candidate:
-        """Return the candidate with the reasons that a comment may give, or with why it is passed over."""
+        """Give the candidate its citable reasons, or say why it is passed over."""
         group, now = self.table.groups.of(candidate.key), max(self.table.now, query.report.created_at)
         matched = candidate.reasons[0].report if candidate.reasons else None
         earlier = None if matched is None else query.corpus.look_up(matched, now)

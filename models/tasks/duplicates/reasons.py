@@ -1,4 +1,4 @@
-"""What a new report has in common with an earlier one. Only what is rare on the tracker is worth citing."""
+"""A reason is something rare on the tracker that both reports have."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,17 +19,17 @@ LONG_WORD = 8
 """One shared word is a reason if it has this many letters, or is in the title."""
 FEWEST_RARE, MOST_RARE = 4, 25
 """Something is rare if no more than one report in a hundred has it, within these bounds."""
-UNTELLING = ("cited", "wording")
-"""Reasons that a page may give, but a comment may not rest on."""
+WEAK = ("cited", "wording")
+"""A page may show these reasons, but they are too weak for a comment."""
 
 
-def common_ground(query: Query, position: int) -> Iterator[Reason]:
-    """The most telling first."""
+def shared_evidence(query: Query, position: int) -> Iterator[Reason]:
+    """Yield the strongest reason first."""
     corpus, clues = query.corpus, query.reading.clues
     id, index = corpus.table.ids[position], corpus.indexes["clues"]
     theirs = set(index.bag(position).terms.tolist())
     rare = (
-        _rare(query)
+        _rare_limit(query)
         + corpus.table.group_size.values[position]
         + len(query.any_with_trace) * bool(len(query.same_trace))
     )
@@ -52,35 +52,35 @@ def common_ground(query: Query, position: int) -> Iterator[Reason]:
     yield Reason("wording", report=id)
 
 
-def telling(query: Query, reasons: tuple[Reason, ...], earlier: Report) -> tuple[Reason, ...]:
-    """Those that a comment may give. Terms are stems and hashes, so the words are looked up in both texts."""
+def citable_reasons(query: Query, reasons: tuple[Reason, ...], earlier: Report) -> tuple[Reason, ...]:
+    """Return the reasons that a comment may give. The index holds only hashes, so quotes are checked in both texts."""
     texts = [quotable(each.title, each.text) for each in (query.report, earlier)]
     checked = [
         (reason, tuple(filter(None, (_common_start(words, texts) for words in reason.words))))
         for reason in reasons
-        if reason.kind not in UNTELLING
+        if reason.kind not in WEAK
     ]
     held = tuple(replace(reason, words=words) for reason, words in checked if words or not reason.words)
     return held or tuple(_rare_together(query, earlier, texts))
 
 
 def _common_start(quote: str, texts: list[str]) -> str | None:
-    """All of it, or the first words of an error that goes on with different paths or numbers."""
+    """Return the longest start of the quote that both texts have. An error may end in different paths or numbers."""
     words = quote.split()
     starts = (quote, *(" ".join(words[:count]) for count in range(len(words) - 1, LEAST_OF_ERROR - 1, -1)))
     return next((start for start in starts if all(fold(start) in text for text in texts)), None)
 
 
-def _rare(query: Query) -> int:
+def _rare_limit(query: Query) -> int:
     return min(max(len(query.corpus.table) // 100, FEWEST_RARE), MOST_RARE)
 
 
 def _shared_words(query: Query, position: int) -> tuple[str, ...]:
-    """Of the title and the reporter's own sentences. One must be rare, and the others nearly."""
+    """Return shared words from the title and the reporter's own prose. One must be rare, and the others nearly."""
     index, spelling = query.corpus.indexes["text"], query.spellings
     ours, theirs = query.reading.bags["text"], index.bag(position)
     shared, here, there = np.intersect1d(ours.terms, theirs.terms, assume_unique=True, return_indices=True)
-    counts, rare = index.frequency(shared), _rare(query)
+    counts, rare = index.frequency(shared), _rare_limit(query)
     order = np.argsort(-(ours.weights[here] * index.idf(shared) ** 2 * theirs.weights[there]), kind="stable")
     found = [
         (spelling[each], count)
@@ -93,7 +93,7 @@ def _shared_words(query: Query, position: int) -> tuple[str, ...]:
 
 
 def _rare_together(query: Query, earlier: Report, texts: list[str]) -> Iterator[Reason]:
-    """Words of both reports which, though each may be common, few reports have together. Those of the titles first."""
+    """Find shared words that may each be common, but that few reports have together. Title words are tried first."""
     index = query.corpus.indexes["text"]
     theirs = set(index.bag(query.corpus.table.positions[earlier.id]).terms.tolist())
     titled = spellings(query.report.title), spellings(earlier.title)
@@ -105,7 +105,7 @@ def _rare_together(query: Query, earlier: Report, texts: list[str]) -> Iterator[
     order = sorted(uncommon, key=lambda each: (-sum(each in words for words in titled), index.frequency(each)))
     if order and any(order[0] in words for words in titled):
         for count in range(2, min(len(order), MOST_TOGETHER) + 1):
-            if index.count_with_all(np.array(order[:count])) <= _rare(query):
+            if index.count_with_all(np.array(order[:count])) <= _rare_limit(query):
                 words = tuple(word for each, word in shared.items() if each in order[: max(count, MOST_WORDS)])
                 yield Reason("together", report=earlier.id, words=words)
                 return

@@ -1,4 +1,4 @@
-"""Siblings: reports cut from one pattern, which differ on purpose."""
+"""Siblings are reports that follow one pattern but differ on purpose."""
 
 import re
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from models.domain.reports import Report
 from models.text.words import STOP_WORDS
 
-READ = 4000
+MOST_CHARACTERS = 4000
 ALIKE = 0.6
-"""Descriptions are one pattern if, apart from what differs in the titles, they share this much of their words."""
-SLIGHT = 8
+"""Two descriptions follow one pattern if they share this much of their words, apart from the titles' differences."""
+SHORT = 8
 """A description of fewer words says nothing of its own."""
 
 _TOKEN = re.compile(r"\d+(?:[./-]\d+)*|[^\W\d_]+")
@@ -27,23 +27,23 @@ _UPLOAD = re.compile(r"attachment|/assets/|/files/|user-?images|paste|gist\.|\.(
 class Parts:
     title: frozenset[str]
     marked: frozenset[str]
-    """The title's words in brackets, or before a colon."""
+    """These are the title's words in brackets or before a colon."""
     body: frozenset[str]
     urls: frozenset[str]
     is_fault: bool
 
     @classmethod
     def of(cls, report: Report) -> "Parts":
-        title, body = report.title[:300].casefold(), _IMAGE.sub(" ", report.text[:READ]).casefold()
+        title, body = report.title[:300].casefold(), _IMAGE.sub(" ", report.text[:MOST_CHARACTERS]).casefold()
         urls = frozenset(url.rstrip(".,;/") for url in _URL.findall(f"{title} {body}") if not _UPLOAD.search(url))
         words, marked = _words(_URL.sub(" ", title)), _words(" ".join(_TAG.findall(title)))
         return cls(words, marked, _words(_URL.sub(" ", body)), urls, bool(_FAULT.search(title)))
 
 
 def are_siblings(new: Report, earlier: Report) -> bool:
-    """Whether one is the other with a blank filled in differently: a version, a part, a language, a month, a link.
+    """Return whether the two differ only in a detail such as a version, a part, a language, a month or a link.
 
-    Two people who meet one fault describe it in their own words, so a shared pattern is what gives siblings away.
+    Two people who meet one fault describe it in their own words, so a shared pattern is a sign of siblings.
     """
     ours, theirs = Parts.of(new), Parts.of(earlier)
     added, lost, kept = ours.title - theirs.title, theirs.title - ours.title, ours.title & theirs.title
@@ -51,23 +51,23 @@ def are_siblings(new: Report, earlier: Report) -> bool:
         return False
     one, other = ours.body - added, theirs.body - lost
     patterned = len(one & other) >= ALIKE * len(one | other)
-    slight = min(len(ours.body), len(theirs.body)) < SLIGHT
-    same_hand = new.reporter is not None and new.reporter == earlier.reporter
+    short = min(len(ours.body), len(theirs.body)) < SHORT
+    same_reporter = new.reporter is not None and new.reporter == earlier.reporter
     is_fault = ours.is_fault and theirs.is_fault
-    if is_fault and not same_hand:  # they only say in which version they met it
+    if is_fault and not same_reporter:  # they only say in which version they met it
         added, lost = added - (_numbers(added) - ours.marked), lost - (_numbers(lost) - theirs.marked)
     filled_in = bool(added & (ours.body - theirs.body) or lost & (theirs.body - ours.body))
-    tags = added <= ours.marked | _numbers(added) and lost <= theirs.marked | _numbers(lost)
-    tags = tags and (filled_in or bool(_numbers(added | lost)) or not is_fault)
+    only_tags = added <= ours.marked | _numbers(added) and lost <= theirs.marked | _numbers(lost)
+    only_tags = only_tags and (filled_in or bool(_numbers(added | lost)) or not is_fault)
     if added and lost:
-        if same_hand:
-            return patterned or slight or tags
-        return (patterned and (tags or filled_in or not (is_fault or slight))) or (slight and tags)
+        if same_reporter:
+            return patterned or short or only_tags
+        return (patterned and (only_tags or filled_in or not (is_fault or short))) or (short and only_tags)
     if added or lost:
-        return tags and (patterned or slight)
+        return only_tags and (patterned or short)
     other_links = bool(ours.urls - theirs.urls) and bool(theirs.urls - ours.urls)
     other_figures = not is_fault and bool(one - other) and bool(other - one) and _numbers(one ^ other) == one ^ other
-    return (other_links and len(one & other) >= 0.8 * len(one | other)) or (other_figures and not slight)
+    return (other_links and len(one & other) >= 0.8 * len(one | other)) or (other_figures and not short)
 
 
 def _numbers(words: frozenset[str]) -> frozenset[str]:

@@ -1,5 +1,3 @@
-"""Which earlier report a new one repeats."""
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +19,7 @@ class DuplicateSettings(TaskSettings):
 
 
 class DuplicatesTask(Task):
-    """Its models include those of titles, alone or joined with `+`."""
+    """This task also accepts the title models, alone or joined with `+`."""
 
     def check_model(self, name: str) -> None:
         parts = name.split("+")
@@ -37,9 +35,9 @@ class DuplicatesTask(Task):
     def build_ranker(self, name: str, corpus: "Corpus", parameters: Parameters) -> "Ranker":
         if name in self.rankers:
             return super().build_ranker(name, corpus, parameters)
-        from models.tasks.duplicates.titled import Titled
+        from models.tasks.duplicates.titled import TitleRanker
 
-        return Titled(corpus, parameters, name.split("+"))
+        return TitleRanker(corpus, parameters, name.split("+"))
 
 
 DUPLICATES = DuplicatesTask(

@@ -1,4 +1,4 @@
-"""This ranker of duplicates uses one of the title models of Sehra et al., or combines several."""
+"""This ranker uses one or more of the title models of Sehra et al."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

@@ -1,1 +1,1 @@
-"""Where a report will be moved, and which labels it will be given."""
+"""These two tasks predict a report's component and its labels."""

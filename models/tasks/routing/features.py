@@ -1,4 +1,4 @@
-"""Each function computes one group of features, which predict whether a report will be given a category."""
+"""Each function computes one group of the ranker's features."""
 
 from functools import lru_cache
 

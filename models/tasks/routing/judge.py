@@ -7,7 +7,6 @@ from models.domain.rankings import Ranking
 from models.domain.reports import DAY, ReportId
 from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
-from models.state.report_table import ReportTable
 from models.state.sorting import EditedBy
 from models.tasks.routing.categories import Categories, Components, Labels
 
@@ -20,21 +19,17 @@ class RoutingJudge(Judge):
     missed_after = FOLLOW_UP
     kind: ClassVar[type[Categories]]
 
-    def __init__(self, table: ReportTable) -> None:
-        super().__init__(table)
-        self.categories = self.kind(table)
-
     def truth(self, id: ReportId) -> Truth | None:
         table = self.table
         if (position := table.positions.get(id)) is None:
             return None
-        if given := self.categories.given(position, EditedBy.MASS_EDIT):
+        if given := self.kind(table).given(position, EditedBy.MASS_EDIT):
             return Truth(given)
         return None if table.is_open_within(position, UNSORTED) else Truth(())
 
     def measure(self, id: ReportId, ranking: Ranking) -> Iterable[tuple[str, float]]:
         """Count a category whoever gave it, since a dump may not say who did."""
-        if given := self.categories.given(self.table.positions[id], EditedBy.NOBODY):
+        if given := self.kind(self.table).given(self.table.positions[id], EditedBy.NOBODY):
             reciprocal = reciprocal_rank((candidate.key for candidate in ranking.candidates), given)
             yield from (("mrr", reciprocal), ("top1", reciprocal == 1), ("top3", reciprocal >= 1 / 3))
 

@@ -1,4 +1,4 @@
-"""This module has the default rankers, and the `recent` baselines, which count what was given lately."""
+"""The `recent` baselines count what was given lately. The default rankers learn."""
 
 from typing import ClassVar
 
@@ -49,7 +49,7 @@ class Recent(Routing):
         rows, codes = past.members.rows[past.members.manual], past.members.codes[past.members.manual]
         weights = decay(past.days[rows].astype(np.float64), HALF_LIFE_DAYS) * (past.in_component[rows] + 0.001)
         scores = np.bincount(codes, weights / (weights.sum() or 1), len(self.categories))
-        scores[self.categories.had(query.report)] = 0
+        scores[self.categories.codes_of(query.report)] = 0
         order = best(scores, PLACES)
         return Ranked(self.listed(query, order, scores[order], explain))
 
@@ -98,13 +98,8 @@ class RecentLabels(Recent):
 class LearnedComponents(Learned):
     kind, judge, others_per_answer = Components, ComponentJudge, 1.5
     prior = FEATURES.prior(
-        {
-            "given related, 1000 days": 0.8,
-            "given component, 45 days": 0.5,
-            "has near, 1000 days": 0.8,
-            "usual meaning": 0.3,
-        }
-        | {"named in the title": 0.5, "rate component, 1000 days": 2},
+        {"given related, 1000 days": 0.8, "given component, 45 days": 0.5, "has near, 1000 days": 0.8}
+        | {"usual meaning": 0.3, "named in the title": 0.5, "rate component, 1000 days": 2},
         bias=-6,
         decay=0.01,
     )

@@ -10,7 +10,7 @@ from models.text.corpus import Corpus, Query
 MEMORY = 2000
 """The model learns from this many of the latest reports that a person gave a category."""
 FEWEST, GROWTH, MOST_UNLEARNED = 10, 1 / 8, 250
-"""It is fitted again when people's edits have grown by an eighth, but by at least 10 and at most 250."""
+"""It is fitted again when people's edits have grown by this share, within these bounds."""
 RIDGE = 2
 
 
@@ -22,7 +22,7 @@ class Regression(Stateful):
         self._positions: Array = np.zeros(0, int)
         self._codes: Array = np.zeros(0, int)
         self._duals: Array = np.zeros((0, 0), np.float32)
-        """This has a row for each category and a column for each report."""
+        """Its shape is categories by reports."""
         self._fitted_at = 0
 
     def __call__(self, query: Query) -> Array:
