@@ -1,1 +1,1 @@
-"""Trackers and dump files behind one small protocol."""
+"""This package reads trackers and dump files through one protocol."""

@@ -1,4 +1,4 @@
-"""Every kind of tracker by name. A new one is a folder beside these, and a line here."""
+"""This module registers the kinds of tracker. A new kind is a folder beside the others, and an entry here."""
 
 from adapters.bugzilla.settings import BugzillaSettings
 from adapters.github.settings import GitHubSettings

@@ -1,5 +1,3 @@
-"""This module finds the name to offer in "Did you mean ...?"."""
-
 from collections.abc import Iterable
 from difflib import get_close_matches
 

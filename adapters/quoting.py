@@ -1,4 +1,4 @@
-"""Making users' text inert inside a comment: it cannot mention, link, mark a duplicate or pass for our marker."""
+"""This module quotes users' text so that it cannot mention, link, mark a duplicate or imitate our marker."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from models.domain.reports import Person
 
 LONGEST = 120
 JOINER = "\u2060"
-"""Invisible, and neither a letter nor a space, so that a tracker's patterns do not match across it."""
+"""This invisible character is neither a letter nor a space, so a tracker's patterns do not match across it."""
 
 _ACTIVE = re.compile(
     r"""(?<=[@\#])(?=\w)                      # mentions, addresses, issue numbers
@@ -23,7 +23,7 @@ _ACTIVE = re.compile(
 
 
 def one_line(text: str) -> str:
-    """Of limited length, without control or formatting characters."""
+    """Return at most 120 characters, without control or formatting characters."""
     line = "".join(
         char for char in " ".join(text[:1000].split()) if unicodedata.category(char) not in ("Cc", "Cf", "Cs")
     )
@@ -32,7 +32,7 @@ def one_line(text: str) -> str:
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a comment is written in plain text, as on Bugzilla. A tracker with a markup of its own has a subclass."""
+    """A dialect writes the parts of a comment. This one writes plain text; other markups have subclasses."""
 
     markup: ClassVar[str] = "plain"
     template: ClassVar[str] = "comments/plain.txt"
@@ -40,7 +40,6 @@ class Dialect:
     backlinks: bool = False
 
     def quote(self, text: str) -> str:
-        """One inert line."""
         return _ACTIVE.sub(JOINER, one_line(text).replace("`", "'")).replace(f"{JOINER}::", "::")
 
     def link(self, record: Record) -> str:

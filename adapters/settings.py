@@ -1,14 +1,17 @@
-"""What every kind of tracker has in its [[trackers]] table, and what each kind tells the bot of itself."""
+"""A kind of tracker is a subclass of `TrackerSettings`. The bot knows nothing else about it."""
 
 import re
 from abc import abstractmethod
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from adapters.quoting import Dialect
-from adapters.tracker import EditKind, Tracker
+from adapters.setup import Finding, InitOptions, Starter
+from adapters.tracker import Tracker
+from models.domain.reports import Resolution
 from models.domain.settings import File, Settings, listed
 
 
@@ -27,10 +30,14 @@ Variable = Annotated[str, AfterValidator(_variable_name)]
 
 
 class TrackerSettings(Settings):
+    """The fields are the keys of a [[trackers]] table. A subclass adds its own, and imports its library late."""
+
     dialect: ClassVar[type[Dialect]] = Dialect
     required: ClassVar[tuple[str, ...]] = ()
+    polls_merges: ClassVar[bool] = False
+    """True means that a scan also brings merged changes, such as pull requests."""
     limits_accounts: ClassVar[bool] = False
-    """Whether rate limits are counted by account, and not by network address."""
+    """True means that rate limits count by account, and not by network address."""
 
     kind: Annotated[str, BeforeValidator(lower)]
     url: str | None = None
@@ -38,7 +45,7 @@ class TrackerSettings(Settings):
     token_env: Variable | None = None
     ca_file: File | None = None
     mode: Annotated[Literal["dry-run", "review", "post"], BeforeValidator(lower)] = "review"
-    actions: Annotated[tuple[Annotated[EditKind, BeforeValidator(lower)], ...], BeforeValidator(listed)] = ()
+    actions: Annotated[tuple[Annotated[str, BeforeValidator(lower)], ...], BeforeValidator(listed)] = ()
     name: str | None = None
     poll_seconds: float | None = Field(default=None, gt=0)
     timeout_seconds: float = Field(default=30, gt=0)
@@ -53,33 +60,56 @@ class TrackerSettings(Settings):
             raise ValueError("must not hold credentials; name a variable in token_env")
         return url.strip()
 
+    @classmethod
+    def recognise(cls, options: InitOptions) -> Starter | None:
+        """Answer `init` if the address alone proves that the tracker is of this kind. Send no request."""
+        return None
+
+    @classmethod
+    def guess(cls, options: InitOptions) -> Starter | None:
+        """Answer `init` for an address that no kind recognises. The site may be asked."""
+        return None
+
+    def check(self, tracker: Any) -> Iterable[Finding]:
+        """Test this kind's own keys for `check`. `tracker` comes from `build`, and is connected."""
+        return ()
+
     @abstractmethod
     def build(self, token: str | None) -> Tracker:
-        """Sends no request. Without a token the tracker reads anonymously."""
+        """Return the tracker, and send no request. Without a token it reads anonymously."""
 
     @property
     @abstractmethod
     def address(self) -> str:
-        """The host and a path, the same for the usual spellings of one tracker."""
+        """Return a host and path that all usual spellings share. The demo has none, and pages know it by that."""
 
     @property
     def title(self) -> str:
-        """What the user knows this tracker by."""
         return self.name or self.address
 
     @property
     def scope(self) -> tuple[str, ...]:
-        """The products that are mirrored, where a tracker has several."""
+        """Return the mirrored products or repository. The bot syncs again when the scope grows."""
         return ()
 
     @property
+    def dump_products(self) -> tuple[str, ...]:
+        """`seed` keeps only the reports of these products, or all reports if there are none."""
+        return ()
+
+    @property
+    def dump_resolutions(self) -> Mapping[str, Resolution]:
+        """A dump of this tracker is read with these meanings for the site's own resolutions."""
+        return {}
+
+    @property
     def interval(self) -> float:
-        """Seconds between polls."""
+        """Return the seconds between polls."""
         return self.poll_seconds or 60
 
 
 def host_of(url: str) -> str:
-    """In lower case, with its port unless that is the usual one."""
+    """Return the host in lower case, with its port unless that is 80 or 443."""
     parts = urlsplit(url)
     host = (parts.hostname or "").rstrip(".").removeprefix("www.")
     port = re.sub(r"^(?:.*\]|[^:]*)(?::(?:80|443)?$)?", "", parts.netloc)

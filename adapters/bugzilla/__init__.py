@@ -1,1 +1,1 @@
-"""Bugzilla over REST. `records` and what it imports use no network, so dump readers can share them."""
+"""This package talks to Bugzilla over REST. `records` uses no network, so dump readers share it."""

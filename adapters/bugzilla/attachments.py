@@ -1,4 +1,4 @@
-"""Which of a bug's attachments are read as part of the report."""
+"""This module decides which attachments count as part of a report."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,14 +36,14 @@ def may_have_any(bug: Json, comments: Sequence[Json]) -> bool:
 
 
 def select_attachments(bug: Json, attachments: Sequence[Json]) -> Iterator[tuple[float, str]]:
-    """The time and key of each that counts."""
+    """Yield the time and key of each public text that the reporter attached soon after filing."""
     for attachment in attachments:
         if is_public_text(attachment) and _is_early_and_reporters(attachment, bug):
             yield parse_time(attachment["creation_time"]), str(attachment["id"])
 
 
 def is_public_text(attachment: Json) -> bool:
-    """A deleted attachment stays listed, obsolete and empty. One that does not say is taken as private."""
+    """A deleted attachment stays listed, obsolete and empty. One without `is_private` counts as private."""
     kind = attachment.get("content_type") or ""
     return (
         not (attachment.get("is_private", True) or attachment.get("is_obsolete"))

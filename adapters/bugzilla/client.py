@@ -1,4 +1,4 @@
-"""The REST calls we make, through python-bugzilla. Each is one request, never retried, raising only tracker errors.
+"""Each call here is one request through python-bugzilla. It is never retried, and raises only tracker errors.
 
 Where a call goes past the library's public interface to `_backend`, its docstring says why.
 """
@@ -23,8 +23,7 @@ from adapters.tracker import Clock, TrackerError
 T = TypeVar("T")
 U = TypeVar("U")
 
-Carrier = Literal["header", "bearer", "query"]
-"""The part of a request that holds the key."""
+KeyPlace = Literal["header", "bearer", "query"]
 
 _Translator = Callable[[Exception, str, str | None], TrackerError]
 
@@ -42,7 +41,7 @@ for _name in ("urllib3.connectionpool", "urllib3.connection", "urllib3.util.retr
 
 
 class _Session(requests.Session):
-    """Applies our timeout and CA, and follows no redirect: one would carry the key away, or repeat a write."""
+    """This session follows no redirect, since one would carry the key away or repeat a write."""
 
     def __init__(self, site: Site) -> None:
         super().__init__()
@@ -57,47 +56,46 @@ class _Session(requests.Session):
 
 
 class Client:
-    """One identity on a site: anonymous without a key. The first call also opens the connection."""
+    """A client acts as one account, or anonymously without a key. Its first call opens the connection."""
 
-    def __init__(self, site: Site, key: str | None = None, carrier: Carrier = "query") -> None:
+    def __init__(self, site: Site, key: str | None = None, key_place: KeyPlace = "query") -> None:
         self.site = site
         self.clock = Clock()
         self._key = key
-        self._carrier = carrier
+        self._key_place = key_place
 
     @property
     def is_anonymous(self) -> bool:
         return self._key is None
 
     def connect(self) -> None:
-        """Ask for the version."""
         self._call("connecting", lambda api: None)
 
     def is_login(self, login: str) -> bool:
-        """Whether the site takes us for this account. Case matters. The library's `logged_in` cannot tell which."""
+        """Tell whether we are this account; case matters. The library's `logged_in` does not say which we are."""
         return self._call(
             "checking the login", lambda api: bool(api._backend._get("/valid_login", {"login": login})["result"])
         )
 
     def read_clock(self) -> float:
-        """The database's time, which is what stamps changes. The library has no call for it."""
+        """Return the database's time, which stamps changes. The library has no call for it."""
         reading = self._call("reading the time", lambda api: parse_time(api._backend._get("/time")["db_time"]))
         return self.clock.set(reading)
 
     def read_products(self, names: Sequence[str], *, with_versions: bool = False) -> list[Json]:
-        """Those of the products that exist and that we may see, with their components. Versions bring milestones."""
+        """Return the products that we may see, with their components. `with_versions` also adds milestones."""
         unused = ["components.flag_types", *([] if with_versions else ["milestones", "versions"])]
         return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
 
     def list_products(self) -> list[str]:
-        """The names of the products that we may see. `product_get` would put every product's id in one address."""
+        """The library's `product_get` would put every product's id in one address."""
         query = {"type": "accessible", "include_fields": "name"}
         return self._call(
             "listing products", lambda api: [each["name"] for each in api._backend._get("/product", query)["products"]]
         )
 
     def identify(self, logins: Sequence[str]) -> list[Json]:
-        """The id, login and name of these accounts. One unknown login fails them all."""
+        """One unknown login fails them all."""
 
         def read(api: Bugzilla) -> list[Json]:
             return [
@@ -107,16 +105,16 @@ class Client:
         return self._call("reading accounts", read)
 
     def read_users(self, by: str, values: Sequence[str]) -> list[Json]:
-        """Accounts by "names" or by "ids". `getusers` takes no ids, and reads a missing `can_login` as disabled."""
+        """`by` is "names" or "ids". `getusers` takes no ids, and reads a missing `can_login` as disabled."""
         return self._call("reading accounts", lambda api: list(api._backend.user_get({by: values})["users"]))
 
     def search_users(self, part: str, limit: int) -> list[Json]:
-        """Accounts whose login or name holds this text. `searchusers` has no limit, and omits disabled ones."""
+        """Find a part of a login or name. `searchusers` has no limit, and omits disabled accounts."""
         query = {"match": part, "include_disabled": 1, "limit": limit}
         return self._call("searching accounts", lambda api: list(api._backend.user_get(query)["users"]))
 
     def read_values(self, field: str, *, active_only: bool = False) -> list[str] | None:
-        """The legal values of a field, by its column name, if the site tells. `getbugfields` gives only names."""
+        """Return a database column's legal values, if the site tells. `getbugfields` gives only field names."""
 
         def read(api: Bugzilla) -> list[str] | None:
             values = api._backend._get(f"/field/bug/{field}")["fields"][0].get("values")
@@ -128,7 +126,7 @@ class Client:
             return None
 
     def read_next_statuses(self, status: str) -> dict[str, bool]:
-        """The workflow's steps from this status map each new status to whether it needs a comment."""
+        """Map each status that may follow this one to whether the change needs a comment."""
 
         def read(api: Bugzilla) -> dict[str, bool]:
             values = api._backend._get("/field/bug/bug_status")["fields"][0]["values"]  # `getbugfields` lacks the steps
@@ -138,17 +136,17 @@ class Client:
         return self._call("reading the workflow", read)
 
     def search(self, fields: Sequence[str], **terms: object) -> list[Json]:
-        """Matching bugs, silently cut off at the site's cap."""
+        """The site silently cuts the results off at its limit."""
         query = {"include_fields": list(fields), **terms}
         return self._call("searching", lambda api: [bug.get_raw_data() for bug in api.query(query)])
 
     def read_bug(self, id: int, fields: Sequence[str]) -> Json:
-        """One bug, read past the search index. Raises `Absent` if it is hidden or gone."""
+        """Read one bug without the search index. Raise `Absent` if it is hidden or gone."""
         self._pace("bug")
         return self._call(f"reading bug {id}", lambda api: dict(api.getbug(id, list(fields)).get_raw_data()))
 
     def read_comments(self, ids: Sequence[int]) -> dict[int, Any]:
-        """Each bug's comments. One absent bug fails them all. `get_comments` would send a request a bug."""
+        """One absent bug fails them all. `get_comments` would send one request for each bug."""
 
         def read(api: Bugzilla) -> dict[int, Any]:
             bugs = api._backend._get(f"/bug/{ids[0]}/comment", {"ids": ids[1:]})["bugs"]
@@ -158,7 +156,7 @@ class Client:
         return self._call("reading comments", read)
 
     def read_histories(self, ids: Sequence[int]) -> dict[int, Any]:
-        """Each bug's history. One absent bug fails them all. `bugs_history_raw` would send a request a bug."""
+        """One absent bug fails them all. `bugs_history_raw` would send one request for each bug."""
 
         def read(api: Bugzilla) -> dict[int, Any]:
             bugs = api._backend._get(f"/bug/{ids[0]}/history", {"ids": ids[1:]})["bugs"]
@@ -167,7 +165,7 @@ class Client:
         return self._call("reading history", read)
 
     def list_attachments(self, ids: Sequence[int]) -> dict[int, Any]:
-        """Each bug's, without data. One absent bug fails them all. `get_attachments` would send a request a bug."""
+        """One absent bug fails them all. `get_attachments` would send one request for each bug."""
 
         def read(api: Bugzilla) -> dict[int, Any]:
             query = {"ids": ids[1:], "include_fields": ",".join(ATTACHMENT_FIELDS)}
@@ -178,7 +176,6 @@ class Client:
         return self._call("listing attachments", read)
 
     def read_attachment(self, key: int) -> Json | None:
-        """One attachment with its data as bytes, or None if there is no such."""
 
         def read(api: Bugzilla) -> Json | None:
             reply = api.get_attachments(None, [key], include_fields=[*ATTACHMENT_FIELDS, "data"])
@@ -206,13 +203,13 @@ class Client:
     @cached_property
     def _api(self) -> Bugzilla:
         session = _Session(self.site)
-        if self._key and self._carrier == "header":
+        if self._key and self._key_place == "header":
             session.headers["X-BUGZILLA-API-KEY"] = self._key
-        if self._key and self._carrier == "bearer":
+        if self._key and self._key_place == "bearer":
             session.headers["Authorization"] = f"Bearer {self._key}"
         return Bugzilla(
-            f"{self.site.root}/{self.site.api}/",
-            api_key=self._key if self._carrier == "query" else None,
+            f"{self.site.root}/{self.site.api_path}/",
+            api_key=self._key if self._key_place == "query" else None,
             force_rest=True,
             use_creds=False,
             requests_session=session,
@@ -242,23 +239,23 @@ def _make_storable(value: Any) -> Any:
 
 
 def list_named(values: Iterable[Json] | None, *, active_only: bool = False) -> list[str]:
-    """The names of components, versions or a field's values. One that does not say is taken as active."""
+    """Return the names of components, versions or a field's values. They are active by default."""
     return [each["name"] for each in values or () if each["name"] and (each.get("is_active", True) or not active_only)]
 
 
 def split(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """Batches of at most `size`; none for no items, since Bugzilla reads an empty list as no restriction."""
+    """No items give no batch, since Bugzilla reads an empty list as no restriction."""
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def read_around(spoiler: type[TrackerError], read: Callable[[Sequence[T]], U], items: Sequence[T]) -> list[U]:
-    """The replies to `read`, halving any batch that one item spoils. Items that fail alone are left out."""
+def read_halving(failure: type[TrackerError], read: Callable[[Sequence[T]], U], items: Sequence[T]) -> list[U]:
+    """Return the replies to `read`, halving any batch that raises `failure`. Leave out items that fail alone."""
     if not items:
         return []
     try:
         return [read(items)]
-    except spoiler:
+    except failure:
         if len(items) == 1:
             return []
     middle = len(items) // 2
-    return read_around(spoiler, read, items[:middle]) + read_around(spoiler, read, items[middle:])
+    return read_halving(failure, read, items[:middle]) + read_halving(failure, read, items[middle:])

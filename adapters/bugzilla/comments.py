@@ -1,5 +1,3 @@
-"""Which of a bug's comments count, and who wrote them."""
-
 import re
 from collections.abc import Iterator, Sequence
 
@@ -21,11 +19,11 @@ _DUPLICATE_NOTE = re.compile(
 """A site may have its own word for a bug."""
 
 Reply = tuple[float, str, str]
-"""A comment's time, its author's login if that is known, and its text."""
+"""A reply has a time, its author's login (empty if unknown) and a text."""
 
 
 def read_replies(comments: Sequence[Json]) -> Iterator[Reply]:
-    """The replies are the public, dated comments after the description.
+    """Yield the public, dated comments after the description.
 
     Bugzilla's notes on duplicates are left out, and so are the comments that we send with edits.
     """
@@ -37,7 +35,7 @@ def read_replies(comments: Sequence[Json]) -> Iterator[Reply]:
 
 
 def restore_authors(comments: Sequence[Json], timeline: Timeline, reporter: str) -> Iterator[Json]:
-    """Undo the e-mail filter, whose logins cannot be looked up. The author is unknown unless the bug names them.
+    """Restore the domains that Bugzilla's e-mail filter cuts off logins. An author without a match is unknown.
 
     Only the reporter and those who had changed the bug by then are considered, so that later events alter nothing.
     """

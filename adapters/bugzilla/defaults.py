@@ -1,7 +1,7 @@
-"""Whom each component gives its bugs to, now and in the past.
+"""This module tracks each component's default assignee, now and in the past.
 
-Bugzilla tells only the present default. Earlier ones are remembered from when they were in force, or inferred from
-a run of filings that no series of choices would explain.
+Bugzilla tells only the present default. Earlier ones are remembered, or inferred when 5 filings in a row by at least 3
+reporters all went to one account.
 """
 
 from collections.abc import Iterable
@@ -15,13 +15,13 @@ RUN_LENGTH = 5
 RUN_REPORTERS = 3
 
 Component = tuple[str, str]
-Term = tuple[str, str, str, float, float]
-"""Product, component, login, and the first and last filing known to have had that login as its default."""
+Period = tuple[str, str, str, float, float]
+"""A period has a product, component, default login, and the times of its first and last known filing."""
 
 
 @dataclass(slots=True)
 class _Run:
-    """Consecutive filings in a component that all went to one account."""
+    """A run is a series of consecutive filings in a component that all went to one account."""
 
     login: str
     start: float
@@ -30,40 +30,35 @@ class _Run:
 
 
 Runs = dict[Component, _Run]
-"""How far one pass over the filings has come."""
 
 
 class Defaults:
     def __init__(self, products: Iterable[Json] = ()) -> None:
-        self._terms: dict[Component, dict[str, tuple[float, float]]] = {}
+        self._periods: dict[Component, dict[str, tuple[float, float]]] = {}
         self._runs: Runs = {}
         self.update(products)
 
     def update(self, products: Iterable[Json]) -> None:
-        """Take the present defaults from product objects."""
         self._present = {
             (product["name"], component["name"]): component["default_assigned_to"]
             for product in products
             for component in product.get("components") or ()
             if component.get("default_assigned_to")
         }
-        self._inboxes = {login for login in self._present.values() if looks_shared(login)}
+        self._mailboxes = {login for login in self._present.values() if looks_shared(login)}
 
     def is_default(self, fields: Fields, at: float) -> bool:
-        """Whether the assignee in `fields` was the default of the component in `fields` at that time."""
-        terms = self._terms.get(_get_component(fields), {})
+        periods = self._periods.get(_get_component(fields), {})
         return self.is_present_default(fields) or any(
             start <= at <= end and is_same_login(login, fields["assigned_to"])
-            for login, (start, end) in tuple(terms.items())
+            for login, (start, end) in tuple(periods.items())
         )
 
-    def is_inbox(self, login: str) -> bool:
-        """Whether this is a shared mailbox that some component has as its default."""
-        return looks_shared(login) and any(is_same_login(login, inbox) for inbox in self._inboxes)
+    def is_default_mailbox(self, login: str) -> bool:
+        return looks_shared(login) and any(is_same_login(login, mailbox) for mailbox in self._mailboxes)
 
     def is_nobody(self, person: Person) -> bool:
-        """Whether the account is a placeholder, automation or an inbox."""
-        return is_placeholder(person) or is_automation(person.login) or self.is_inbox(person.login)
+        return is_placeholder(person) or is_automation(person.login) or self.is_default_mailbox(person.login)
 
     def remember(self, timeline: Timeline) -> None:
         """Note a filing that went to the present default, for when that changes."""
@@ -85,18 +80,17 @@ class Defaults:
         if run.length >= RUN_LENGTH and len(run.reporters) >= RUN_REPORTERS:
             self.restore([(*component, run.login, run.start, timeline.created_at)])
 
-    def save(self) -> tuple[Term, ...]:
-        """All that was remembered or inferred."""
+    def save(self) -> tuple[Period, ...]:
         return tuple(
             (*component, login, start, end)
-            for component, terms in sorted(self._terms.items())
-            for login, (start, end) in sorted(terms.items())
+            for component, periods in sorted(self._periods.items())
+            for login, (start, end) in sorted(periods.items())
         )
 
-    def restore(self, terms: Iterable[Term]) -> None:
-        """Add these terms, widening any that is known already."""
-        for product, component, login, start, end in terms:
-            known = self._terms.setdefault((product, component), {})
+    def restore(self, periods: Iterable[Period]) -> None:
+        """Add these periods, widening any that is known already."""
+        for product, component, login, start, end in periods:
+            known = self._periods.setdefault((product, component), {})
             known_start, known_end = known.get(login, (start, end))
             known[login] = (min(start, known_start), max(end, known_end))
 

@@ -1,23 +1,24 @@
-"""Making an edit: the reads that decide which fields to send, then one write."""
+"""This module makes an edit: reads decide which fields to send, and one write sends them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from time import monotonic, sleep
 
+from adapters.bugzilla.client import list_named
 from adapters.bugzilla.comments import ASSIGNMENT_COMMENT, DUPLICATE_COMMENT
 from adapters.bugzilla.errors import Declined
 from adapters.bugzilla.history import Json, Timeline, rewind
-from adapters.bugzilla.moves import plan_move
 from adapters.bugzilla.people import read_person
 from adapters.bugzilla.reader import FIELDS, Reader
-from adapters.bugzilla.records import LABELS, MALFORMED, TAKEN, is_held_by_default, is_public, write_label
+from adapters.bugzilla.records import LABEL_FIELDS, MALFORMED, TAKEN, is_held_by_default, is_public, write_label
 from adapters.tracker import Edit, Malformed, Rejected
 from models.domain.reports import Person
 
 LONGEST_VALUE = 255
 GAP = 1.0
-"""Seconds between our edits of one bug. History merges those of one account within a second."""
+"""Our edits of one bug are this many seconds apart, since history merges those within a second."""
+_VAGUE_VERSIONS = ("unspecified", "---", "--", "unknown", "other")
 
 
 class Editor:
@@ -60,7 +61,7 @@ class Editor:
         self._reader.refresh_defaults()
         self._check_assignee(bug["id"], login)
         if login.lower() == bug["assigned_to"].lower() and self._is_held_by_default(self._rewind(bug)):
-            return self._start(bug, login)
+            return self._mark_taken(bug, login)
         return {"assigned_to": login}
 
     def _check_assignee(self, id: int, login: str) -> None:
@@ -72,7 +73,7 @@ class Editor:
                 if self._reader.defaults.is_nobody(read_person(user)):
                     raise self._reject(id, f"{login} is a placeholder, a shared inbox or a bot. Choose a person.")
 
-    def _start(self, bug: Json, login: str) -> Json:
+    def _mark_taken(self, bug: Json, login: str) -> Json:
         """Assigning a bug to whoever has it leaves no trace, so the status records that the default was chosen."""
         reachable = {} if bug["resolution"] else self._client.read_next_statuses(bug["status"])
         for status in TAKEN:
@@ -101,11 +102,11 @@ class Editor:
         timeline = self._rewind(bug)
         if (target["name"], component.lower()) == (bug["product"], timeline.now["component"].lower()):
             raise self._reject(bug["id"], f"it is already in {component}. Leave it as it is.")
-        fields = plan_move(bug, timeline.now["version"], target, component)
+        fields = _plan_move(bug, timeline.now["version"], target, component)
         return {**fields, "reset_assigned_to": True} if self._follows_component(bug, timeline) else fields
 
     def _follows_component(self, bug: Json, timeline: Timeline) -> bool:
-        """Whether the assignee is the component's default, and not a person whom someone chose."""
+        """Tell whether the assignee is the component's default, and not a person whom someone chose."""
         defaults, login = self._reader.defaults, bug["assigned_to"]
         assignee = Person(login, login, (bug.get("assigned_to_detail") or {}).get("real_name") or "")
         unchosen = defaults.is_nobody(assignee) or self._is_held_by_default(timeline)
@@ -113,11 +114,11 @@ class Editor:
 
     def _label(self, bug: Json, label: str) -> Json:
         prefix, _, value = label.partition(":")
-        if not (value and prefix in LABELS):
+        if not (value and prefix in LABEL_FIELDS):
             return {"keywords": {"add": [label]}}
         if write_label(prefix, value) is None:
             raise self._reject(bug["id"], f"{label!r} would clear the field. Choose a value.")
-        return {LABELS[prefix]: value}
+        return {LABEL_FIELDS[prefix]: value}
 
     def _rewind(self, bug: Json) -> Timeline:
         return rewind(bug, self._client.read_histories([bug["id"]])[bug["id"]])
@@ -133,3 +134,23 @@ class Editor:
 
     def _reject(self, id: int, reason: str) -> Rejected:
         return Rejected(f"Bugzilla at {self._client.site.root}, editing bug {id}: {reason}")
+
+
+def _plan_move(bug: Json, version: str, product: Json, component: str) -> Json:
+    """Another product needs a version and a milestone of its own. The bug keeps any that both products have."""
+    if product["name"] == bug["product"]:
+        return {"component": component}
+    fields = {"product": product["name"], "component": component}
+    fields["version"] = _choose_version(version, product.get("versions") or ())
+    milestones = list_named(product.get("milestones"))
+    if bug.get("target_milestone") not in milestones and product.get("default_milestone"):
+        fields["target_milestone"] = product["default_milestone"]
+    return fields
+
+
+def _choose_version(present: str, versions: Sequence[Json]) -> str:
+    """Prefer the same version, then one such as "unspecified", then the last listed, which is the newest."""
+    if present in list_named(versions):
+        return present
+    active = {name.lower(): name for name in list_named(versions, active_only=True)}
+    return next((active[name] for name in _VAGUE_VERSIONS if name in active), [present, *active.values()][-1])

@@ -1,4 +1,4 @@
-"""Failures of python-bugzilla and requests, as tracker errors that hold no key."""
+"""This module turns failures of python-bugzilla and requests into tracker errors that hold no key."""
 
 from email.utils import mktime_tz, parsedate_tz
 
@@ -9,7 +9,7 @@ from adapters.tracker import BadKey, RateLimited, Refused, Rejected, TrackerErro
 from models.domain.reports import DAY, HOUR
 
 BLOCK = HOUR + 300
-"""The wait when a rate limit names no time. Mozilla's lasts an hour, and any request starts that hour again."""
+"""We wait this long if a rate limit names no time. Mozilla's lasts an hour, and any request restarts it."""
 
 
 class LoginRequired(Refused):
@@ -37,7 +37,7 @@ class UnknownUser(Declined):
 
 
 class Unclassified(Declined):
-    """Code 32000, which Bugzilla gives to errors that have none, such as those that a site has added."""
+    """Bugzilla gives code 32000 to errors that have none, such as those that a site has added."""
 
 
 class Unreadable(Unavailable):
@@ -69,13 +69,13 @@ _CODES: dict[int, tuple[type[TrackerError], str]] = {
 }
 
 _EDIT_REFUSALS = {*range(50, 200), 304, 504, 32000}
-"""Codes from the checks before an edit commits. 32000 covers a retired value and a missing comment. What fails
+"""These codes come before an edit commits. 32000 covers a retired value and a missing comment. What fails
 after the commit, such as mail, has a negative code."""
 _LACKS_PERMISSION = {106, 109, 115}
 
 
 def translate(error: Exception, where: str, key: str | None) -> TrackerError:
-    """The error to raise in place of `error`. `where` names the site and the action, as in "X, searching"."""
+    """`where` names the site and the action, as in "Bugzilla at X, searching"."""
     if isinstance(error, BugzillaError):
         return _translate_code(error.code, _clean(str(error), key), where)
     if isinstance(error, requests.HTTPError) and error.response is not None:
@@ -92,7 +92,7 @@ def translate(error: Exception, where: str, key: str | None) -> TrackerError:
 
 
 def translate_edit(error: Exception, where: str, key: str | None) -> TrackerError:
-    """Like `translate`, for the request that edits a bug. Its refusals quote names, such as "Rate limiting"."""
+    """An edit's refusal may quote a name such as "Rate limiting", which must not be read as a rate limit."""
     if isinstance(error, BugzillaError) and error.code in _EDIT_REFUSALS:
         message = _clean(str(error), key)
         if error.code in _LACKS_PERMISSION:
@@ -140,5 +140,4 @@ def _read_pause(response: requests.Response) -> float:
 
 
 def _clean(text: str, key: str | None) -> str:
-    """The server's words as one short line without the key."""
     return " ".join((text.replace(key, "...") if key else text).split())[:300]

@@ -1,5 +1,3 @@
-"""A bug's history as steps, each with the values of the fields before and after it."""
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,10 +6,10 @@ from typing import Any
 Json = Mapping[str, Any]
 Fields = Mapping[str, str]
 _Edit = tuple[float, str, list[tuple[str, str, str]]]
-"""When, who, and each field's name with what was removed and added."""
+"""An edit has a time, a login, and each field's name with what was removed and added."""
 
 MOST_AT_ONCE = 50
-"""Edits within one second whose order is worked out."""
+"""The true order is worked out for at most this many edits within one second."""
 TRACKED = (
     "summary",
     "product",
@@ -35,7 +33,7 @@ COLUMN_NAMES = {
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """What one person changed in one second."""
+    """A step is what one person changed in one second."""
 
     at: float
     who: str
@@ -49,12 +47,11 @@ class Timeline:
     created_at: float
     first: Fields
     steps: tuple[Step, ...]
-    """In time order, none before the filing."""
+    """The steps are in time order, and none comes before the filing."""
     now: Fields
 
 
 def parse_time(text: str) -> float:
-    """Seconds since the epoch. A time without a zone is UTC."""
     moment = datetime.fromisoformat(text)
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
@@ -102,7 +99,7 @@ def _read_changes(entry: Json) -> list[tuple[str, str, str]]:
 
 
 def _find_last(edits: Sequence[_Edit], fields: Fields) -> int:
-    """Which edit left the fields like this. Bugzilla lists different people's edits within a second in any order."""
+    """Find the edit that left the fields like this. Bugzilla lists the edits within a second in any order."""
     for index in reversed(range(len(edits))[-MOST_AT_ONCE:]):
         at, _, changes = edits[index]
         if at != edits[-1][0]:
@@ -113,7 +110,7 @@ def _find_last(edits: Sequence[_Edit], fields: Fields) -> int:
 
 
 def _undo(name: str, removed: str, added: str, value: str) -> str:
-    """The value before a change. Bugzilla merges A to B and B to C within a second into "A B" to "B C"."""
+    """Return the earlier value. Bugzilla merges A to B and B to C within a second into "A B" to "B C"."""
     if name == "keywords":
         gained, lost = set(split_keywords(added)), set(split_keywords(removed))
         return ", ".join(sorted((set(split_keywords(value)) - gained) | lost))

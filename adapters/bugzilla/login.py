@@ -1,19 +1,19 @@
-"""Finding where a site's API is and how it takes a key, and confirming whose key it is."""
+"""This module finds a site's API and how it takes a key, and confirms whose key it is."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from adapters.bugzilla.client import Carrier, Client
+from adapters.bugzilla.client import Client, KeyPlace
 from adapters.bugzilla.errors import Declined, Denied, LoginRequired, UnknownUser, Unreadable
 from adapters.bugzilla.site import Site
 from adapters.tracker import Refused
 
 
 def reach(site: Site) -> Client:
-    """An anonymous client. /rest is an optional rewrite of /rest.cgi, and some sites lack it."""
+    """Return an anonymous client. /rest is an optional rewrite of /rest.cgi, and some sites lack it."""
     failures = []
     for api in ("rest", "rest.cgi"):
-        client = Client(replace(site, api=api))
+        client = Client(replace(site, api_path=api))
         try:
             client.connect()
         except LoginRequired:
@@ -28,7 +28,7 @@ def reach(site: Site) -> Client:
 
 
 def log_in(site: Site, login: str | None, key: str | None) -> Client:
-    """A client for the account, or an anonymous one without a key. The first refusal of the key ends it."""
+    """Without a key the client is anonymous. A key that is refused once is not sent again."""
     if site.ca_file and not Path(site.ca_file).exists():
         raise Refused(f"The ca_file {site.ca_file} for {site.root} does not exist. Correct the path.")
     if key is None:
@@ -37,8 +37,8 @@ def log_in(site: Site, login: str | None, key: str | None) -> Client:
         raise Refused(f"The API key for {site.root} holds characters that no key has. Copy it again.")
     site = reach(site).site
     failure: Declined | Refused
-    for carrier in _list_carriers(site):
-        client = Client(site, key, carrier)
+    for key_place in _list_key_places(site):
+        client = Client(site, key, key_place)
         failure = Refused(f"Bugzilla at {site.root} ignores the API key. Check that no proxy strips it from requests.")
         try:
             if login and client.is_login(login):
@@ -56,8 +56,8 @@ def log_in(site: Site, login: str | None, key: str | None) -> Client:
     raise failure
 
 
-def _list_carriers(site: Site) -> tuple[Carrier, ...]:
-    """Mozilla's header, Red Hat's, then the query that stock Bugzilla needs and that access logs record."""
+def _list_key_places(site: Site) -> tuple[KeyPlace, ...]:
+    """Mozilla and Red Hat take headers. Stock Bugzilla needs the query, which comes last as access logs record it."""
     return ("bearer", "header", "query") if site.host.endswith(".redhat.com") else ("header", "bearer", "query")
 
 

@@ -1,5 +1,3 @@
-"""The labels, components, accounts and resolutions that a site has, to check settings and edits against."""
-
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -10,36 +8,32 @@ from adapters.bugzilla.errors import Absent, Declined, LoginRequired, UnknownUse
 from adapters.bugzilla.history import COLUMN_NAMES, Json
 from adapters.bugzilla.people import read_person, strip_domain
 from adapters.bugzilla.reader import Reader
-from adapters.bugzilla.records import LABELS, write_label
-from adapters.tracker import Choices, Listing, Names, is_pattern
+from adapters.bugzilla.records import LABEL_FIELDS, write_label
+from adapters.tracker import Choices, KnownNames, Listing, is_pattern
 
 SAMPLE = 200
-"""How many of the latest bugs lend their people, for suggesting the nearest name."""
+"""The people of this many latest bugs are candidates for "Did you mean"."""
 SHORTEST_MATCH = 3
 MOST_MATCHES = 100
 """A search for accounts that finds this many may have been cut off."""
 
 
-def list_names(reader: Reader, logins: Collection[str], former: Collection[str]) -> Names:
-    """See `Tracker.list_names`."""
+def list_names(reader: Reader, logins: Collection[str], former: Collection[str]) -> KnownNames:
     client = reader.client
     products = client.read_products(reader.products, with_versions=True)
     components = [component for product in products for component in product.get("components") or ()]
     accounts = _Accounts(client, _sample_logins(reader, components) if logins else set())
     checked = frozenset(login for login in logins if accounts.look_for(login))
     accounts.logins.update(login for login in former if _was_assignee(reader, login))
-    resolutions = client.read_values("resolution")
-    return Names(
+    return KnownNames(
         labels=_list_labels(client, products),
         components=Listing(frozenset(component["name"] for component in components), complete=True),
         logins=frozenset(accounts.logins),
         checked_logins=checked,
-        resolutions=None if resolutions is None else {name: reader.resolutions.read(name) for name in resolutions},
     )
 
 
 def list_choices(reader: Reader) -> Choices:
-    """See `Tracker.list_choices`."""
     products = reader.client.read_products(reader.products, with_versions=True)
     labels = _list_labels(reader.client, products, active_only=True)
     components = frozenset(
@@ -54,7 +48,7 @@ def _list_labels(client: Client, products: list[Json], *, active_only: bool = Fa
     """The site's list of versions covers all its products, so those come from ours."""
     columns = {field: column for column, field in COLUMN_NAMES.items()}
     read = partial(client.read_values, active_only=active_only)
-    values = {prefix: read(columns.get(field, field)) for prefix, field in LABELS.items() if field != "version"}
+    values = {prefix: read(columns.get(field, field)) for prefix, field in LABEL_FIELDS.items() if field != "version"}
     values["version"] = [
         name for product in products for name in list_named(product.get("versions"), active_only=active_only)
     ]
@@ -90,7 +84,7 @@ def _list_assignees(history: list[Json]) -> Iterator[str]:
 
 
 class _Accounts:
-    """Collects logins as the bot sees them: for an anonymous one, the e-mail filter may cut off their domains."""
+    """This collects logins as the bot sees them. For an anonymous bot, the e-mail filter may cut off domains."""
 
     def __init__(self, client: Client, sample: set[str]) -> None:
         self.logins = sample
@@ -98,7 +92,7 @@ class _Accounts:
         self._filtered = client.is_anonymous and any("@" not in login for login in sample)
 
     def look_for(self, login: str) -> bool:
-        """Add the accounts that match or resemble it. Returns whether no match can have been missed."""
+        """Add the accounts that match or resemble the login. Return True if no match can have been missed."""
         try:
             if is_pattern(login):
                 return self._search(max(re.split(r"[*?]", login), key=len))

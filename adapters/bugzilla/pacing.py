@@ -1,4 +1,4 @@
-"""Keeping anonymous reads under Mozilla's limit, which other sites built on its code share.
+"""This module keeps anonymous reads under Mozilla's limit, which other sites built on its code share.
 
 It blocks an address for an hour at 75 anonymous reads of single bugs in a minute, or at as many reads of comments.
 """
@@ -8,7 +8,7 @@ from time import monotonic, sleep
 
 GAP = 1.8
 BURST = 3
-"""With `GAP`, at most 37 reads in a minute, so that a second process on the address still fits."""
+"""With `GAP` this allows 37 reads a minute, so that a second process on the address still fits."""
 
 _started = monotonic()
 _lock = threading.Lock()

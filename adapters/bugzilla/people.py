@@ -1,4 +1,4 @@
-"""Bugzilla accounts as people, and the accounts that are nobody."""
+"""This module tells people from placeholders, bots and shared mailboxes."""
 
 import re
 
@@ -28,12 +28,10 @@ _SHARED_MAILBOX = re.compile(
 
 
 def read_person(user: Json) -> Person:
-    """The person in a user object or a bug's `_detail` field."""
     return Person(str(user["id"]), str(user.get("name") or user.get("email") or ""), str(user.get("real_name") or ""))
 
 
 def is_placeholder(person: Person) -> bool:
-    """Whether the name alone shows that the account is nobody."""
     return bool(_PLACEHOLDER.fullmatch(person.login) or re.match(r"nobody\b", person.name, re.IGNORECASE))
 
 
@@ -42,7 +40,7 @@ def is_automation(login: str) -> bool:
 
 
 def looks_shared(login: str) -> bool:
-    """Whether a component's default is a shared mailbox. People use such addresses too, so ask only of defaults."""
+    """People use such addresses too, so ask this only of a component's default assignee."""
     return bool(_SHARED_MAILBOX.fullmatch(login))
 
 

@@ -1,4 +1,4 @@
-"""Completing search results with comments, histories, attachments and people, a batch at a time."""
+"""This module adds comments, histories, attachments and people to search results, a batch at a time."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -6,17 +6,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from adapters.bugzilla.attachments import may_have_any
-from adapters.bugzilla.client import Client, read_around
+from adapters.bugzilla.attachments import is_public_text, may_have_any
+from adapters.bugzilla.client import Client, read_halving
 from adapters.bugzilla.comments import read_replies, restore_authors
 from adapters.bugzilla.defaults import Defaults, Runs
 from adapters.bugzilla.directory import Directory
-from adapters.bugzilla.errors import Absent, Denied, LoginRequired, NoMethod
+from adapters.bugzilla.errors import Absent, Denied, LoginRequired, NoMethod, UnknownUser
 from adapters.bugzilla.history import TRACKED, Json, Timeline, rewind
 from adapters.bugzilla.records import MALFORMED, build_record, is_public, read_description
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.visibility import Visibility
-from adapters.tracker import Record, Refused, TrackerError
+from adapters.tracker import LARGEST_ATTACHMENT, Record, Refused, TrackerError
 
 log = logging.getLogger(__name__)
 
@@ -44,22 +44,21 @@ class Batch:
 
 
 class Reader:
-    """Reads the configured products as one account. Raises `Refused` if one of them is not there."""
+    """A reader reads the configured products as one account. It raises `Refused` if one is missing."""
 
     def __init__(self, client: Client, products: Sequence[str], resolutions: Resolutions, login: str | None) -> None:
         self.client = client
         self.login = login
-        self.reads = 0
-        """How many batches of bugs have been read."""
+        self.batches_read = 0
         self.runs: dict[int, Runs] = {}
-        """Those of the latest scan from the start, by the last id that it dealt with."""
+        """The latest full scan leaves its runs of filings here, under the last id that it dealt with."""
         self.resolutions = resolutions
         self.directory = Directory(client)
         self.visibility = Visibility(client)
         found = client.read_products(products)
         self.defaults = Defaults(found)
         self.products = tuple(sorted(product["name"] for product in found))
-        """As the site spells them."""
+        """The products are spelt as on the site."""
         known = {name.lower() for name in self.products}
         if missing := [name for name in products if name.lower() not in known]:
             raise Refused(
@@ -71,8 +70,8 @@ class Reader:
         self.defaults.update(self.client.read_products(self.products))
 
     def read(self, bugs: Sequence[Json], runs: Runs | None = None) -> Batch:
-        """Complete up to `BATCH` bugs. With `runs`, they follow the ones that it has seen with none skipped."""
-        self.reads += bool(bugs)
+        """Complete up to `BATCH` bugs. Pass `runs` only if the bugs continue those runs with none skipped."""
+        self.batches_read += bool(bugs)
         public = [bug["id"] for bug in bugs if is_public(bug)]
         comments, vanished = _read_each(self.client.read_comments, public)
         histories, vanished_later = _read_each(self.client.read_histories, [id for id in public if id not in vanished])
@@ -86,7 +85,7 @@ class Reader:
         assignees: set[str] = set()
         for bug in bugs:
             with _skip_if_malformed(id := bug["id"], batch):
-                timeline = self._survey(bug, histories[id], runs)
+                timeline = self._learn_from(bug, histories[id], runs)
                 authors = {login for _, login, _ in read_replies(comments[id])}
                 if self.client.is_anonymous and (cut := {login for login in authors if "@" not in login}):
                     comments[id] = list(restore_authors(comments[id], timeline, bug.get("creator") or ""))
@@ -117,8 +116,7 @@ class Reader:
         except (Denied, LoginRequired, NoMethod):
             return {}, set()
 
-    def _survey(self, bug: Json, history: Sequence[Json], runs: Runs | None) -> Timeline:
-        """Learn what the bug tells of people and defaults."""
+    def _learn_from(self, bug: Json, history: Sequence[Json], runs: Runs | None) -> Timeline:
         timeline = rewind(bug, history)
         self.directory.note(bug)
         self.defaults.remember(timeline)
@@ -136,7 +134,7 @@ class Reader:
             comments,
             attachments=attachments,
             accounts=self.directory.accounts,
-            actors_by_login=bool(self.directory.closed),  # `accounts` then depends on which bugs were read before
+            actors_by_login=bool(self.directory.hidden),  # `accounts` then depends on which bugs were read before
             own_login=self.login,
             defaults=self.defaults,
             resolutions=self.resolutions,
@@ -146,8 +144,8 @@ class Reader:
 
 
 def _read_each(read: Callable[[Sequence[int]], dict[int, Any]], ids: Sequence[int]) -> tuple[dict[int, Any], set[int]]:
-    """What `read` gives for each bug, and the bugs that have vanished since the search."""
-    replies = read_around(Absent, lambda batch: (batch, read(batch)), ids)
+    """Return what `read` gives for each bug, and the bugs that have vanished since the search."""
+    replies = read_halving(Absent, lambda batch: (batch, read(batch)), ids)
     answered = {id for batch, _ in replies for id in batch}
     return {id: value for _, reply in replies for id, value in reply.items()}, set(ids) - answered
 
@@ -161,3 +159,22 @@ def _skip_if_malformed(id: int, batch: Batch) -> Iterator[None]:
     except Exception as error:  # its message may quote the bug
         log.warning("Skipped bug %s: Bugzilla's data for it is malformed (%s)", id, type(error).__name__)
         batch.malformed.append(id)
+
+
+def read_attachment_text(reader: Reader, id: int, key: int) -> str | None:
+    """Read it anonymously. On a login-only site our account reads it, and may see more than others do."""
+    try:
+        attachment = _read_attachment(reader.visibility.public, key)
+    except LoginRequired:
+        attachment = _read_attachment(reader.client, key) if reader.visibility.select([id]) else None
+    if not (attachment and attachment.get("bug_id") == id and is_public_text(attachment)):
+        return None
+    data: bytes = attachment["data"]
+    return data.decode("utf-8", "replace") if 0 < len(data) <= LARGEST_ATTACHMENT and b"\0" not in data else None
+
+
+def _read_attachment(client: Client, key: int) -> Json | None:
+    try:
+        return client.read_attachment(key)
+    except (Absent, UnknownUser):  # a private attachment has the error code of a hidden account
+        return None

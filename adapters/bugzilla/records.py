@@ -1,4 +1,4 @@
-"""A bug's JSON as a Record. Only `id` and `creation_time` are required; nothing here uses the network."""
+"""This module turns a bug's JSON into a `Record`, offline. Only `id` and `creation_time` are required."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,25 +13,24 @@ from models.domain.events import Assigned, Attached, Change, Commented, Edited, 
 from models.domain.reports import UNDATED, Person, Report
 
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
-"""What these functions raise for JSON that is not a bug."""
+"""The functions here raise these errors for JSON that is not a bug."""
 
-LABELS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
-"""The fields that become labels, by their prefix."""
+LABEL_FIELDS = {"os": "op_sys", "platform": "platform", "version": "version", "severity": "severity"}
 
 TAKEN = ("ASSIGNED", "IN_PROGRESS")
-"""The statuses which say that the assignee has the bug in earnest."""
+"""These statuses say that the assignee has accepted the bug."""
 
 _UNSET = {"", "--", "---", "unspecified"}
 _USUAL = Resolutions()
 
 
 def is_public(bug: Json) -> bool:
-    """Whether no group restricts the bug. One that does not say is taken as restricted."""
+    """A bug without the field `groups` counts as restricted."""
     return bug.get("groups") == []
 
 
 def read_description(comments: Sequence[Json]) -> str:
-    """Comment 0, or nothing if it is private. Outsiders' lists omit a private one, so position proves nothing."""
+    """Return comment 0 unless it is private. Outsiders' lists omit a private one, so position proves nothing."""
     first = next((comment for comment in comments if comment.get("count") == 0), {})
     text = "" if first.get("is_private") else first.get("text") or ""
     if not isinstance(text, str):
@@ -53,7 +52,7 @@ def build_record(
     resolutions: Resolutions = _USUAL,
     root: str = "",
 ) -> Record:
-    """The record of a bug. Whether it and its `dupe_of` may be shown is for the caller to decide.
+    """The caller decides whether the bug and its `dupe_of` may be shown.
 
     History names people by login, which `accounts` resolves; a login that neither it nor the bug knows is its own key.
     With `actors_by_login`, so is that of whoever commented or made a change, unless they are the reporter.
@@ -62,11 +61,11 @@ def build_record(
     id = bug["id"]
     timeline = rewind(bug, history or ())
     defaults = defaults or Defaults()
-    cast = _Cast(bug, accounts or {}, defaults, actors_by_login, own_login)
+    people = _People(bug, accounts or {}, defaults, actors_by_login, own_login)
     first, now = timeline.first, timeline.now
-    closings = list(_read_resolutions(bug, timeline, cast, resolutions))
-    assignments = list(_read_assignments(id, timeline, cast, defaults, own_login))
-    assignee = cast.find_assignee(first["assigned_to"])
+    closings = list(_read_resolutions(bug, timeline, people, resolutions))
+    assignments = list(_read_assignments(id, timeline, people, defaults, own_login))
+    assignee = people.find_assignee(first["assigned_to"])
     default_assignee = None
     if defaults.is_default(first, timeline.created_at):
         assignee, default_assignee = None, assignee
@@ -81,32 +80,32 @@ def build_record(
         product=first["product"],
         component=first["component"],
         labels=_read_labels(first),
-        reporter=cast.find_reporter(),
+        reporter=people.find_reporter(),
         assignee=assignee,
         default_assignee=default_assignee,
     )
     replies = [
-        Commented(max(at, timeline.created_at), id, cast.find_actor(login), text[:LONGEST_COMMENT])
+        Commented(max(at, timeline.created_at), id, people.find_actor(login), text[:LONGEST_COMMENT])
         for at, login, text in read_replies(comments)
     ]
     files = [
-        Attached(max(at, timeline.created_at), id, cast.find_actor(bug["creator"]), key)
+        Attached(max(at, timeline.created_at), id, people.find_actor(bug["creator"]), key)
         for at, key in select_attachments(bug, attachments)
     ]
-    changes = in_order([*replies, *files, *_read_edits(id, timeline, cast), *assignments, *closings])
+    changes = in_order([*replies, *files, *_read_edits(id, timeline, people), *assignments, *closings])
     return Record(
         report=report,
         changes=changes,
         title=now["summary"],
         component=now["component"],
         labels=_read_labels(now),
-        people=tuple(cast.named.values()),
+        people=tuple(people.named.values()),
         url=f"{root}/show_bug.cgi?id={id}" if root else "",
     )
 
 
-class _Cast:
-    """Turns one bug's logins into keys, and collects the people it has named."""
+class _People:
+    """This turns one bug's logins into keys, and collects the people whom it has named."""
 
     def __init__(
         self, bug: Json, accounts: Mapping[str, Person], defaults: Defaults, actors_by_login: bool, own: str | None
@@ -123,19 +122,19 @@ class _Cast:
         return self._name(self._reporter)
 
     def find_assignee(self, login: str) -> str | None:
-        """Like `find_owner`, but the present assignee is known by id even where the filter cut their login short."""
+        """The present assignee is known by id, even where the e-mail filter cut their login short."""
         if self._assignee and login == self._assignee.login:
             return self._name_owner(self._assignee)
         return self.find_owner(login)
 
     def find_owner(self, login: str) -> str | None:
-        """The key for a login, or None for a placeholder, an inbox or automation."""
+        """Return the login's key, or None for a placeholder, a shared mailbox or a bot."""
         if not login:
             return None
         return self._name_owner(self._accounts.get(login) or _match(login, self._assignee, self._reporter))
 
     def find_actor(self, login: str) -> str | None:
-        """Like `find_owner`, but our own account is nobody too."""
+        """Our own account counts as nobody here too."""
         if not login or (self._own and is_same_login(login, self._own)):
             return None
         if self._actors_by_login:
@@ -164,41 +163,40 @@ def write_label(prefix: str, value: str) -> str | None:
 
 
 def _read_labels(fields: Fields) -> tuple[str, ...]:
-    values = (write_label(prefix, fields[name]) for prefix, name in LABELS.items())
+    values = (write_label(prefix, fields[name]) for prefix, name in LABEL_FIELDS.items())
     return (*sorted(split_keywords(fields["keywords"])), *filter(None, values))
 
 
-def _read_edits(id: int, timeline: Timeline, cast: _Cast) -> Iterator[Change]:
-    """Each new title, move, and label that was taken off or added."""
+def _read_edits(id: int, timeline: Timeline, people: _People) -> Iterator[Change]:
     for step in timeline.steps:
         before, after = step.before, step.after
         if before["summary"] != after["summary"]:
-            yield Edited(step.at, id, after["summary"], cast.find_actor(step.who))
+            yield Edited(step.at, id, after["summary"], people.find_actor(step.who))
         if (before["product"], before["component"]) != (after["product"], after["component"]):
-            yield Moved(step.at, id, after["product"], after["component"], cast.find_actor(step.who))
+            yield Moved(step.at, id, after["product"], after["component"], people.find_actor(step.who))
         old, new = _read_labels(before), _read_labels(after)
         for label in (*old, *new):
             if (label in old) != (label in new):
-                yield Labelled(step.at, id, label, label in new, cast.find_actor(step.who))
+                yield Labelled(step.at, id, label, label in new, people.find_actor(step.who))
 
 
 def _read_assignments(
-    id: int, timeline: Timeline, cast: _Cast, defaults: Defaults, own: str | None
+    id: int, timeline: Timeline, people: _People, defaults: Defaults, own: str | None
 ) -> Iterator[Assigned]:
     """Yield each change of owner. With an account, a bug that is handed to a team's address counts too."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
-    holder = None if by_default else cast.find_assignee(timeline.first["assigned_to"])
+    owner = None if by_default else people.find_assignee(timeline.first["assigned_to"])
     for step in timeline.steps:
         by_default = _is_default_after(step, by_default, defaults, own)
-        new_holder = None if by_default else cast.find_assignee(step.after["assigned_to"])
-        is_handed_on = own and "assigned_to" in step.changed and not by_default and new_holder is None
-        if new_holder != holder or is_handed_on:
-            holder = new_holder
-            yield Assigned(step.at, id, holder, cast.find_actor(step.who))
+        new_owner = None if by_default else people.find_assignee(step.after["assigned_to"])
+        is_handed_on = own and "assigned_to" in step.changed and not by_default and new_owner is None
+        if new_owner != owner or is_handed_on:
+            owner = new_owner
+            yield Assigned(step.at, id, owner, people.find_actor(step.who))
 
 
 def is_held_by_default(timeline: Timeline, defaults: Defaults, own_login: str | None) -> bool:
-    """Whether the present assignee has the bug only for being a component's default."""
+    """Tell whether the assignee has the bug only for being a component's default."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     for step in timeline.steps:
         by_default = _is_default_after(step, by_default, defaults, own_login)
@@ -206,7 +204,7 @@ def is_held_by_default(timeline: Timeline, defaults: Defaults, own_login: str | 
 
 
 def _is_default_after(step: Step, before: bool, defaults: Defaults, own: str | None) -> bool:
-    """A default has the bug only once they take it, or someone picks them for it. We pick them by the status."""
+    """A default assignee owns the bug only once they take it or are chosen. The bot chooses them by the status."""
     started = "status" in step.changed and step.after["status"] in TAKEN
     if started and any(login and is_same_login(step.who, login) for login in (step.after["assigned_to"], own)):
         return False
@@ -227,9 +225,9 @@ def _changes_outcome(step: Step, resolutions: Resolutions) -> bool:
 
 
 def _read_resolutions(
-    bug: Json, timeline: Timeline, cast: _Cast, resolutions: Resolutions
+    bug: Json, timeline: Timeline, people: _People, resolutions: Resolutions
 ) -> Iterator[Resolved | Reopened]:
-    """Each closing and reopening. History does not name an original, so only the last closing can have one."""
+    """History does not name a duplicate's original, so only the last closing can have one."""
     id, original = bug["id"], bug.get("dupe_of")
     steps = [step for step in timeline.steps if _changes_outcome(step, resolutions)]
     if not steps and timeline.now["resolution"] not in _UNSET:
@@ -238,9 +236,9 @@ def _read_resolutions(
         steps = [Step(at, "", frozenset(), {"resolution": ""}, timeline.now)]
     for step in steps:
         if step.after["resolution"] in _UNSET:
-            yield Reopened(step.at, id, cast.find_actor(step.who))
+            yield Reopened(step.at, id, people.find_actor(step.who))
             continue
         resolution = resolutions.read(step.after["resolution"])
-        fixer = cast.find_owner(step.who) if _is_fix(step, resolutions) else None
+        fixer = people.find_owner(step.who) if _is_fix(step, resolutions) else None
         linked = resolution == "duplicate" and step is steps[-1]
-        yield Resolved(step.at, id, resolution, fixer, original if linked else None, cast.find_actor(step.who))
+        yield Resolved(step.at, id, resolution, fixer, original if linked else None, people.find_actor(step.who))

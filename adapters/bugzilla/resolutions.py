@@ -1,4 +1,4 @@
-"""What a site's resolutions mean. Each Bugzilla has its own."""
+"""Each Bugzilla has its own resolutions. This module says what they mean."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ KNOWN: dict[str, Resolution] = {
 
 
 class Resolutions:
-    """The known ones, overruled by those that the user names. Letter case does not matter."""
+    """The user's `own` meanings overrule the known ones. Letter case does not matter."""
 
     def __init__(self, own: Mapping[str, Resolution] | None = None) -> None:
         self.meanings = KNOWN | {name.strip().upper(): meaning for name, meaning in (own or {}).items()}
@@ -23,5 +23,5 @@ class Resolutions:
         return self.meanings.get(name.strip().upper(), "other")
 
     def list_changed(self, earlier: Mapping[str, Resolution]) -> set[str]:
-        """The names, in upper case, that were read differently under earlier `meanings`."""
+        """Return the names, in upper case, that the `earlier` meanings read differently."""
         return {name for name in {*earlier, *self.meanings} if earlier.get(name, "other") != self.read(name)}

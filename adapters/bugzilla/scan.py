@@ -1,4 +1,4 @@
-"""Finding every bug that changed, in order of id, so that neither a cap nor an edit during the scan can lose one."""
+"""A scan finds changed bugs in order of id, so that neither a result limit nor a concurrent edit loses one."""
 
 import json
 import logging
@@ -21,7 +21,7 @@ SEARCH_LIMIT = 500
 
 
 def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
-    """See `Source.scan`. A bug edited behind the scan is stamped after its start, so the next scan finds it."""
+    """A bug edited behind the scan is stamped after its start, so the next scan finds it."""
     cursor = _adopt_meanings(reader, cursor)
     reader.defaults.restore(cursor.defaults)
     started = reader.client.read_clock() if cursor.started is None else cursor.started
@@ -51,9 +51,9 @@ def scan(reader: Reader, cursor: Cursor, lookback: float) -> Iterator[Page]:
             reader.runs = reader.runs if runs is None else {cursor.after: runs}
         cursor = replace(cursor, defaults=reader.defaults.save())
         done = progress.estimate(bugs, last) if first_sync else None
-        reads = reader.reads
+        reads = reader.batches_read
         yield Page(tuple(batch.records), cursor.dump(), tuple(batch.hidden), done, tuple(batch.malformed))
-        if reader.reads != reads:  # the search results in hand would overwrite what was read meanwhile
+        if reader.batches_read != reads:  # the search results in hand would overwrite what was read meanwhile
             batches = _search_batches(reader, cursor)
 
 
@@ -69,7 +69,7 @@ def _adopt_meanings(reader: Reader, cursor: Cursor) -> Cursor:
 
 
 def _search_batches(reader: Reader, cursor: Cursor) -> Iterator[tuple[Sequence[Json], bool]]:
-    """Batches of bugs, each with whether it is the last. A short reply may be capped; only an empty one is the end."""
+    """Yield each batch with whether it is the last. A short reply may be cut off; only an empty one is the end."""
     terms: dict[str, object] = {"product": list(cursor.products), "order": "bug_id", "limit": SEARCH_LIMIT}
     if cursor.since is not None:
         since = datetime.fromtimestamp(max(0, cursor.since - cursor.lookback), UTC)
@@ -99,7 +99,7 @@ def _is_filed_after_removal(bug: Json, cursor: Cursor) -> bool:
 
 
 def _fingerprint(bug: Json) -> str:
-    """Covers every field, since the change time alone misses a second edit within the same second."""
+    """Hash every field, since the change time alone misses a second edit within the same second."""
     return blake2s(json.dumps(bug, sort_keys=True).encode(), digest_size=6).hexdigest()
 
 
@@ -111,7 +111,7 @@ def _changed_since(bug: Json, moment: float) -> bool:
 
 
 class _Progress:
-    """A first sync's progress through the range of ids. Bugzilla gives no count."""
+    """Bugzilla gives no count, so a first sync's progress is measured through the range of ids."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader

@@ -1,16 +1,19 @@
-"""A Bugzilla's [[trackers]] table. Its comments are plain text, which is the default dialect."""
-
 import re
-from typing import Annotated
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import unquote, urlsplit
 
 from pydantic import BeforeValidator, Field
 
 from adapters.bugzilla.site import PAGE
 from adapters.settings import TrackerSettings, host_of, lower
+from adapters.setup import Finding, InitOptions, Starter
 from adapters.tracker import Tracker
 from models.domain.reports import Resolution
 from models.domain.settings import Names
+
+if TYPE_CHECKING:
+    from adapters.bugzilla.tracker import BugzillaTracker
 
 
 class BugzillaSettings(TrackerSettings):
@@ -18,6 +21,17 @@ class BugzillaSettings(TrackerSettings):
 
     products: Names = ()
     resolutions: dict[str, Annotated[Resolution, BeforeValidator(lower)]] = Field(default_factory=dict)
+
+    @classmethod
+    def guess(cls, options: InitOptions) -> Starter:
+        from adapters.bugzilla.setup import guess
+
+        return guess(options)
+
+    def check(self, tracker: "BugzillaTracker") -> Iterable[Finding]:
+        from adapters.bugzilla.setup import check_resolutions
+
+        return check_resolutions(self.title, self.resolutions, tracker.list_resolutions())
 
     def build(self, token: str | None) -> Tracker:
         from adapters.bugzilla.tracker import BugzillaTracker
@@ -42,6 +56,14 @@ class BugzillaSettings(TrackerSettings):
     @property
     def scope(self) -> tuple[str, ...]:
         return tuple(sorted(self.products))
+
+    @property
+    def dump_products(self) -> tuple[str, ...]:
+        return self.products
+
+    @property
+    def dump_resolutions(self) -> Mapping[str, Resolution]:
+        return self.resolutions
 
     @property
     def interval(self) -> float:

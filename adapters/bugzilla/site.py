@@ -1,5 +1,3 @@
-"""Where a Bugzilla is, and how to reach it."""
-
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -12,11 +10,10 @@ PAGE = re.compile(r"/(rest|[^/]+\.cgi)(/.*)?$")
 @dataclass(frozen=True, slots=True)
 class Site:
     root: str
-    """The address of the front page, without a trailing slash."""
+    """This is the front page's address, without a trailing slash."""
     ca_file: str | None
     timeout: float
-    api: str = "rest"
-    """Where under the root the REST API answers."""
+    api_path: str = "rest"
 
     @property
     def host(self) -> str:
@@ -24,7 +21,7 @@ class Site:
 
 
 def find_root(url: str) -> str:
-    """The root of a site, given the address of any of its pages or of its REST API."""
+    """`url` may be any page of the site, or its REST API."""
     url = url.strip()
     try:
         parts = urlsplit(url if "://" in url else f"https://{url}")

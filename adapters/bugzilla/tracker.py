@@ -1,17 +1,14 @@
-"""A live Bugzilla as a `Tracker`."""
-
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from adapters.bugzilla.client import split
 from adapters.bugzilla.cursor import Cursor, load_cursor
-from adapters.bugzilla.download import read_text
+from adapters.bugzilla.directory import cannot_edit
 from adapters.bugzilla.editor import Editor
 from adapters.bugzilla.history import Json
 from adapters.bugzilla.login import log_in
 from adapters.bugzilla.names import list_choices, list_names
 from adapters.bugzilla.people import is_same_login
-from adapters.bugzilla.permissions import cannot_edit
-from adapters.bugzilla.reader import BATCH, FIELDS, Reader
+from adapters.bugzilla.reader import BATCH, FIELDS, Reader, read_attachment_text
 from adapters.bugzilla.records import MALFORMED
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.scan import scan
@@ -22,24 +19,22 @@ from adapters.tracker import (
     Choices,
     Edit,
     EditKind,
+    KnownNames,
     Malformed,
-    Markup,
-    Names,
     Page,
     Record,
     Refused,
     Rejected,
-    Thumbs,
+    Tracker,
 )
 from models.domain.reports import Person, ReportId, Resolution
 
 _LONGEST_ID = 10
 
 
-class BugzillaTracker:
-    """The given products of one site. Without a token it reads anonymously and cannot write."""
+class BugzillaTracker(Tracker):
+    """Without a token the tracker reads anonymously and cannot write."""
 
-    markup: Markup = "plain"
     _reader: Reader
     _editor: Editor
 
@@ -74,7 +69,6 @@ class BugzillaTracker:
         self._require_account("Commenting")
 
     def check_editing(self, kind: EditKind) -> None:
-        """Every kind needs editbugs."""
         login = self._require_account("Editing bugs")
         if cannot_edit(self._reader.client, login):
             raise Refused(
@@ -93,7 +87,7 @@ class BugzillaTracker:
         return Cursor(self._reader.products, since=time, meanings=self._resolutions.meanings).dump()
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
-        numbers = _number(ids)
+        numbers = _index_by_number(ids)
         bugs = find_bugs(self._reader.client, self._reader.visibility.select(numbers), FIELDS)
         records: dict[ReportId, Record] = {}
         malformed: list[ReportId] = []
@@ -107,27 +101,36 @@ class BugzillaTracker:
         return records
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
-        numbers = _number(ids)
+        numbers = _index_by_number(ids)
         return {numbers[number] for number in self._reader.visibility.select(numbers, confirm=False)}
 
     def assignable(self, people: Collection[Person]) -> set[str]:
         return self._reader.directory.find_assignable(people)
 
-    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
+    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> KnownNames:
         return list_names(self._reader, logins, former)
+
+    def list_resolutions(self) -> dict[str, Resolution] | None:
+        """Return the meaning of each of the site's resolutions, or None if it does not list them."""
+        names = self._reader.client.read_values("resolution")
+        return None if names is None else {name: self._resolutions.read(name) for name in names}
 
     def list_choices(self) -> Choices:
         return list_choices(self._reader)
 
     def read_attachment(self, id: ReportId, key: str) -> str | None:
-        return read_text(self._reader, int(id), int(key)) if _number([id]) and _number([key]) else None
+        return (
+            read_attachment_text(self._reader, int(id), int(key))
+            if _index_by_number([id]) and _index_by_number([key])
+            else None
+        )
 
     def prepare_edit(self, edit: Edit) -> Callable[[], None]:
         self._require_account("Editing bugs")
         return self._editor.prepare(self._require_number(edit.id), edit)
 
     def find_comment(self, id: ReportId) -> str | None:
-        """Raises `Rejected` for a bug that we can no longer read, where None would invite a second comment."""
+        """Raise `Rejected` for a bug that we can no longer read, since None would invite a second comment."""
         if not self._login:
             return None
         number = self._require_number(id)
@@ -143,10 +146,6 @@ class BugzillaTracker:
         number = self._require_number(id)
         return lambda text: str(self._reader.client.post_comment(number, text))
 
-    def thumbs(self, comment: str) -> Thumbs | None:
-        """Stock Bugzilla has no reactions."""
-        return None
-
     @property
     def _root(self) -> str:
         return find_root(self._url)
@@ -157,13 +156,13 @@ class BugzillaTracker:
         return self._login
 
     def _require_number(self, id: ReportId) -> int:
-        if not _number([id]):
+        if not _index_by_number([id]):
             raise Rejected(f"{id!r} is not a bug number on {self._root}. Give the number alone.")
         return int(id)
 
 
-def _number(ids: Collection[ReportId]) -> dict[int, ReportId]:
-    """The ids by bug number. One that is no number names no bug."""
+def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
+    """Ids that are not numbers name no bug, and are left out."""
     return {int(id): id for id in ids if str(id).isdecimal() and len(str(id)) <= _LONGEST_ID}
 
 

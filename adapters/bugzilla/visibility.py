@@ -1,4 +1,4 @@
-"""Which bugs the site's least privileged reader can see."""
+"""This module finds which bugs the site's least privileged reader can see."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -9,13 +9,14 @@ from adapters.bugzilla.history import Json
 from adapters.bugzilla.records import is_public
 
 BATCH = 300
-"""Ids in one request: about 3 KB of address, where servers commonly allow 8."""
+"""This many ids make an address of about 3 KB, and servers commonly allow 8."""
 LARGEST_ID = 2**31 - 1
 
 
 class Visibility:
-    """Asks anonymously. On a login-only site the least privileged reader is an account in no group, so there it asks
-    as our account and goes by `groups`. The site's kind is found anew each time, as administrators can change it.
+    """Visibility is tested anonymously, each time, since administrators can open or close a site.
+
+    On a login-only site the least privileged reader is an account in no group, so our account reads `groups`.
     """
 
     def __init__(self, account: Client) -> None:
@@ -23,7 +24,7 @@ class Visibility:
         self.public = account if account.is_anonymous else Client(account.site)
 
     def select(self, ids: Collection[int], *, confirm: bool = True) -> set[int]:
-        """The visible ones. Without `confirm`, a bug may also be left out because the search index lags."""
+        """Return the visible ids. Without `confirm`, a bug may also be left out because the search index lags."""
         try:
             return self._select_publicly(ids, confirm)
         except LoginRequired:
@@ -43,7 +44,7 @@ def _select_ungrouped(client: Client, ids: Collection[int], confirm: bool) -> se
 
 
 def find_bugs(client: Client, ids: Collection[int], fields: Sequence[str], *, confirm: bool = True) -> list[Json]:
-    """Those of the bugs that the client can read, whatever the search cap. `confirm` checks each absence singly."""
+    """Return all of the bugs that the client can read. `confirm` checks each absent one by itself."""
     bugs: list[Json] = []
     for batch in split(sorted(id for id in ids if 0 < id <= LARGEST_ID), BATCH):
         missing = set(batch)

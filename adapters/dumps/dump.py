@@ -19,9 +19,9 @@ from adapters.dumps.privacy import Privacy
 from adapters.dumps.source import DumpError, NotADump, NotUtf8, Unreadable, list_files, open_lines
 from adapters.dumps.staging import Staging
 from adapters.github.issues import read_issue
-from adapters.tracker import Markup, Page, Record
+from adapters.tracker import Page, Record
 from models.domain.events import Resolved
-from models.domain.reports import UNDATED
+from models.domain.reports import UNDATED, Markup
 
 PAGE = 1000
 DUMP_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"}

@@ -18,7 +18,8 @@ _CLEAR: dict[Kind, str] = {
     "konfidentiell, yksityinen, luottamuksellinen, prywatne, poufne, soukromý, súkromné, důvěrné, zaseben, zasebno, "
     "bizalmas, gizli, частная, частен, приватная, прыватны, конфиденциально, конфіденційно, секретно, поверително, "
     "ιδιωτική, ιδιωτικός, εμπιστευτικό, פרטי, خصوصی, محرمانه, निजी, தனியார், ส่วนตัว, riêng tư, pribadi, rahasia, "
-    "pansarili/pribado, プライベート, 機密, 机密, 私有, 私密, 私人, 保密, 비공개, 기밀",
+    "pansarili/pribado, プライベート, 機密, 机密, 私有, 私密, 私人, 保密, 비공개, 기밀, "
+    "社外秘, 部外秘, 대외비",
     "public": "public, publicly, visible, everyone, publique, pubblico, publik, publiek, publisks, publiczny, "
     "öffentlich, offentlig, offentleg, ëffentlech, effentlig, öffentlesh, sichtbar, openbaar, julkinen, avalik, "
     "viešas, vieša, veřejný, javno, nyilvános, herkese açık, публичная, публичен, публічний, общедоступный, јавна, "
@@ -31,10 +32,11 @@ _CLEAR: dict[Kind, str] = {
 }
 """These words are about privacy wherever they stand."""
 _HEADINGS: dict[Kind, str] = {
-    "private": "hidden, sensitive, internal, intern, özel, şəxsi, лична, внутренняя, скрытая, خاص",
+    "private": "hidden, sensitive, internal, intern, interne, özel, şəxsi, лична, внутренняя, скрытая, خاص, 内部",
     "visibility": "view, view state, information type, sensitivity, visningsstatus, stav zobrazení, zobraziť status, "
     "visualização, mod de afișare, durumu gör, pieejas status, sjá stöðu, рівень доступу, уровень доступа, "
-    "визуален статус, הרשאת צפייה, 查看权限, 查看状态, 檢視狀態, 公開設定, 公開範囲, visible to",
+    "визуален статус, הרשאת צפייה, 查看权限, 查看状态, 檢視狀態, 公開設定, 公開範囲, visible to, "
+    "access, access level, zugriff, accès, acceso, accesso, acesso, toegang, dostęp, доступ, アクセス, 访问权限",
     "audience": "security level, groups, sicherheitsstufe, sicherheitsebene, niveau de sécurité, "
     "nivel de seguridad, nível de segurança, livello di sicurezza, nivel de securitate, beveiligingsniveau, "
     "säkerhetsnivå, sikkerhetsnivå, sikkerhedsniveau, öryggisstig, turvataso, turvallisuustaso, suojaustaso, "
@@ -49,7 +51,8 @@ _VALUES: dict[Kind, str] = {
 }
 """These words have other meanings too, such as closed or free, so they never make a heading."""
 _FILLERS = (
-    "is issue bug ticket report task flag only custom field cf fields security status y n de du di la le ist est es "
+    "is issue bug ticket report task flag only nur solo seulement только "
+    "custom field cf fields security status y n de du di la le ist est es "
     "vorgang benutzerdefinierte benutzerdefiniertes feld felder demande champ champs personnalise personnalises "
     "campo personalizado tarea peticion tarefa задача заявка пользовательское поле 是否 여부"
 )

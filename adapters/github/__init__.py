@@ -1,1 +1,1 @@
-"""GitHub Issues. `tracker` is the live adapter; `issues` and `claims` read JSON and text without any network."""
+"""This package talks to GitHub Issues. `issues` and `claims` use no network, so dump readers share them."""

@@ -1,4 +1,4 @@
-"""Signs in: finds the API, learns whose credentials these are, and what they may do."""
+"""Signing in finds the API, whose credentials these are, and what they may do."""
 
 import re
 from collections.abc import Callable
@@ -12,45 +12,42 @@ from adapters.github.client import Client, Reply
 from adapters.github.fields import BOT_SUFFIX, dig, is_same_name
 from adapters.tracker import Refused
 
-Dial = Callable[[str, Auth.Auth | None], Client]
-"""Makes a client for an API root."""
+Connect = Callable[[str, Auth.Auth | None], Client]
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """A client that reaches the repository, and the account it acts as."""
-
     client: Client
     repository: Reply
     login: str | None
-    """None without a token."""
-    obstacle: str | None = None
-    """Why this account cannot write to issues, and how to mend that, where it is known."""
+    write_problem: str | None = None
+    """This says why the account cannot write to issues and how to mend that, if it is known."""
 
 
 def sign_in(
-    dial: Dial, roots: tuple[str, ...], repository: str, login: str | None, token: str | None, app_id: int | None
+    connect: Connect, roots: tuple[str, ...], repository: str, login: str | None, token: str | None, app_id: int | None
 ) -> Access:
-    """Raises `Refused` for a configured login that is not the credentials' own."""
     token = (token or "").strip()
     if app_id is not None:
-        access = _sign_in_as_app(dial, roots, repository, App(app_id, token, dial(roots[0], None)))
+        access = _sign_in_as_app(connect, roots, repository, App(app_id, token, connect(roots[0], None)))
     elif token:
-        access = _sign_in_with_token(dial, roots, repository, login, token)
+        access = _sign_in_with_token(connect, roots, repository, login, token)
     else:
-        client, reply = _find_repository(dial, roots, repository, None)
+        client, reply = _find_repository(connect, roots, repository, None)
         return Access(client, reply, None, "There is no GitHub token. Put one in the variable that `token_env` names.")
     if login and access.login and not _is_same_account(login, access.login):
         raise Refused(f"The GitHub credentials are those of {access.login}, not {login}. Correct or remove `login`.")
     return access
 
 
-def _sign_in_with_token(dial: Dial, roots: tuple[str, ...], repository: str, login: str | None, token: str) -> Access:
+def _sign_in_with_token(
+    connect: Connect, roots: tuple[str, ...], repository: str, login: str | None, token: str
+) -> Access:
     if "PRIVATE KEY" in token:
         raise Refused("The GitHub token is a private key. Set `app_id` to the id of the App that it belongs to.")
     if not re.fullmatch(r"[!-~]+", token):
         raise Refused("The GitHub token holds spaces or other characters that no token has. Copy it again.")
-    client, reply = _find_repository(dial, roots, repository, Auth.Token(token))
+    client, reply = _find_repository(connect, roots, repository, Auth.Token(token))
     user = client.send("GET", "/user", expect=(401, 403, 404))
     own = dig(user.data, "login") or _name_installation(client, login)
     return Access(client, reply, own, _find_missing_scope(reply, token))
@@ -75,30 +72,34 @@ def _find_missing_scope(repository: Reply, token: str) -> str | None:
     return None
 
 
-def _sign_in_as_app(dial: Dial, roots: tuple[str, ...], repository: str, app: App) -> Access:
+def _sign_in_as_app(connect: Connect, roots: tuple[str, ...], repository: str, app: App) -> Access:
     auth = app.auth
-    found = _find_root(dial, roots, f"/repos/{repository}/installation", auth)
+    found = _find_root(connect, roots, f"/repos/{repository}/installation", auth)
     if found is None:
         raise Refused(f"GitHub App {auth.app_id} is not installed on {repository} at {roots[0]}. Install it there.")
     installation = found[1].data
-    client, reply = _find_repository(dial, (found[0].root,), repository, InstallationAuth(app, installation["id"]))
+    client, reply = _find_repository(connect, (found[0].root,), repository, InstallationAuth(app, installation["id"]))
     may_write = dig(installation, "permissions", "issues") == "write"
-    obstacle = f"GitHub App {auth.app_id} may not comment or edit. Give it read and write permission for issues."
-    return Access(client, reply, f"{installation.get('app_slug')}{BOT_SUFFIX}", None if may_write else obstacle)
+    write_problem = f"GitHub App {auth.app_id} may not comment or edit. Give it read and write permission for issues."
+    return Access(client, reply, f"{installation.get('app_slug')}{BOT_SUFFIX}", None if may_write else write_problem)
 
 
-def _find_repository(dial: Dial, roots: tuple[str, ...], name: str, auth: Auth.Auth | None) -> tuple[Client, Reply]:
-    found = _find_root(dial, roots, f"/repos/{name}", auth)
+def _find_repository(
+    connect: Connect, roots: tuple[str, ...], name: str, auth: Auth.Auth | None
+) -> tuple[Client, Reply]:
+    found = _find_root(connect, roots, f"/repos/{name}", auth)
     if found is None:
         advice = "Check `url` and `repository`; a private one needs a token that can read it."
         raise Refused(f"GitHub at {roots[0]} shows no repository {name}. {advice}")
     return found
 
 
-def _find_root(dial: Dial, roots: tuple[str, ...], path: str, auth: Auth.Auth | None) -> tuple[Client, Reply] | None:
-    """The first root at which `path` is an API object. A site's pages answer with HTML, a redirect or 404."""
+def _find_root(
+    connect: Connect, roots: tuple[str, ...], path: str, auth: Auth.Auth | None
+) -> tuple[Client, Reply] | None:
+    """Find the first root at which `path` is an API object. Web pages answer with HTML, a redirect or 404."""
     for root in roots:
-        client = dial(root, auth)
+        client = connect(root, auth)
         reply = client.send("GET", path, expect=(302, 404, 406))
         if reply.status == 200 and (dig(reply.data, "id") or dig(reply.data, "full_name")):
             return client, reply

@@ -1,4 +1,4 @@
-"""From whatever address a person typed to the root of the REST API. PyGithub derives GraphQL's from that."""
+"""This module finds the REST API from an address that a person typed. PyGithub derives GraphQL's from it."""
 
 import re
 from urllib.parse import urlsplit
@@ -6,15 +6,16 @@ from urllib.parse import urlsplit
 from adapters.tracker import Refused
 
 _ENTERPRISE_PATH = "/api/v3"
+PUBLIC_HOSTS = ("github.com", "www.github.com", "api.github.com")
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def list_api_roots(url: str | None, repository: str) -> tuple[str, ...]:
-    """The places where the API may be, likeliest first. All are on the host given, or on GitHub's API host for it."""
+    """List where the API may be, likeliest first. All are on the given host, or on GitHub's API host for it."""
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository, re.ASCII):
         raise Refused('The GitHub repository is not in the form "owner/name". Correct `repository`.')
     scheme, host, authority, path = _split(url.strip() if url else "https://github.com")
-    if host in ("github.com", "www.github.com", "api.github.com"):
+    if host in PUBLIC_HOSTS:
         return ("https://api.github.com",)
     if host.endswith(".ghe.com"):
         return (f"https://api.{host.removeprefix('api.')}",)
@@ -27,14 +28,13 @@ def list_api_roots(url: str | None, repository: str) -> tuple[str, ...]:
 
 
 def find_site(root: str) -> str:
-    """Where the web pages are of the site that has this API root."""
     if root.endswith(_ENTERPRISE_PATH):
         return root.removesuffix(_ENTERPRISE_PATH)
     return root.replace("://api.", "://", 1)
 
 
 def _split(url: str) -> tuple[str, str, str, str]:
-    """Scheme, host, host with port, and path. A password in the address is dropped and never repeated."""
+    """Return scheme, host, host with port, and path. A password is dropped and never repeated."""
     url = re.sub(r"^git@([^:/]+):", r"\1/", url)
     try:
         parts = urlsplit(url if "://" in url else f"https://{url}")

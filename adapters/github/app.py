@@ -1,4 +1,4 @@
-"""A GitHub App's credentials, timed by GitHub's clock. PyGithub would go by this machine's."""
+"""This module times a GitHub App's credentials by GitHub's clock. PyGithub would use this machine's."""
 
 import time
 from typing import Any
@@ -14,7 +14,7 @@ JWT_LIFETIME = 300
 
 
 class App:
-    """`anonymous` is there to tell the time, since nothing can be signed before that is known."""
+    """The `anonymous` client reads the time, since nothing can be signed before that is known."""
 
     def __init__(self, id: int, key: str, anonymous: Client) -> None:
         self._anonymous = anonymous
@@ -36,7 +36,7 @@ class App:
 
 
 class InstallationAuth(Auth.AppInstallationAuth):
-    """Renews its token by how long it has had it."""
+    """The token is renewed by its age, and not by its expiry date."""
 
     def __init__(self, app: App, installation: int) -> None:
         super().__init__(app.auth, installation)

@@ -1,4 +1,4 @@
-"""Decides from an issue's steps what changed: who had it and how it was resolved at each moment, and the rest."""
+"""This module turns an issue's steps into changes, such as who had it and how it was resolved."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from models.domain.events import Assigned, Change, Commented, Edited, Labelled, 
 from models.domain.reports import HOUR, Person
 
 NEAR_CLOSE = HOUR
-"""How long before or after a close a comment can explain it."""
+"""A comment can explain a close within this time before or after it."""
 
 _TRIAGE = ("assigned", "unassigned", "labeled", "unlabeled", "marked", "unmarked")
 """After an issue is filed, GitHub lets only people with a role in the repository take these steps."""
@@ -18,13 +18,13 @@ _TRIAGE = ("assigned", "unassigned", "labeled", "unlabeled", "marked", "unmarked
 
 @dataclass
 class _State:
-    """An issue part of the way through its steps."""
+    """This is an issue's state after some of its steps."""
 
     number: int
     assignees: list[str]
     has_role: Callable[[str], bool]
     triagers: set[str] = field(default_factory=set)
-    """These people have sorted the issue or were assigned to it so far."""
+    """These people have triaged the issue or were assigned to it so far."""
     close: Step | None = None
     completed_by_assignee: bool = False
     mark: Step | None = None
@@ -52,11 +52,11 @@ class _State:
                 self.claims.append(step)
 
     def name_assignee(self) -> str | None:
-        """Of several, the one who has had the report longest."""
+        """Of several assignees, the one who has had the report longest counts."""
         return self.assignees[0] if self.assignees else None
 
     def resolve(self, at: float) -> Resolved | None:
-        """None while open. "Completed" is the default for any close, so alone it proves no fix."""
+        """Return None while the issue is open. "Completed" is the default for any close, so alone it proves no fix."""
         close = self.close
         if close is None:
             return None
@@ -92,7 +92,7 @@ def derive_changes(
     own_login: str,
     has_role: Callable[[str], bool],
 ) -> tuple[Change, ...]:
-    """The changes of an issue that was filed with `assignees` and then went through `steps`."""
+    """`assignees` are those at filing."""
     state = _State(number, list(assignees), has_role, set(assignees))
     plain: list[Change] = []
     outcomes: list[Change] = []
@@ -113,7 +113,7 @@ def name_actor(actor: Person | None, own_login: str) -> str | None:
 
 
 def _read_plain(step: Step, at: float, number: int, by: str | None) -> Iterator[Change]:
-    """The changes that do not depend on what came before."""
+    """Yield the changes that do not depend on earlier steps."""
     if step.kind == "commented":
         yield Commented(at, number, by, step.text[:LONGEST_COMMENT])
     elif step.kind == "renamed" and step.text:

@@ -1,4 +1,4 @@
-"""Finds "dup of #N" in a comment, which is how duplicates were recorded before GitHub had a field for them."""
+"""This module finds "dup of #N" in a comment, as people wrote before GitHub had a field for duplicates."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from adapters.github.fields import is_same_name
 from adapters.tracker import MARKER
 
-_UNSPOKEN = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|~~[^\n]*?~~|(`+)[^`\n]+\1", re.DOTALL)
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|~~[^\n]*?~~|(`+)[^`\n]+\1", re.DOTALL)
 _QUOTED = re.compile(r'^(?: *>| {4}|\t).*|"[^"\n]*"|“[^”“\n]*”', re.MULTILINE)
 _LINK = re.compile(r"\[[^\][\n]*\]\((https?://(?:(?!\]\()[^\s)])++)\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
@@ -31,26 +31,26 @@ _OTHER_SUBJECT = re.compile(r"#\d+ +(?:(?:is|was|as) +(?:an? +)?)?$", re.IGNOREC
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A statement that a report is a duplicate."""
+    """A claim states that a report is a duplicate."""
 
     original: int | None
     """It is None if the comment names no original, or one that is not an issue of the same repository."""
 
 
 def has_marker(text: str) -> bool:
-    """Whether a comment reads as one of ours. A quotation of ours does not."""
+    """A quotation of our comment does not count."""
     return any(line.lstrip().startswith(MARKER) for line in text.splitlines())
 
 
 def find_claim(text: str, repository: str) -> Claim | None:
-    """The first plain claim in a comment. Negations, questions, quotes, code and our own comments make none.
+    """Find the first plain claim. Negations, questions, quotes, code and our own comments make none.
 
     A hedge such as "looks like" counts only in a comment that also speaks of closing. A command for a project's bot,
     such as "/dup #14", needs no such support.
     """
     if "dup" not in text.lower() or has_marker(text):
         return None
-    prose = _LINK.sub(r"\1", _QUOTED.sub("…", _UNSPOKEN.sub("…", text))).replace("*", "").replace("\r", "")
+    prose = _LINK.sub(r"\1", _QUOTED.sub("…", _NOT_PROSE.sub("…", text))).replace("*", "").replace("\r", "")
     closing = bool(_CLOSING.search(prose))
     for sentence in _SENTENCE_END.split(prose):
         command = _COMMAND.search(sentence)

@@ -1,4 +1,4 @@
-"""Sends one request at a time, never twice, and turns every failure into a `TrackerError`."""
+"""The client sends one request at a time, never twice, and turns every failure into a `TrackerError`."""
 
 import json
 import math
@@ -37,19 +37,19 @@ class Reply:
         return str(dig(self.data, "message") or "")
 
     @property
-    def words(self) -> str:
-        """All of GitHub's own messages. The rest of a reply may hold a report's text."""
+    def all_messages(self) -> str:
+        """Join GitHub's own messages. The rest of a reply may hold a report's text."""
         errors = list_nodes(dig(self.data, "errors"))
         messages = [self.message, *(error if isinstance(error, str) else dig(error, "message") for error in errors)]
         return "; ".join(str(message) for message in messages if message)
 
     @property
     def speaks_of_limit(self) -> bool:
-        return any(words in self.words.lower() for words in _RATE_LIMIT_WORDS)
+        return any(words in self.all_messages.lower() for words in _RATE_LIMIT_WORDS)
 
     @property
     def sent_at(self) -> float:
-        """The server's clock, or ours if it does not tell."""
+        """Return the server's time, or ours if it does not tell."""
         date = parsedate_tz(self.headers.get("date", ""))
         return mktime_tz(date) if date else time.time()
 
@@ -59,8 +59,7 @@ class Reply:
         return next((link["url"] for link in links if link.get("rel") == "next"), None)
 
     @property
-    def pause(self) -> float:
-        """How long a rate limit asks us to wait."""
+    def pause_seconds(self) -> float:
         retry_after, reset = self.headers.get("retry-after", ""), self.headers.get("x-ratelimit-reset", "")
         if retry_after.replace(".", "", 1).isdecimal():
             return min(float(retry_after), DAY)
@@ -70,7 +69,7 @@ class Reply:
 
 
 class Client:
-    """Safe to share between threads. A URL's host is ignored, so credentials go to `root`'s host alone."""
+    """Threads may share a client. A URL's host is ignored, so credentials go only to the host of `root`."""
 
     def __init__(self, root: str, auth: Auth.Auth | None, ca_file: str | None, timeout: float) -> None:
         self.root = root
@@ -93,12 +92,12 @@ class Client:
     def send(
         self, verb: str, url: str, query: Json | None = None, body: Json | None = None, expect: Collection[int] = ()
     ) -> Reply:
-        """A successful reply, or one whose status the caller expects. A rate limit is raised whatever its status."""
+        """Raise unless the reply is a success or has an expected status. A rate limit is always raised."""
         reply = self._exchange(lambda: self._requester.requestJson(verb, url, dict(query or {}), input=body))
         return self._accept(reply, url, expect)
 
     def write(self, verb: str, url: str, body: Json, expect: Collection[int] = ()) -> Reply:
-        """Like `send`, to a path or `graphql_url`, but past PyGithub, which sends a request again after a 301."""
+        """Send to a path or to `graphql_url` without PyGithub, which would send the request again after a 301."""
         return self._accept(self._exchange(lambda: self._send_once(verb, url, body)), url, expect)
 
     def _send_once(self, verb: str, url: str, body: Json) -> tuple[int, dict[str, str], str]:
@@ -130,7 +129,7 @@ class Client:
         return self.send("GET", "/rate_limit", expect=expect).sent_at
 
     def read_pages(self, url: str, query: Json | None = None, expect: Collection[int] = ()) -> Iterator[Reply]:
-        """Each page of a list, by its `Link` headers. Yields nothing if the first has an expected failure."""
+        """Yield each page of a list, or nothing if the first has an expected failure."""
         reply = self.send("GET", url, query, expect=expect)
         if reply.status in expect:
             return
@@ -143,7 +142,7 @@ class Client:
             reply = self.send("GET", reply.next_url)
 
     def ask_graphql(self, query: str, variables: Json) -> tuple[Json, list[Json]]:
-        """The data and the errors, since a reply may hold both."""
+        """Return the data and the errors, since a reply may hold both."""
         return self.read_graphql(self.send("POST", self.graphql_url, body={"query": query, "variables": variables}))
 
     def read_graphql(self, reply: Reply) -> tuple[Json, list[Json]]:
@@ -155,7 +154,6 @@ class Client:
         return reply.data.get("data") or {}, errors
 
     def explain(self, reply: Reply, url: str) -> TrackerError:
-        """The error that a failed reply amounts to."""
         if _is_rate_limit(reply):
             return self._report_rate_limit(reply)
         where = url.removeprefix(self.root).partition("?")[0]
@@ -169,7 +167,7 @@ class Client:
         return Refused(f"{said} Check `url` and `repository`, and that the token can read the repository.")
 
     def quote(self, message: str) -> str:
-        """The server's words in brackets, fit for one line of a log."""
+        """Return the server's message in brackets, on one line and without the token."""
         if self._secret:
             message = message.replace(self._secret, "…")
         return f" ({' '.join(message.split())[:200]})" if message else ""
@@ -180,7 +178,8 @@ class Client:
         )
 
     def _report_rate_limit(self, reply: Reply) -> RateLimited:
-        return RateLimited(f"GitHub at {self.root} is limiting requests. Wait {reply.pause:.0f} seconds.", reply.pause)
+        seconds = reply.pause_seconds
+        return RateLimited(f"GitHub at {self.root} is limiting requests. Wait {seconds:.0f} seconds.", seconds)
 
     def _exchange(self, request: Callable[[], tuple[int, dict[str, Any], str]]) -> Reply | TrackerError:
         try:

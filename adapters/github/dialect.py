@@ -1,4 +1,4 @@
-"""How a comment is written on GitHub, so that it notifies no one and leaves no backlink unless the user asks."""
+"""A comment on GitHub notifies no one and leaves no backlink, unless the user asks."""
 
 from urllib.parse import urlsplit
 
@@ -12,7 +12,7 @@ class Markdown(Dialect):
     template = "comments/markdown.md"
 
     def quote(self, text: str) -> str:
-        """A code span, which only a backtick could end."""
+        """Return a code span, which only a backtick could end."""
         return f"`{super().quote(text) or ' '}`"
 
     def link(self, record: Record) -> str:

@@ -1,4 +1,4 @@
-"""Reads an uploaded file as a stranger would, so that only a public one is read."""
+"""This module downloads files anonymously, so that only public ones are read."""
 
 import logging
 import time
@@ -14,23 +14,22 @@ log = logging.getLogger(__name__)
 
 LONGEST_WAIT = 10
 MOST_REDIRECTS = 3
-REST = 300
-"""Seconds for which a host that kept us waiting is left alone, so that its files do not each cost a timeout."""
+PAUSE = 300
+"""A host that timed out is left alone for this many seconds, so that its files do not each cost a timeout."""
 
 _STORAGE = ("objects.githubusercontent.com", "github-production-repository-file-5c1aeb.s3.amazonaws.com")
 
 
 class Downloads:
-    """Raises nothing: trouble with the file host is no reason to stop asking the API."""
+    """A download never raises, since trouble with the file host is no reason to stop asking the API."""
 
     def __init__(self, site: str, ca_file: str | None, timeout: float) -> None:
         self._site, self._ca_file = site, ca_file
         self._timeout = min(timeout, LONGEST_WAIT)
-        self._resting_until = 0.0
+        self._paused_until = 0.0
 
     def read(self, key: str) -> str | None:
-        """See `Tracker.read_attachment`. Also None if the host fails."""
-        if not is_key(key) or time.monotonic() < self._resting_until:
+        if not is_key(key) or time.monotonic() < self._paused_until:
             return None
         deadline = time.monotonic() + self._timeout
         try:
@@ -38,7 +37,7 @@ class Downloads:
         except (OSError, ValueError) as error:  # its message may hold a signed address
             log.warning("Skipped an attachment that %s did not deliver (%s).", self._site, type(error).__name__)
             if time.monotonic() >= deadline:
-                self._resting_until = time.monotonic() + REST
+                self._paused_until = time.monotonic() + PAUSE
             return None
         return None if content is None or b"\0" in content else content.decode("utf-8", "replace")
 
@@ -50,7 +49,7 @@ class Downloads:
                 auth=ignore_netrc,
                 allow_redirects=False,
                 stream=True,
-                timeout=_count_down(deadline),
+                timeout=_time_left(deadline),
                 verify=self._ca_file or True,
             ) as response:
                 if not response.is_redirect:
@@ -62,14 +61,14 @@ class Downloads:
 
 
 def is_storage(url: str, site: str) -> bool:
-    """Whether the site keeps files there. An Enterprise Server may use its `media` subdomain."""
+    """Tell whether the site keeps files there. An Enterprise Server may use its `media` subdomain."""
     there, home = urlsplit(url), urlsplit(site)
     others = _STORAGE if home.netloc == "github.com" else (f"media.{home.netloc}".lower(),)
     return there.scheme == home.scheme and there.netloc.lower() in (home.netloc.lower(), *others)
 
 
 def _read_body(response: requests.Response, deadline: float) -> bytes | None:
-    """HTML is the page that asks a stranger to sign in."""
+    """An HTML reply is the sign-in page, and not the file."""
     if response.status_code >= 500 or response.status_code == 429:
         response.raise_for_status()
     if response.status_code != 200 or "html" in response.headers.get("content-type", "").lower():
@@ -79,11 +78,11 @@ def _read_body(response: requests.Response, deadline: float) -> bytes | None:
         content += chunk
         if len(content) > LARGEST_ATTACHMENT:
             return None
-        _count_down(deadline)
+        _time_left(deadline)
     return bytes(content)
 
 
-def _count_down(deadline: float) -> float:
+def _time_left(deadline: float) -> float:
     left = deadline - time.monotonic()
     if left <= 0:
         raise TimeoutError

@@ -1,10 +1,9 @@
-"""Makes a triager's edit with one write, and confirms it from the reply, since GitHub drops some without a word."""
+"""An edit is one write, and is confirmed from the reply, since GitHub silently drops some."""
 
 from collections.abc import Callable
 from functools import partial
 
 from adapters.github import queries
-from adapters.github.choices import find_label, index_types
 from adapters.github.client import Reply
 from adapters.github.fields import (
     BOT_SUFFIX,
@@ -16,6 +15,7 @@ from adapters.github.fields import (
     read_human,
 )
 from adapters.github.issues import read_labels
+from adapters.github.names import find_label, index_types
 from adapters.github.repository import Repository
 from adapters.github.timeline import read_type
 from adapters.tracker import Edit, EditKind, Refused, Rejected, Unavailable
@@ -23,7 +23,7 @@ from models.domain.reports import ReportId
 
 Write = Callable[[], None]
 
-_DEEDS: dict[EditKind, str] = {
+_VERBS: dict[EditKind, str] = {
     "assign": "assign issues",
     "duplicate": "close issues as duplicates",
     "component": "label issues",
@@ -38,15 +38,15 @@ def check_editing(repository: Repository, kind: EditKind) -> None:
     """An App has no role: GitHub shows it none of a person's permissions, whatever it may do."""
     repository.refresh()
     if repository.archived:
-        raise Refused(f"{repository.name} is archived, so nobody can {_DEEDS[kind]}. Remove `actions`.")
+        raise Refused(f"{repository.name} is archived, so nobody can {_VERBS[kind]}. Remove `actions`.")
     login, permissions = repository.login or "", repository.permissions
     if permissions and not login.endswith(BOT_SUFFIX) and not any(map(permissions.get, _TRIAGING)):
         advice = f'Give it the Triage role or a higher one, or remove "{kind}" from `actions`.'
-        raise Refused(f"{login} may not {_DEEDS[kind]} in {repository.name}. {advice}")
+        raise Refused(f"{login} may not {_VERBS[kind]} in {repository.name}. {advice}")
 
 
 class Editor:
-    """Serves one edit. An assignee or a label that the issue has already costs no write."""
+    """An editor makes one edit. An assignee or a label that the issue has already costs no write."""
 
     def __init__(self, repository: Repository, edit: Edit) -> None:
         self._repository, self._client, self._edit = repository, repository.client, edit
@@ -64,19 +64,19 @@ class Editor:
 
     def _assign(self, issue: Json, login: str) -> Write:
         """Whoever has the issue loses it, since a record names only the one who has had it longest."""
-        holders, url = _list_assignees(issue), f"{self._repository.path}/issues/{issue['number']}"
-        if holders == [login.casefold()]:
+        assignees, url = _list_assignees(issue), f"{self._repository.path}/issues/{issue['number']}"
+        if assignees == [login.casefold()]:
             return lambda: None
         if not self._repository.can_assign(login):
             raise self._reject(f"{login} cannot be assigned in this repository")
 
         def write() -> None:
-            verb, address = ("PATCH", url) if holders else ("POST", f"{url}/assignees")
+            verb, address = ("PATCH", url) if assignees else ("POST", f"{url}/assignees")
             changed = self._write(verb, address, {"assignees": [login]}).data
             if dig(changed, "assignees") is None:
-                raise self._doubt()
+                raise self._unconfirmed()
             now = _list_assignees(changed)
-            if login.casefold() not in now or (holders and now == holders):
+            if login.casefold() not in now or (assignees and now == assignees):
                 raise self._reject(f"{_IGNORED} or {login} cannot be assigned")
 
         return write
@@ -121,31 +121,31 @@ class Editor:
         return issue
 
     def _mutate(self, mutation: str, issue: Json, value: str) -> Json:
-        """The issue as the mutation left it. An error below the mutation's own field comes after the write."""
+        """Return the issue as the mutation left it. An error below the mutation's own field comes after the write."""
         body = {"query": mutation, "variables": {"issue": issue["node_id"], "value": value}}
         reply = self._write("POST", self._client.graphql_url, body)
         changed = dig(reply.data, "data", "edit", "issue")
         if isinstance(changed, dict) and not dig(reply.data, "errors"):
             return changed
         if changed:
-            raise self._doubt(reply.words)
+            raise self._unconfirmed(reply.all_messages)
         _, errors = self._client.read_graphql(reply)
         if errors and all(is_refusal(error) and len(error.get("path") or ()) <= 1 for error in errors):
-            raise self._reject(f"GitHub refused{self._client.quote(reply.words)}")
+            raise self._reject(f"GitHub refused{self._client.quote(reply.all_messages)}")
         if errors and "data" not in reply.data and all(map(is_refusal, errors)):
-            raise self._reject(f"this server cannot do it{self._client.quote(reply.words)}")
-        raise self._doubt(reply.words)
+            raise self._reject(f"this server cannot do it{self._client.quote(reply.all_messages)}")
+        raise self._unconfirmed(reply.all_messages)
 
     def _write(self, verb: str, url: str, body: Json) -> Reply:
         reply = self._client.write(verb, url, body, expect=_REFUSALS)
         if reply.status in _REFUSALS:
-            raise self._reject(f"GitHub answered {reply.status}{self._client.quote(reply.words)}")
+            raise self._reject(f"GitHub answered {reply.status}{self._client.quote(reply.all_messages)}")
         return reply
 
     def _reject(self, reason: str) -> Rejected:
         return Rejected(f"Issue {self._edit.id} of {self._repository.name} was not changed: {reason}.")
 
-    def _doubt(self, words: str = "") -> Unavailable:
+    def _unconfirmed(self, words: str = "") -> Unavailable:
         where = f"issue {self._edit.id} of {self._repository.name}"
         return Unavailable(
             f"GitHub did not confirm the change to {where}{self._client.quote(words)}. Look at it later."

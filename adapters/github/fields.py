@@ -1,4 +1,4 @@
-"""Values that REST, GraphQL and the `gh` command each spell in their own way. Absent and null are alike."""
+"""REST, GraphQL and the `gh` command each spell these values differently. Absent and null are alike."""
 
 import re
 from collections.abc import Mapping
@@ -18,30 +18,29 @@ _ISSUE_URL = re.compile(r"/([^/]+/[^/]+)/issues/\d+$")
 
 
 def pick(item: Json, *names: str) -> Any:
-    """The first of these fields that has a value."""
     return next((item[name] for name in names if item.get(name) is not None), None)
 
 
 def dig(item: Any, *path: str) -> Any:
-    """The value at the end of a path of fields; None if any is missing."""
+    """Follow a path of fields, and return None if any is missing."""
     for name in path:
         item = item.get(name) if isinstance(item, Mapping) else None
     return item
 
 
 def list_nodes(value: Any) -> list[Any]:
-    """The items of a list or of a GraphQL connection, less those that the token may not see."""
+    """Return the items of a list or GraphQL connection, without those that the token may not see."""
     items = value.get("nodes") if isinstance(value, Mapping) else value
     return [item for item in items if item is not None] if isinstance(items, list) else []
 
 
 def read_text(value: Any) -> str:
-    """Text that can be stored: JSON allows half a surrogate pair, and UTF-8 does not."""
+    """JSON allows half a surrogate pair, which UTF-8 cannot store."""
     return "" if value is None else str(value).encode("utf-8", "replace").decode("utf-8")
 
 
 def read_time(item: Json, *names: str) -> float | None:
-    """Raises ValueError for a time that is there but unreadable."""
+    """Raise ValueError for a time that is there but unreadable."""
     value = pick(item, *names)
     if not value:
         return None
@@ -54,7 +53,7 @@ def write_time(at: float) -> str:
 
 
 def read_person(account: Any) -> Person | None:
-    """None for a deleted account. A bot's login ends in `[bot]`, as it does over REST."""
+    """Return None for a deleted account. A bot's login ends in `[bot]`, as it does over REST."""
     login = read_text(dig(account, "login"))
     if not login or login in _DELETED_ACCOUNTS:
         return None
@@ -66,13 +65,12 @@ def read_person(account: Any) -> Person | None:
 
 
 def read_human(account: Any) -> Person | None:
-    """Like `read_person`, but None for a bot."""
     person = read_person(account)
     return None if person is None or person.login.endswith(BOT_SUFFIX) else person
 
 
 def read_repository(issue: Json) -> str:
-    """The `owner/name` in which an issue now lives; empty if it does not say."""
+    """Return the issue's current `owner/name`, or "" if it does not say."""
     for name in ("html_url", "url"):
         if match := _ISSUE_URL.search(str(issue.get(name))):
             return match[1]
@@ -80,17 +78,15 @@ def read_repository(issue: Json) -> str:
 
 
 def read_number(value: Any) -> int | None:
-    """None for what cannot be an issue's number."""
     return value if isinstance(value, int) and 0 < value <= LARGEST_NUMBER else None
 
 
 def parse_number(id: object) -> int | None:
-    """Likewise for an id, which may be text."""
     return read_number(int(str(id))) if re.fullmatch(r"\d{1,10}", str(id)) else None
 
 
 def is_refusal(error: Json) -> bool:
-    """Whether a GraphQL error is a plain no, or faults the query itself. Any other may be a passing failure."""
+    """A refusal is a plain no, or a fault in the query. Any other GraphQL error may be temporary."""
     is_invalid = "type" not in error and bool(dig(error, "extensions", "code") or dig(error, "extensions", "problems"))
     return is_invalid or error.get("type") in _REFUSALS
 

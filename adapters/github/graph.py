@@ -1,4 +1,4 @@
-"""Asks GraphQL about a repository, and tells from a reply's errors which issues they concern."""
+"""This module asks GraphQL about a repository, and tells which issues a reply's errors concern."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -40,24 +40,26 @@ class Graph:
         return self._client.ask_graphql(query, {"owner": owner, "name": name, **variables})
 
     def look_up(self, repository: str, query: str, variables: Json) -> Json:
-        """Returns fields of the repository, less any that the server lacks or the token may not see."""
+        """Return fields of the repository, without any that the server lacks or the token may not see."""
         data, errors = self.ask(repository, query, **variables)
         if failures := [error for error in errors if not is_refusal(error)]:
             raise self._explain(repository, failures)
         return data.get("repository") or {}
 
     def check_working(self, repository: str) -> None:
-        """Raises unless the server answers a query that names no issue."""
-        self.sort_out(repository, (), *self.ask(repository, queries.REPOSITORY))
+        """This query names no issue, so it fails only if the server does."""
+        self.read_reply(repository, (), *self.ask(repository, queries.REPOSITORY))
 
     def find_present(self, repository: str, numbers: Sequence[int]) -> Found:
-        """Finds which are issues of the repository now. A query that fails is halved, down to single issues."""
+        """Find which numbers are issues of the repository now. A query that fails is halved, down to single issues."""
         found, checked = Found(), False
         batches = [numbers[start : start + PRESENCE_BATCH] for start in range(0, len(numbers), PRESENCE_BATCH)]
         while batches:
             batch = batches.pop()
             try:
-                found.add(self.sort_out(repository, batch, *self.ask(repository, queries.write_presence_query(batch))))
+                found.add(
+                    self.read_reply(repository, batch, *self.ask(repository, queries.write_presence_query(batch)))
+                )
             except Unavailable:
                 if not checked:
                     self.check_working(repository)
@@ -70,8 +72,8 @@ class Graph:
                 raise self._explain(repository, [])
         return found
 
-    def sort_out(self, repository: str, numbers: Sequence[int], data: Json, errors: list[Json]) -> Found:
-        """An issue with an error anywhere inside it has failed. Raises if the whole query has."""
+    def read_reply(self, repository: str, numbers: Sequence[int], data: Json, errors: list[Json]) -> Found:
+        """An issue with an error anywhere inside it has failed. Raise if the whole query has."""
         issues, aliases = data.get("repository"), {f"i{number}": number for number in numbers}
         if not issues:
             raise self._explain(repository, errors)

@@ -1,4 +1,4 @@
-"""Reads issues' timelines in batches, and tells a broken issue from a heavy query and from an outage.
+"""This module reads timelines in batches, and tells a broken issue from a heavy query and from an outage.
 
 GitHub fails a whole query in the same way for all three. A batch that fails is halved. An issue counts as broken only
 if it fails again, alone, just after the timeline of another issue was read.
@@ -21,7 +21,7 @@ OUTAGE_PROBES = 3
 
 
 class Histories:
-    """It remembers which fields the server has, and how heavy a query it bears."""
+    """This reader remembers which fields the server has, and how large a batch it can answer."""
 
     def __init__(self, graph: Graph, list_issues: Callable[[], Collection[int]]) -> None:
         """`list_issues` gives the numbers of some issues without using GraphQL."""
@@ -70,10 +70,10 @@ class Histories:
         if lacking := [name for name in self._optional if name in complaints]:
             self._optional = [name for name in self._optional if name not in lacking]
             data, errors = self._graph.ask(repository, queries.write_history_query(numbers, self._optional))
-        return self._graph.sort_out(repository, numbers, data, errors)
+        return self._graph.read_reply(repository, numbers, data, errors)
 
     def _complete_timeline(self, repository: str, number: int, page: Any) -> list[Any] | None:
-        """Returns the items of this page and of all later ones, or None if any page fails."""
+        """Return the items of this page and of all later ones, or None if any page fails."""
         items: list[Any] = []
         while dig(page, "nodes") is not None:
             items += list_nodes(page)
@@ -81,14 +81,14 @@ class Histories:
                 return items
             query, after = queries.write_timeline_query(number, self._optional), dig(page, "pageInfo", "endCursor")
             try:
-                found = self._graph.sort_out(repository, [number], *self._graph.ask(repository, query, after=after))
+                found = self._graph.read_reply(repository, [number], *self._graph.ask(repository, query, after=after))
             except Unavailable:
                 return None
             page = dig(found.nodes.get(number), "timelineItems")
         return None
 
     def _rule_out_outage(self, repository: str, suspects: Sequence[int]) -> None:
-        """Returns once some other timeline was read. A repository with no other issue need only answer at all."""
+        """Return once some other timeline was read. A repository with no other issue need only answer at all."""
         failure = None
         for number in islice(self._choose_probes(suspects), OUTAGE_PROBES):
             try:
@@ -103,7 +103,7 @@ class Histories:
         self._graph.check_working(repository)
 
     def _choose_probes(self, suspects: Sequence[int]) -> Iterator[int]:
-        """The likeliest to work come first. The choice is random, so that a few broken issues cannot always be it."""
+        """The issues likeliest to work come first. The rest are shuffled, so that broken ones are not always chosen."""
         if self._last_read and self._last_read not in suspects:
             yield self._last_read
         others = list(set(self._list_issues()).difference(suspects))

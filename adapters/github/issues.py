@@ -1,4 +1,4 @@
-"""An issue's JSON as a `Record`. Reads REST issues and those of `gh issue list --json`; uses no network."""
+"""This module turns an issue's JSON, from REST or `gh issue list --json`, into a `Record`, offline."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,7 +24,7 @@ from models.domain.events import Assigned, Change, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
 FILING_SECONDS = 10
-"""How long GitHub may take to stamp the labels and assignees that the reporter filed an issue with."""
+"""GitHub may take this long to stamp the labels and assignees that an issue was filed with."""
 
 
 class MalformedIssue(ValueError):
@@ -125,7 +125,7 @@ def _is_part_of_filing(step: Step, created_at: float, reporter: Person | None) -
 
 
 def _undo_labelling(labels: tuple[str, ...], filing: list[Step], later: list[Step]) -> tuple[str, ...]:
-    """In an order that later labelling does not disturb."""
+    """Return the labels at filing, in an order that later labelling does not disturb."""
     held = set(labels)
     for step in reversed(later):
         if step.kind == "labeled":
@@ -136,7 +136,7 @@ def _undo_labelling(labels: tuple[str, ...], filing: list[Step], later: list[Ste
 
 
 def _complete_last_close(steps: list[Step], issue: Json, history: Json, repository: str) -> list[Step]:
-    """Add to the close that still stands what only the issue's present state tells of it."""
+    """Complete the last close with what only the issue's present state tells."""
     index = max((i for i, step in enumerate(steps) if step.kind in ("closed", "reopened")), default=None)
     if index is None or steps[index].kind != "closed":
         return steps
@@ -150,7 +150,7 @@ def _complete_last_close(steps: list[Step], issue: Json, history: Json, reposito
 
 
 def _read_reason(issue: Json, close: Step) -> str:
-    """Labels say what projects could not before GitHub had reasons for closing. A closing change outweighs them."""
+    """Before GitHub had reasons for closing, projects used labels. A closing commit or pull request outweighs them."""
     reason = read_text(pick(issue, "state_reason", "stateReason")).lower() or close.text
     labels = () if close.by_change else read_labels(issue)
     if any(map(means_duplicate, labels)):
@@ -161,7 +161,7 @@ def _read_reason(issue: Json, close: Step) -> str:
 
 
 def _find_merged_fix(history: Json, closed_at: float) -> Json | None:
-    """The last linked pull request that was merged by the time of the close."""
+    """Find the last linked pull request that was merged by the time of the close."""
     merged = [pull for pull in list_nodes(history.get("closedByPullRequestsReferences")) if dig(pull, "merged")]
     timed = [(read_time(pull, "mergedAt") or closed_at, pull) for pull in merged]
     in_time = [pair for pair in timed if pair[0] <= closed_at + NEAR_CLOSE]

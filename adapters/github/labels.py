@@ -1,4 +1,4 @@
-"""Tells which labels give a reason for closing, however a project spells them."""
+"""These rules find a reason for closing in a label, however it is spelt."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The merged pull requests in a page of the issue listing. They cost no request of their own."""
+"""The issue listing also holds merged pull requests, so they cost no request of their own."""
 
 import logging
 from collections.abc import Iterable
@@ -12,7 +12,6 @@ log = logging.getLogger(__name__)
 
 
 def read_merges(items: Iterable[Any]) -> tuple[tuple[Merged, ...], tuple[Person, ...]]:
-    """The merges, each by the pull request's author, and those authors."""
     merges, authors = [], {}
     for item in items:
         number = read_number(dig(item, "number"))

@@ -1,4 +1,4 @@
-"""The GraphQL that supplies what REST lacks. Issue N is asked for under the alias `iN`."""
+"""These GraphQL queries supply what REST lacks. Issue N is asked for under the alias `iN`."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -65,14 +65,13 @@ OPTIONAL = (*_FIELDS, "IssueType")
 
 
 def write_history_query(numbers: Iterable[int], optional: Collection[str] = OPTIONAL) -> str:
-    """Each issue's first events and comments: at most 105 nodes in two connections, so 50 issues cost one point."""
+    """Ask for the first events and comments: at most 105 nodes in two connections, so 50 issues cost one point."""
     fields = " ".join(field for name, field in _FIELDS.items() if name in optional)
     history = f"fragment History on Issue {{ {_ADDRESS} {_LAST_EDIT} {fields} {_select_timeline(optional)} }}"
     return "\n".join([_select_issues(numbers, "...History"), history, _ACCOUNT])
 
 
 def write_timeline_query(number: int, optional: Collection[str] = OPTIONAL) -> str:
-    """A further page of one issue's events and comments."""
     return f"""query($owner: String!, $name: String!, $after: String!) {{
       repository(owner: $owner, name: $name) {{
         i{number}: issue(number: {number}) {{ {_select_timeline(optional, "after: $after, ")} }}

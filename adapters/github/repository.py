@@ -1,4 +1,4 @@
-"""Reads one repository's issues as records: REST for how they are now, GraphQL for how they got there."""
+"""This module reads issues as records. REST gives their present state, and GraphQL their history."""
 
 import logging
 import random
@@ -34,14 +34,12 @@ LISTING = {"state": "all", "sort": "created", "direction": "asc", "per_page": PA
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """What became of a batch of issues."""
-
+class Batch:
     records: list[Record] = field(default_factory=list)
     hidden: list[int] = field(default_factory=list)
     unreadable: list[int] = field(default_factory=list)
 
-    def add(self, other: "Reading") -> None:
+    def add(self, other: "Batch") -> None:
         self.records.extend(other.records)
         self.hidden.extend(other.hidden)
         self.unreadable.extend(other.unreadable)
@@ -66,11 +64,11 @@ class Repository:
         return f"/repos/{self.name}"
 
     def refresh(self) -> None:
-        """Notice a new name or archiving. Raises if access is lost, which makes every issue look deleted."""
+        """Notice a new name or archiving. Raise if access is lost, which makes every issue look deleted."""
         self._adopt(self.client.send("GET", self.path))
 
     def read_issue(self, number: int) -> Json | None:
-        """None if it is deleted, transferred or a pull request. Trust that only after a `refresh`."""
+        """Return None if it is deleted, transferred or a pull request. Trust that only after a `refresh`."""
         reply = self.client.send("GET", f"{self.path}/issues/{number}", expect=GONE)
         if reply.status in GONE:
             return None
@@ -88,38 +86,38 @@ class Repository:
         return self.client.send("GET", f"{self.path}/assignees/{quote(login, safe='')}", expect=(404,)).status != 404
 
     def read_comments(self, number: int) -> Iterator[Json]:
-        """All of an issue's comments, oldest first; none if it is gone."""
+        """Yield the comments oldest first, or none if the issue is gone."""
         for page in self.client.read_pages(f"{self.path}/issues/{number}/comments", {"per_page": PAGE_SIZE}, GONE):
             yield from list_nodes(page.data)
 
-    def read_records(self, issues: Sequence[Json]) -> Reading:
+    def read_records(self, issues: Sequence[Json]) -> Batch:
         """An issue that cannot be read is logged and left out."""
         numbers = [issue["number"] for issue in issues]
-        reading = self._build_records(issues, self.histories.read(self.name, numbers) if self.histories else Found())
-        for number in reading.unreadable:
+        batch = self._build_records(issues, self.histories.read(self.name, numbers) if self.histories else Found())
+        for number in batch.unreadable:
             log.warning("Skipped issue %s of %s, which could not be read.", number, self.name)
-        return self._remember(reading)
+        return self._remember(batch)
 
-    def read_numbers(self, numbers: Sequence[int]) -> Reading:
-        """Reads issues that no listing has supplied. Trust the hidden ones only after a `refresh`."""
-        issues, reading = self._read_issues(numbers)
-        self._remember(reading).add(self.read_records(issues))
-        return reading
+    def read_numbers(self, numbers: Sequence[int]) -> Batch:
+        """Read issues that no listing has supplied. Trust the hidden ones only after a `refresh`."""
+        issues, batch = self._read_issues(numbers)
+        self._remember(batch).add(self.read_records(issues))
+        return batch
 
-    def read_again(self, number: int) -> Reading:
-        """Tries an unreadable issue once, without asking why it fails."""
-        reading = Reading(unreadable=[number])
+    def read_again(self, number: int) -> Batch:
+        """Try an unreadable issue once, without asking why it fails."""
+        batch = Batch(unreadable=[number])
         with suppress(Unavailable):
             if issue := self.read_issue(number):
                 found = self.histories.read_once(self.name, [number]) if self.histories else Found()
-                reading = self._build_records([issue], found)
+                batch = self._build_records([issue], found)
             else:
                 self.refresh()
-                reading = Reading(hidden=[number])
-        return self._remember(reading)
+                batch = Batch(hidden=[number])
+        return self._remember(batch)
 
     def find_present(self, numbers: Sequence[int]) -> set[int]:
-        """Returns those that `read_issue` would return, less any that neither GraphQL nor REST can answer for."""
+        """Return those that `read_issue` would return, less any that neither GraphQL nor REST can answer for."""
         if self.graph:
             found = self.graph.find_present(self.name, numbers)
             present, unknown = set(found.nodes), sorted(found.failed)
@@ -128,12 +126,12 @@ class Repository:
             unknown = [number for number in numbers if number not in present]
         return present.union(issue["number"] for issue in self._read_issues(unknown)[0])
 
-    def _read_issues(self, numbers: Sequence[int]) -> tuple[list[Json], Reading]:
-        """Returns the issues that REST gives, and what became of the others.
+    def _read_issues(self, numbers: Sequence[int]) -> tuple[list[Json], Batch]:
+        """Return the issues that REST gives, and what became of the others.
 
         An issue is unreadable only if it fails again just after another was read. An outage raises.
         """
-        issues, others = [], Reading()
+        issues, others = [], Batch()
         for number in numbers:
             try:
                 issue = self.read_issue(number)
@@ -153,7 +151,7 @@ class Repository:
         return issues, others
 
     def _list_some_issues(self) -> set[int]:
-        """Returns the numbers of the oldest and the newest issues."""
+        """Return the numbers of the oldest and the newest issues."""
         numbers: set[int] = set()
         for direction in ("asc", "desc"):
             page = next(self.client.read_pages(f"{self.path}/issues", {**LISTING, "direction": direction}))
@@ -162,25 +160,25 @@ class Repository:
                 break
         return numbers
 
-    def _build_records(self, issues: Sequence[Json], found: Found) -> Reading:
+    def _build_records(self, issues: Sequence[Json], found: Found) -> Batch:
         """With a token, no issue is read without its timeline, since its comments would then look deleted."""
-        reading, can_assign = Reading(), cache(self.can_assign)
+        batch, can_assign = Batch(), cache(self.can_assign)
         for issue in issues:
             number = issue["number"]
             history = found.nodes.get(number)
             if self.graph and history is None:
                 is_gone = number not in found.failed and self.read_issue(number) is None
-                (reading.hidden if is_gone else reading.unreadable).append(number)
+                (batch.hidden if is_gone else batch.unreadable).append(number)
             elif record := self._read_record(issue, history, can_assign):
-                reading.records.append(record)
+                batch.records.append(record)
             else:
-                reading.unreadable.append(number)
-        return reading
+                batch.unreadable.append(number)
+        return batch
 
-    def _remember(self, reading: Reading) -> Reading:
-        self.unreadable.difference_update(reading.hidden, (record.report.id for record in reading.records))
-        self.unreadable.update(reading.unreadable)
-        return reading
+    def _remember(self, batch: Batch) -> Batch:
+        self.unreadable.difference_update(batch.hidden, (record.report.id for record in batch.records))
+        self.unreadable.update(batch.unreadable)
+        return batch
 
     def _find_listed(self, wanted: set[int]) -> set[int]:
         """Page back from the newest issue while that may take fewer requests than reading the rest one by one."""
@@ -219,7 +217,6 @@ class Repository:
 
 
 def select_issues(items: list[Any]) -> list[Json]:
-    """A listed page without its pull requests, and without items that have no number."""
     numbered = [item for item in items if read_number(dig(item, "number"))]
     if len(numbered) < len(items):
         log.warning("Skipped %d listed issues that have no number.", len(items) - len(numbered))
@@ -227,5 +224,5 @@ def select_issues(items: list[Any]) -> list[Json]:
 
 
 def list_numbers(page: Sequence[Any]) -> list[int]:
-    """Those of a page's issues and pull requests."""
+    """The numbers include those of pull requests."""
     return [item["number"] for item in page if read_number(dig(item, "number"))]

@@ -1,4 +1,4 @@
-"""Walks the issues that changed since a cursor, in pages that each leave a cursor to resume from."""
+"""A scan lists the issues that changed since a cursor. Each page leaves a cursor to resume from."""
 
 import json
 from collections.abc import Iterator
@@ -13,18 +13,18 @@ from adapters.github.skipped import Skipped, retry_skipped, update_skipped
 from adapters.tracker import Page
 
 OVERLAP = 300
-"""Seconds by which a scan reaches into the one before, since a change can be listed later than it is stamped."""
+"""Scans overlap by this many seconds, since a change can be listed later than it is stamped."""
 
 
 @dataclass(frozen=True, slots=True)
 class Cursor:
-    """Times are the server's."""
+    """All times are the server's."""
 
     since: float | None = None
-    """The scan covers changes from here on; None for all reports."""
+    """The scan covers changes from this time on, or all reports if it is None."""
     started: float | None = None
     next_url: str | None = None
-    """Set while the scan is unfinished."""
+    """This is set while the scan is unfinished."""
     last_number: int = 0
     batch_size: int = LARGEST_BATCH
     """The next query asks for the timelines of this many issues."""
@@ -61,15 +61,15 @@ def scan(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Pa
             repository.refresh()  # it has been renamed
         if cursor.since is None and cursor.last_number and numbers:
             issues = _recover_shifted(repository, range(cursor.last_number + 1, numbers[0])) + issues
-        reading = repository.read_records(issues)
+        batch = repository.read_records(issues)
         listed = {issue["number"] for issue in issues}
         skipped_before = tuple(each for each in skipped_before if each.number not in listed)
         if reply.next_url is None:
-            reading.add(retry_skipped(repository, skipped_before, reply.sent_at))
+            batch.add(retry_skipped(repository, skipped_before, reply.sent_at))
         cursor = replace(
             cursor,
             batch_size=histories.batch_size if histories else cursor.batch_size,
-            skipped=update_skipped(cursor.skipped, reading, sorted(repository.unreadable), reply.sent_at),
+            skipped=update_skipped(cursor.skipped, batch, sorted(repository.unreadable), reply.sent_at),
         )
         started = cursor.started or reply.sent_at
         progress = None
@@ -81,12 +81,12 @@ def scan(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Pa
             if cursor.since is None:
                 newest = newest or _read_newest_number(repository)
                 progress = min(last / newest, 1.0)
-        records, hidden, unreadable = tuple(reading.records), tuple(reading.hidden), tuple(reading.unreadable)
+        records, hidden, unreadable = tuple(batch.records), tuple(batch.hidden), tuple(batch.unreadable)
         yield Page(records, cursor.write(), hidden, progress, unreadable, *read_merges(reply.data))
 
 
 def _list_pages(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Reply]:
-    """From the cursor's page, or from the first if there is none or the server no longer knows it."""
+    """Start at the cursor's page, or at the first if there is none or the server no longer knows it."""
     resumed = False
     if cursor.next_url:
         for reply in repository.client.read_pages(cursor.next_url, expect=(400, 404, 422)):

@@ -1,9 +1,8 @@
-"""A GitHub repository's [[trackers]] table."""
-
 import re
 
 from pydantic import field_validator
 
+from adapters.github import setup
 from adapters.github.dialect import Markdown
 from adapters.settings import TrackerSettings, host_of
 from adapters.tracker import Tracker
@@ -13,6 +12,9 @@ class GitHubSettings(TrackerSettings):
     dialect = Markdown
     required = ("repository",)
     limits_accounts = True
+    polls_merges = True
+    recognise = staticmethod(setup.recognise)
+    guess = staticmethod(setup.guess)
 
     repository: str = ""
     app_id: int | None = None

@@ -1,10 +1,10 @@
-"""The issues that scans had to skip, and when each is tried again."""
+"""This module decides when the issues that scans had to skip are tried again."""
 
 from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from adapters.github.repository import Reading, Repository
+from adapters.github.repository import Batch, Repository
 from models.domain.reports import HOUR
 
 EVERY_POLL_FOR = 300
@@ -26,23 +26,22 @@ class Skipped(NamedTuple):
 
 
 def update_skipped(
-    skipped: Sequence[Skipped], reading: Reading, unreadable: Collection[int], now: float
+    skipped: Sequence[Skipped], batch: Batch, unreadable: Collection[int], now: float
 ) -> tuple[Skipped, ...]:
-    """Drops those that were read or are gone, adds any of `unreadable` that are new, and puts failures last."""
+    """Drop the issues that were read or are gone, add new unreadable ones, and put the latest failures last."""
     known = {each.number: each for each in skipped}
     for number in unreadable:
         known.setdefault(number, Skipped(number, now, now))
-    for number in reading.unreadable:
+    for number in batch.unreadable:
         known[number] = known.pop(number, Skipped(number, now, now))._replace(tried_at=now)
-    settled = {*reading.hidden, *(record.report.id for record in reading.records)}
+    settled = {*batch.hidden, *(record.report.id for record in batch.records)}
     return tuple(each for each in known.values() if each.number not in settled)
 
 
-def retry_skipped(repository: Repository, skipped: Sequence[Skipped], now: float) -> Reading:
-    """Tries those that are due, in their order."""
-    reading = Reading()
+def retry_skipped(repository: Repository, skipped: Sequence[Skipped], now: float) -> Batch:
+    batch = Batch()
     for each in islice((each for each in skipped if each.is_due(now)), MOST_TRIES):
-        reading.add(repository.read_again(each.number))
-        if len(reading.unreadable) >= MOST_FAILURES:
+        batch.add(repository.read_again(each.number))
+        if len(batch.unreadable) >= MOST_FAILURES:
             break
-    return reading
+    return batch

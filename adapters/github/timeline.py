@@ -1,5 +1,3 @@
-"""What happened to an issue, as typed steps in time order."""
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -44,20 +42,20 @@ _KINDS: dict[str, Kind] = {
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One thing that happened. Which of the optional fields matter depends on `kind`."""
+    """A step is one thing that happened. Its `kind` decides which optional fields matter."""
 
     kind: Kind
     at: float
     actor: Person | None = None
-    """Whoever did it, bots included."""
+    """The actor may be a bot."""
     person: Person | None = None
-    """The assignee, or the author of the closing change."""
+    """This is the assignee, or the author of the closing change."""
     text: str = ""
-    """The label, the new title, the comment, or the reason for closing in lower case."""
+    """This is the label, the new title, the comment, or the reason for closing in lower case."""
     previous: str = ""
-    """The title or type that `text` replaces."""
+    """`text` replaces this title or type."""
     original: int | None = None
-    """The issue of this repository that a mark or a claim names."""
+    """A duplicate mark or a claim names this issue of the same repository."""
     by_change: bool = False
     """A commit or pull request did the closing."""
     by_maintainer: bool = False
@@ -81,13 +79,12 @@ def read_steps(issue: Json, history: Json, repository: str) -> list[Step]:
 
 
 def read_original(target: Any, repository: str) -> int | None:
-    """The number of a GraphQL issue, only if it is in this repository: another may be private."""
+    """Return a GraphQL issue's number only if it is in this repository, since another may be private."""
     home = dig(target, "repository", "nameWithOwner")
     return read_number(target.get("number")) if home and is_same_name(home, repository) else None
 
 
 def read_type(type: Any) -> str:
-    """An issue type as a label; empty if there is none."""
     return f"type:{read_text(name)}" if (name := dig(type, "name")) else ""
 
 
@@ -118,7 +115,7 @@ def _read_event(event: Json, number: int, repository: str) -> Step | None:
 
 
 def _read_comment(comment: Json, number: int, repository: str) -> Iterator[Step]:
-    """The comment and the claim that it makes, unless it was minimized as junk."""
+    """Yield the comment and any duplicate claim in it, unless it was hidden as spam or abuse."""
     at = read_time(comment, "createdAt", "created_at")
     if at is None or read_text(comment.get("minimizedReason")).lower() in _JUNK:
         return
@@ -134,7 +131,7 @@ def _read_update_time(issue: Json) -> float:
     return read_time(issue, "updated_at", "updatedAt") or UNDATED
 
 
-def _read_settling_time(issue: Json) -> float:
+def _read_close_or_update_time(issue: Json) -> float:
     closed_at = read_time(issue, "closed_at", "closedAt") if _is_closed(issue) else None
     return closed_at or _read_update_time(issue)
 
@@ -150,18 +147,18 @@ def _infer_assignments(issue: Json, steps: list[Step]) -> Iterator[Step]:
     latest = {step.person.key: step for step in steps if step.person and step.kind in ("assigned", "unassigned")}
     for key, person in present.items():
         if key not in latest:
-            yield Step("assigned", _read_settling_time(issue), person=person, inferred=True)
+            yield Step("assigned", _read_close_or_update_time(issue), person=person, inferred=True)
     for key, step in latest.items():
         if step.kind == "assigned" and key not in present and step.at < _read_update_time(issue):
             yield Step("unassigned", _read_update_time(issue), person=step.person, inferred=True)
 
 
 def _infer_state(issue: Json, steps: list[Step]) -> Iterator[Step]:
-    """The close or reopening that no event records. An event newer than the issue's JSON prevails."""
+    """Yield a close or reopening that no event records. An event newer than the issue's JSON prevails."""
     last = next((step for step in reversed(steps) if step.kind in ("closed", "reopened")), None)
     if last and last.at > _read_update_time(issue):
         return
-    at = max(_read_settling_time(issue), last.at if last else 0)
+    at = max(_read_close_or_update_time(issue), last.at if last else 0)
     was_closed = last is not None and last.kind == "closed"
     if _is_closed(issue) and not was_closed:
         yield Step("closed", at, read_person(issue.get("closed_by")), inferred=True)

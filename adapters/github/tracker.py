@@ -1,5 +1,3 @@
-"""A GitHub repository as a `Tracker`."""
-
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
@@ -7,13 +5,12 @@ from urllib.parse import quote
 
 from adapters.github.access import sign_in
 from adapters.github.address import list_api_roots
-from adapters.github.choices import list_choices
 from adapters.github.claims import has_marker
 from adapters.github.client import PAGE_SIZE, Client
 from adapters.github.downloads import Downloads
 from adapters.github.editing import Editor, check_editing
 from adapters.github.fields import dig, is_same_name, parse_number, read_human, read_text
-from adapters.github.names import list_names
+from adapters.github.names import list_choices, list_names
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
 from adapters.tracker import (
@@ -21,14 +18,14 @@ from adapters.tracker import (
     Choices,
     Edit,
     EditKind,
+    KnownNames,
     Malformed,
-    Markup,
-    Names,
     Page,
     Record,
     Refused,
     Rejected,
     Thumbs,
+    Tracker,
     Unavailable,
 )
 from models.domain.reports import Person, ReportId
@@ -38,10 +35,8 @@ _MARKING_PHRASE = re.compile(r"(duplicate\s+of\s+)(?=(?:[\w.-]+/[\w.-]+)?#\d|gh-
 _CLOSED_TO_COMMENTS = re.compile(r"\b(?:locked|archived|commenting is disabled)\b", re.IGNORECASE)
 
 
-class GitHubTracker:
+class GitHubTracker(Tracker):
     """With `app_id`, `token` is the App's private key. After `connect`, `login` is the account that comments."""
-
-    markup: Markup = "markdown"
 
     def __init__(
         self,
@@ -56,28 +51,28 @@ class GitHubTracker:
     ) -> None:
         self.login = login
         self._url, self._name, self._token, self._app_id = url, repository, token, app_id
-        self._dial = partial(Client, ca_file=ca_file, timeout=timeout)
+        self._new_client = partial(Client, ca_file=ca_file, timeout=timeout)
         self._ca_file, self._timeout = ca_file, timeout
-        self._obstacle: str | None = None
+        self._write_problem: str | None = None
         self._repository: Repository
         self._downloads: Downloads
 
     def connect(self) -> None:
         roots = list_api_roots(self._url, self._name)
-        access = sign_in(self._dial, roots, self._name, self.login, self._token, self._app_id)
+        access = sign_in(self._new_client, roots, self._name, self.login, self._token, self._app_id)
         self._repository = Repository(access.client, self._name, access.repository, access.login)
         self._downloads = Downloads(self._repository.site, self._ca_file, self._timeout)
-        self.login, self._obstacle = access.login or self.login, access.obstacle
+        self.login, self._write_problem = access.login or self.login, access.write_problem
 
     def check_posting(self) -> None:
-        if self._obstacle:
-            raise Refused(self._obstacle)
+        if self._write_problem:
+            raise Refused(self._write_problem)
         if self._repository.archived:
             raise Refused(f'{self._repository.name} is archived and takes no comments. Set `mode` to "dry-run".')
 
     def check_editing(self, kind: EditKind) -> None:
-        if self._obstacle:
-            raise Refused(self._obstacle)
+        if self._write_problem:
+            raise Refused(self._write_problem)
         check_editing(self._repository, kind)
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
@@ -95,10 +90,10 @@ class GitHubTracker:
         if not numbers:
             return {}
         self._repository.refresh()
-        reading = self._repository.read_numbers(list(numbers))
-        if unreadable := [numbers[number] for number in reading.unreadable]:  # left out, they would count as hidden
+        batch = self._repository.read_numbers(list(numbers))
+        if unreadable := [numbers[number] for number in batch.unreadable]:  # left out, they would count as hidden
             raise Malformed(f"Issue {unreadable[0]} of {self._repository.name} is unreadable. Try later.", unreadable)
-        return {numbers[int(record.report.id)]: record for record in reading.records}
+        return {numbers[int(record.report.id)]: record for record in batch.records}
 
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
         """The repository is read only if an issue seems gone, which a new name or lost access would also explain."""
@@ -132,7 +127,7 @@ class GitHubTracker:
                 break
         return {person.key for person in people} - {person.key for person in unseen}
 
-    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
+    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> KnownNames:
         """GitHub's history follows a change of login, so it holds no former ones."""
         return list_names(self._repository, logins)
 
@@ -190,5 +185,4 @@ class GitHubTracker:
 
 
 def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
-    """Ids that cannot be issue numbers name no issue."""
     return {number: id for id in ids if (number := parse_number(id))}

@@ -1,4 +1,4 @@
-"""Finds the text files that an issue's reporter uploaded to GitHub. A file's key is its path on the site."""
+"""This module finds the text files that a reporter uploaded. A file's key is its path on the site."""
 
 import re
 from collections.abc import Iterable
@@ -18,13 +18,13 @@ _KEY = re.compile(
 
 
 def is_key(key: str) -> bool:
-    """Whether this is the path of an uploaded text file, and can be taken for no other path."""
+    """Accept only the path of an uploaded text file, which can be taken for no other path."""
     match = _KEY.fullmatch(key)
     return match is not None and not re.search(r"[/\\\x00-\x1f]", unquote(match["name"]))
 
 
 def find_keys(text: str, site: str) -> list[str]:
-    """The text files on `site` that a text links to, outside quotations and HTML comments."""
+    """Find links to text files on `site`, outside quotations and HTML comments."""
     if "/files/" not in text:
         return []
     own = visible_text(without_quotations(text), "markdown")
@@ -35,7 +35,7 @@ def find_keys(text: str, site: str) -> list[str]:
 def list_uploads(
     report: Report, reporter: Person | None, steps: Iterable[Step], site: str, by: str | None, is_theirs: bool
 ) -> list[Attached]:
-    """The first few files in the description and the reporter's early comments, each at its first mention.
+    """List the first 3 files in the description and the reporter's early comments, each at its first mention.
 
     GitHub does not say who uploaded a file, so the description counts only if it `is_theirs` alone.
     """

@@ -1,1 +1,1 @@
-"""A generated tracker for the demo. Its people and reports are synthetic."""
+"""This package generates the demo's tracker. Its people and reports are invented."""

@@ -1,4 +1,4 @@
-"""A triager's edits of the demo's reports. Each cancels the scripted changes that it contradicts."""
+"""A triager's edit of a demo report cancels the scripted changes that it contradicts."""
 
 from collections.abc import Mapping
 
@@ -55,6 +55,6 @@ def _close(timelines: Mapping[ReportId, Timeline], timeline: Timeline, original:
     if link is timeline:
         if pending is None:
             raise Rejected(f"Marking bug {id} as a duplicate of bug {original_id} would make a loop of duplicates.")
-        pending.cancel(now)
-    timeline.cancel(now)
+        pending.drop_after(now)
+    timeline.drop_after(now)
     timeline.changes.append(Resolved(now, id, "duplicate", duplicate_of=original_id))

@@ -1,4 +1,4 @@
-"""The vocabulary of Ledgerly, an invented spreadsheet. Each tuple holds ways of saying one thing."""
+"""These phrases describe Ledgerly, an invented spreadsheet. Each tuple holds ways of saying one thing."""
 
 PRODUCT = "Ledgerly"
 
@@ -60,7 +60,7 @@ TRIGGERS = [
 ]
 
 LABELS = ["crash", "hang", "performance", "data-loss", "text", "settings", "performance"]
-"""One for each symptom."""
+"""Each symptom has one label."""
 TRIGGER_LABELS = {"in dark mode": "theme", "in right-to-left layouts": "i18n", "while offline": "offline"}
 
 QUESTIONS = [
@@ -99,7 +99,7 @@ STORM = [
     ("Lost an hour of edits to an unexpected error", "An error box appeared and took my workbook with it."),
     ("Shared budget will not open since the update", "It loads halfway and then the app exits."),
 ]
-"""Titles and accounts of one crash."""
+"""These titles and descriptions all report one crash."""
 STORM_TRACE = """
 java.lang.IllegalStateException: lease renewed after its journal was sealed
   at ledgerly.sync.JournalLease.renew(JournalLease.java:214)

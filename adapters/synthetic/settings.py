@@ -1,4 +1,4 @@
-"""The demo's tracker as a kind that no configuration file can name."""
+"""This module plugs the demo's tracker in. No configuration file can name its kind."""
 
 from pydantic import InstanceOf
 
@@ -9,6 +9,7 @@ from adapters.tracker import Tracker
 
 
 class SyntheticSettings(TrackerSettings):
+    name: str | None = PRODUCT
     tracker: InstanceOf[SyntheticTracker]
 
     def build(self, token: str | None) -> Tracker:
@@ -16,4 +17,4 @@ class SyntheticSettings(TrackerSettings):
 
     @property
     def address(self) -> str:
-        return PRODUCT
+        return ""

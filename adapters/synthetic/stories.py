@@ -1,18 +1,18 @@
-"""Generated reports, each with what will become of it. The same seed tells the same stories."""
+"""A story is a generated report with its outcome. The same seed gives the same stories."""
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import count
 
-from adapters.synthetic.phrases import FEATURES, FORM, PRODUCT, REMARKS, SYMPTOMS, SYSTEMS, TRIGGERS
+from adapters.synthetic.phrases import FEATURES, FORM, PRODUCT, REMARKS, STORM, STORM_TRACE, SYMPTOMS, SYSTEMS, TRIGGERS
 from models.domain.reports import Resolution
 
 ENDINGS: tuple[Resolution | None, ...] = ("fixed", "other", None)
 DEVELOPERS = 12
 REPORTERS = 150
 HANDOVER = 700
-"""Every so many reports, each feature passes to the next developer of its team."""
+"""After this many reports, each feature passes to the next developer of its team."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,69 +35,92 @@ class Story:
     owner: str | None
     duplicate_of: int | None
     delay: float
-    """How long the outcome takes, where 1 is usual."""
+    """The outcome takes this multiple of the usual time."""
     fault: Fault
 
 
+_STORM_FAULT = Fault("Sync", feature=0, symptom=0, trigger=9)
+
+
 def stories(seed: int) -> Iterator[Story]:
-    """Some repeat a recent fault in other words, and not all of those get marked; some go to an unusual owner."""
-    chance = random.Random(seed)
+    """Some reports repeat a recent fault, and not all of those get marked. Some go to an unusual owner."""
+    rng = random.Random(seed)
     recent: list[tuple[int, Fault]] = []
     for id in count(1):
-        original, fault = None, _invent(chance)
-        if recent and chance.random() < 0.16:
-            original, fault = chance.choice(recent[-25:])
+        original, fault = None, _invent(rng)
+        if recent and rng.random() < 0.16:
+            original, fault = rng.choice(recent[-25:])
         else:
             recent.append((id, fault))
-        resolution = chance.choices(ENDINGS, [75, 17, 8])[0]
+        resolution = rng.choices(ENDINGS, [75, 17, 8])[0]
         if original:
-            resolution = "duplicate" if chance.random() < 0.75 else "other"
+            resolution = "duplicate" if rng.random() < 0.75 else "other"
         yield Story(
             id,
-            *_describe(chance, fault),
+            *_describe(rng, fault),
             PRODUCT,
-            fault.component if chance.random() < 0.85 else chance.choice(list(FEATURES)),
-            f"reporter{chance.randrange(REPORTERS) + 1}",
+            fault.component if rng.random() < 0.85 else rng.choice(list(FEATURES)),
+            f"reporter{rng.randrange(REPORTERS) + 1}",
             resolution,
-            _owner(chance, fault, id) if resolution == "fixed" else None,
+            _owner(rng, fault, id) if resolution == "fixed" else None,
             original if resolution == "duplicate" else None,
-            chance.uniform(0.3, 1.7),
+            rng.uniform(0.3, 1.7),
             fault,
         )
 
 
-def _invent(chance: random.Random) -> Fault:
-    component = chance.choice(list(FEATURES))
-    return Fault(component, *(chance.randrange(len(each)) for each in (FEATURES[component], SYMPTOMS, TRIGGERS)))
+def _invent(rng: random.Random) -> Fault:
+    component = rng.choice(list(FEATURES))
+    return Fault(component, *(rng.randrange(len(each)) for each in (FEATURES[component], SYMPTOMS, TRIGGERS)))
 
 
-def _describe(chance: random.Random, fault: Fault) -> tuple[str, str]:
+def _describe(rng: random.Random, fault: Fault) -> tuple[str, str]:
     feature = FEATURES[fault.component][fault.feature]
     parts = (feature, SYMPTOMS[fault.symptom], TRIGGERS[fault.trigger])
-    title, what = (" ".join(chance.choice(part) for part in parts[:length]) for length in (chance.choice((2, 3, 3)), 3))
+    title, what = (" ".join(rng.choice(part) for part in parts[:length]) for length in (rng.choice((2, 3, 3)), 3))
     trace = ""
-    if fault.symptom < 2 and chance.random() < 0.7:
+    if fault.symptom < 2 and rng.random() < 0.7:
         owner, method = (words[0].title().replace(" ", "").replace("-", "") for words in (feature, parts[2]))
         trace = (
             f"\n  at ledgerly.{fault.component.lower()}.{owner}.handle{method}()\n  at ledgerly.core.EventLoop.run()\n"
         )
-    version = f"4.{chance.randrange(6)}"
+    version = f"4.{rng.randrange(6)}"
     sentence = f"{what[0].upper()}{what[1:]}."
     body = FORM.format(
-        what=sentence, remark=chance.choice(REMARKS), version=version, system=chance.choice(SYSTEMS), trace=trace
+        what=sentence, remark=rng.choice(REMARKS), version=version, system=rng.choice(SYSTEMS), trace=trace
     )
     return f"{title[0].upper()}{title[1:]}", body
 
 
 def expert_on(fault: Fault, id: int) -> str:
-    """Who looks after the feature when the report with this id is filed."""
+    """Return who looks after the feature when the report with this id is filed."""
     return _member(fault, (fault.feature + id // HANDOVER) % 3)
 
 
-def _owner(chance: random.Random, fault: Fault, id: int) -> str:
-    people = [expert_on(fault, id), _member(fault, chance.randrange(3)), f"dev{chance.randrange(DEVELOPERS) + 1}"]
-    return chance.choices(people, [55, 15, 30])[0]
+def _owner(rng: random.Random, fault: Fault, id: int) -> str:
+    people = [expert_on(fault, id), _member(fault, rng.randrange(3)), f"dev{rng.randrange(DEVELOPERS) + 1}"]
+    return rng.choices(people, [55, 15, 30])[0]
 
 
 def _member(fault: Fault, place: int) -> str:
     return f"dev{2 * list(FEATURES).index(fault.component) + place + 1}"
+
+
+def after_storm(stories: Iterable[Story], first: int) -> Iterator[Story]:
+    """Insert four reports of one crash, with the ids from `first` on. The stories that had those ids move up."""
+    yield from (_storm_story(first, place) for place in range(len(STORM)))
+    for story in stories:
+        original = story.duplicate_of
+        if original and original >= first:
+            original += len(STORM)
+        yield replace(story, id=story.id + len(STORM), duplicate_of=original)
+
+
+def _storm_story(first: int, place: int) -> Story:
+    """The first report is fixed, and the others are its duplicates."""
+    title, what = STORM[place]
+    body = FORM.format(what=what, remark=REMARKS[place], version="4.6", system=SYSTEMS[place], trace=STORM_TRACE)
+    filed = first + place, title, body, PRODUCT, _STORM_FAULT.component, f"reporter{31 * place + 7}"
+    if place:
+        return Story(*filed, "duplicate", None, first, 1, _STORM_FAULT)
+    return Story(*filed, "fixed", expert_on(_STORM_FAULT, first), None, 1.5, _STORM_FAULT)

@@ -1,4 +1,4 @@
-"""One report's script: what has happened to it, and what will unless a triager gets there first."""
+"""A timeline holds what has happened to a report, and what will happen unless a triager acts first."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,12 +11,11 @@ from models.domain.reports import Report
 class Timeline:
     report: Report
     changes: list[Change]
-    """In time order."""
     merge: Merged | None = None
 
     @property
     def end(self) -> Resolved | None:
-        """Past or future."""
+        """The close may still be in the future."""
         return next((change for change in self.changes if isinstance(change, Resolved)), None)
 
     def until(self, now: float) -> tuple[Change, ...]:
@@ -26,8 +25,7 @@ class Timeline:
         later = [each for each in self.changes if each.at > change.at and not contradicts(each)]
         self.changes = [*self.until(change.at), change, *later]
 
-    def cancel(self, now: float) -> None:
-        """Nothing more will happen."""
+    def drop_after(self, now: float) -> None:
         self.changes = list(self.until(now))
         if self.merge and self.merge.at > now:
             self.merge = None

@@ -1,4 +1,4 @@
-"""A `Tracker` in memory: a past of ten months, then reports that arrive and are resolved while you watch."""
+"""This tracker lives in memory. It has ten months of history, and new reports arrive while you watch."""
 
 import math
 import random
@@ -7,34 +7,31 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
-from adapters.synthetic.activity import act_out
+from adapters.synthetic.activity import invent_activity
 from adapters.synthetic.editing import CHOICES, apply_edit
-from adapters.synthetic.stories import Story, stories
-from adapters.synthetic.storm import after_storm
+from adapters.synthetic.stories import Story, after_storm, stories
 from adapters.synthetic.timeline import Timeline
-from adapters.tracker import Choices, Edit, EditKind, Markup, Names, Page, Record, Thumbs
+from adapters.tracker import Choices, Edit, Page, Record, Tracker
 from models.domain.events import Assigned, Labelled, Moved
 from models.domain.reports import DAY, HOUR, Person, Report, ReportId
 
 PAST_GAP = 12 * HOUR
 PAST_DELAY = 2 * DAY
 OVERLOOKED = 12
-"""So many of the latest past reports are left to whoever watches."""
+"""This many of the latest past reports are left untriaged for the user."""
 HEAD_START = 12
 GRACE = 60
-"""Nobody looks at the reports that are there at once until about this many further reports have come."""
+"""The first new reports stay untouched until about this many further reports have come."""
 LIVE_DELAY = 30
 """A new report's outcome comes after about this many further reports."""
 
 
-class SyntheticTracker:
-    markup: Markup = "plain"
-
+class SyntheticTracker(Tracker):
     def __init__(self, pace: float, past: int = 600, seed: int = 1) -> None:
         """After `past` old reports, a new one is filed every `pace` seconds from `open_for_reports` on."""
         self.comments: dict[ReportId, str] = {}
         self._pace = pace
-        self._chance = random.Random(f"activity {seed}")
+        self._rng = random.Random(f"activity {seed}")
         self._timelines: dict[ReportId, Timeline] = {}
         self._lock = threading.RLock()
         self._next_at = self._opened_at = math.inf
@@ -43,11 +40,11 @@ class SyntheticTracker:
             at = start + number * PAST_GAP
             self._file(story, at, at, PAST_DELAY)
             if number >= past - OVERLOOKED:
-                self._timelines[story.id].cancel(at)
+                self._timelines[story.id].drop_after(at)
         self._stories = after_storm(told, past + 1)
 
     def open_for_reports(self) -> None:
-        """A few are there at once, a storm among them, so that there is something to review."""
+        """The first 12 arrive at once, a storm among them, so that there is something to review."""
         self._opened_at = time.time()
         self._next_at = self._opened_at - (HEAD_START - 0.5) * self._pace
 
@@ -79,26 +76,8 @@ class SyntheticTracker:
     def visible(self, ids: Collection[ReportId]) -> set[ReportId]:
         return self._timelines.keys() & ids
 
-    def connect(self) -> None:
-        """There is nothing to get wrong."""
-
-    def check_posting(self) -> None:
-        """Anyone may comment."""
-
-    def check_editing(self, kind: EditKind) -> None:
-        """Anyone may edit."""
-
-    def assignable(self, people: Collection[Person]) -> set[str]:
-        return {person.key for person in people}
-
-    def list_names(self, logins: Collection[str], former: Collection[str] = ()) -> Names:
-        return Names()
-
     def list_choices(self) -> Choices:
         return CHOICES
-
-    def read_attachment(self, id: ReportId, key: str) -> str | None:
-        return None
 
     def prepare_edit(self, edit: Edit) -> Callable[[], None]:
         def write() -> None:
@@ -117,9 +96,6 @@ class SyntheticTracker:
 
         return write
 
-    def thumbs(self, comment: str) -> Thumbs | None:
-        return None
-
     def _file_arrivals(self, now: float) -> None:
         while (at := self._next_at) <= now:
             noticed_at = at + GRACE * self._pace if at <= self._opened_at else at
@@ -128,7 +104,7 @@ class SyntheticTracker:
 
     def _file(self, story: Story, at: float, noticed_at: float, usual_delay: float) -> None:
         report = Report(story.id, at, story.title, story.body, story.product, story.component, (), story.reporter)
-        changes, merge = act_out(story, noticed_at, noticed_at + story.delay * usual_delay, self._chance)
+        changes, merge = invent_activity(story, noticed_at, noticed_at + story.delay * usual_delay, self._rng)
         self._timelines[story.id] = Timeline(report, changes, merge)
 
     def _record(self, id: ReportId) -> Record:

@@ -1,1 +1,1 @@
-"""The configuration file."""
+"""This package reads the configuration file."""

@@ -1,7 +1,6 @@
-"""Reading the configuration file, and saying in one line what is wrong with it."""
+"""This module reads the configuration file, and says in one line what is wrong with it."""
 
 import tomllib
-from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,7 +16,6 @@ DEFAULT_PATH = Path("triagist.toml")
 
 
 def load_config(path: Path | None) -> Config:
-    """The named file, or triagist.toml in the working folder."""
     path = path or DEFAULT_PATH
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -46,12 +44,11 @@ def load_config(path: Path | None) -> Config:
 
 
 def load_config_or_defaults(path: Path | None) -> Config:
-    """For commands that work without a configuration."""
     return load_config(path) if path or DEFAULT_PATH.exists() else Config()
 
 
 def _describe(error: ValidationError, *within: str) -> str:
-    """The first problem, an unknown key before all others since it often causes them. Values are never echoed."""
+    """Describe one problem, preferring an unknown key since it often causes the others. Never echo a value."""
     problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     path = (*within, *problem["loc"])
     location = [part for part in path if not str(part).startswith(("constrained-", "literal[", "function-"))]
@@ -68,12 +65,10 @@ def _describe(error: ValidationError, *within: str) -> str:
 
 def _hint(location: tuple[int | str, ...]) -> str:
     *tables, key = (part for part in location if isinstance(part, str))
-    own = [("trackers", kind) for kind in KINDS.values()], [(name, type(task.defaults)) for name, task in TASKS.items()]
-    known = list(
-        dict.fromkeys(
-            [*_keys(Config, ()), *(key for name, table in chain(*own) for key in _with_inner(name, table, ()))]
-        )
-    )
+    plug_ins: list[tuple[str, Any]] = [("trackers", kind) for kind in KINDS.values()]
+    plug_ins += [(name, type(task.defaults)) for name, task in TASKS.items()]
+    own_keys = [key for name, table in plug_ins for key in _with_inner(name, table, ())]
+    known = dict.fromkeys([*_keys(Config, ()), *own_keys])
     siblings = [name for *path, name in known if path == tables]
     elsewhere = [".".join(path) for path in known if path[-1] == key]
     if elsewhere:

@@ -1,4 +1,4 @@
-"""The configuration's keys, but for those that trackers and tasks bring. docs/configuration.md describes them all."""
+"""This module defines the keys that no tracker or task brings. docs/configuration.md describes them all."""
 
 from ipaddress import ip_network
 from pathlib import Path
@@ -16,7 +16,7 @@ from models.tasks.settings import TaskSettings
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
-def _of_its_kind(table: Any, info: ValidationInfo) -> TrackerSettings:
+def _validate_tracker(table: Any, info: ValidationInfo) -> TrackerSettings:
     if isinstance(table, TrackerSettings):
         return table
     name = lower(table.get("kind")) if isinstance(table, dict) else None
@@ -81,7 +81,7 @@ class Site(Settings):
     webhook_env: Variable | None = None
 
     @model_validator(mode="after")
-    def _knows_its_visitors(self) -> Self:
+    def _check_sign_in(self) -> Self:
         reachable = {self.host, urlsplit(self.url).hostname if self.url else self.host} - set(LOOPBACK)
         if reachable and not (self.users or self.user_header):
             raise ValueError("a site that others can reach needs `users` for a sign-in, or a proxy's `user_header`")
@@ -92,7 +92,7 @@ class Site(Settings):
 
 class Config(Settings):
     database: File = Field(default=Path("triagist.db"), validate_default=True)
-    trackers: tuple[Annotated[TrackerSettings, PlainValidator(_of_its_kind)], ...] = ()
+    trackers: tuple[Annotated[TrackerSettings, PlainValidator(_validate_tracker)], ...] = ()
     embeddings: Embeddings = Embeddings()
     training: Window = Window()
     parameters: Parameters = Parameters()
@@ -114,7 +114,7 @@ class Config(Settings):
         return self._tasks.get(task, TASKS[task].defaults)
 
     def with_task(self, task: str, /, **table: Any) -> Self:
-        """Raises a ValueError if a key or a model is wrong."""
+        """Raise a ValueError if a key or a model is wrong."""
         settings = type(TASKS[task].defaults).model_validate(self.task(task).model_dump() | table)
         for name in TASKS[task].model_names(settings):
             TASKS[task].check_model(name)

@@ -1,4 +1,4 @@
-"""Secrets, which the configuration names but never holds."""
+"""The configuration names secrets, but never holds them."""
 
 import os
 
@@ -7,7 +7,7 @@ from bot.common.logs import keep_secret
 
 
 def read_secret(variable: str, user: str) -> str:
-    """From then on it is kept out of the logs."""
+    """Return the secret, and keep it out of the logs from now on."""
     secret = os.environ.get(variable, "").strip()
     if not secret:
         raise UserError(f"{user}: the environment variable {variable} is not set. Put the secret in it.")

@@ -1,5 +1,3 @@
-"""The options for reading dumps, and the commands that do little else."""
-
 import gzip
 import json
 from collections.abc import Iterable, Iterator
@@ -97,13 +95,13 @@ def seed(
         client = App(whole).enrolled([settings])[0].client
         client.connect()
         dump = open_dump(dumps, column, day_first, zone, resolution, privacy, settings)
-        kept = seed_mirror(client, dump, getattr(settings, "products", ()), polls_merges=settings.kind == "github")
+        kept = seed_mirror(client, dump, settings.dump_products, settings.polls_merges)
     tell_findings(dump)
     typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
 
 
 def tracker_of(config: "Config", name: str | None) -> "TrackerSettings | None":
-    """The tracker that a dump is taken to come from: the one named, or the only one."""
+    """Return the tracker that a dump is taken to come from: the one named, or the only one."""
     return choose_tracker(config, name) if len(config.trackers) == 1 or (name and config.trackers) else None
 
 
@@ -127,8 +125,8 @@ def open_dump(
         raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
     if zone and not gettz(zone):
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
-    configured_ones = {name.upper(): meaning for name, meaning in getattr(tracker, "resolutions", {}).items()}
-    own = configured_ones | _read_resolutions(resolutions or [])
+    own = {name.upper(): meaning for name, meaning in tracker.dump_resolutions.items()} if tracker else {}
+    own |= _read_resolutions(resolutions or [])
     options = Options(chosen, gettz(zone) if zone else None, day_first, own, _read_privacy(privacy or []))
     with progress(f"Reading {paths[0].name}", "MB") as update:
         return Dump(paths, options, update)
@@ -155,7 +153,7 @@ def _read_privacy(options: list[str]) -> "dict[str, Declaration]":
 
 
 def tell_findings(dump: "Dump") -> list[str]:
-    """Returns the caveats."""
+    """Print what was found in the dump, and return the caveats."""
     caveats = wording("caveats.txt", findings=dump.findings).splitlines()
     typer.echo(wording("terminal/dump.txt", findings=dump.findings, caveats=caveats), err=True)
     return caveats

@@ -1,1 +1,1 @@
-"""Writing a first configuration, and testing one."""
+"""`init` writes a first configuration, and `check` tests one."""

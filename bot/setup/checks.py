@@ -1,19 +1,18 @@
-"""Everything that can be found wrong before the bot runs."""
+"""This module finds what is wrong before the bot runs."""
 
 import os
 from collections.abc import Callable, Iterator
 
-from adapters.bugzilla.settings import BugzillaSettings
 from adapters.settings import TrackerSettings
-from adapters.tracker import BadKey, Names, Refused, Tracker, TrackerError
+from adapters.setup import Finding
+from adapters.tracker import BadKey, KnownNames, Refused, Tracker, TrackerError
 from bot.actions.comments.rendering import Renderer
+from bot.actions.kinds import triager_kinds
 from bot.app import App, Bot
 from bot.common.errors import UserError
 from bot.config.schema import Config
 from bot.config.secrets import read_secret
-from bot.setup.findings import Finding
 from bot.setup.names import Evidence, check_names, list_settings
-from bot.setup.resolutions import check_resolutions
 from bot.store.files.database import Database
 from bot.sync.backoff import AFTER_REFUSAL
 from bot.triage.encoder import load_encoder
@@ -47,30 +46,29 @@ def _template(config: Config) -> str:
 
 
 def _trackers(config: Config) -> Iterator[Finding]:
-    told: dict[str, Names] = {}
+    known: dict[str, KnownNames] = {}
     app = App(config)
     bots = _stored(app)
     for settings in config.trackers:
         title = settings.title
         try:
-            told[title] = _ask_tracker(settings, app, tracker := app.connect(settings))
+            known[title], own_findings = _ask_tracker(settings, app, tracker := app.connect(settings))
         except (TrackerError, UserError) as error:
             yield Finding("FAIL", str(error) if isinstance(error, UserError) else f"{title}: {error}")
             continue
         posting = "" if settings.mode == "dry-run" else ", and nothing shows that the bot may not comment"
         yield Finding("ok", f"{title} can be read{posting}.")
         yield from _check_actions(settings, tracker)
-        if isinstance(settings, BugzillaSettings):
-            yield from check_resolutions(settings, told[title].resolutions)
+        yield from own_findings
     mirrors = {title: (bot.store.mirror, bot.store.state.synced_at is not None) for title, bot in bots.items()}
-    evidence = [Evidence(told.get(each.title, Names()), *mirrors.get(each.title, ())) for each in config.trackers]
+    evidence = [Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, ())) for each in config.trackers]
     yield from check_names(list_settings(config), evidence)
 
 
 def _check_actions(settings: TrackerSettings, tracker: Tracker) -> Iterator[Finding]:
     for kind in settings.actions:
         try:
-            tracker.check_editing(kind)
+            triager_kinds()[kind].check(tracker)
         except TrackerError as error:
             yield Finding("FAIL", f'{settings.title}: the action "{kind}" would fail. {error}')
             if not isinstance(error, Refused) or isinstance(error, BadKey):
@@ -79,27 +77,26 @@ def _check_actions(settings: TrackerSettings, tracker: Tracker) -> Iterator[Find
             yield Finding("ok", f'{settings.title}: nothing shows that the action "{kind}" would be refused.')
 
 
-def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> Names:
-    """Its requests keep to the bot's waits."""
+def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> tuple[KnownNames, list[Finding]]:
+    """Return the tracker's names and the findings of its own check. The requests obey the bot's back-off."""
     config = app.config
 
-    def ask() -> Names:
+    def ask() -> tuple[KnownNames, list[Finding]]:
         tracker.connect()
         wanted = list_settings(config)
-        if not wanted and not isinstance(settings, BugzillaSettings):
-            return Names()
         logins = {each.login for each in wanted if each.kind == "account" and each.login}
-        return tracker.list_names(sorted(logins), former=list(config.people.aliases))
+        names = tracker.list_names(sorted(logins), former=list(config.people.aliases)) if wanted else KnownNames()
+        return names, list(settings.check(tracker))
 
     app.waits.shorten(AFTER_REFUSAL)
-    names = app.backoff(settings).once(ask, writing=False)
+    answer = app.backoff(settings).once(ask, writing=False)
     if settings.mode != "dry-run":
         tracker.check_posting()
-    return names
+    return answer
 
 
 def _stored(app: App) -> dict[str, Bot]:
-    """By title. A database that is missing or unusable has none."""
+    """Return the stored bots by title, or none if the database is missing or unusable."""
     try:
         return {bot.store.name: bot for bot in app.stored()}
     except UserError:

@@ -1,5 +1,3 @@
-"""The commands that write and test a configuration."""
-
 from pathlib import Path
 from typing import Annotated
 
@@ -19,12 +17,12 @@ def init(
 ) -> None:
     """Write a commented configuration for a tracker."""
     from bot.config.loading import DEFAULT_PATH
-    from bot.setup.starter import starter
+    from bot.setup.starter import write_starter
 
     path = config or DEFAULT_PATH
     if path.exists():
         raise UserError(f"{path} already exists. Add a [[trackers]] table to it, or name another file with --config.")
-    text, advice = starter(url, product or [], login, ca_file)
+    text, advice = write_starter(url, product or [], login, ca_file)
     with path.open("x", encoding="utf-8") as file:
         file.write(text)
     typer.echo(f"Wrote {path}.\n{advice}")

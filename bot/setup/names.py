@@ -1,4 +1,4 @@
-"""Finding the names in [people] and [skip] that match nothing, and so would silently do nothing."""
+"""This module finds names in [people] and [skip] that match nothing, and so would silently do nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,24 +6,22 @@ from functools import cached_property
 from typing import Literal
 
 from adapters.nearest import find_nearest
-from adapters.tracker import Names, is_pattern
+from adapters.setup import Finding
+from adapters.tracker import KnownNames, is_pattern
 from bot.config.schema import Config
-from bot.setup.findings import Finding
 from bot.store.reports.mirror import Mirror
 from bot.triage.roster import matches
 
 Kind = Literal["account", "label", "component"]
 
 _ALIASES = "people.aliases"
-_UNNAMED = ("people.away", "people.excluded")
-_SLIP = 0.75
-"""The likeness at which a stranger's login is taken for a slip of the pen."""
+_NEVER_SUGGESTED = ("people.away", "people.excluded")
+_TYPO_SIMILARITY = 0.75
+"""An outsider's login that is this similar to a member's is taken for a typing mistake."""
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
-    """One name in the configuration."""
-
+class ConfiguredName:
     key: str
     kind: Kind
     text: str
@@ -33,13 +31,13 @@ class Setting:
         return self.text.removeprefix("@")
 
     def matches(self, names: Iterable[str]) -> bool:
-        """As the bot would. An alias is no pattern."""
+        """Match as the bot would. An alias is never a pattern."""
         if self.key == _ALIASES:
             return any(name.casefold() == self.text.casefold() for name in names)
         return any(matches(name, [self.text]) for name in names)
 
 
-def list_settings(config: Config) -> list[Setting]:
+def list_settings(config: Config) -> list[ConfiguredName]:
     people, skip = config.people, config.skip
     tables: list[tuple[str, Kind, Iterable[str]]] = [
         ("people.away", "account", people.away),
@@ -50,18 +48,18 @@ def list_settings(config: Config) -> list[Setting]:
         ("skip.components", "component", skip.components),
         ("skip.authors", "account", skip.authors),
     ]
-    return [Setting(key, kind, text) for key, kind, texts in tables for text in dict.fromkeys(texts)]
+    return [ConfiguredName(key, kind, text) for key, kind, texts in tables for text in dict.fromkeys(texts)]
 
 
 class Evidence:
-    """What one tracker said, and its mirror if there is one. `synced` says that the mirror has every report."""
+    """The evidence is what one tracker listed, and its mirror. `synced` says that the mirror has every report."""
 
-    def __init__(self, names: Names, mirror: Mirror | None = None, synced: bool = False) -> None:
+    def __init__(self, names: KnownNames, mirror: Mirror | None = None, synced: bool = False) -> None:
         self.names = names
         self._mirror = mirror
         self._synced = synced
 
-    def told(self, kind: Kind) -> frozenset[str]:
+    def listed(self, kind: Kind) -> frozenset[str]:
         names = self.names
         return {"account": names.logins, "label": names.labels.names, "component": names.components.names}[kind]
 
@@ -70,14 +68,14 @@ class Evidence:
         logins, labels, components = self._mirror.names() if self._mirror is not None else (set(), set(), set())
         return {"account": logins, "label": labels, "component": components}
 
-    def rules_out(self, setting: Setting) -> bool:
-        """Whether a match would have been seen. A pattern is for people who have shown up, and a mirror has them."""
+    def rules_out(self, setting: ConfiguredName) -> bool:
+        """Tell whether a match would have been seen. A pattern matters only for people who are in the mirror."""
         if setting.kind == "account":
             return setting.login in self.names.checked_logins or (self._synced and is_pattern(setting.text))
         return (self.names.labels if setting.kind == "label" else self.names.components).complete
 
 
-def check_names(settings: Sequence[Setting], trackers: Sequence[Evidence]) -> Iterator[Finding]:
+def check_names(settings: Sequence[ConfiguredName], trackers: Sequence[Evidence]) -> Iterator[Finding]:
     """A name is right if it matches on any tracker, and wrong only if every one rules it out."""
     findings = [_explain(setting, trackers) for setting in settings if not _is_matched(setting, trackers)]
     yield from findings
@@ -85,20 +83,22 @@ def check_names(settings: Sequence[Setting], trackers: Sequence[Evidence]) -> It
         yield Finding("ok", "Every name in [people] and [skip] matches something.")
 
 
-def _is_matched(setting: Setting, trackers: Sequence[Evidence]) -> bool:
+def _is_matched(setting: ConfiguredName, trackers: Sequence[Evidence]) -> bool:
     """The mirrors come last, as they are slow to read."""
-    told = any(setting.matches(each.told(setting.kind)) for each in trackers)
-    return told or any(setting.matches(each.mirrored[setting.kind]) for each in trackers)
+    listed = any(setting.matches(each.listed(setting.kind)) for each in trackers)
+    return listed or any(setting.matches(each.mirrored[setting.kind]) for each in trackers)
 
 
-def _explain(setting: Setting, trackers: Sequence[Evidence]) -> Finding:
-    known = {name for each in trackers for name in (*each.told(setting.kind), *each.mirrored[setting.kind])}
+def _explain(setting: ConfiguredName, trackers: Sequence[Evidence]) -> Finding:
+    known = {name for each in trackers for name in (*each.listed(setting.kind), *each.mirrored[setting.kind])}
     subject, nearest = f'{setting.key}: "{setting.text}"', find_nearest(setting.text, known)
     guess = f' Did you mean "{nearest}"?' if nearest else ""
     checked = all(each.rules_out(setting) for each in trackers)
-    if setting.kind == "account" and any(setting.matches(each.names.strangers) for each in trackers):
-        slip = checked and setting.key in _UNNAMED and find_nearest(setting.text, known, _SLIP)
-        return Finding("FAIL" if slip else "note", f"{subject} is an account, but not one seen in this project.{guess}")
+    if setting.kind == "account" and any(setting.matches(each.names.outsiders) for each in trackers):
+        is_typo = checked and setting.key in _NEVER_SUGGESTED and find_nearest(setting.text, known, _TYPO_SIMILARITY)
+        return Finding(
+            "FAIL" if is_typo else "note", f"{subject} is an account, but not one seen in this project.{guess}"
+        )
     if checked:
         return Finding("FAIL", f"{subject} matches no {setting.kind}.{guess or ' Correct or remove it.'}")
     return Finding("note", f"{subject} was not checked: no match was seen, but a tracker may have one.{guess}")

@@ -38,7 +38,7 @@ def test_the_text_stays_plain_on_mozillas_variant(site):
     site.mozilla = True
     tracker, id = connect(site), site.file("Crash")
     tracker.prepare_post(id)(TEXT)
-    assert (tracker.markup, site.bugs[id].comments[1].markdown) == ("plain", False)
+    assert site.bugs[id].comments[1].markdown is False
 
 
 @pytest.mark.parametrize("landed", [False, True])

@@ -194,9 +194,11 @@ def test_names_are_listed_with_and_without_a_key(anonymous):
     old, idle = site.user("olga"), site.user("ida")
     site.rename("olga", "olivia")
     asked = [idle.upper(), "ida", "no-one@example.org", f"*@{site.product}.example"]
-    names = connect(site, **({"token": None} if anonymous else {})).list_names(asked, former=[old, "x@example.org"])
+    tracker = connect(site, **({"token": None} if anonymous else {}))
+    names = tracker.list_names(asked, former=[old, "x@example.org"])
     assert names.checked_logins == set(asked[:3] if anonymous else asked)
     assert {old, idle, site.user("alice")} <= names.logins and "x@example.org" not in names.logins
     assert names.components == Listing(frozenset({"Charts"}), complete=True)
     assert names.labels.complete and {"os:Linux", "platform:All", "severity:blocker"} <= names.labels.names
-    assert (names.resolutions["FIXED"], names.resolutions["WONTFIX"]) == ("fixed", "other")
+    resolutions = tracker.list_resolutions()
+    assert (resolutions["FIXED"], resolutions["WONTFIX"]) == ("fixed", "other")
