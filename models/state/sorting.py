@@ -51,12 +51,12 @@ class Sorting(Stateful):
 
     def change(self, position: int, event: Labelled | Moved, actor: int, filed_at: float, by_reporter: bool) -> None:
         edited_by = EditedBy.PERSON if event.by else EditedBy.NOBODY
+        self.is_sorted.values[position] |= is_sorting(event, by_reporter)
         if isinstance(event, Moved):
             self.moved_by.values[position] = edited_by
             self.moves += bool(edited_by)
         elif not self._label(position, event, edited_by):
             return
-        self.is_sorted.values[position] |= is_sorting(event, by_reporter)
         if edited_by and event.by != TRIAGER and event.at != UNDATED:
             bulk = [each for runs in (self._slow, self._fast) for each in runs.add(actor, event.at, position, filed_at)]
             if bulk and isinstance(event, Moved):
