@@ -1,4 +1,4 @@
-"""What each group of features contributes: the network is fitted again without it, on the examples of a replay."""
+"""This measures each group of features by fitting the network without it, on a replay's examples."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -26,7 +26,7 @@ EVERYTHING = ""
 def ablate(
     task: str, events: Iterable[Event], examples: Mapping[ReportId, Example], ended: ReportTable, scored: range
 ) -> dict[str, float]:
-    """For each group, the change in MRR without it. The scored reports are ranked by fits on what came before."""
+    """Return the change in MRR without each group. Scored reports are ranked by fits on earlier ones."""
     table = ReportTable()
     learner = TASKS[task].build_ranker(TASKS[task].defaults.model, Corpus(table), Parameters())
     assert isinstance(learner, ShortlistLearner)

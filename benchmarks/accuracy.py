@@ -125,16 +125,15 @@ def second_looks(gain: Gain) -> Column:
 def accuracy(task: str, ours: Samples, baseline: Samples) -> Column:
     column = {"Reports with a right answer": f"{len(ours['mrr']):,}"}
     for name, label in ROWS[task].items():
-        column[label] = with_interval(ours[name])
+        column[label] = with_bootstrap_interval(ours[name])
         if name in COMPARED:
-            column[f"{label} of the baseline, `{TASKS[task].baseline}`"] = with_interval(baseline[name])
+            column[f"{label} of the baseline, `{TASKS[task].baseline}`"] = with_bootstrap_interval(baseline[name])
     if task == "assignees":
         column["Calibration error"] = figure(calibration_error(ours["stated"], ours["observed"]))
     return column
 
 
-def with_interval(values: list[float]) -> str:
-    """The mean, and its 95% bootstrap interval."""
+def with_bootstrap_interval(values: list[float]) -> str:
     if not values:
         return ""
     random, array = np.random.default_rng(1), np.array(values, float)

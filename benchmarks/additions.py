@@ -26,7 +26,7 @@ def main(sizes: str = "500,5000,50000", write: bool = False) -> None:
 
 
 def measure(count: int) -> tuple[float, float, float]:
-    """The result is the processor time to store the report, to store it again as a poll does, and to rank it."""
+    """Return the processor time to store the report, to store it again as a poll does, and to rank it."""
     comments = [
         {"at": (FILED + timedelta(seconds=number)).isoformat(), "author": "rita", "body": story.title}
         for number, story in enumerate(islice(stories(1), count))

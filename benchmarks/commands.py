@@ -1,6 +1,5 @@
-"""The other things that a user waits for, on a few of a history's reports and on many."""
+"""This times the other commands, on a few of a history's reports and on many."""
 
-import gzip
 import json
 import os
 import shutil
@@ -8,14 +7,15 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
+from benchmarks import environment
 from benchmarks.exports import FORMATS, Rows
+from benchmarks.resampling import read_history
 from benchmarks.speed import COMMAND
 from benchmarks.tables import publish, table
 
@@ -26,15 +26,14 @@ app = typer.Typer()
 
 @app.command()
 def convert(history: Path, sizes: str = "300,30000", write: bool = False) -> None:
-    """Each format, written from the history's first reports."""
-    parts, rows = [read(history, int(size)) for size in sizes.split(",")], []
+    parts, rows = [read_history(history, int(size)) for size in sizes.split(",")], []
     with tempfile.TemporaryDirectory() as folder:
         for name, export in FORMATS.items():
             cells = []
             for part in parts:
                 with (path := Path(folder) / "dump").open("w", encoding="utf-8", newline="") as file:
                     export(part, file)
-                seconds = wait(Path(folder), "convert dump --out history.jsonl")
+                seconds = timed(Path(folder), "convert dump --out history.jsonl")
                 cells.append(f"{seconds:.1f} s for {path.stat().st_size / 1e6:.1f} MB")
             rows.append([name, *cells])
     publish("convert", table(["`convert`", *(f"{len(part):,} reports" for part in parts)], rows), write)
@@ -42,9 +41,9 @@ def convert(history: Path, sizes: str = "300,30000", write: bool = False) -> Non
 
 @app.command()
 def bot(history: Path, sizes: str = "300,1500", write: bool = False) -> None:
-    """A first sync from each tracker's double, which shares the processor, and the commands that follow."""
-    parts = [read(history, int(size)) for size in sizes.split(",")]
-    columns = [dict(_life(part)) for part in parts]
+    """Time a first sync from each tracker's double, which shares the processor, and later commands."""
+    parts = [read_history(history, int(size)) for size in sizes.split(",")]
+    columns = [dict(_time_commands(part)) for part in parts]
     rows = [[name, *(f"{column[name]:.1f} s" for column in columns)] for name in columns[0]]
     publish("commands", table(["Command", *(f"{len(part):,} reports" for part in parts)], rows), write)
 
@@ -53,17 +52,16 @@ def bot(history: Path, sizes: str = "300,1500", write: bool = False) -> None:
 def migrate(
     databases: Annotated[list[Path], typer.Argument(help="Of the last release; they are copied")], write: bool = False
 ) -> None:
-    """The first `status` after an upgrade, beside the second."""
     rows = []
     for database in databases:
         with tempfile.TemporaryDirectory() as folder:
             shutil.copy(database, Path(folder) / "old.db")
-            first, second = (wait(Path(folder), "status --db old.db") for _ in range(2))
+            first, second = (timed(Path(folder), "status --db old.db") for _ in range(2))
         rows.append([f"{database.stat().st_size / 1e6:.1f} MB", f"{first:.1f} s", f"{second:.1f} s"])
     publish("migrate", table(["Database", "`status`, with the migration", "The next time"], rows), write)
 
 
-def _life(rows: Rows) -> Iterator[tuple[str, float]]:
+def _time_commands(rows: Rows) -> Iterator[tuple[str, float]]:
     for name, kind in DOUBLES.items():
         with resolve_name(kind)() as double, tempfile.TemporaryDirectory() as made:
             double.load(rows)
@@ -71,25 +69,20 @@ def _life(rows: Rows) -> Iterator[tuple[str, float]]:
             settings = double.settings() | {"token_env": "TRACKER_KEY", "mode": "dry-run"}
             lines = (f"{key} = {json.dumps(value)}" for key, value in settings.items())
             (folder / "triagist.toml").write_text("\n".join(["[[trackers]]", *lines]), encoding="utf-8")
-            yield f"First sync of {name}, with learning", wait(folder, "run --once")
-            yield f"`run --once` on {name}, nothing new", wait(folder, "run --once")
+            yield f"First sync of {name}, with learning", timed(folder, "run --once")
+            yield f"`run --once` on {name}, nothing new", timed(folder, "run --once")
             if name == "GitHub":
-                yield "`forget`", wait(folder, f"forget {rows[len(rows) // 2]['id']}")
-                yield "`backup`", wait(folder, "backup copy.db")
-                yield "`replay --report`, the dry-run report", wait(folder, "replay --report report.html")
+                yield "`forget`", timed(folder, f"forget {rows[len(rows) // 2]['id']}")
+                yield "`backup`", timed(folder, "backup copy.db")
+                yield "`replay --report`, the dry-run report", timed(folder, "replay --report report.html")
                 with (folder / "history.jsonl").open("w", encoding="utf-8") as file:
                     FORMATS["history file"](rows, file)
-                yield "`evaluate`", wait(folder, "evaluate history.jsonl --least-reports 5")
+                yield "`evaluate`", timed(folder, "evaluate history.jsonl --least-reports 5")
 
 
-def read(history: Path, size: int) -> Rows:
-    with gzip.open(history, "rt", encoding="utf-8") as lines:
-        return list(map(json.loads, islice(lines, size)))
-
-
-def wait(folder: Path, command: str) -> float:
-    started, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
-    subprocess.run([*COMMAND, *command.split()], cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
+def timed(folder: Path, command: str) -> float:
+    started = time.perf_counter()
+    subprocess.run([*COMMAND, *command.split()], cwd=folder, env=environment(), stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
 
 

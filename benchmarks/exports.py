@@ -1,4 +1,4 @@
-"""A history's reports as each tracker would export them, with the fields that Triagist reads."""
+"""This writes a history as each tracker would export it, with the fields that Triagist reads."""
 
 import csv
 import json

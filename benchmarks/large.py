@@ -1,4 +1,4 @@
-"""A bot's folder for a large synthetic tracker, and the command with that kind of tracker known to it."""
+"""This builds a bot's folder for a large synthetic tracker, and runs the command on it."""
 
 import sys
 import time
@@ -30,7 +30,7 @@ DIMENSIONS = 384
 RANKED = 1000
 
 
-class Quiet(SyntheticTracker):
+class QuietTracker(SyntheticTracker):
     """Everything is public, and the first scan finds one new report."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ class Quiet(SyntheticTracker):
 
 class LargeSettings(TrackerSettings):
     def build(self, token: str | None) -> Tracker:
-        return Quiet()
+        return QuietTracker()
 
     @property
     def address(self) -> str:
@@ -59,7 +59,7 @@ KINDS["large"] = LargeSettings
 
 
 def open_bot(folder: Path, histories: Sequence[Path], size: int) -> Bot:
-    """Built unless the folder has it. Every report has a synthetic vector, and only the latest are ranked."""
+    """Build the bot unless the folder has it. Vectors are synthetic, and only the latest reports are ranked."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "triagist.toml").write_text(CONFIG, encoding="utf-8")
     config = load_config(folder / "triagist.toml")

@@ -1,4 +1,4 @@
-"""Our Gibbs DRETOM beside MALLET's, the paper's own tool. Needs `mallet` on the PATH."""
+"""This compares our Gibbs DRETOM with MALLET, the paper's own tool. It needs `mallet` on the PATH."""
 
 import subprocess
 import tempfile
@@ -28,12 +28,12 @@ RUNS = range(SLICES - 3, SLICES)
 
 @dataclass(frozen=True)
 class Mallet:
-    """One thread, and the same priors and schedule for alpha as ours."""
+    """MALLET runs on one thread, with our priors and our schedule for alpha."""
 
     folder: Path
 
     def fit(self, texts: list[list[str]]) -> tuple[float, Array]:
-        """The seconds that sampling took, with the start of Java, and the documents' topics."""
+        """Return the seconds that sampling took, Java's start included, and the documents' topics."""
         self._import(texts, "train", "--keep-sequence --token-regex \\S+")
         started = time.perf_counter()
         self._run(
@@ -79,7 +79,7 @@ def main(history: Path, write: bool = False) -> None:
 
 
 def compare(study: Study, run: int, mallet: Mallet) -> list[tuple[float, Array]]:
-    """Ours and MALLET's: the seconds, and the reciprocal ranks. Each infers topics in its own way."""
+    """Return our seconds and reciprocal ranks, then MALLET's. Each infers topics in its own way."""
     train, test = study.split(run, least_reports=20)
     collection = study.documents.collect(train, LEAST_COUNT, LARGEST_SHARE)
     people, owners = np.unique(study.table.owners(train), return_inverse=True)

@@ -1,4 +1,4 @@
-"""The daemon on a very large tracker: its memory, a suggestion, and adding a report. Needs bm25s, and 16 GB."""
+"""This measures the daemon's memory and speed on a very large tracker. It needs bm25s and 16 GB."""
 
 import resource
 import time
@@ -14,9 +14,8 @@ import numpy as np
 import typer
 
 from adapters.dumps.history import Row, to_record
-from benchmarks.commands import read
 from benchmarks.large import DIMENSIONS, open_bot
-from benchmarks.resampling import resample
+from benchmarks.resampling import read_history, resample
 from benchmarks.tables import publish, table
 from bot.app import Bot
 from bot.common.logs import start_logging
@@ -29,7 +28,7 @@ from models.tasks.registry import TASKS
 SMALL = 10_000
 QUERIES = 200
 ADDITIONS = 2100
-"""Enough to include the rebuilding of every size of segment but the full ones."""
+"""This many additions rebuild every size of index segment except the full one."""
 SEARCHED = ("text", "grams", "clues")
 
 
@@ -42,9 +41,9 @@ def main(
     """The peak includes saving a checkpoint. It is a restarted daemon's if the folder has the database already."""
     start_logging()
     bot = open_bot(folder / str(size), histories, size)
-    for report in as_new(bot, read(histories[0], QUERIES)):
+    for report in as_new(bot, read_history(histories[0], QUERIES)):
         bot.triage.consult(report)
-    with patch("bot.triage.triage.REDONE_AT_A_START", 0):
+    with patch("bot.triage.triage.SAVE_AT_END_SECONDS", 0):
         bot.triage.save()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     rows = [["Peak memory, mapped files included", f"{peak:.2f} GiB", "", ""]]
@@ -65,7 +64,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def suggesting(bot: Bot, histories: Sequence[Path], size: int, reports: Sequence[Report]) -> list[str]:
-    """Ours includes reading and embedding the report, all four models, reasons and policies."""
+    """Our time includes reading and embedding the report, all four models, reasons and policies."""
     import bm25s
 
     texts = (f"{row['title']}\n{row['body']}" for row in resample(histories, size))
@@ -85,7 +84,7 @@ def suggesting(bot: Bot, histories: Sequence[Path], size: int, reports: Sequence
 
 
 def adding(bot: Bot, histories: Sequence[Path], reports: Sequence[Report]) -> list[str]:
-    """Without embedding, which costs the same at any size, but with making the report searchable."""
+    """The time includes indexing the report but not embedding it, which costs the same at any size."""
     assert bot.triage.loop
     small, large = (
         Engine({task: bot.config.task(task) for task in TASKS}, bot.config.parameters),

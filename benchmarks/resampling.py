@@ -1,4 +1,4 @@
-"""A history of any length, from real ones."""
+"""This makes a history of any length from real ones."""
 
 import gzip
 import json
@@ -19,8 +19,13 @@ WORD = re.compile(r"[A-Za-z]{4,}")
 ENDING = "\ue000"
 
 
+def read_history(history: Path, size: int | None = None) -> list[dict[str, Any]]:
+    with gzip.open(history, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, islice(lines, size)))
+
+
 def resample(histories: Sequence[Path], size: int) -> Iterator[dict[str, Any]]:
-    """The histories over and over, ending last week, with their people, links and delays.
+    """Repeat the histories, with their people, links and delays, so that the last report is a week old.
 
     Each copy keeps a random four fifths of the title's words and the description's lines. A word that only one report
     has is spelt anew in each copy, so new words keep arriving at the rate at which they do in the real history.
@@ -62,9 +67,8 @@ def _rounds(histories: Sequence[Path]) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _read(history: Path) -> list[dict[str, Any]]:
-    """With a place for an ending after each word that only one report has."""
-    with gzip.open(history, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) | {"comments": None} for line in lines]
+    """Read a history, and put `ENDING` after each word that only one report has."""
+    rows = [row | {"comments": None} for row in read_history(history)]
     counts = Counter(word for row in rows for word in set(WORD.findall(f"{row['title']} {row['body']}")))
     return [
         row | {key: WORD.sub(lambda word: word[0] + ENDING * (counts[word[0]] == 1), row[key] or "") for key in TEXTS}

@@ -1,4 +1,4 @@
-"""How long each page takes on a large replay's database, beside the demo's."""
+"""This times each page on a large replay's database and on the demo's."""
 
 import re
 import statistics

@@ -1,6 +1,5 @@
-"""Replays, retraining and start-up, each beside what it is held to."""
+"""This times replays, retraining and start-up, each beside a reference."""
 
-import gzip
 import json
 import math
 import os
@@ -10,17 +9,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import typer
 
 from adapters.dumps.dump import Dump
 from benchmarks.mallet import Mallet
-from benchmarks.resampling import write_resampled
+from benchmarks.resampling import read_history, write_resampled
 from benchmarks.tables import publish, table
 from bot.app import App
-from bot.config.schema import Config
+from bot.config.schema import Config, Embeddings
 from bot.evaluation.study import Study
 from bot.replay.running import replay as replay_log
 from bot.triage.encoder import load_encoder
@@ -37,10 +35,9 @@ app = typer.Typer()
 
 @app.command()
 def replay(history: Path, reports: int = 12_000, write: bool = False) -> None:
-    """A cold replay of a history's first reports, beside embedding the same and nothing else."""
-    with gzip.open(history, "rt", encoding="utf-8") as file:
-        lines = list(islice(file, reports))
-    texts = [f"{row['title']}\n{row['body']}"[:2000] for row in map(json.loads, lines)]
+    """Time a cold replay of a history's first reports, and embedding them alone."""
+    originals = read_history(history, reports)
+    texts = [f"{row['title']}\n{row['body']}"[:2000] for row in originals]
     encoder = load_encoder(Config().embeddings)
     assert encoder
 
@@ -51,44 +48,31 @@ def replay(history: Path, reports: int = 12_000, write: bool = False) -> None:
         return (time.process_time() - started) * EVERY
 
     with tempfile.TemporaryDirectory() as folder:
-        (first := Path(folder) / "first.jsonl").write_text("".join(lines), encoding="utf-8")
+        (first := Path(folder) / "first.jsonl").write_text("\n".join(map(json.dumps, originals)), encoding="utf-8")
         before, started = embed(0), time.perf_counter()
         (seconds, memory), wall = run(*COMMAND, "replay", first), time.perf_counter() - started
     alone = before + embed(EVERY)
+    work, beside = f"Replay of {len(texts):,} reports", f"embedding alone: {alone:.0f} s"
     rows = [
-        [
-            f"Replay of {len(texts):,} reports, {name}",
-            measured,
-            f"embedding alone: {alone:.0f} s",
-            f"{taken / alone:.1f}",
-        ]
-        for name, measured, taken in (
-            ("wall time", f"{wall:.0f} s", wall),
-            ("processor time", f"{seconds:.0f} s, {memory:.1f} GiB", seconds),
-        )
+        [f"{work}, wall time", f"{wall:.0f} s", beside, f"{wall / alone:.1f}"],
+        [f"{work}, processor time", f"{seconds:.0f} s, {memory:.1f} GiB", beside, f"{seconds / alone:.1f}"],
     ]
     publish("replay", table(HEADER, rows), write)
 
 
 @app.command()
 def growth(histories: list[Path], write: bool = False) -> None:
-    """A replay of 100,000 resampled reports, after one of 10,000."""
     with tempfile.TemporaryDirectory() as folder:
         small, large = (write_resampled(histories, size, Path(folder) / f"{size}.jsonl") for size in (10_000, 100_000))
         (before, _), (seconds, memory) = (run(*COMMAND, "replay", path) for path in (small, large))
-    row = [
-        "Replay of 100,000",
-        f"{seconds:.0f} s, {memory:.1f} GiB",
-        f"of 10,000: {before:.0f} s",
-        f"{seconds / before:.1f}",
-    ]
-    publish("growth", table(HEADER, [row]), write)
+    row = [f"{seconds:.0f} s, {memory:.1f} GiB", f"of 10,000: {before:.0f} s", f"{seconds / before:.1f}"]
+    publish("growth", table(HEADER, [["Replay of 100,000", *row]]), write)
 
 
 @app.command()
 def retrain(history: Path, write: bool = False) -> None:
-    """Both default models on the history's last window, beside MALLET on the fixed reports of that window."""
-    config = Config().model_copy(update={"embeddings": Config().embeddings.model_copy(update={"enabled": False})})
+    """Time a retrain on the history's last window, and MALLET on that window's fixed reports."""
+    config = Config(embeddings=Embeddings(enabled=False))
     with App.replaying(config, history.name, "plain") as bot, tempfile.TemporaryDirectory() as folder:
         for page in Dump([history]).scan(None):
             bot.store.take(page)
@@ -103,18 +87,12 @@ def retrain(history: Path, write: bool = False) -> None:
         study = Study(bot.store, config.people)
         window, _ = select(config.training, study.table, study.table.fixed())
         theirs, _ = Mallet(Path(folder)).fit(study.documents.collect(window, LEAST_COUNT, LARGEST_SHARE).texts())
-    row = [
-        "A scheduled retrain",
-        f"{seconds:.1f} s",
-        f"MALLET, 1,000 iterations: {theirs:.1f} s",
-        f"{seconds / theirs:.2f}",
-    ]
-    publish("retrain", table(HEADER, [row]), write)
+    row = [f"{seconds:.1f} s", f"MALLET, 1,000 iterations: {theirs:.1f} s", f"{seconds / theirs:.2f}"]
+    publish("retrain", table(HEADER, [["A scheduled retrain", *row]]), write)
 
 
 @app.command()
 def startup(database: Path, write: bool = False) -> None:
-    """`--help`, and `status` on this database, beside importing gensim."""
     commands = {"--help": [*COMMAND, "--help"], "status": [*COMMAND, "status", "--db", str(database)]}
 
     def rows() -> Iterator[list[str]]:
@@ -127,7 +105,7 @@ def startup(database: Path, write: bool = False) -> None:
 
 
 def run(*command: object) -> tuple[float, float]:
-    """Seconds of processor time in all its threads, which other jobs disturb less than the clock; and peak GiB."""
+    """Return the processor seconds, which other jobs disturb less than wall time, and the peak GiB."""
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,6 +1,5 @@
-"""From a start to the first suggestion, as the tracker grows."""
+"""This times the first suggestion after a start, as the tracker grows."""
 
-import os
 import re
 import statistics
 import subprocess
@@ -11,6 +10,7 @@ from typing import Annotated
 import requests
 import typer
 
+from benchmarks import environment
 from benchmarks.large import COMMAND, open_bot
 from benchmarks.tables import publish, table
 from bot.common.logs import start_logging
@@ -29,16 +29,16 @@ def main(
     rows = []
     for size in map(int, sizes.split(",")):
         open_bot(folder / str(size), histories, size).app.close()
-        times = (statistics.median(wait(folder / str(size), each) for _ in range(ROUNDS)) for each in COMMANDS)
+        times = (statistics.median(timed(folder / str(size), each) for _ in range(ROUNDS)) for each in COMMANDS)
         rows.append([f"{size:,}", *(f"{seconds:.1f} s" for seconds in times)])
     publish("starts", table(["Reports", *(f"`{each}`" for each in COMMANDS)], rows), write)
 
 
-def wait(folder: Path, command: str) -> float:
-    """Until the command ends; for a daemon, until it has dealt with a new report; for the site, until it suggests."""
-    started, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+def timed(folder: Path, command: str) -> float:
+    """Time a command until it ends, a daemon until it handles a new report, and the site until it suggests."""
+    started = time.perf_counter()
     with subprocess.Popen(
-        [*COMMAND, *command.split()], cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [*COMMAND, *command.split()], cwd=folder, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as process:
         for line in map(bytes.decode, process.stderr or ()):
             if command == "review" and (site := re.search(r"site is at (\S+)", line)):

@@ -1,4 +1,4 @@
-"""Markdown tables, printed and put in their place in the docs."""
+"""This prints Markdown tables, and puts them in the docs."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ def figure(value: float | None, sign: str = "") -> str:
 
 
 def publish(name: str, text: str, write: bool) -> None:
-    """With `write`, it replaces what stands between `<!-- name -->` and `<!-- end -->` in the docs."""
+    """With `write`, replace what stands between `<!-- name -->` and `<!-- end -->` in the docs."""
     print(f"\n{text}", flush=True)
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for page in DOCS.glob("*.md") if write else ():

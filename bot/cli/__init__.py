@@ -1,4 +1,4 @@
-"""The `triagist` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+"""Each `triagist` command imports what it needs only when it runs, so that `--help` is instant."""
 
 import os
 import sqlite3
@@ -16,7 +16,7 @@ from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact, start_logging
 from bot.dumps.commands import convert, seed
 from bot.evaluation.commands import evaluate, topics
-from bot.inbox.commands import act, approve, reject, undo
+from bot.inbox.commands import ActCommand, act, approve, reject, undo
 from bot.quality.commands import status
 from bot.replay.commands import replay
 from bot.setup.commands import check, init
@@ -33,7 +33,7 @@ for command in (
     *(demo, init, check, run, replay, review, approve, reject, act, undo, backlog, suggest, status, topics),
     *(convert, seed, evaluate, pause, resume, forget, backup),
 ):
-    app.command()(command)
+    app.command(cls=ActCommand if command is act else None)(command)
 
 
 def _tell_version(asked: bool) -> None:
@@ -53,7 +53,7 @@ def options(
 
 def main() -> None:
     """A user's mistake is one line; only a bug gets a traceback, and neither shows a key."""
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # sums in a fixed order, and no threads spinning on small matrices
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # This fixes the order of sums, and is faster on small matrices.
     start_logging()
     try:
         app()

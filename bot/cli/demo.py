@@ -1,15 +1,14 @@
-"""The real daemon on a synthetic tracker, with a commentary."""
+"""The demo runs the real daemon on a synthetic tracker, in a temporary folder."""
 
 import logging
 import tempfile
 import textwrap
 import threading
 from pathlib import Path
-from typing import get_args
 
 from adapters.synthetic.settings import SyntheticSettings
 from adapters.synthetic.tracker import SyntheticTracker
-from adapters.tracker import EditKind
+from bot.actions.kinds import triager_kinds
 from bot.app import App
 from bot.config.schema import Comments, Config, Site
 from bot.daemon.daemon import Daemon
@@ -25,10 +24,9 @@ log = logging.getLogger(__name__)
 
 
 def run_demo(seconds: float | None, pace: float, port: int | None) -> None:
-    """Everything is kept in a scratch folder and gone afterwards."""
     tracker = SyntheticTracker(pace)
     settings = SyntheticSettings(
-        kind="synthetic", tracker=tracker, actions=get_args(EditKind), poll_seconds=min(pace / 2, 1)
+        kind="synthetic", tracker=tracker, actions=tuple(triager_kinds()), poll_seconds=min(pace / 2, 1)
     )
     log.info("Every report and person in this demo is synthetic. Ctrl-C ends it.")
     with tempfile.TemporaryDirectory(prefix="triagist-demo-") as folder:
@@ -49,8 +47,6 @@ def run_demo(seconds: float | None, pace: float, port: int | None) -> None:
 
 
 class Commentary:
-    """Prints each comment once, and later what came of it."""
-
     def __init__(self, jobs: Jobs) -> None:
         self.store, self.renderer = jobs.store, jobs.bot.renderer
         self.figures = Figures(self.store.database, self.store.key)

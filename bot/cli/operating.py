@@ -1,4 +1,4 @@
-"""The commands that act on a bot, whether or not it is running."""
+"""These commands work whether or not the daemon is running."""
 
 import re
 import time
@@ -64,7 +64,7 @@ def forget(
 
 def _finish_erasing(bot: "Bot") -> None:
     deadline = time.monotonic() + READER_SECONDS
-    while not bot.store.finish_erasing(at_once=True):
+    while not bot.store.eraser.finish_erasing(at_once=True):
         if time.monotonic() > deadline:
             typer.echo("The database is in use, perhaps by a backup. `triagist run` erases the last copies afterwards.")
             return
@@ -72,7 +72,7 @@ def _finish_erasing(bot: "Bot") -> None:
 
 
 def _purge_checkpoint(bot: "Bot") -> None:
-    """A running daemon does it within seconds, unless it is busy learning."""
+    """A running daemon purges its own checkpoint within seconds, unless it is busy learning."""
     from bot.store.files.locks import Busy, exclusively
     from bot.store.trackers import Trackers
     from bot.triage.checkpoints import delete_strays
@@ -103,7 +103,7 @@ def backup(file: Annotated[Path, typer.Argument(help="Where the copy goes")], co
     if re.fullmatch(ours, str(file.resolve())) or (file.exists() and not file.is_file()):
         raise UserError(f"{file} is a folder or one of the bot's own files. Name another file.")
     if file.exists() and file.stat().st_size:
-        Database(file, upgrade=False).close()  # only an earlier backup is replaced
+        Database(file, upgrade=False).close()  # This raises unless the file is an earlier backup.
     with replacing(file) as scratch:
         database.copy_to(scratch)
     typer.echo(f"{database.path} is copied to {file}.")

@@ -1,5 +1,3 @@
-"""The commands that run the daemon or its site."""
-
 import signal
 from contextlib import nullcontext
 from typing import Annotated
@@ -26,7 +24,7 @@ def run(
     settings = configured(config)
     app = App(settings, patience=ONCE_WAITS_SECONDS if once else FOREVER)
     for tracker in settings.trackers:
-        app.connect(tracker)  # a missing key is found before anything is written
+        app.connect(tracker)  # A missing key must fail before anything is written.
     with exclusively(settings.database):
         daemon = Daemon(app, settings.trackers)
         daemon.stop_on_signals(exit_code=int(once))

@@ -1,1 +1,1 @@
-"""What every part uses: errors, logs, progress and scratch files."""
+"""Every other package may use these helpers."""

@@ -1,4 +1,4 @@
-"""Failures that are not bugs."""
+"""These failures are not bugs."""
 
 
 class UserError(Exception):
@@ -10,7 +10,6 @@ class Stopped(Exception):
 
 
 def choose(names: list[str], name: str | None) -> str:
-    """The tracker that --tracker names, or the only one."""
     if name is None and len(names) == 1:
         return names[0]
     if name is None or name not in names:

@@ -1,4 +1,4 @@
-"""Logging to standard error, readable or as JSON, with every known secret removed from the finished text."""
+"""Logs go to standard error, as text or JSON, with every known secret removed."""
 
 import json
 import logging
@@ -10,7 +10,7 @@ _secrets: set[str] = set()
 
 
 def keep_secret(secret: str) -> None:
-    """Also as it would be spelt in an address, and line by line for a private key."""
+    """Keep a secret out of the logs, also in its URL-encoded form, and line by line for a private key."""
     _secrets.update(form for line in secret.splitlines() for form in (line, quote_plus(line)) if len(line) >= 6)
 
 
@@ -21,7 +21,7 @@ def redact(text: str) -> str:
 
 
 class Handler(logging.Handler):
-    """Looks up standard error at each line, since a progress bar replaces it while it shows."""
+    """This looks up standard error for each line, since a progress bar replaces it while it shows."""
 
     def __init__(self, as_json: bool) -> None:
         super().__init__()
@@ -38,7 +38,6 @@ class Handler(logging.Handler):
 
 
 def start_logging(as_json: bool = False, verbose: bool = False) -> None:
-    """Libraries are heard only when they report an error."""
     logging.basicConfig(level=logging.ERROR, format="%(message)s", handlers=[Handler(as_json)], force=True)
     logging.captureWarnings(True)
     for package in ("adapters", "bot"):

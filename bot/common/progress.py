@@ -1,4 +1,4 @@
-"""Progress of long work: a bar on a terminal, an occasional log line elsewhere."""
+"""Long work shows a bar on a terminal, and an occasional log line elsewhere."""
 
 import logging
 import os
@@ -20,13 +20,13 @@ TICK = 0.5
 _lock = threading.Lock()
 
 Update = Callable[[int, float | None], None]
-"""Takes how many things are done, and the share of the whole if that is known."""
+"""An update gets the number of things done, and their share of the whole if that is known."""
 
 
 @contextmanager
 def progress(description: str, unit: str = "reports", quiet: bool = False) -> Iterator[Update]:
     started = time.monotonic()
-    if quiet or not _has_terminal():
+    if quiet or not _can_draw_bar():
         yield _logger(description, unit, started)
         return
     with _lock:
@@ -34,7 +34,7 @@ def progress(description: str, unit: str = "reports", quiet: bool = False) -> It
         bars.start()
     try:
         yield lambda count, share: bars.update(
-            task, count=count, completed=share, total=1 if share else None, left=_left(started, share)
+            task, count=count, completed=share, total=1 if share else None, left=_time_left(started, share)
         )
     finally:
         with _lock:
@@ -45,7 +45,7 @@ def progress(description: str, unit: str = "reports", quiet: bool = False) -> It
 
 @contextmanager
 def estimated(description: str, seconds: float) -> Iterator[None]:
-    """For one long statement, which tells nothing of its progress. The estimate grows if it is overrun."""
+    """Show progress for a call that reports none. The estimate grows if the call takes longer."""
     started, done = time.monotonic(), threading.Event()
 
     def tick(update: Update) -> None:
@@ -62,8 +62,7 @@ def estimated(description: str, seconds: float) -> Iterator[None]:
             ticker.join()
 
 
-def _has_terminal() -> bool:
-    """A worker process leaves it to its parent."""
+def _can_draw_bar() -> bool:
     from multiprocessing import parent_process
 
     return os.isatty(2) and not parent_process()
@@ -92,7 +91,7 @@ def _logger(description: str, unit: str, started: float) -> Update:
 
     def update(count: int, share: float | None) -> None:
         nonlocal logged_at, has_told
-        left = _left(started, share)
+        left = _time_left(started, share)
         if time.monotonic() - logged_at >= LOG_EVERY or (left and not has_told):
             logged_at, has_told = time.monotonic(), bool(left)
             log.info("%s: %s %s%s", description, f"{count:,}", unit, left and f" ({share:.0%}, {left})")
@@ -100,8 +99,8 @@ def _logger(description: str, unit: str, started: float) -> Update:
     return update
 
 
-def _left(started: float, share: float | None) -> str:
-    """Nothing at the very start, when getting ready would be taken for the pace."""
+def _time_left(started: float, share: float | None) -> str:
+    """Return nothing at the very start, when the time spent on setting up would distort the estimate."""
     spent = time.monotonic() - started
     if not share or (share < 0.01 and spent < LOG_EVERY):
         return ""

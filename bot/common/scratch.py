@@ -1,4 +1,4 @@
-"""Files that are written aside, so that a failure leaves what was there before."""
+"""Output goes to a scratch file first, so that a failure leaves the old file as it was."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,12 +15,13 @@ def protect(inputs: Iterable[Path | None], outputs: Mapping[str, Path | None]) -
     for option, path in outputs.items():
         if path and (path.resolve() in taken or (path.is_file() and taken.intersection(path.resolve().parents))):
             raise UserError(f"{option} would overwrite {path}, which is in use. Choose another file.")
-        taken |= {path.resolve()} if path else set()
+        if path:
+            taken.add(path.resolve())
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` only if all goes well. A device is written to directly."""
+    """Yield a scratch file that replaces `path` only if all goes well. A device is written to directly."""
     if path.exists() and not path.is_file():
         yield path
         return
@@ -34,7 +35,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing_with_companions(database: Path) -> Iterator[Path]:
-    """Likewise for a database, whose cache and checkpoints are named after it."""
+    """Replace a database in the same way, together with its cache and checkpoints."""
     with replacing(database) as scratch:
         yield scratch
         database = database.resolve()

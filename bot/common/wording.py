@@ -1,4 +1,4 @@
-"""The Jinja environments, in which each task's own wording is found beside the shared."""
+"""This module builds the Jinja environments, which find both shared templates and each task's own."""
 
 from functools import cache
 from typing import Any
@@ -10,7 +10,7 @@ from models.tasks.registry import TASKS
 
 
 class Wording:
-    """A task's macros and names. What its file does not define comes from `templates/task.jinja`."""
+    """This gives a task's macros and names. What its file lacks comes from `templates/task.jinja`."""
 
     def __init__(self, environment: Environment, task: str) -> None:
         self._modules = [environment.get_template(name).module for name in (f"tasks/{task}", "task.jinja")]
@@ -21,7 +21,7 @@ class Wording:
 
 
 def environment(**options: Any) -> Environment:
-    """Nothing is escaped unless that is asked for. `quote` and `client` suit text that is read but never posted."""
+    """Nothing is escaped by default. The filters `quote` and `link` suit text that is shown but never posted."""
     loader = ChoiceLoader([PackageLoader("templates", "."), FunctionLoader(_task_source)])
     made = Environment(
         loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False, **options

@@ -1,4 +1,4 @@
-"""Child processes that end when their parent does, or gives up."""
+"""These child processes end when their parent ends or fails."""
 
 import multiprocessing
 import os
@@ -15,13 +15,13 @@ def workers(count: int) -> Iterator[ProcessPoolExecutor]:
         try:
             yield pool
         except BaseException:
-            for child in list(pool._processes.values()):  # `kill_workers` is public only from Python 3.14
+            for child in list(pool._processes.values()):  # `kill_workers` needs Python 3.14.
                 child.kill()
             raise
 
 
 def _follow_parent() -> None:
-    """The child ends when its parent does, however that comes about, and leaves Ctrl-C to it."""
+    """End this child when its parent ends in any way, and leave Ctrl-C to the parent."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -1,5 +1,3 @@
-"""The papers' experiments."""
-
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""The protocol of Sehra et al.: each duplicate's title is set against those of all earlier reports."""
+"""As in Sehra et al., each duplicate's title is compared with those of all earlier reports."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -24,13 +24,11 @@ UNFILTERED = ", unfiltered"
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
-    """How one model did on each duplicate."""
-
+class SearchResults:
     places: Array
-    """Of the first right answer; infinite if the list has none."""
+    """This is the rank of the first right answer, or infinity if the list has none."""
     precisions: Array | None
-    """Average precision, where the list may hold all the right answers."""
+    """These average precisions are None if the list is too short to hold all right answers."""
     depth: int
 
     @property
@@ -47,7 +45,7 @@ def first_place(hits: Iterable[bool]) -> float:
     return next((place for place, hit in enumerate(hits, 1) if hit), np.inf)
 
 
-def try_title_models(study: Study, parameters: Parameters) -> dict[str, Found]:
+def try_title_models(study: Study, parameters: Parameters) -> dict[str, SearchResults]:
     """Reports are added one by one, so that word weights come from earlier ones alone."""
     table, texts, repeats = study.table, Texts(), set(study.repeats.tolist())
     spaces: dict[str, Space] = {
@@ -60,24 +58,23 @@ def try_title_models(study: Study, parameters: Parameters) -> dict[str, Found]:
         words = texts.put(position, report)
         if position in repeats:
             right = [each for each in table.group_positions(report.id) if each < position]
-            alike = table.component.values[:position] == table.component.values[position]
-            for name, scores in _score(
-                {name: each.cosines(words)[:position] for name, each in spaces.items()}, alike
-            ).items():
+            same_component = table.component.values[:position] == table.component.values[position]
+            cosines = {name: each.cosines(words)[:position] for name, each in spaces.items()}
+            for name, scores in _score(cosines, same_component).items():
                 hits = np.isin(best(scores, DEPTH), right).tolist()
                 measures[name].append((first_place(hits), average_precision(hits, len(right))))
         for space in spaces.values():
             space.put(position, words)
-    return {name: Found(np.array(rows)[:, 0], np.array(rows)[:, 1], DEPTH) for name, rows in measures.items()}
+    return {name: SearchResults(np.array(rows)[:, 0], np.array(rows)[:, 1], DEPTH) for name, rows in measures.items()}
 
 
-def try_replayed(study: Study, model: str) -> Found:
+def try_replayed(study: Study, model: str) -> SearchResults:
     table = study.table
     rankings = study.store.suggestions.rankings.by_model(
         "duplicates", model, (table.ids[position] for position in study.repeats)
     )
     places = [first_place(each.key in table.groups.of(id) for each in ranking.candidates) for id, ranking in rankings]
-    return Found(np.array(places), None, PLACES)
+    return SearchResults(np.array(places), None, PLACES)
 
 
 def _fit(spaces: Iterable[Space], positions: Array) -> None:
@@ -87,11 +84,11 @@ def _fit(spaces: Iterable[Space], positions: Array) -> None:
                 space.adopt(space.job(positions)())
 
 
-def _score(cosines: dict[str, Array], alike: Array) -> dict[str, Array]:
+def _score(cosines: dict[str, Array], same_component: Array) -> dict[str, Array]:
     names = (name for name in AMALGAMATIONS if cosines.keys() >= {*name.split("+")})
     joined = {name: amalgamate([cosines[part] for part in name.split("+")]) for name in names}
     return (
         cosines
-        | {name: each * alike for name, each in joined.items()}
+        | {name: each * same_component for name, each in joined.items()}
         | {name + UNFILTERED: each for name, each in joined.items()}
     )

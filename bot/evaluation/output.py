@@ -1,5 +1,3 @@
-"""An evaluation on the terminal, as CSV, and as a page with plots."""
-
 import csv
 import shutil
 from collections.abc import Iterator, Sequence
@@ -40,7 +38,6 @@ def print_tables(tables: Sequence[Table]) -> None:
 
 
 def write_csv(tables: Sequence[Table], path: Path) -> None:
-    """One figure a row, unrounded."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("table", "row", "column", "value"))
@@ -56,14 +53,11 @@ def render_page(name: str, tables: Sequence[Table], caveats: Sequence[str]) -> s
 
 
 def _plots(table: Table) -> Iterator[tuple[str, Chart]]:
-    """Of each model, the plots show the variant that did best."""
     if table.name == "people":
-        leaders = _leaders(table, table.header.index("MRR@10"))
+        leaders = _best_variants(table, table.header.index("MRR@10"))
         runs = [float(heading.removeprefix("Run ")) for heading in table.header[2:]]
-        yield (
-            "MRR@10 by run",
-            _chart(Axis.linear("Run", 10, "{:.0f}"), runs, {name: table.rows[name][2:] for name in leaders}),
-        )
+        rows = {name: table.rows[name][2:] for name in leaders}
+        yield "MRR@10 by run", _chart(Axis.linear("Run", 10, "{:.0f}"), runs, rows)
     if table.name == "theta":
         thetas = [float(heading.removeprefix("θ=")) for heading in table.header[1:]]
         for model in ("dretom", "dratom"):
@@ -77,17 +71,17 @@ def _plots(table: Table) -> Iterator[tuple[str, Chart]]:
             yield title, _chart(Axis.linear("Length of the list", max(RECALLS), "{:.0f}"), RECALLS, rows)
 
 
-def _leaders(table: Table, column: int) -> list[str]:
+def _best_variants(table: Table, column: int) -> list[str]:
     best: dict[str, str] = {}
     for name in sorted(table.rows, key=lambda name: -float(table.rows[name][column] or 0)):
         best.setdefault(name.split()[0], name)
     return list(best.values())
 
 
-def _chart(across: Axis, places: Sequence[float], rows: dict[str, list[Cell]]) -> Chart:
+def _chart(x_axis: Axis, places: Sequence[float], rows: dict[str, list[Cell]]) -> Chart:
     series = [
         Series(name, [Point(x, y) for x, y in zip(places, cells, strict=False) if isinstance(y, float)])
         for name, cells in list(rows.items())[:MOST_LINES]
     ]
     top = max((point.y for each in series for point in each.points), default=1)
-    return Chart(across, Axis.linear("", max(top, 0.1), "{:.2f}"), series)
+    return Chart(x_axis, Axis.linear("", max(top, 0.1), "{:.2f}"), series)

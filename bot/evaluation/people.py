@@ -1,4 +1,4 @@
-"""The longitudinal protocol of Atzberger, Schneider et al. Each function gives reciprocal ranks for one run."""
+"""This follows the protocol of Atzberger, Schneider et al. Each function returns one run's reciprocal ranks."""
 
 from dataclasses import dataclass
 from typing import get_args
@@ -16,7 +16,7 @@ from models.tasks.assignees.topical import LARGEST_SHARE, LEAST_COUNT
 
 @dataclass(frozen=True, slots=True)
 class Variant:
-    """A model as it is scored. `option` is a theta or a distance."""
+    """A variant is a model with its settings. `option` is a theta or a distance."""
 
     model: str
     inference: str = ""
@@ -56,7 +56,7 @@ def try_topic_model(
 
 
 def try_replayed(study: Study, run: int, least_reports: int, model: str) -> Array:
-    """From the rankings of a replay, less the people who do not count."""
+    """Score a replay's rankings, leaving out people with fewer than `least_reports` training reports."""
     (train, test), table = study.split(run, least_reports), study.table
     counted = {table.people.names[code] for code in np.unique(table.owners(train))}
     rankings = study.store.suggestions.rankings.by_model("assignees", model, (table.ids[position] for position in test))

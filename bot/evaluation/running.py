@@ -1,4 +1,4 @@
-"""Spreading an evaluation's fits over the processor's cores."""
+"""This module spreads an evaluation's fits over the processor's cores."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ from bot.common.progress import progress
 from bot.common.workers import workers
 from bot.config.schema import Config
 from bot.evaluation import duplicates, people
-from bot.evaluation.duplicates import Found
+from bot.evaluation.duplicates import SearchResults
 from bot.evaluation.people import Variant
 from bot.evaluation.study import SLICES, Study
 from bot.replay.running import replay
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 MOST_WORKERS = 8
 TITLES_COST, FIT_COST = 0.3, 0.02
-"""Roughly, as a share of the replay's time, to tell the time left. The fit is on all the reports."""
+"""These rough shares of the replay's time estimate the time left. `FIT_COST` is for a fit on all reports."""
 
 
 class Opened(Protocol):
@@ -57,8 +57,8 @@ class Plan:
 @dataclass(frozen=True)
 class Results:
     people: dict[Variant, dict[int, Array]]
-    """Reciprocal ranks by run. Every model has the same cases; ours come first."""
-    duplicates: dict[str, Found]
+    """These are reciprocal ranks by run. Every model has the same cases, and the bot's own come first."""
+    duplicates: dict[str, SearchResults]
 
 
 def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
@@ -66,7 +66,7 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
 
     `opener` gives each process its own way into the configuration's database.
     """
-    _tell_what_is_left_out(plan)
+    _check_libraries(plan)
     source = opener, config
     study = _load_study(*source)
     runs = [
@@ -74,12 +74,16 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
         for run in range(1, SLICES)
         if "assignees" in plan.tasks and all(map(len, study.split(run, plan.least_reports)))
     ]
-    seeks = "duplicates" in plan.tasks and len(study.repeats) > 0
-    if not runs and not seeks:
+    tests_duplicates = "duplicates" in plan.tasks and len(study.repeats) > 0
+    if not runs and not tests_duplicates:
         return Results({}, {})
     with workers(min(os.cpu_count() or 1, MOST_WORKERS)) as pool:
         replayed = pool.submit(_replay, *source, plan.tasks)
-        titles = [pool.submit(_in_worker, source, duplicates.try_title_models, config.parameters)] if seeks else []
+        titles = (
+            [pool.submit(_in_worker, source, duplicates.try_title_models, config.parameters)]
+            if tests_duplicates
+            else []
+        )
         fits = {
             pool.submit(_in_worker, source, people.try_topic_model, run, plan.least_reports, *model, plan.thetas): run
             for run, model in product(reversed(runs), _topic_models(config, plan))
@@ -96,26 +100,25 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
     ours = {
         model: duplicates.try_replayed(study, model)
         for model in TASKS["duplicates"].model_names(config.task("duplicates"))
-        if seeks
+        if tests_duplicates
     }
     return Results(dict(ranks), ours | (titles[0].result() if titles else {}))
 
 
 def _await(study: Study, replayed: Future[None], costs: dict[Future[Any], float]) -> None:
-    """The replay, which costs 1, is followed report by report."""
+    """Wait for all jobs, and show progress. The replay costs 1, and is followed report by report."""
     pending = {replayed, *costs}
     with progress("Evaluating", f"of {len(pending)} jobs") as update:
         while pending:
             done, pending = wait(pending, 1, FIRST_EXCEPTION)
             for job in done:
                 job.result()
-            spent = study.store.suggestions.count() / len(study.table) + sum(
-                costs[job] for job in costs.keys() - pending
-            )
+            spent = study.store.suggestions.count() / len(study.table)
+            spent += sum(costs[job] for job in costs.keys() - pending)
             update(len(costs) + 1 - len(pending), spent / (1 + sum(costs.values())))
 
 
-def _tell_what_is_left_out(plan: Plan) -> None:
+def _check_libraries(plan: Plan) -> None:
     inferences = plan.inferences if "assignees" in plan.tasks else ()
     if inferences and not any(map(can_fit, inferences)):
         raise UserError(f"That inference needs gensim, which this Python does not have. Choose gibbs, or {GET_GENSIM}.")
@@ -125,7 +128,7 @@ def _tell_what_is_left_out(plan: Plan) -> None:
 
 
 def _topic_models(config: Config, plan: Plan) -> list[tuple[TopicSettings, bool]]:
-    """The settings of each fit, and whether it is an author-topic model."""
+    """Each pair's flag is true for an author-topic model."""
     families = ((config.parameters.dretom, False), (config.parameters.dratom, True))
     return [
         (settings.model_copy(update={"topics": topics, "inference": inference}), by_author)

@@ -1,5 +1,3 @@
-"""The history under study, as each worker process holds it."""
-
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +16,7 @@ SLICES = 11
 
 
 class Study:
-    """How the history ended, and the reports' words."""
+    """A study holds the final state of every report, and its words."""
 
     def __init__(self, store: TrackerStore, people: People) -> None:
         self.store = store
@@ -37,9 +35,9 @@ class Study:
         return documents
 
     def split(self, run: int, least_reports: int) -> tuple[Array, Array]:
-        """Fixed reports to train on and to test on, of the people who count.
+        """Return the fixed reports to train and to test on, of owners with at least `least_reports` to train on.
 
-        Of the first slices, only those that were fixed before the next slice began are known.
+        Training uses only reports that were fixed before the test slice began.
         """
         table = self.table
         slices = np.array_split(table.fixed(), SLICES)

@@ -1,5 +1,3 @@
-"""The topics that a tracker's topic models have found."""
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,11 +19,10 @@ class Topic:
     share: float
     words: tuple[str, ...]
     people: list[tuple[Person, int]]
-    """Those with the most reports whose strongest topic this is."""
+    """These people own the most reports whose strongest topic this is."""
 
 
 def list_topics(store: TrackerStore, engine: Engine | None, words: int) -> dict[str, list[Topic]]:
-    """By model, the commonest topic first."""
     found = {}
     for model in engine.models.values() if engine else ():
         weights = {

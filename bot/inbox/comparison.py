@@ -1,4 +1,4 @@
-"""Two reports laid out to be judged: what they share and where they differ, then their texts with the form folded."""
+"""This module lays out two reports for comparison. The "form" is text that the tracker's issue template supplies."""
 
 import re
 from collections import Counter
@@ -24,12 +24,12 @@ RUN = 3
 FORM_SAMPLE, COMMON = 500, 4
 """A passage tells nothing if this many of that many recent reports have it."""
 LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 5, 2000
-"""The fewest lines worth folding, those shown of a log, and the characters after which all the rest is folded."""
-LISTED, AROUND = 5, 3
+"""Fewer than 3 lines are never folded, a log shows 5, and everything after 2,000 characters is folded."""
+SHARED_LINES, AROUND = 5, 3
 ADDED = "— Added by the reporter —"
 
 Passages = list[tuple[str, bool]]
-"""A line in pieces, each marked or not."""
+"""A line is split into pieces, each highlighted or not."""
 
 _PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
 _VERSION = re.compile(r"\d\.\d")
@@ -39,7 +39,7 @@ _VERSION = re.compile(r"\d\.\d")
 class Block:
     lines: list[Passages]
     fold: str
-    """Why it is folded away, if it is: `form`, `log` or `rest`."""
+    """This says why the block is folded (`form`, `log` or `rest`), or is empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Text:
     blocks: list[Block]
     is_cut: bool
     gist: str
-    """The reporter's own first sentences."""
+    """These are the reporter's own first sentences."""
 
 
 def plain_text(record: Record) -> str:
@@ -61,7 +61,7 @@ class Comparison:
     """Lines of the tracker's form are never marked. Without a second report, it only lays the first out."""
 
     def __init__(self, mirror: Mirror, new: Record, other: Record | None = None, quoted: Iterable[str] = ()) -> None:
-        self._forms, self._common = _learn_usual(mirror, (mirror.filing_time(1) or 0) // HOUR)
+        self._forms, self._common = _learn_boilerplate(mirror, (mirror.filing_time(1) or 0) // HOUR)
         self._records = new, other or new
         self._lines = _lines(new), _lines(other) if other else []
         self._frames = {
@@ -79,7 +79,7 @@ class Comparison:
         one, two = ({self._frames.get(line) for line in lines} for lines in self._lines)
         self._shared_frames = (one & two) - {None}
         titles = set(_words(new.title)) & set(_words(other.title if other else ""))
-        self._telling = ({word for text in quoted for word in _words(text)} | titles) - STOP_WORDS
+        self._key_words = ({word for text in quoted for word in _words(text)} | titles) - STOP_WORDS
 
     @cached_property
     def ours(self) -> Text:
@@ -91,7 +91,6 @@ class Comparison:
 
     @cached_property
     def shared(self) -> list[Passages]:
-        """Our lines that have the most in common with theirs, in their order."""
         lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form and line != ADDED)
         marked = [
             [(frame, frame in self._shared_frames)]
@@ -100,12 +99,12 @@ class Comparison:
             for line in (lines if self._shared or self._shared_frames else ())
         ]
         weights = [sum(len(text) for text, is_shared in passages if is_shared) for passages in marked]
-        telling = sorted((row for row, weight in enumerate(weights) if weight >= 20), key=lambda row: -weights[row])
-        return [marked[row] for row in sorted(telling[:LISTED])]
+        heaviest = sorted((row for row, weight in enumerate(weights) if weight >= 20), key=lambda row: -weights[row])
+        return [marked[row] for row in sorted(heaviest[:SHARED_LINES])]
 
     @cached_property
     def facts(self) -> list[tuple[str, str, str]]:
-        """What differs between them: a field's name, our value and theirs."""
+        """Return each differing field's name and two values."""
         ours, theirs = (
             {
                 "Product": each.product,
@@ -125,13 +124,15 @@ class Comparison:
         return [(name, ours[name], theirs[name]) for name in ours if ours[name] != theirs[name]] + versions[:2]
 
     def _is_form(self, line: str) -> bool:
-        """Or pasted by many, like an About box."""
-        runs = [] if line in self._frames else _runs(line)
+        """Text that many reporters paste, such as an About box, counts as form too."""
+        if line in self._frames:
+            return False
+        runs = _runs(line)
         is_common = len(runs) > 1 and sum(hash(run) in self._common for run in runs) >= 0.8 * len(runs)
-        return line not in self._frames and (is_common or self._forms.is_boilerplate(line_key(line[:MARKED_LINE])))
+        return is_common or self._forms.is_boilerplate(line_key(line[:MARKED_LINE]))
 
     def _within_form(self, lines: list[str]) -> set[str]:
-        """Lone lines in a long stretch of it, which are an About box's rarer entries if both reports have them."""
+        """Return single lines amid form lines. If both reports have one, it is a rarer entry of an About box."""
         return {
             line
             for row, line in enumerate(lines[AROUND:-AROUND], AROUND)
@@ -160,9 +161,9 @@ class Comparison:
         return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut, gist)
 
     def _kind(self, line: str) -> str:
-        return (
-            "form" if line in self._form else "log" if line in self._frames or not is_prose(line[:MARKED_LINE]) else ""
-        )
+        if line in self._form:
+            return "form"
+        return "log" if line in self._frames or not is_prose(line[:MARKED_LINE]) else ""
 
     def _runs(self, line: str) -> list[tuple[str, ...]]:
         return [] if line in self._form or line in self._frames else _runs(line)
@@ -171,7 +172,7 @@ class Comparison:
         if frame := self._frames.get(line):
             before, _, after = line.partition(frame)
             return [(before, False), (frame, frame in self._shared_frames), (after, False)]
-        if line in self._form or not (self._shared or self._telling):
+        if line in self._form or not (self._shared or self._key_words):
             return [(line, False)]
         pieces = [*self._mark_words(line[:MARKED_LINE]), (line[MARKED_LINE:], False)]
         return [("".join(text for text, _ in group), marked) for marked, group in groupby(pieces, lambda each: each[1])]
@@ -179,7 +180,7 @@ class Comparison:
     def _mark_words(self, line: str) -> Iterator[tuple[str, bool]]:
         """Words are the odd pieces; what lies between two marked words is marked too."""
         pieces = _PIECE.split(line)
-        marked = [len(word) > 1 and word.casefold() in self._telling for word in pieces[1::2]]
+        marked = [len(word) > 1 and word.casefold() in self._key_words for word in pieces[1::2]]
         for start, run in enumerate(self._runs(line)):
             if run in self._shared:
                 marked[start : start + RUN] = [True] * RUN
@@ -204,8 +205,8 @@ def _runs(line: str) -> list[tuple[str, ...]]:
 
 
 @lru_cache(16)
-def _learn_usual(mirror: Mirror, hour: float) -> tuple[Boilerplate, frozenset[int]]:
-    """The tracker's form, and the hashes of the passages that many of its reports have."""
+def _learn_boilerplate(mirror: Mirror, hour: float) -> tuple[Boilerplate, frozenset[int]]:
+    """Return the tracker's form and the hashes of common passages. `hour` only expires the cache."""
     forms, counts = Boilerplate(), Counter[int]()
     reports = {each.title: each for each in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE)))}
     for report in reports.values():

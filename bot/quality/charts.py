@@ -1,4 +1,4 @@
-"""The geometry of a line chart. `templates/pages/chart.html` draws it as SVG."""
+"""This module lays out a line chart, and `templates/pages/chart.html` draws it as SVG."""
 
 import math
 from collections.abc import Sequence
@@ -16,11 +16,10 @@ class Point:
     x: float
     y: float
     margin: float = 0
-    """Half the width of a 95% interval."""
+    """This is half the width of a 95% interval."""
     count: int = 0
-    """Of the outcomes that it stands on."""
     dates: tuple[float, float] | None = None
-    """When the first and the last of their reports were filed."""
+    """These are the first and the last filing time of the point's reports."""
     provisional: bool = False
 
 
@@ -29,7 +28,7 @@ class Series:
     name: str
     points: Sequence[Point]
     guide: bool = False
-    """A dashed line to compare with, not data."""
+    """A guide is a dashed line to compare the data with."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,19 +39,18 @@ class Axis:
     ticks: Sequence[tuple[float, str]]
 
     @classmethod
-    def linear(cls, title: str, high: float = 1, form: str = "{:.0%}") -> "Axis":
-        """From zero to a round number that is at least `high`."""
+    def linear(cls, title: str, high: float = 1, pattern: str = "{:.0%}") -> "Axis":
         power = 10 ** math.floor(math.log10(max(high, 1e-6) / 5))
         step = next(each * power for each in (1, 2, 5, 10) if 5 * each * power >= high * 0.999)
         values = [step * count for count in range(max(math.ceil(high / step - 0.001), 1) + 1)]
-        return cls(title, 0, values[-1], [(value, form.format(value)) for value in values])
+        return cls(title, 0, values[-1], [(value, pattern.format(value)) for value in values])
 
     @classmethod
     def of_time(cls, title: str, low: float, high: float) -> "Axis":
         high = max(high, low + 1)
-        form = "%b %Y" if high - low > 150 * DAY else "%d %b" if high - low > 4 * DAY else "%H:%M"
+        pattern = "%b %Y" if high - low > 150 * DAY else "%d %b" if high - low > 4 * DAY else "%H:%M"
         times = (low + (high - low) * share for share in (0.04, 0.27, 0.5, 0.73, 0.96))
-        return cls(title, low, high, [(time, datetime.fromtimestamp(time, UTC).strftime(form)) for time in times])
+        return cls(title, low, high, [(time, datetime.fromtimestamp(time, UTC).strftime(pattern)) for time in times])
 
     def share(self, value: float) -> float:
         return min(max((value - self.low) / (self.high - self.low), 0), 1)
@@ -60,22 +58,21 @@ class Axis:
 
 @dataclass(frozen=True, slots=True)
 class Chart:
-    across: Axis
-    up: Axis
+    x_axis: Axis
+    y_axis: Axis
     series: Sequence[Series]
     marks: Sequence[float] = ()
-    """Places along the bottom."""
+    """These x values get a tick at the bottom."""
     marks_name: str = ""
-    form: str = "{:.2f}"
-    """How a point tells its value."""
+    pattern: str = "{:.2f}"
 
     box = (WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM)
 
     def x(self, value: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * self.across.share(value), 1)
+        return round(LEFT + (RIGHT - LEFT) * self.x_axis.share(value), 1)
 
     def y(self, value: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * self.up.share(value), 1)
+        return round(BOTTOM - (BOTTOM - TOP) * self.y_axis.share(value), 1)
 
     def line(self, series: Series) -> str:
         return " ".join(f"{self.x(point.x)},{self.y(point.y)}" for point in series.points)

@@ -1,5 +1,3 @@
-"""The command `triagist status`."""
-
 import json
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Online figures, summed from the outcomes."""
+"""This module sums the stored outcomes into MRR and counts of comments."""
 
 import math
 from dataclasses import dataclass
@@ -6,22 +6,19 @@ from dataclasses import dataclass
 from bot.store.files.database import Database
 from models.domain.reports import DAY, ReportId
 
-COMMENTS = "(select * from actions where kind = 'comment')"
-LIVE = "fate not in ('replay', 'backlog')"
+COMMENTS = "(select * from actions where decision is null)"
+LIVE = "handling not in ('replay', 'backlog')"
 LIVE_OUTCOMES = f"(select tracker, report from suggestions where {LIVE}) cross join outcomes using (tracker, report)"
-"""Of suggestions on reports that were new to the bot, as opposed to those replayed from the past."""
+"""Live outcomes are those of reports that were new to the bot, not replayed from the past."""
 
 
 @dataclass(frozen=True, slots=True)
 class Online:
-    """How one model has done on one task."""
-
     rankings: int
     cases: int
     provisional: int
     mrr: float | None
     mrr_margin: float | None
-    """Half the width of a 95% interval."""
     shown: int
     accepted: int
     missed: int
@@ -39,11 +36,12 @@ class CommentFigures:
 
 
 def of_model(model: str | None) -> str:
-    """The condition for the outcomes of the model bound to ?3, or without one of whichever was primary at the time."""
+    """Return the SQL condition for the model bound to ?3, or else for whichever was primary at the time."""
     return "shadow in (0, 1) and model = ?3" if model else "shadow = 0 and ?3 is null"
 
 
 def margin(count: int, mean: float | None, mean_square: float | None) -> float | None:
+    """Return half the width of the mean's 95% interval."""
     if mean is None or mean_square is None or count < 2:
         return None
     return 1.96 * math.sqrt(max(mean_square - mean**2, 0) / (count - 1))
@@ -55,7 +53,7 @@ class Figures:
         self.tracker = tracker
 
     def online(self, task: str, model: str | None = None, live: bool = False, prompted: bool = False) -> Online:
-        """Of one model, or of whichever was primary; by what people did unprompted, or else by triagers' edits."""
+        """With `prompted`, count only the outcomes that triagers made from the inbox; otherwise only the others."""
         rankings, cases, provisional, mean, square, shown, accepted, missed = self.database.rows(
             f"""select count(*), count(reciprocal_rank), total(provisional), avg(reciprocal_rank),
                     avg(reciprocal_rank * reciprocal_rank), total(spoke), total(spoke and hit), total(spoke and not hit)
@@ -79,7 +77,7 @@ class Figures:
         return CommentFigures(count, per_week, int(right), int(wrong), int(count - right - wrong))
 
     def live_verdicts(self) -> list[tuple[ReportId, str, bool | None]]:
-        """For each suggestion that became a comment, whether it was accepted; None while that is open."""
+        """Return whether each suggestion that became a comment was accepted, or None while that is open."""
         sql = f"""select report, task, hit from {COMMENTS} b join outcomes using (tracker, report)
                   where b.tracker = ? and spoke"""
         return [(report, task, hit) for report, task, hit in self.database.rows(f"{sql} order by b.id", self.tracker)]

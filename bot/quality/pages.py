@@ -1,5 +1,3 @@
-"""The quality page."""
-
 from functools import lru_cache
 
 from flask import Blueprint

@@ -1,5 +1,3 @@
-"""A replay as one HTML file that needs nothing else."""
-
 from collections.abc import Sequence
 from functools import partial
 
@@ -24,7 +22,7 @@ def render_report(store: TrackerStore, renderer: Renderer, caveats: Sequence[str
 
 
 def _sample(store: TrackerStore, renderer: Renderer, task: str, verdict: str) -> list[Case]:
-    """Evenly spaced among the latest, so that none is chosen for its looks."""
+    """Take evenly spaced cases from the latest 300, so that the sample is fair."""
     ids = History(store.database, store.key).find(Filters(task=task, verdict=verdict), DRAWN_FROM)
     chosen = ids[:: max(len(ids) // SAMPLES, 1)][:SAMPLES]
     return [case for id in chosen if (case := logged_case(store, renderer, id))]

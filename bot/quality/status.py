@@ -1,4 +1,4 @@
-"""Where the bot stands with a tracker, as plain data for the terminal, JSON and the site."""
+"""A tracker's status is plain data for the terminal, JSON and the site."""
 
 import json
 from dataclasses import asdict
@@ -11,6 +11,7 @@ from bot.quality.figures import Figures
 from bot.quality.silence import silence_of
 from bot.quality.tallies import NEW, SPOKEN, Tallies, Tally
 from bot.store.notices import notices_of
+from bot.store.rankings.suggestions import is_judged_by_line
 from bot.store.tracker_store import TrackerStore
 from models.metrics.outcomes import FOLLOW_UP
 from models.tasks.registry import TASKS
@@ -34,7 +35,10 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
         "swept_at": _time(state.swept_at),
         "first_run_at": _time(state.first_run_at),
         "outbox": {"waiting": 0, "ready": 0, "posted": 0} | store.actions.counts(),
-        "actions": store.actions.edit_counts(),
+        "actions": store.actions.counts(of_triagers=True),
+        "unsettled": [
+            {"report": each.report, "until": _time(each.not_before)} for each in store.actions.in_state("sending")
+        ],
         "unmade_actions": unmade_of(store, UNMADE_NOTICE),
         **store.database.read_each(partial(_task, store), list(TASKS)),
         "comments": asdict(figures.comments()),
@@ -44,17 +48,12 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
 
 
 def tallies_of(store: TrackerStore, task: str) -> Tallies:
-    by_line = (_record(store, task) or {}).get("by_line", TASKS[task].subject != "report")
-    return Tallies(store.database, store.key, task, by_line)
-
-
-def _record(store: TrackerStore, task: str) -> dict[str, Any] | None:
-    record: dict[str, Any] | None = json.loads(store.state.standing or "{}").get(task)
-    return record
+    return Tallies(store.database, store.key, task, is_judged_by_line(store.state.standing, task))
 
 
 def _task(store: TrackerStore, task: str) -> dict[str, Any]:
-    figures, tallies, record = Figures(store.database, store.key), tallies_of(store, task), _record(store, task)
+    figures, tallies = Figures(store.database, store.key), tallies_of(store, task)
+    record = json.loads(store.state.standing or "{}").get(task)
     scored, live = tallies.of(tallies.scored()), tallies.of(NEW)
     models = store.suggestions.models(task)
     primary, shadows = next(iter(models), None), models[1:]

@@ -1,37 +1,36 @@
-"""Everything that the quality page and the dry-run report say about one tracker."""
+"""This module gathers what the quality page and the dry-run report show of one tracker."""
 
 import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from bot.quality.bins import Bins
 from bot.quality.charts import Axis, Chart, Point, Series
-from bot.quality.curves import means, precision_over_time, stretch_count
+from bot.quality.curves import bin_count, means, precision_over_time
 from bot.quality.forecast import Forecast, forecast
 from bot.quality.status import status_of, tallies_of
-from bot.quality.stretches import Stretches
 from bot.quality.tallies import SPOKEN, Tally
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import Person
 from models.tasks.registry import TASKS
 
-LATELY = 5000
-"""Calibration and the tables by person and component are about this many of the latest reports."""
+RECENT_REPORTS = 5000
+"""Calibration and the tables by person and component cover this many reports."""
 ROWS = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Load:
-    """Over the reports on which people were named and that have an owner."""
+class Workload:
+    """These are shares of the reports that have an owner and on which the bot named people."""
 
     person: Person
-    named: float
-    """The share on which the person came first."""
+    named_first: float
     owned: float
 
     @property
     def piled_on(self) -> bool:
-        return self.named > max(1.5 * self.owned, self.owned + 0.1)
+        return self.named_first > max(1.5 * self.owned, self.owned + 0.1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +38,10 @@ class TaskQuality:
     acceptance: Chart | None
     over_time: Chart | None
     months: dict[str, Tally]
-    """The newest first."""
     forecast: list[Forecast]
     calibration: Chart | None
     components: list[tuple[str, Tally]]
-    loads: list[Load]
+    loads: list[Workload]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,24 +53,24 @@ class Quality:
 
 
 def quality_of(store: TrackerStore) -> Quality:
-    status, since = status_of(store), store.mirror.filing_time(LATELY) or -math.inf
+    status, since = status_of(store), store.mirror.filing_time(RECENT_REPORTS) or -math.inf
     working = [task for task in TASKS if not status[task]["idle"]]
     tasks = store.database.read_each(lambda task: _task_quality(store, task, status[task], since), working)
     ranked = max(status[task]["online"]["rankings"] for task in TASKS)
-    return Quality(status, tasks, ranked, min(LATELY, ranked))
+    return Quality(status, tasks, ranked, min(RECENT_REPORTS, ranked))
 
 
 def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since: float) -> TaskQuality:
-    stretches = Stretches(store.database, store.key, task)
+    bins = Bins(store.database, store.key, task)
     tallies, record, of_people = tallies_of(store, task), status["record"] or {}, TASKS[task].subject == "person"
     months = tallies.by_month() if status["in_comments"] else {}
-    components = [(name, tally) for name, tally in tallies.by_component(LATELY).items() if name and tally.cases]
+    components = [(name, tally) for name, tally in tallies.by_component(RECENT_REPORTS).items() if name and tally.cases]
     return TaskQuality(
         _acceptance(list(months.values()), record.get("precision", TASKS[task].defaults.precision)),
-        _over_time(store, task, status, stretches),
+        _over_time(store, task, status, bins),
         dict(reversed(months.items())),
         forecast(tallies, tallies.scored(), record),
-        _calibration(means(stretches.by_probability(since, if_answered=of_people))),
+        _calibration(means(bins.by_probability(since, if_answered=of_people))),
         sorted(components, key=lambda each: -each[1].cases)[:ROWS],
         _loads(store, task, since) if of_people else [],
     )
@@ -81,21 +79,21 @@ def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since:
 def _acceptance(months: list[Tally], target: float) -> Chart | None:
     if not (points := precision_over_time(months)):
         return None
-    across = Axis.of_time("Filed", months[0].first or 0, months[-1].last or 0)
-    goal = Series("Your target", [Point(across.low, target), Point(across.high, target)], guide=True)
-    return Chart(across, Axis.linear("Right"), [Series("Right", points), goal], form="{:.0%}")
+    x_axis = Axis.of_time("Filed", months[0].first or 0, months[-1].last or 0)
+    goal = Series("Your target", [Point(x_axis.low, target), Point(x_axis.high, target)], guide=True)
+    return Chart(x_axis, Axis.linear("Right"), [Series("Right", points), goal], pattern="{:.0%}")
 
 
 def _calibration(points: list[Point]) -> Chart | None:
     series = [Series("Measured", points), Series("Perfect", [Point(0, 0), Point(1, 1)], guide=True)]
-    return Chart(Axis.linear("Stated probability"), Axis.linear("Right"), series, form="{:.0%}") if points else None
+    return Chart(Axis.linear("Stated probability"), Axis.linear("Right"), series, pattern="{:.0%}") if points else None
 
 
-def _over_time(store: TrackerStore, task: str, status: dict[str, Any], stretches: Stretches) -> Chart | None:
+def _over_time(store: TrackerStore, task: str, status: dict[str, Any], bins: Bins) -> Chart | None:
     cases = status["online"]["cases"]
-    edges = stretches.edges(cases, stretch_count(cases))
-    models = {name: stretches.in_time(name, edges) for name in status["shadows"]}
-    models = {status["model"]: (primary := stretches.in_time(None, edges))} | models
+    edges = bins.edges(cases, bin_count(cases))
+    models = {name: bins.in_time(name, edges) for name in status["shadows"]}
+    models = {status["model"]: (primary := bins.in_time(None, edges))} | models
     series = [Series(name, means(each)) for name, each in models.items()]
     if not series[0].points:
         return None
@@ -104,16 +102,16 @@ def _over_time(store: TrackerStore, task: str, status: dict[str, Any], stretches
         for each in store.suggestions.retrains()
         if (each.task, each.model, each.result) == (task, status["model"], "adopted")
     ]
-    across = Axis.of_time("Filed", primary[0].first, primary[-1].last)
-    return Chart(across, Axis.linear("MRR@10", form="{:.1f}"), series, retrains, "Retrained")
+    x_axis = Axis.of_time("Filed", primary[0].first, primary[-1].last)
+    return Chart(x_axis, Axis.linear("MRR@10", pattern="{:.1f}"), series, retrains, "Retrained")
 
 
-def _loads(store: TrackerStore, task: str, since: float) -> list[Load]:
+def _loads(store: TrackerStore, task: str, since: float) -> list[Workload]:
     sql = f"""select json_extract(picks, '$[0]'), answer from ({SPOKEN})
               cross join rankings using (tracker, report, task, model) where filed_at >= ?3 and answer != ''"""
     pairs = store.database.rows(sql, store.key, task, since)
-    named, owned = Counter(first for first, _ in pairs), Counter(owner for _, owner in pairs)
+    named_first, owned = Counter(first for first, _ in pairs), Counter(owner for _, owner in pairs)
     return [
-        Load(store.mirror.person(key), named[key] / len(pairs), owned[key] / len(pairs))
-        for key, _ in (named + owned).most_common(ROWS)
+        Workload(store.mirror.person(key), named_first[key] / len(pairs), owned[key] / len(pairs))
+        for key, _ in (named_first + owned).most_common(ROWS)
     ]

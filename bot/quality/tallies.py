@@ -1,4 +1,4 @@
-"""How often the bot speaks, how often it is right and how much it writes, summed from the outcomes."""
+"""This module counts how often the bot comments, how often it is right, and how much it writes."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,11 @@ from typing import Any, NewType
 
 from bot.quality.figures import LIVE_OUTCOMES
 from bot.store.files.database import Database
+from bot.store.rankings.suggestions import SuggestionLog
 from models.metrics.outcomes import FOLLOW_UP
 
 Scope = NewType("Scope", str)
-"""Some of the primary model's outcomes, as a query. The tracker is bound to ?1, and the task to ?2."""
+"""A scope is a query for some of the primary model's outcomes. The tracker is bound to ?1, the task to ?2."""
 
 EVERY = Scope("select * from outcomes indexed by outcomes_in_time where tracker = ?1 and task = ?2 and shadow = 0")
 SPOKEN = Scope(f"{EVERY} and spoke")
@@ -27,26 +28,25 @@ _OF_ALL = (
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """One task's comments on some reports."""
+    """A tally counts one task's comments on the reports filed from `first` to `last`."""
 
     first: float | None = None
     last: float | None = None
-    """When the first and the last of the reports were filed."""
     reports: int = 0
     cases: int = 0
     reciprocal_ranks: float = 0
     spoken: int = 0
     named: int = 0
-    """The lines of all the comments."""
+    """This counts the lines of all the comments."""
     prompted: int = 0
-    """Comments on reports that a triager then acted on from the inbox. They count as neither right nor wrong."""
+    """A triager acted on these comments' reports from the inbox, so they are neither right nor wrong."""
     accepted: int = 0
-    """Comments with a line that was borne out."""
+    """A comment is accepted if any of its lines was right."""
     missed: int = 0
     right: int = 0
     judged: int = 0
     pending: int = 0
-    """These three count what precision does: lines, or comments."""
+    """`right`, `judged` and `pending` count lines or comments, as the task's precision does."""
 
     def __add__(self, later: "Tally") -> "Tally":
         counts = (ours + theirs for ours, theirs in zip(_counts(self), _counts(later), strict=True))
@@ -78,7 +78,7 @@ class Tally:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Wilson's, at 95%, for the precision."""
+        """Return the 95% Wilson interval of the precision."""
         if not self.judged:
             return None
         middle, whole = self.right + Z**2 / 2, self.judged + Z**2
@@ -95,7 +95,7 @@ def _ratio(part: float, whole: int) -> float | None:
 
 @dataclass(frozen=True, slots=True)
 class Tallies:
-    """Of whichever model was primary. `by_line` is as the task's judge has it."""
+    """These tallies cover whichever model was primary. With `by_line`, precision counts lines, not comments."""
 
     database: Database
     tracker: str
@@ -103,8 +103,9 @@ class Tallies:
     by_line: bool
 
     def scored(self, start: float = 0.7, end: float = 1) -> Scope:
-        """This part of the ranked reports, without those filed too shortly before the last to be judged."""
-        count, last = self._ranked("count(*)"), self._ranked("max(filed_at)") or 0
+        """Select this part of the ranked reports, except those filed too recently to be judged."""
+        count = SuggestionLog(self.database, self.tracker).count()
+        last = self.database.value("select max(filed_at) from suggestions where tracker = ?", self.tracker) or 0
         since, until = (self._place(count - int(count * share)) for share in (start, end))
         return Scope(f"{EVERY} and filed_at <= {last - FOLLOW_UP!r} and {_ORDER} >= {since} and {_ORDER} < {until}")
 
@@ -112,26 +113,25 @@ class Tallies:
         return Scope(f"{EVERY} and {_ORDER} >= {self._place(count)}")
 
     def with_levels(self, scope: Scope) -> Scope:
-        """Without the reports that an earlier release ranked, which kept no levels."""
+        """Leave out the reports that an older release ranked, since it stored no levels."""
         sql = """select max(filed_at) from outcomes indexed by outcomes_spoken
                  where tracker = ? and spoke and level is null"""
         until = self.database.value(sql, self.tracker)
         return scope if until is None else Scope(f"{scope} and filed_at >= {int(until) + 1}")
 
     def of(self, scope: Scope, target: float | None = None) -> Tally:
-        """What it said, or what it would have said at this precision target."""
+        """Count what the bot said, or what it would have said at this precision target."""
         said = "spoke" if target is None else f"level >= {target!r}"
         return self._tally(scope, said)
 
     def at_targets(self, scope: Scope, targets: Sequence[float], reports: int) -> list[Tally]:
-        """What it would have said of the scope's reports at each of these rising targets, in one pass."""
+        """Count what the bot would have said at each of these rising targets, in one pass."""
         band = " + ".join(f"(level >= {each!r})" for each in targets)
         bands = self._grouped(band, f"({scope}) where level >= {targets[0]!r}", "1")
         reaching = ([each for band, each in bands.items() if band > place] for place in range(len(targets)))
         return [replace(sum(each, Tally()), reports=reports) for each in reaching]
 
     def by_month(self) -> dict[str, Tally]:
-        """In UTC, the oldest first."""
         months, sql, end = {}, f"select min(filed_at) from ({EVERY}) where filed_at >= ?3", -math.inf
         while (start := self.database.value(sql, self.tracker, self.task, end)) is not None:
             day = datetime.fromtimestamp(start, UTC)
@@ -141,23 +141,19 @@ class Tallies:
         return months
 
     def by_component(self, count: int) -> dict[str, Tally]:
-        """Of this many of the latest reports."""
         source = f"""(select tracker, id as report, component from reports indexed by reports_by_filing
                       where tracker = ?1 order by created_at desc limit {count})
                      cross join outcomes using (tracker, report) where task = ?2 and not shadow"""
         return self._grouped("component", source, "spoke")
 
     def silences(self, scope: Scope) -> dict[str, int]:
-        """On how many reports it was silent for each reason, the commonest first."""
+        """Count the reports on which the bot was silent for each reason, the commonest first."""
         sql = f"""select silence, count(*) from ({scope}) cross join rankings using (tracker, report, task, model)
                   where silence not null group by 1 order by 2 desc, 1"""
         return {row[0]: row[1] for row in self.database.rows(sql, self.tracker, self.task)}
 
-    def _ranked(self, measure: str) -> Any:
-        return self.database.value(f"select {measure} from suggestions where tracker = ?", self.tracker)
-
     def _place(self, count: int) -> str:
-        """Where this many of the latest ranked reports begin, as a value of `_ORDER`."""
+        """Return the value of `_ORDER` at which the latest `count` ranked reports begin."""
         sql = """select filed_at, (select min(rowid) from outcomes where tracker = s.tracker and report = s.report)
                  from suggestions s where tracker = ? order by filed_at desc, rowid desc limit 1 offset ?"""
         rows = self.database.rows(sql, self.tracker, count - 1) if count else [(_NEVER, 0)]

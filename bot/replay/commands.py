@@ -1,5 +1,3 @@
-"""The dry run."""
-
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -53,18 +51,16 @@ def replay(
     settings = load_config_or_defaults(config) if dumps else configured(config)
     settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
     if db and db.exists():
-        _protect_database(db)
+        _refuse_live_database(db)
     inputs = [*(dumps or ()), config or DEFAULT_PATH]
     protect(inputs, {"--db": db, "--out": out, "--report": report})
     protect([settings.database], {"--out": out, "--report": report})
     with ExitStack() as stack:
         lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
         page = stack.enter_context(replacing(report)) if report else None
-        dump = (
-            open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
-            if dumps
-            else None
-        )
+        dump = None
+        if dumps:
+            dump = open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
         name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
         bot = stack.enter_context(App.replaying(settings, name, markup, db))
         store = bot.store
@@ -79,8 +75,7 @@ def replay(
     show("replay.txt", trackers=[summary], scores=scores)
 
 
-def _protect_database(db: Path) -> None:
-    """Only an earlier replay's may be replaced."""
+def _refuse_live_database(db: Path) -> None:
     from bot.store.files.database import Database
     from bot.store.trackers import REPLAY, Trackers
 
@@ -99,7 +94,7 @@ def _with_models(config: "Config", **names: str | None) -> "Config":
 
 
 def _mirror(config: "Config", name: str | None) -> "tuple[str, str, Source]":
-    """The configured tracker's mirror, brought up to date unless a running daemon is doing so."""
+    """Return the tracker's name, markup and mirror. The mirror is synced first, unless a daemon is running."""
     from bot.app import App
     from bot.store.files.locks import Busy, exclusively
     from bot.sync.mirroring import sync

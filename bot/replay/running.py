@@ -1,4 +1,4 @@
-"""A dry run: the triage loop over a mirror of past reports, on their own clock."""
+"""This module runs the triage loop over stored reports, and scores its rankings."""
 
 import json
 import math
@@ -21,7 +21,7 @@ from models.tasks.registry import TASKS
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """Each model's figures on the last part of the history, the primary first."""
+    """These are each model's figures on the last 30% of the history, the primary first."""
 
     reports: int
     figures: dict[str, dict[str, Figures]]
@@ -40,7 +40,6 @@ def fill_store(store: TrackerStore, source: Source) -> None:
 
 
 def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: None) -> Engine:
-    """Returns the models as the history left them."""
     triage.catch_up(listener=listener)
     assert triage.loop
     engine, suggestions = triage.loop.engine, triage.store.suggestions
@@ -64,7 +63,7 @@ def score_replay(store: TrackerStore, engine: Engine) -> Scores:
 
 def line_writer(store: TrackerStore, renderer: Renderer, out: TextIO) -> Callable[[Suggestion], None]:
     def write(suggestion: Suggestion) -> None:
-        """A report that was passed over still has its line."""
+        """A report that could not be ranked or drafted still gets its line."""
         line: dict[str, Any] = {"id": suggestion.id, **{task: [] for task in TASKS}, "comment": None}
         with store.problems.isolating(suggestion.id, "drafted"):
             line |= _line(store, renderer, suggestion)

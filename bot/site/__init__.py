@@ -1,1 +1,1 @@
-"""The site: server-rendered pages, a JSON endpoint, health and metrics."""
+"""This package serves the pages, the JSON endpoint, health and metrics."""

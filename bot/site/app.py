@@ -1,5 +1,3 @@
-"""The WSGI application."""
-
 from importlib.resources import files
 
 from flask import Flask, jsonify, request
@@ -29,9 +27,9 @@ def create_app(view: View) -> Flask:
     app.extensions["triagist"] = view
     guard = Guard(view.settings)
     app.before_request(guard.admit)
-    app.after_request(guard.seal)
-    app.register_error_handler(HTTPException, _explain)
-    app.register_error_handler(UserError, lambda error: _explain(InternalServerError(str(error))))
+    app.after_request(guard.add_headers)
+    app.register_error_handler(HTTPException, _error_page)
+    app.register_error_handler(UserError, lambda error: _error_page(InternalServerError(str(error))))
     for module in (inbox, deciding, backlog, people, history, quality, trying, health):
         app.register_blueprint(module.pages)
     for endpoint, function in app.view_functions.items():
@@ -40,8 +38,8 @@ def create_app(view: View) -> Flask:
     return app
 
 
-def _explain(error: HTTPException) -> ResponseReturnValue:
-    """Says nothing of any tracker, since the visitor may be a stranger."""
+def _error_page(error: HTTPException) -> ResponseReturnValue:
+    """The answer names no tracker, since the visitor may not be signed in."""
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     if request.endpoint == API:
         return jsonify(error=error.description), error.code or 500, headers

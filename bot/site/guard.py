@@ -1,4 +1,4 @@
-"""Who may ask for what. Every request passes through here first."""
+"""The guard checks the host, user and origin of every request."""
 
 import hmac
 import secrets
@@ -10,7 +10,7 @@ from flask import Response, abort, g, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
-from bot.actions.reviewer import local_user
+from bot.actions.triager import local_user
 from bot.common.errors import UserError
 from bot.config.schema import LOOPBACK, Site
 from bot.config.secrets import read_secret
@@ -41,7 +41,7 @@ class Guard:
             return
         g.user = self._identify()
         g.token = hmac.new(self._key, g.user.encode(), "sha256").hexdigest()
-        if request.method in ("GET", "HEAD") or self._is_invited():
+        if request.method in ("GET", "HEAD") or self._is_allowed_origin():
             return
         if not self._is_from_our_page():
             abort(403, "That request came from another site.")
@@ -50,15 +50,15 @@ class Guard:
         ):
             abort(403, "That page was out of date, so nothing was changed. Reload it and try again.")
 
-    def seal(self, response: Response) -> Response:
+    def add_headers(self, response: Response) -> Response:
         response.headers.update(HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
-        if self._is_invited():
+        if self._is_allowed_origin():
             response.access_control_allow_origin = request.origin
             response.access_control_allow_headers = ["Authorization", "Content-Type"]  # type: ignore[assignment]
         return response
 
-    def _is_invited(self) -> bool:
+    def _is_allowed_origin(self) -> bool:
         return request.endpoint == API and request.origin in self.settings.origins
 
     def _is_our_host(self) -> bool:

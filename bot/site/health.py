@@ -1,5 +1,3 @@
-"""/healthz and /metrics."""
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +10,7 @@ from models.tasks.registry import TASKS
 
 pages = Blueprint("health", __name__)
 
-MENDS = {
+ADVICE = {
     "key": "the tracker refuses the bot's API key or token: give the bot a valid one, or enable its account",
     "refused": "the tracker refuses the bot: check its address and permissions, as `triagist status` says",
 }
@@ -58,9 +56,9 @@ GAUGES = {
 
 @pages.get("/healthz")
 def healthz() -> Response:
-    """Open to anyone, so it names no tracker."""
+    """Anyone may ask, so the answer names no tracker."""
     sections = view().sections
-    troubles = {MENDS[each.kind] for here in sections for each in here.store.problems.all() if each.kind in MENDS}
+    troubles = {ADVICE[each.kind] for here in sections for each in here.store.problems.all() if each.kind in ADVICE}
     if any(here.stalled and here.stalled() for here in sections):
         troubles.add("polling has stalled")
     return Response("\n".join([*(sorted(troubles) or ["ok"]), ""]), 503 if troubles else 200, mimetype="text/plain")
@@ -84,7 +82,7 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
     yield "reports", {}, status["reports"]
     yield "last_sync_timestamp_seconds", {}, section.store.state.synced_at
     yield "stalled", {}, section.stalled and section.stalled()
-    yield "refused", {}, any(each.kind in MENDS for each in section.store.problems.all())
+    yield "refused", {}, any(each.kind in ADVICE for each in section.store.problems.all())
     yield "failed_reports", {}, status["failures"]["count"]
     yield "paused", {}, status["paused"]
     yield "fallen_back", {}, status["held"] is not None

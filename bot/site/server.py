@@ -1,4 +1,4 @@
-"""Serving the site with waitress, in threads beside whatever else the process does."""
+"""Waitress serves the site in background threads."""
 
 import errno
 import logging
@@ -27,7 +27,6 @@ USUAL_PORT = 8765
 
 @contextmanager
 def serving(view: View) -> Iterator[str]:
-    """Yields the address at which it listens."""
     settings, app = view.settings, create_app(view)
     listener, channels = _listen(settings), dict[int, Any]()
     server: Any = create_server(
@@ -37,7 +36,7 @@ def serving(view: View) -> Iterator[str]:
         threads=6,
         ident="Triagist",
         url_prefix=urlsplit(settings.url or "").path.rstrip("/"),
-        max_request_body_size=4 * LARGEST_REQUEST,  # the application refuses sooner, and more helpfully
+        max_request_body_size=4 * LARGEST_REQUEST,  # Flask refuses sooner, with a better message.
         max_request_header_size=1 << 16,
     )
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
@@ -54,7 +53,6 @@ def serving(view: View) -> Iterator[str]:
 
 
 def _listen(settings: Site) -> socket.socket:
-    """Without a configured port it takes the usual one, or any that is free if another bot has that."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     port = USUAL_PORT if settings.port is None else settings.port
     try:

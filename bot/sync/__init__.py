@@ -1,1 +1,1 @@
-"""From a tracker to the event log."""
+"""This package reads a tracker into the mirror and the event log."""

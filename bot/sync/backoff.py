@@ -1,4 +1,4 @@
-"""The one policy for how long to leave a tracker alone after a request fails."""
+"""This module decides how long to wait after a request to a tracker fails."""
 
 import time
 from collections.abc import Callable
@@ -24,7 +24,7 @@ WAITS: dict[Kind, tuple[float, float]] = {
     "limited": (1, 2 * HOUR),
     "unavailable": (0.5, 300),
 }
-"""The first wait, which doubles with each failure in a row, and the longest. A rate limit may ask for more."""
+"""Each pair is the first wait, which doubles at each failure, and the longest. A rate limit may ask for more."""
 
 
 class MustWait(TrackerError):
@@ -44,39 +44,38 @@ def kind_of(error: Exception) -> Kind:
 
 
 @dataclass(frozen=True, slots=True)
-class Scopes:
-    """Who shares a wait. Each is a digest of settings, so mending the one that was refused ends the wait."""
+class WaitScopes:
+    """Requests with the same scope share a wait. A scope is a hash of settings, so correcting them ends the wait."""
 
     limits: str
     account: str
     tracker: str
 
     @classmethod
-    def of(cls, settings: TrackerSettings, token: str) -> "Scopes":
+    def of(cls, settings: TrackerSettings, token: str) -> "WaitScopes":
         host = settings.address.partition("/")[0]
         account = (host, settings.login, token)
         limits = account if settings.limits_accounts else host
-        reach = settings.model_dump(exclude={"name", "mode", "actions", "poll_seconds", "token_env"})
-        parts = ("limits", limits), ("account", account), ("tracker", account, reach)
+        target = settings.model_dump(exclude={"name", "mode", "actions", "poll_seconds", "token_env"})
+        parts = ("limits", limits), ("account", account), ("tracker", account, target)
         return cls(*(blake2s(repr(each).encode(), digest_size=8).hexdigest() for each in parts))
 
 
 class Backoff:
     """Reads and writes are counted apart, so that reads which succeed do not excuse writes which keep failing."""
 
-    def __init__(self, waits: Waits, scopes: Scopes, clock: Callable[[], float]) -> None:
+    def __init__(self, waits: Waits, scopes: WaitScopes, clock: Callable[[], float]) -> None:
         self.clock = clock
         self.waits = waits
         self.scopes = scopes
 
     def due(self, writing: bool) -> tuple[float, Wait] | None:
-        """The seconds left of the longest wait that stands in the way of such a request."""
-        in_the_way = (wait for wait in self._all() if writing or not wait.writing or wait.kind == "limited")
-        left = [(seconds, wait) for wait in in_the_way if (seconds := self._left(wait)) > 0]
+        """Return the longest wait that blocks such a request, after its remaining seconds."""
+        blocking = (wait for wait in self._all() if writing or not wait.writing or wait.kind == "limited")
+        left = [(seconds, wait) for wait in blocking if (seconds := self._left(wait)) > 0]
         return max(left, key=lambda each: each[0], default=None)
 
     def once(self, step: Callable[[], Result], writing: bool) -> Result:
-        """Run a step now, or raise `MustWait`. Its own errors come as they are."""
         if due := self.due(writing):
             raise MustWait(due[1])
         try:
@@ -102,7 +101,7 @@ class Backoff:
     def succeeded(self, writing: bool) -> None:
         for wait in self._all():
             if wait.writing == writing and self._left(wait) <= 0:
-                self.waits.lift(wait)
+                self.waits.delete(wait)
 
     def _all(self) -> list[Wait]:
         """If the clock was set back, each wait starts again from now."""

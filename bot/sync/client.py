@@ -1,4 +1,4 @@
-"""The one line to a tracker: a request at a time, by the backoff policy, and quick to stop."""
+"""All requests to a tracker go through its client, one at a time and with backoff after failures."""
 
 import logging
 import threading
@@ -17,14 +17,14 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
-PASSING = 4
-"""A read that met a passing fault is tried again while the wait is no longer than this."""
+LONGEST_RETRY_WAIT = 4
+"""A failed read is tried again while the wait is at most this many seconds."""
 SKEW_TOLERANCE = 3
-"""Trackers tell the time in whole seconds, and a reply takes some."""
+"""Smaller clock differences are ignored, since trackers give whole seconds and a reply takes time."""
 FOREVER = threading.TIMEOUT_MAX
 
 _locks = defaultdict[str, threading.RLock](threading.RLock)
-"""Trackers that share a site's limits take turns, so that each hears of the other's failure."""
+"""Trackers that share a site's rate limits take turns, so that each sees the other's failure."""
 
 
 class TrackerClient:
@@ -43,43 +43,43 @@ class TrackerClient:
         self.patience = patience
         self.backoff = backoff
         self.alive_at = time.monotonic()
-        """When polling last made progress, or until when the tracker asked it to wait."""
+        """This is when polling last made progress, or when the tracker's rate limit ends."""
         self.scanning = threading.Lock()
-        """Held by the scan that moves the cursor."""
+        """The scan that moves the cursor holds this lock."""
         self._connected = False
         self._lock = _locks[self.backoff.scopes.limits]
 
     def connect(self, patience: float | None = None) -> None:
         if not self._connected:
-            self._attempt(lambda: None, self.patience if patience is None else patience, proves=False)
+            self._attempt(lambda: None, self.patience if patience is None else patience, makes_request=False)
 
     def read(self, step: Callable[[], Result], patience: float | None = None) -> Result:
         """Run a step that is safe to repeat."""
         return self._attempt(step, self.patience if patience is None else patience)
 
     def write(self, step: Callable[[], Result]) -> Result:
-        """Run a step once, at once. `MustWait` means that it was not run; its own errors come as they are."""
+        """Run a step once, now. `MustWait` means that it was not run; its own errors pass through."""
         with self._lock:
             self.check_stop()
             return self.backoff.once(step, writing=True)
 
     def now(self) -> float:
-        """The tracker's time. How far it is from this machine's is stored, for whatever cannot ask."""
-        now = self._attempt(self.tracker.now, self.patience, proves=False)
+        """Return the tracker's time, and store its difference from ours for code that cannot ask."""
+        now = self._attempt(self.tracker.now, self.patience, makes_request=False)
         if abs(now - self.store.now()) > SKEW_TOLERANCE:
             self.store.update(skew=now - self.store.clock())
         return self.store.now()
 
     def await_turn(self, writing: bool, patience: float) -> None:
-        """Return once nothing stands in the way of such a request."""
         shown = None
         try:
             while due := self.backoff.due(writing):
                 seconds, wait = due
                 if seconds > patience or wait.kind in ("key", "refused"):
                     raise MustWait(wait)
-                if wait != shown and (wait.kind == "limited" or seconds > PASSING):
-                    log.warning("%s: %s", self.store.name, MustWait(shown := wait))
+                if wait != shown and (wait.kind == "limited" or seconds > LONGEST_RETRY_WAIT):
+                    shown = wait
+                    log.warning("%s: %s", self.store.name, MustWait(wait))
                     self.store.problems.set("waiting", Problem(wait.kind, str(MustWait(wait))))
                 if wait.kind == "limited":
                     self.alive_at = time.monotonic() + seconds
@@ -89,8 +89,7 @@ class TrackerClient:
             if shown:
                 self.store.problems.clear("waiting")
 
-    def beat(self) -> None:
-        """Note progress, and stop here if the daemon is stopping."""
+    def note_progress(self) -> None:
         self.alive_at = time.monotonic()
         self.check_stop()
 
@@ -98,10 +97,10 @@ class TrackerClient:
         if self.stop.is_set():
             raise Stopped
 
-    def _attempt(self, step: Callable[[], Result], patience: float, proves: bool = True) -> Result:
-        """`proves` says that the step makes a request, so that its success ends a run of failures.
+    def _attempt(self, step: Callable[[], Result], patience: float, makes_request: bool = True) -> Result:
+        """Only the success of a step that makes a request resets the count of failures.
 
-        After a refusal the link connects anew, since a step that needs no key would prove nothing of the key.
+        After a refusal the client connects again, since a step that needs no key would not test the key.
         """
         while True:
             self.check_stop()
@@ -115,7 +114,7 @@ class TrackerClient:
                     self.tracker.connect()
                     self._connected = True
                 result = step()
-                if proves:
+                if makes_request:
                     self.backoff.succeeded(writing=False)
                 return result
             except Malformed:
@@ -123,7 +122,7 @@ class TrackerClient:
             except (RateLimited, Refused, Unavailable) as error:
                 self._connected &= not isinstance(error, Refused)
                 wait = self.backoff.failed(error, writing=False)
-                if wait.kind != "limited" and wait.seconds > PASSING:
+                if wait.kind != "limited" and wait.seconds > LONGEST_RETRY_WAIT:
                     raise MustWait(wait) from None
                 log.debug("%s: %s Trying again.", self.store.name, error)
             finally:

@@ -1,4 +1,4 @@
-"""Finding each configured tracker's place in the database, or making it one."""
+"""This module finds or adds each configured tracker's row in the database."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ def enrol(
     client_for: Callable[[str, TrackerSettings], TrackerClient],
     register: bool,
 ) -> list[str]:
-    """The key of each running tracker. Without `register`, a known one keeps the settings that a daemon may use."""
+    """Return each running tracker's key. Without `register`, known ones are not updated, as a daemon may use them."""
     trackers = Trackers(database)
     stored = trackers.all()
     if any(state.is_replay for state in stored):
@@ -42,11 +42,8 @@ def enrol(
     for settings in running:
         known, address = found.get(settings.title), settings.address
         with database.transaction():
-            key = (
-                known.key
-                if known
-                else trackers.add(settings.title, settings.kind, settings.dialect.markup, settings.mode)
-            )
+            markup = settings.dialect.markup
+            key = known.key if known else trackers.add(settings.title, settings.kind, markup, settings.mode)
             if register or not known:
                 if trackers.widen(key, address, "\n".join(settings.scope)):
                     for other in (each for each in stored if each.key != key and each.address == address):
@@ -60,7 +57,7 @@ def enrol(
 
 
 def _has_same_reports(client: TrackerClient, settings: TrackerSettings, state: TrackerState) -> bool:
-    """Whether the tracker at a new address has the stored reports, filed when they were and under their titles."""
+    """Return whether most of a sample of stored reports have the same date and title at the new address."""
     store = client.store
     ids = store.mirror.latest(100 * SAMPLE)
     sample = [record for id in ids[:: max(len(ids) // SAMPLE, 1)] if (record := store.mirror.record(id))]

@@ -1,4 +1,4 @@
-"""Which stored tracker a configured one is. Its name, the spelling of its address and its products may all change."""
+"""This module matches configured trackers to stored ones, whose name, address and products may have changed."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -6,7 +6,7 @@ from itertools import product
 from adapters.settings import TrackerSettings
 from bot.store.trackers import TrackerState
 
-Likeness = Callable[[TrackerSettings, TrackerState], bool]
+MatchTest = Callable[[TrackerSettings, TrackerState], bool]
 
 
 def is_certain(settings: TrackerSettings, state: TrackerState) -> bool:
@@ -17,19 +17,18 @@ def is_certain(settings: TrackerSettings, state: TrackerState) -> bool:
 
 
 def is_likely(settings: TrackerSettings, state: TrackerState) -> bool:
-    """As much as can be told without asking the tracker."""
-    return state.name == settings.title or bool(_overlap(settings, state))
+    return state.name == settings.title or bool(_shared_products(settings, state))
 
 
 def pair_up(
-    configured: Sequence[TrackerSettings], stored: Sequence[TrackerState], *tests: Likeness
+    configured: Sequence[TrackerSettings], stored: Sequence[TrackerState], *tests: MatchTest
 ) -> dict[str, TrackerState]:
-    """The stored tracker of each configured title that has one, by the first test that finds one still free.
+    """Map each configured title to a stored tracker, by the first test that finds one not yet matched.
 
     One site may be configured several times, so those that share the most products are paired first.
     """
     pairs = [(settings, state) for settings, state in product(configured, stored) if settings.kind == state.kind]
-    pairs.sort(key=lambda pair: (_overlap(*pair), pair[0].title == pair[1].name), reverse=True)
+    pairs.sort(key=lambda pair: (_shared_products(*pair), pair[0].title == pair[1].name), reverse=True)
     found: dict[str, TrackerState] = {}
     for test, (settings, state) in product(tests, pairs):
         if settings.title not in found and state not in found.values() and test(settings, state):
@@ -37,5 +36,5 @@ def pair_up(
     return found
 
 
-def _overlap(settings: TrackerSettings, state: TrackerState) -> int:
+def _shared_products(settings: TrackerSettings, state: TrackerState) -> int:
     return len({each.casefold() for each in settings.scope} & {*state.scope.casefold().splitlines()})

@@ -1,4 +1,4 @@
-"""Keeping the mirror true to the tracker."""
+"""This module keeps the mirror, our copy of the public reports, up to date with the tracker."""
 
 import logging
 import time
@@ -15,13 +15,13 @@ from models.text.additions import excerpt
 
 log = logging.getLogger(__name__)
 
-PEOPLE = 300
+RECENT_OWNERS = 300
 WARM_UP = 10_000
-"""This many of the latest reports are ranked at first, so that the bot has a record from its first day."""
+"""This many of the latest reports are ranked at first, so that the bot has outcomes from its first day."""
 
 
 def sync(client: TrackerClient) -> None:
-    """Store what changed since the last scan; the first time, everything."""
+    """Store what changed since the last scan, or everything at first."""
     store = client.store
     if store.state.synced_at is not None:
         scan_changes(client)
@@ -35,7 +35,7 @@ def sync(client: TrackerClient) -> None:
 
 
 def backfill(client: TrackerClient, seconds: float) -> None:
-    """Read the whole tracker again, beside the polls, for the kinds of event that the log was begun without."""
+    """Reread the whole tracker, `seconds` at a time, for kinds of event that an older release did not store."""
     store, end = client.store, time.monotonic() + seconds
     if store.state.backfill is None:
         return
@@ -62,7 +62,7 @@ def purge_if_hidden(client: TrackerClient, ids: Iterable[ReportId]) -> list[Repo
 
 
 def fetch_readable(client: TrackerClient, ids: Collection[ReportId]) -> tuple[dict[ReportId, Record], set[ReportId]]:
-    """Those of the reports that are public, and those of which that is unknown since their data is malformed."""
+    """Return the public reports, and the ids of those whose data is too malformed to tell."""
     try:
         return client.tracker.fetch(ids), set()
     except Malformed as error:
@@ -73,7 +73,7 @@ def fetch_readable(client: TrackerClient, ids: Collection[ReportId]) -> tuple[di
 
 
 def refresh(client: TrackerClient, ids: set[ReportId]) -> set[ReportId]:
-    """Read these reports afresh, and purge any that is hidden. Returns those whose data is malformed."""
+    """Read these reports again, and purge any that is hidden. Return those whose data is malformed."""
     mark = client.store.changes.mark()
     fresh, unreadable = fetch_readable(client, ids)
     client.store.take(Page(tuple(fresh.values()), "", hidden=tuple(ids - fresh.keys() - unreadable)), mark)
@@ -81,7 +81,7 @@ def refresh(client: TrackerClient, ids: set[ReportId]) -> set[ReportId]:
 
 
 def refresh_choices(client: TrackerClient) -> None:
-    """If only this cannot be read, triage goes on with the lists as they were."""
+    """Store the tracker's components and labels. If they cannot be read, the old lists stay."""
 
     def ask() -> Choices | None:
         try:
@@ -96,7 +96,7 @@ def refresh_choices(client: TrackerClient) -> None:
 
 
 def refresh_people(client: TrackerClient) -> None:
-    if people := client.store.mirror.recent_owners(PEOPLE):
+    if people := client.store.mirror.recent_owners(RECENT_OWNERS):
         assignable = client.read(partial(client.tracker.assignable, people))
         client.store.mirror.set_assignable((person.key for person in people), assignable)
 
@@ -108,14 +108,14 @@ def scan_changes(client: TrackerClient, lookback: float = 0, update: Update | No
         for page in _pages(client, "cursor", lookback):
             if update:
                 update(count := count + len(page.records), page.progress)
-            client.beat()
-        _read_files(client)
+            client.note_progress()
+        _read_attachments(client)
         store.seal(WARM_UP)
     store.update(synced_at=client.now())
 
 
-def _read_files(client: TrackerClient) -> None:
-    """Those of the last few days, each once, and before the models observe them."""
+def _read_attachments(client: TrackerClient) -> None:
+    """Read each attachment of the last few days once, before the models see it."""
     store, counts = client.store, Counter[ReportId]()
     for file in store.events.unread_files(store.now() - NEW_FOR):
         counts[file.id] += 1
@@ -126,7 +126,7 @@ def _read_files(client: TrackerClient) -> None:
 
 
 def _pages(client: TrackerClient, cursor: str, lookback: float = 0) -> Iterator[Page]:
-    """Each page, once it is stored together with its cursor in that column. A scan that fails resumes from there."""
+    """Yield each page once it is stored, with its cursor in that column. A scan that fails resumes from there."""
     store = client.store
     pages: Iterator[Page] | None = None
 

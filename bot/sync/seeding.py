@@ -1,4 +1,4 @@
-"""Filling the mirror from a dump. A dump is no proof that a report is public, so the tracker is asked."""
+"""This module fills the mirror from a dump. The tracker is asked which of its reports are public."""
 
 import math
 from collections.abc import Collection
@@ -19,7 +19,7 @@ OVERLAP = 7 * DAY
 
 
 def seed_mirror(client: TrackerClient, dump: Source, products: Collection[str], polls_merges: bool = False) -> int:
-    """Returns how many reports were kept. Until it has finished, the first sync would still read everything.
+    """Return how many reports were kept. If this is interrupted, the first sync still reads everything.
 
     A merged change that polling will bring under another id is left to it.
     """
@@ -53,7 +53,7 @@ def _originals(record: Record) -> list[ReportId]:
 
 
 def _as_public(record: Record, public: Collection[ReportId]) -> Record:
-    """Without links to what is hidden. What the dump does not date is put at the last time that it gives."""
+    """Drop links to hidden reports, and give undated changes the record's latest time."""
     last = max([record.report.created_at, *(each.at for each in record.changes if each.at < math.inf)])
     changes = [replace(each, at=min(each.at, last)) for each in record.changes]
     unlinked = (
@@ -64,7 +64,7 @@ def _as_public(record: Record, public: Collection[ReportId]) -> Record:
 
 
 def _check_origin(client: TrackerClient, record: Record) -> bool:
-    """Numbers alone would let another tracker's dump pass for this one's."""
+    """Compare filing times, since another tracker's dump may have the same ids. Return whether that was possible."""
     id = record.report.id
     live = client.read(partial(client.tracker.fetch, [id])).get(id)
     if live and abs(live.report.created_at - record.report.created_at) > SAME_FILING:

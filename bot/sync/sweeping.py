@@ -1,4 +1,4 @@
-"""The daily sweep, which catches what polls cannot: reports hidden since, late changes, and disabled accounts."""
+"""The daily sweep catches what polls cannot: reports hidden since, late changes, and disabled accounts."""
 
 import json
 import logging
@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from bot.store.actions.log import COMMENT
 from bot.sync.client import TrackerClient
 from bot.sync.mirroring import purge_if_hidden, refresh, refresh_people, scan_changes
 from models.domain.reports import DAY, ReportId
@@ -18,10 +17,8 @@ LOOKBACK = 2 * DAY
 BATCH = 1000
 BATCHES_A_STEP = 25
 """One step checks this many batches. On GitHub that takes a tenth of the hourly quota of an Actions token."""
-RETRIED = 50
-"""This many of the reports that could not be read are tried again."""
-FEEDBACK = 14 * DAY
-"""Reactions to a comment are collected for this long."""
+MOST_RETRIED_REPORTS = 50
+COLLECT_THUMBS_FOR = 14 * DAY
 
 
 def sweep(client: TrackerClient) -> None:
@@ -43,7 +40,7 @@ def sweep(client: TrackerClient) -> None:
         return
     store.update(swept_at=started, sweep_cursor=None)
     log.info("%s: the daily sweep has checked that its reports are still public", store.name)
-    for id in [each.report for each in store.problems.failures() if each.stage == "fetched"][:RETRIED]:
+    for id in [each.report for each in store.problems.failures() if each.stage == "fetched"][:MOST_RETRIED_REPORTS]:
         client.read(partial(refresh, client, {id}))
     refresh_people(client)
     _collect_thumbs(client)
@@ -60,7 +57,7 @@ def purge_hidden_among(client: TrackerClient, ids: Sequence[ReportId]) -> None:
 def _collect_thumbs(client: TrackerClient) -> None:
     """Reactions may not count as a change to the issue, so they are asked for."""
     outbox = client.store.actions
-    for action in outbox.posted_since(COMMENT, client.now() - FEEDBACK):
+    for action in outbox.comments_since(client.now() - COLLECT_THUMBS_FOR):
         thumbs = client.read(partial(client.tracker.thumbs, action.receipt)) if action.receipt else None
         if thumbs and (thumbs.up, thumbs.down) != (action.thumbs_up, action.thumbs_down):
             outbox.change(action, thumbs_up=thumbs.up, thumbs_down=thumbs.down)

@@ -1,1 +1,1 @@
-"""The triage loop, with its retraining and checkpoints."""
+"""This package runs the triage loop, retrains its models and saves checkpoints."""

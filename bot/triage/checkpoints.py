@@ -1,4 +1,4 @@
-"""A snapshot on disk. It is a cache: written atomically, never pickled, and ignored if anything about it is amiss.
+"""A checkpoint caches the loop's state. It is written atomically, never pickled, and ignored if damaged or stale.
 
 One file holds the plain data and the small arrays. Each large array has a file of its own, which is mapped and not
 read. Such a file is only ever added to; an array that changed otherwise gets a new one, and the old is deleted.
@@ -22,10 +22,9 @@ from models.state.arrays import Array, Rows
 
 log = logging.getLogger(__name__)
 
-LARGE = 8 << 20
-BLOCK = 1 << 13
-"""Rows that are compared at a time."""
-ROOM = 1.25
+LARGE_BYTES = 8 << 20
+COMPARED_ROWS = 1 << 13
+GROWTH = 1.25
 """A stored column has room to grow by this factor. Until it is used, that takes no disk or memory."""
 UNREADABLE = (BadZipFile, EOFError, KeyError, NotImplementedError, OSError, TypeError, ValueError)
 
@@ -34,10 +33,9 @@ class Checkpoint:
     def __init__(self, database: Path, tracker: str) -> None:
         self.path = _path(database, tracker)
         self._large: dict[str, tuple[str, int]] = {}
-        """The file and the number of rows of each large array in the checkpoint, by its place in the snapshot."""
+        """This maps each large array's key in the snapshot to its file's suffix and its number of rows."""
 
     def load(self, signature: str) -> Any:
-        """The snapshot that was saved under this signature, or None."""
         if not self.path.exists():
             return None
         try:
@@ -54,10 +52,10 @@ class Checkpoint:
 
     def save(self, signature: str, snapshot: Any) -> None:
         arrays = dict(_arrays(snapshot, ""))
-        places = {id(array): place for place, array in arrays.items()}
-        small = {place: _rows(array) for place, array in arrays.items() if _rows(array).nbytes < LARGE}
-        large = {place: self._store(place, array) for place, array in arrays.items() if place not in small}
-        plain = json.dumps(snapshot, default=lambda array: {"": [places[id(array)], isinstance(array, Rows)]})
+        keys = {id(array): key for key, array in arrays.items()}
+        small = {key: _rows(array) for key, array in arrays.items() if _rows(array).nbytes < LARGE_BYTES}
+        large = {key: self._store(key, array) for key, array in arrays.items() if key not in small}
+        plain = json.dumps(snapshot, default=lambda array: {"": [keys[id(array)], isinstance(array, Rows)]})
         texts = {
             name: np.frombuffer(text.encode(), np.uint8)
             for name, text in (("plain", plain), ("large", json.dumps(large)))
@@ -78,46 +76,46 @@ class Checkpoint:
     def _delete_all_but(self, kept: set[str]) -> None:
         for path in self.path.parent.glob(f"{escape(self.path.name)}.*"):
             if path.suffix not in kept:
-                with suppress(PermissionError):  # Windows, while it is mapped; it goes at a later save
+                with suppress(PermissionError):  # Windows cannot delete a mapped file; a later save will.
                     path.unlink()
 
     def _unpack(self, node: dict[str, Any], file: Any) -> Any:
         if "" not in node:
             return node
-        place, grows = node[""]
-        if place in self._large:
-            suffix, count = self._large[place]
+        key, grows = node[""]
+        if key in self._large:
+            suffix, count = self._large[key]
             buffer = np.asarray(np.load(self._beside(suffix), mmap_mode="c"))
         else:
-            count = len(buffer := file[place])
-            if grows:  # or every column would be copied at the first report, and leave a hole in memory
-                rows, buffer = buffer, np.empty((int(count * ROOM), *buffer.shape[1:]), buffer.dtype)
+            count = len(buffer := file[key])
+            if grows:  # Without spare rows, the first report would copy every column and fragment memory.
+                rows, buffer = buffer, np.empty((int(count * GROWTH), *buffer.shape[1:]), buffer.dtype)
                 buffer[:count] = rows
         return Rows(buffer, count) if grows else buffer[:count]
 
-    def _store(self, place: str, array: Array | Rows) -> tuple[str, int]:
+    def _store(self, key: str, array: Array | Rows) -> tuple[str, int]:
         values = _rows(array)
-        suffix, count = self._large.get(place, ("", 0))
-        if not (suffix and self._is_start_of(values, suffix, count)):
+        suffix, count = self._large.get(key, ("", 0))
+        if not (suffix and self._can_append(values, suffix, count)):
             suffix, count = self._new_file().suffix, 0
-            shape = (int(len(values) * (ROOM if isinstance(array, Rows) else 1)), *values.shape[1:])
+            shape = (int(len(values) * (GROWTH if isinstance(array, Rows) else 1)), *values.shape[1:])
             np.lib.format.open_memmap(self._beside(suffix), "w+", values.dtype, shape)
         if count < len(values):
             start = np.load(self._beside(suffix), mmap_mode="r").offset + values[:count].nbytes
-            with self._beside(suffix).open("r+b") as file:  # through a mapping, a full disk would kill the process
+            with self._beside(suffix).open("r+b") as file:  # A mapped write to a full disk would kill the process.
                 file.seek(start)
                 file.write(np.ascontiguousarray(values[count:]).view(np.uint8).data)
                 file.flush()
                 os.fsync(file.fileno())
         return suffix, len(values)
 
-    def _is_start_of(self, values: Array, suffix: str, count: int) -> bool:
-        """Whether the file's rows are the first of these, with room for the rest."""
+    def _can_append(self, values: Array, suffix: str, count: int) -> bool:
+        """Return whether the file holds the first `count` of these rows, and has room for the rest."""
         with suppress(*UNREADABLE):
             stored = np.load(self._beside(suffix), mmap_mode="r")
-            with self._beside(suffix).open("rb") as file:  # through the mapping, all of it would count as memory
+            with self._beside(suffix).open("rb") as file:  # A mapped read would count as used memory.
                 file.seek(stored.offset)
-                blocks = (values[start : min(start + BLOCK, count)].tobytes() for start in range(0, count, BLOCK))
+                blocks = (values[:count][row : row + COMPARED_ROWS].tobytes() for row in range(0, count, COMPARED_ROWS))
                 return count <= len(values) <= len(stored) and all(file.read(len(each)) == each for each in blocks)
         return False
 
@@ -145,10 +143,10 @@ def _rows(array: Array | Rows) -> Array:
     return array.buffer[: array.count] if isinstance(array, Rows) else array
 
 
-def _arrays(node: Any, place: str) -> Iterator[tuple[str, Array | Rows]]:
-    """Arrays lie in dicts and tuples. Lists, which may be long, hold only plain data."""
+def _arrays(node: Any, key: str) -> Iterator[tuple[str, Array | Rows]]:
+    """Yield each array in dicts and tuples, with its key. Lists may be long, and must hold only plain data."""
     if isinstance(node, np.ndarray | Rows):
-        yield place, node
+        yield key, node
     elif isinstance(node, dict | tuple):
         for name, each in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from _arrays(each, f"{place}/{name}")
+            yield from _arrays(each, f"{key}/{name}")

@@ -1,4 +1,4 @@
-"""Getting each report its vector: from the cache, from threads that work ahead of the ranking, or later."""
+"""Each report gets its vector from the cache, from threads that work ahead of the ranking, or later."""
 
 import math
 import os
@@ -41,14 +41,14 @@ class Embedder:
         if (vector := self._cached(report.id, digest)) is not None or report.created_at < self._defer_before:
             return lambda: vector
         self._unsaved.append((report.id, digest, future := self._threads.submit(self.encoder, gist)))
-        return partial(self._await, report.id, future)
+        return partial(self._result, report.id, future)
 
     def defer(self, before: float) -> None:
-        """Leave reports filed earlier to `work_off`, so that a large tracker gets suggestions meanwhile."""
+        """Leave reports filed earlier to `embed_missing`, so that a large tracker gets suggestions meanwhile."""
         self._defer_before = before
 
     def flush(self, mark: int, keep: bool) -> None:
-        """Cache, or just let go of, what was embedded since the mark. A vector of text erased since is not kept."""
+        """Cache the new vectors if `keep` is set, except those whose text was erased since the change `mark`."""
         done, self._unsaved = self._unsaved, []
         if keep and done and self.store.cache:
             vectors = [(id, digest, future.result().tobytes()) for id, digest, future in done if not future.exception()]
@@ -56,8 +56,8 @@ class Embedder:
                 erased = self.store.changes.erased_since(mark)
                 self.store.cache.save(self.store.key, [each for each in vectors if each[0] not in erased])
 
-    def work_off(self, corpus: Corpus, lock: AbstractContextManager[Any]) -> Iterator[None]:
-        """Embed the reports that have no vector, the newest first, a step for each."""
+    def embed_missing(self, corpus: Corpus, lock: AbstractContextManager[Any]) -> Iterator[None]:
+        """Embed the reports that have no vector, the newest first, and yield after each."""
         with lock:
             lacking = np.flatnonzero(corpus.vectors.lacking(slice(None)) & corpus.table.visible.values)
         for position in lacking[::-1] if self.encoder else ():
@@ -76,7 +76,7 @@ class Embedder:
         packed = self.store.cache and self.store.cache.vector(self.store.key, id, digest)
         return np.frombuffer(packed, np.int8) if packed else None
 
-    def _await(self, id: ReportId, future: Future[Array]) -> Array | None:
+    def _result(self, id: ReportId, future: Future[Array]) -> Array | None:
         """A report that cannot be embedded is still matched by its words."""
         with self.store.problems.isolating(id, "embedded"):
             return future.result()

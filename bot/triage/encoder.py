@@ -1,5 +1,3 @@
-"""The ONNX sentence encoder, from the model hub or from a folder."""
-
 import hashlib
 import logging
 import os
@@ -21,7 +19,7 @@ TOKENIZER = "tokenizer.json"
 
 class Encoder:
     def __init__(self, model: Path, tokenizer: Path, tokens: int) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its builds report their use to Microsoft by default
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # By default it reports its use to Microsoft.
         import onnxruntime
         import tokenizers
 
@@ -37,7 +35,7 @@ class Encoder:
         self("A model that loads but cannot embed fails here, and not on every report.")
 
     def __call__(self, text: str) -> Array:
-        """The mean of the token vectors. One text a call, since a quantised model's output depends on its batch."""
+        """Return the mean token vector. It takes one text, since a quantised model's output depends on its batch."""
         valid = text.encode(errors="replace").decode()
         ids = np.array([self._tokenizer.encode(valid, padding=None, truncation=self._truncation).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -46,7 +44,7 @@ class Encoder:
 
 @cache
 def load_encoder(settings: Embeddings) -> Encoder | None:
-    """None, with a warning, if the hub's model cannot be had. A folder that the user names must work."""
+    """Return None, with a warning, if the hub's model is unavailable. A folder that the user names must work."""
     if not settings.enabled:
         return None
     if not find_spec("onnxruntime"):
@@ -58,7 +56,7 @@ def load_encoder(settings: Embeddings) -> Encoder | None:
     try:
         model, tokenizer = (_locate(settings, name) for name in (settings.file, TOKENIZER))
         return Encoder(model, tokenizer, settings.tokens)
-    except Exception as error:  # the three libraries share no narrower base class
+    except Exception as error:  # The three libraries share no narrower base class.
         cause = " ".join(str(error).split())[:160]
         if settings.folder:
             raise UserError(

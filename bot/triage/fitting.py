@@ -1,4 +1,4 @@
-"""Fitting in another process, so that posting and the site go on whatever a library does with the GIL."""
+"""Models are fitted in another process, so that posting and the site go on while a library holds the GIL."""
 
 import threading
 from collections.abc import Callable

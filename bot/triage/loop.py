@@ -1,4 +1,4 @@
-"""The triage loop. The daemon and a replay both run it; they differ only in where the log's events came from."""
+"""The daemon and a replay both run this loop. They differ only in where the log's events come from."""
 
 import threading
 from collections import deque
@@ -17,15 +17,15 @@ from models.tasks.engine import Engine
 from models.text.corpus import Query
 
 
-class Results(NamedTuple):
+class LoopOutput(NamedTuple):
     suggestions: list[Suggestion]
     second_looks: list[SecondLook]
     touched: set[ReportId]
-    """The reports whose outcome may have changed."""
+    """The outcomes of these reports may have changed."""
 
 
 class Loop(Stateful):
-    """Its state, and every suggestion that it makes, follow from the log and the settings alone."""
+    """The loop's state and suggestions depend only on the event log and the settings."""
 
     kept = ("engine", "retrainer", "position", "ranked_from")
 
@@ -40,18 +40,17 @@ class Loop(Stateful):
         """Reports filed earlier are only indexed."""
         self.position = 0
         self.lock = threading.Lock()
-        """Held while the engine changes, or is consulted."""
 
-    def run(self, events: Sequence[Event], through: int, beat: Callable[[int], None]) -> Results:
-        """Take in the events up to a position. After each, `beat` is told about how far in the log that is.
+    def run(self, events: Sequence[Event], through: int, on_progress: Callable[[int], None]) -> LoopOutput:
+        """Process the events up to log position `through`. After each, `on_progress` gets the estimated position.
 
         All the texts are read first, so that another thread embeds them while the earlier ones are ranked.
         """
-        results, waiting = Results([], [], set()), deque(map(self._read, events))
+        results, waiting = LoopOutput([], [], set()), deque(map(self._read, events))
         for count in range(1, len(events) + 1):
-            event, query = waiting.popleft()  # a query that has been ranked holds arrays as long as the tracker
+            event, query = waiting.popleft()  # A ranked query holds large arrays, so it is not kept.
             if event.at >= self.ranked_from:
-                self.retrainer.keep_schedule(event, self.lock)
+                self.retrainer.retrain_if_due(event, self.lock)
             with self.lock:
                 if isinstance(event, Filed) and event.at >= self.ranked_from:
                     results.suggestions.append(self._rank(event.id, query))
@@ -59,12 +58,12 @@ class Loop(Stateful):
                     with self.store.problems.isolating(event.id, "ranked"):
                         results.second_looks.extend(filter(None, [self.engine.look_again(event, query)]))
                 results.touched.update(self.engine.observe(event, query))
-            beat(self.position + (through - self.position) * count // len(events))
+            on_progress(self.position + (through - self.position) * count // len(events))
         self.position = through
         return results
 
     def consult(self, report: Report) -> Suggestion:
-        """What the models make of a report now. Nothing is logged or remembered."""
+        """Rank a report with the current models, without logging or remembering anything."""
         with self.lock:
             self.roster.refresh_declared()
             report = replace(report, markup=self.store.events.complete(report).markup)
@@ -73,13 +72,15 @@ class Loop(Stateful):
     def _read(self, stored: Event) -> tuple[Event, Query | None]:
         """A report whose text cannot be read keeps its place, blank, so that its outcome and its links still count."""
         if not isinstance(stored, Filed | Revised | Extended):
-            return (other := self.roster.translate(stored)), self.engine.read(other)
+            other = self.roster.translate(stored)
+            return other, self.engine.read(other)
         with self.store.problems.isolating(stored.id, "read"), self.lock:
-            return (event := self.roster.translate(stored)), self.engine.read(event)
+            event = self.roster.translate(stored)
+            return event, self.engine.read(event)
         return replace(stored, report=Report(stored.id, stored.report.created_at, "")), None
 
     def _rank(self, id: ReportId, query: Query | None) -> Suggestion:
-        """One without rankings, if the report is passed over."""
+        """Return a suggestion without rankings if the report cannot be read or ranked."""
         if query:
             with self.store.problems.isolating(id, "ranked"):
                 return self.engine.triage(query)

@@ -1,4 +1,4 @@
-"""Fitting the models again at places in the log, so that when the bot happened to run makes no difference."""
+"""Models are retrained at fixed places in the event log, so it makes no difference when the bot ran."""
 
 import logging
 import math
@@ -20,10 +20,9 @@ from models.tasks.engine import Engine, TaskModel
 log = logging.getLogger(__name__)
 
 Fit = Callable[[Callable[[], Weights]], Weights]
-"""Runs a slow fit, here or in another process."""
 
-EAGERNESS = 1.05
-"""While a model has never been fitted, it is also asked whenever the resolutions have grown by this factor."""
+FIRST_FIT_GROWTH = 1.05
+"""A model that was never fitted is also tried whenever the number of resolved reports grows by this factor."""
 
 
 class Retrainer(Stateful):
@@ -35,20 +34,22 @@ class Retrainer(Stateful):
         self.window = window
         self.fit = fit
         self.done: list[Retrain] = []
-        """Since it was last emptied."""
+        """The caller stores these and empties the list."""
         self._learning = [(model, model.training) for model in engine.models.values() if model.training]
         self._period = -math.inf
         self._resolutions = 0
 
-    def keep_schedule(self, event: Event, lock: AbstractContextManager[Any]) -> None:
+    def retrain_if_due(self, event: Event, lock: AbstractContextManager[Any]) -> None:
         """Before the first event of each period, fit every model that is due."""
         dated = event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended)
         period = max(event.at // (self.window.check_hours * HOUR), self._period) if dated else self._period
-        eager = self.table.resolutions > EAGERNESS * self._resolutions
-        due = [(model, each) for model, each in self._learning if period > self._period or (eager and not each.version)]
-        self._period, self._resolutions = period, self.table.resolutions if eager else self._resolutions
-        for model, training in due:
-            self._retrain(model, training, lock)
+        has_grown = self.table.resolutions > FIRST_FIT_GROWTH * self._resolutions
+        is_new_period, self._period = period > self._period, period
+        if has_grown:
+            self._resolutions = self.table.resolutions
+        for model, training in self._learning:
+            if is_new_period or (has_grown and not training.version):
+                self._retrain(model, training, lock)
 
     def _retrain(self, model: TaskModel, training: Training, lock: AbstractContextManager[Any]) -> None:
         """The lock is held only to swap the weights, so the site ranks with the old ones meanwhile."""
@@ -64,11 +65,9 @@ class Retrainer(Stateful):
             result, note = "failed", f"{type(error).__name__}: {error}"
         else:
             result = "adopted" if trial.adopted else "worse"
-            note = (
-                f"MRR on the latest outcomes {trial.new:.2f}, against {trial.old:.2f} before"
-                if trial.old is not None
-                else ""
-            )
+            note = ""
+            if trial.old is not None:
+                note = f"MRR on the latest outcomes {trial.new:.2f}, against {trial.old:.2f} before"
         self.done.append(Retrain(model.task, model.name, job.as_of, training.version, job.size, result, note))
         where = f"{self.store.name}: the {model.name} model for {model.task}"
         if result == "adopted":

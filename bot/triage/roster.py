@@ -1,4 +1,4 @@
-"""Who is who: aliases, placeholder accounts, declared owners, and who or what is not to be named."""
+"""The roster knows aliases, placeholder accounts, declared owners, and who or what must not be suggested."""
 
 import math
 import re
@@ -19,8 +19,8 @@ from models.tasks.registry import TASKS
 
 PLACEHOLDERS = ("nobody", "nobody@*", "*[bot]", "*.bugs")
 MOST_MENTIONS = 10
-Told = TypeVar("Told", bound=Event)
-_PEOPLE = {kind: {"assignee", "fixer", "by"}.intersection(kind.__slots__) for kind in get_args(Event)}
+AnyEvent = TypeVar("AnyEvent", bound=Event)
+_PERSON_FIELDS = {kind: {"assignee", "fixer", "by"}.intersection(kind.__slots__) for kind in get_args(Event)}
 _MENTION = re.compile(r"(?<![\w.+-])(?:([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|@([\w-]{1,39}))")
 
 
@@ -43,23 +43,22 @@ class Roster:
         self.refresh()
 
     def refresh(self) -> None:
-        """Take in what the mirror has learned of people since."""
         self._known: dict[str, tuple[str, str]] = {}
         self._unassignable = self.store.mirror.unassignable()
         self._new_since = self.store.state.new_since
         self.refresh_declared()
 
     def refresh_declared(self) -> None:
-        """Take in what triagers have declared since, and what the tracker now offers."""
+        """Reload only the declared absences and owners, and the tracker's components and labels."""
         self._absences = {each.login.casefold(): each for each in self.store.team.absences()}
         self._ownerships = self.store.team.ownerships()
         self._listed = cache(self.store.catalogue.listed)
 
-    def translate(self, event: Told) -> Told:
-        """The event with aliases resolved, and no placeholder or bot as an owner or an actor."""
+    def translate(self, event: AnyEvent) -> AnyEvent:
+        """Return the event with aliases resolved, and with placeholder accounts and bots replaced by None."""
         changed: dict[str, Any] = {}
-        for name in _PEOPLE[type(event)]:
-            if (key := getattr(event, name)) != (owner := self._owner(key)):
+        for name in _PERSON_FIELDS[type(event)]:
+            if (key := getattr(event, name)) != (owner := self._real_person(key)):
                 changed[name] = owner
         if isinstance(event, Filed | Revised | Extended):
             changed["report"] = self.translate_report(event.report)
@@ -71,38 +70,40 @@ class Roster:
         return replace(
             report,
             reporter=report.reporter and self._identify(report.reporter)[0],
-            assignee=self._owner(report.assignee),
-            default_assignee=self._owner(report.default_assignee),
+            assignee=self._real_person(report.assignee),
+            default_assignee=self._real_person(report.default_assignee),
             mentions=self._mentions(report),
             owners=self.owners(report.product, report.component, report.labels, report.created_at),
         )
 
     def as_of_now(self, record: Record) -> Report:
-        """The report as it would be if it were filed now, where it stands."""
+        """Return the report as if it were filed now, with its current fields."""
         fields: dict[str, Any] = {name: getattr(record, name) for name in ("title", "product", "component", "labels")}
         return replace(record.report, created_at=self.store.today(), assignee=record.holder, **fields)
 
     def owners(self, product: str, component: str, labels: Collection[str], at: float) -> tuple[tuple[str, str], ...]:
-        """The keys of those who were by then declared to own such a report, and for what."""
+        """Return the key of each person declared to own such a report by that time, with what they own."""
         owning = (each for each in self._ownerships if each.since <= at and each.covers(product, component, labels))
         return tuple(
             (self._identify(self.store.mirror.key_of(each.login) or each.login)[0], each.name) for each in owning
         )
 
-    def is_nobody(self, key: str) -> bool:
-        return self._owner(key) is None
+    def is_placeholder(self, key: str) -> bool:
+        return self._real_person(key) is None
 
-    def bars(self, task: str, key: Key, at: float) -> PassedOver | None:
-        """Why a task may not name this at that time. What the tracker says today does not apply to a replayed past."""
+    def why_barred(self, task: str, key: Key, at: float) -> PassedOver | None:
+        """Return why the task may not suggest this then. The tracker's current lists do not apply to the past."""
         if TASKS[task].subject == "person":
-            return self.bars_person(str(key), at)
-        listed = self._listed(TASKS[task].edit) if TASKS[task].subject == "name" and at >= self._new_since else None
+            return self.why_person_barred(str(key), at)
+        if TASKS[task].subject != "name" or at < self._new_since:
+            return None
+        listed = self._listed(TASKS[task].edit)
         return "retired" if listed is not None and key not in listed else None
 
-    def bars_now(self, task: str, key: Key) -> PassedOver | None:
-        return self.bars(task, key, self.store.today())
+    def why_barred_now(self, task: str, key: Key) -> PassedOver | None:
+        return self.why_barred(task, key, self.store.today())
 
-    def bars_person(self, key: str, at: float) -> PassedOver | None:
+    def why_person_barred(self, key: str, at: float) -> PassedOver | None:
         login = self._identify(key)[1]
         names = [login, *(alias for alias, main in self._aliases.items() if main.casefold() == login.casefold())]
         if any(matches(name, self.settings.excluded) for name in names):
@@ -115,20 +116,19 @@ class Roster:
         return "unassignable" if key in self._unassignable and at >= self._new_since else None
 
     def _mentions(self, report: Report) -> tuple[str, ...]:
-        """The people whose @login or address is in the text."""
         text = f"{report.title}\n{report.body[:5000]}"
         names = dict.fromkeys(address or login for address, login in _MENTION.findall(text if "@" in text else ""))
         keys = (self.store.mirror.key_of(name) for name in islice(names, MOST_MENTIONS))
-        return tuple(filter(None, map(self._owner, keys)))
+        return tuple(filter(None, map(self._real_person, keys)))
 
-    def _owner(self, key: str | None) -> str | None:
+    def _real_person(self, key: str | None) -> str | None:
         if key is None:
             return None
         key, login = self._identify(key)
         return None if _is_placeholder(login, self.settings.placeholders) else key
 
     def _identify(self, key: str) -> tuple[str, str]:
-        """The key and login of the person's main account. Where a dump knew them by login, that stays their key."""
+        """Return the key and login of the person's main account. A login that a dump used as a key stays the key."""
         if key not in self._known:
             login = self.store.mirror.person(key).login
             main = self._aliases.get(login.casefold(), login)

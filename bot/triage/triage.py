@@ -1,4 +1,4 @@
-"""Keeping the loop up with the log, and the journal and the checkpoint up with the loop."""
+"""This module feeds new events to the loop, and stores its suggestions, outcomes and checkpoint."""
 
 import json
 import math
@@ -17,18 +17,17 @@ from models.domain.events import Hidden, Revised
 from models.domain.rankings import SecondLook, Suggestion
 from models.domain.reports import Report, ReportId
 
-CHUNK = 2000
-"""Events that are read, and whose suggestions are committed, at a time."""
-FEW = 100
-"""No bar is drawn for fewer events."""
+BATCH = 2000
+"""This many events are read, and their suggestions committed, at a time."""
+FEWEST_FOR_A_BAR = 100
 EMBEDDED_AT_ONCE = 20_000
-"""Older reports are embedded in the background, and found by their words meanwhile."""
-REDONE_AT_A_START, REDONE_AFTER_A_KILL = 1, 120
+"""Reports older than this many are embedded in the background, and found by their words meanwhile."""
+SAVE_AT_END_SECONDS, SAVE_MIDWAY_SECONDS = 1, 120
 """A checkpoint is saved once this many seconds of work would otherwise be done again."""
 
 
 class Triage:
-    """Without `writes` it only follows what another process does, or did."""
+    """Without `writes`, it stores no suggestions and only follows the process that does."""
 
     def __init__(
         self,
@@ -44,11 +43,11 @@ class Triage:
         self.checkpoint = checkpoint
         self.writes = writes
         self.loop: Loop | None = None
-        """None until it has caught up with the log."""
+        """This is None until the loop has caught up with the event log."""
         self._build = build
         self._signature = signature
         self._log_id = ""
-        self._unsaved = 0.0
+        self._unsaved_seconds = 0.0
         self._working = threading.RLock()
 
     @property
@@ -56,9 +55,9 @@ class Triage:
         return self.loop is None or self.loop.position != len(self.store.events)
 
     def catch_up(
-        self, beat: Callable[[], None] = lambda: None, listener: Callable[[Suggestion], object] | None = None
+        self, on_progress: Callable[[], None] = lambda: None, listener: Callable[[Suggestion], object] | None = None
     ) -> None:
-        """A failure midway leaves the loop between two states, so it is dropped and restored next time."""
+        """Process all new events. After a failure the loop is dropped, and restored from the checkpoint next time."""
         with self._working:
             state = self.store.state
             if state.ranked_from is None:
@@ -67,38 +66,37 @@ class Triage:
                 self.loop, self._log_id = None, state.log_id
             loop = self.loop or self._restore(state.log_length)
             try:
-                self._advance(loop, state.log_length, state.judged_through, beat, listener)
+                self._advance(loop, state.log_length, state.judged_through, on_progress, listener)
             except BaseException:
                 self.loop = None
                 raise
             self.loop = loop
 
     def consult(self, report: Report) -> Suggestion | None:
-        """None while the models are not ready."""
         loop = self.loop
         return loop.consult(report) if loop else None
 
     def embed_backlog(self) -> Iterator[None]:
-        """A step for each batch of the reports that were left without a vector."""
+        """Embed the reports that have no vector yet, and yield after every 100."""
         if loop := self.loop:
-            steps = self.embedder.work_off(loop.engine.corpus, loop.lock)
+            steps = self.embedder.embed_missing(loop.engine.corpus, loop.lock)
             while True:
                 with self._working:
                     started, mark = time.perf_counter(), self.store.changes.mark()
                     if self.loop is not loop or not list(islice(steps, 100)):
                         return
                     self.embedder.flush(mark, keep=True)
-                    self._unsaved += time.perf_counter() - started
-                    self._save(loop, REDONE_AFTER_A_KILL)
+                    self._unsaved_seconds += time.perf_counter() - started
+                    self._save(loop, SAVE_MIDWAY_SECONDS)
                 yield
 
     def save(self) -> None:
         with self._working:
             if self.loop:
-                self._save(self.loop, REDONE_AT_A_START)
+                self._save(self.loop, SAVE_AT_END_SECONDS)
 
     def _restore(self, log_length: int) -> Loop:
-        loop, self._unsaved = self._build(), 0
+        loop, self._unsaved_seconds = self._build(), 0
         if snapshot := self.checkpoint and self.checkpoint.load(self._signature + self._log_id):
             try:
                 loop.restore(snapshot)
@@ -108,8 +106,8 @@ class Triage:
                 pass
             loop = self._build()
         if self.checkpoint and self.writes:
-            self.checkpoint.delete()  # it may hold what has been hidden since
-        self._unsaved = REDONE_AT_A_START
+            self.checkpoint.delete()  # It may hold reports that have been hidden since.
+        self._unsaved_seconds = SAVE_AT_END_SECONDS
         return loop
 
     def _advance(
@@ -117,7 +115,7 @@ class Triage:
         loop: Loop,
         end: int,
         judged: int,
-        beat: Callable[[], None],
+        on_progress: Callable[[], None],
         listener: Callable[[Suggestion], object] | None,
     ) -> None:
         start, touched, erased = loop.position, set[ReportId](), False
@@ -126,36 +124,35 @@ class Triage:
         loop.roster.refresh()
         if end - start > EMBEDDED_AT_ONCE and loop.ranked_from > -math.inf:
             self.embedder.defer(self.store.mirror.filing_time(EMBEDDED_AT_ONCE) or -math.inf)
-        with progress(f"Learning from {self.store.name}", "events", quiet=end - start < FEW) as update:
+        with progress(f"Learning from {self.store.name}", "events", quiet=end - start < FEWEST_FOR_A_BAR) as update:
 
             def step(done: int) -> None:
-                beat()
+                on_progress()
                 update(done - start, (done - start) / (end - start))
 
             while loop.position < end:
-                began, through = time.perf_counter(), min(loop.position + CHUNK, end)
+                began, through = time.perf_counter(), min(loop.position + BATCH, end)
                 mark, events = self.store.changes.mark(), self.store.events.read(loop.position, through)
                 suggestions, second_looks, changed = loop.run(events, through, step)
                 erased |= any(isinstance(event, Hidden | Revised) for event in events)
-                touched |= changed.union(each.suggestion.id for each in second_looks) if through > judged else set()
+                if through > judged:
+                    touched |= changed.union(each.suggestion.id for each in second_looks)
                 self.embedder.flush(mark, keep=self.writes)
                 self._log(loop, suggestions, second_looks, mark)
-                for suggestion in suggestions if listener else ():
-                    listener(suggestion)  # type: ignore[misc]
-                self._unsaved += time.perf_counter() - began
-                if (
-                    self.checkpoint
-                    and self._unsaved > REDONE_AFTER_A_KILL + len(loop.engine.table) / 1000
-                    and not listener
-                ):
+                if listener:
+                    for suggestion in suggestions:
+                        listener(suggestion)
+                self._unsaved_seconds += time.perf_counter() - began
+                is_due = self._unsaved_seconds > SAVE_MIDWAY_SECONDS + len(loop.engine.table) / 1000
+                if is_due and self.checkpoint and not listener:
                     self._judge(loop, touched, judged)
                     self._save(loop, 0)
         self.embedder.defer(-math.inf)
         self._judge(loop, touched, judged)
-        self._save(loop, 0 if erased else REDONE_AT_A_START)
+        self._save(loop, 0 if erased else SAVE_AT_END_SECONDS)
 
     def _log(self, loop: Loop, suggestions: list[Suggestion], second_looks: list[SecondLook], mark: int) -> None:
-        """Store what the loop made of events that were read after the mark, without text that was erased since."""
+        """Store the loop's output, without any text that was erased since the change `mark`."""
         retrains, loop.retrainer.done = loop.retrainer.done, []
         if self.writes:
             with self.store.database.transaction():
@@ -164,22 +161,22 @@ class Triage:
                     if suggestion.id in failed:
                         self.store.problems.absolve(suggestion.id, ("read", "ranked"))
                     if self.store.suggestions.log(suggestion):
-                        self.store.inbox.join_storm(suggestion)
+                        self.store.storms.join(suggestion)
                 later = self.store.without_purged([each.suggestion for each in second_looks])
                 for look, suggestion in zip(second_looks, later, strict=True):
                     self.store.look_again(replace(look, suggestion=suggestion))
                 for id in self.store.changes.erased_since(mark):
-                    self.store.unquote(id)
+                    self.store.eraser.unquote(id)
                 for retrain in retrains:
                     self.store.suggestions.log_retrain(retrain)
 
     def _judge(self, loop: Loop, touched: set[ReportId], judged: int) -> None:
-        """A loop that is still redoing the past knows less than the outcomes do, and leaves them alone."""
+        """Update the stored outcomes, unless the loop is still redoing events that they already reflect."""
         if not self.writes or loop.position < judged:
             return
         suggestions, engine = self.store.suggestions, loop.engine
-        pending = iter((touched if len(touched) < CHUNK else touched & suggestions.ids()) | suggestions.unjudged())
-        while batch := list(islice(pending, CHUNK)):
+        pending = iter((touched if len(touched) < BATCH else touched & suggestions.ids()) | suggestions.unjudged())
+        while batch := list(islice(pending, BATCH)):
             with self.store.database.transaction():
                 for id in batch:
                     suggestions.judge(id, engine.judges)
@@ -193,10 +190,10 @@ class Triage:
         }
         self.store.update(judged_through=loop.position, standing=json.dumps(standing))
 
-    def _save(self, loop: Loop, worth: float) -> None:
-        """Only after all that the loop has suggested is in the journal, since a restart will not suggest it again."""
-        if self.checkpoint and self._unsaved >= worth and (self.writes or self.store.state.is_replay):
+    def _save(self, loop: Loop, least_seconds: float) -> None:
+        """Call this only once all suggestions are stored, since a restart will not make them again."""
+        if self.checkpoint and self._unsaved_seconds >= least_seconds and (self.writes or self.store.state.is_replay):
             with loop.lock:
                 self.checkpoint.save(self._signature + self._log_id, loop.snapshot())
-            self._unsaved = 0
+            self._unsaved_seconds = 0
             self.store.update(saved_through=loop.position)

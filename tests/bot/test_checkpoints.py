@@ -17,8 +17,8 @@ SECRET = ("Zanzibar token forgery", "Forge a zanzibar token by replaying the qui
 @pytest.fixture
 def started(tmp_path, monkeypatch):
     """A bot with the default models, most of whose arrays have files of their own; and the events that it observes."""
-    monkeypatch.setattr("bot.triage.checkpoints.LARGE", 2000)
-    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
+    monkeypatch.setattr("bot.triage.checkpoints.LARGE_BYTES", 2000)
+    monkeypatch.setattr("bot.triage.triage.SAVE_AT_END_SECONDS", 0)
     observed, observe = [], Engine.observe
     with BugzillaDouble() as double:
         double.load(synthetic_history(80))
@@ -58,14 +58,14 @@ def test_a_checkpoint_that_is_amiss_is_rebuilt(started, mishap):
 @pytest.mark.parametrize("how", ["hidden", "edited", "forgotten", "forgotten while running"])
 def test_what_is_purged_leaves_the_checkpoint(started, how, monkeypatch):
     bot, double, _ = started
-    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
+    monkeypatch.setattr("bot.triage.triage.SAVE_AT_END_SECONDS", 0)
     bot.configure(assignees={"shadow": ["dretom"]})
     secret, jobs = double.file(*SECRET), bot.daemon().jobs[0]
     assert jobs.poll()
     vector = jobs.triage.loop.engine.corpus.vectors.snapshot()["_vectors"].buffer[-1].tobytes()
     traces = [b"quixotic", np.int32(term("quixot")).tobytes(), *([vector] if vector else [])]
     assert all(trace in bot.stored() for trace in traces)
-    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 1000)
+    monkeypatch.setattr("bot.triage.triage.SAVE_AT_END_SECONDS", 1000)
     if how == "forgotten while running":
         with bot.running():
             bot.site()
@@ -80,7 +80,7 @@ def test_what_is_purged_leaves_the_checkpoint(started, how, monkeypatch):
 
 
 def test_a_large_column_is_added_to_in_place_and_replaced_when_it_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr("bot.triage.checkpoints.LARGE", 100)
+    monkeypatch.setattr("bot.triage.checkpoints.LARGE_BYTES", 100)
     checkpoint, column, files = Checkpoint(tmp_path / "a.db", "t"), Column(np.int32), []
     column.extend(np.arange(100))
     for position, value in ((99, 99), (100, 100), (0, 7)):

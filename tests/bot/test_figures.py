@@ -43,7 +43,7 @@ class Record:
         with self.store.database.transaction():
             for id in range(self.count, self.count + count):
                 key = {"tracker": self.store.key, "report": id}
-                db["suggestions"].insert(key | {"filed_at": at, "speaks": not silence, "fate": handling})
+                db["suggestions"].insert(key | {"filed_at": at, "speaks": not silence, "handling": handling})
                 for row in (key | {"task": task, "model": "m", "shadow": 0} for task in tasks):
                     db["outcomes"].insert(row | outcome)
                     db["rankings"].insert(row | {"version": 0, "silence": silence, "picks": "[]", "candidates": "[]"})
@@ -101,7 +101,7 @@ def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):
     record.add(1, age=0)
     tasks = quality_of(record.store).tasks
     for task, share in (("assignees", 0.4), ("duplicates", 0.1)):
-        rows = {each.target: (each.share, each.tally.precision, each.telling) for each in tasks[task].forecast}
+        rows = {each.target: (each.share, each.tally.precision, each.has_enough_outcomes) for each in tasks[task].forecast}
         assert (rows[0.2], rows[0.8]) == ((share, 0.125, True), (0.05, 1, False))
 
 

@@ -65,7 +65,7 @@ def test_an_evaluation_that_is_interrupted_ends_quietly_with_its_workers(tmp_pat
 
 def test_no_time_is_told_from_the_first_moments(monkeypatch, caplog):
     monkeypatch.setattr(progress, "LOG_FIRST", 0)
-    monkeypatch.setattr(progress, "_has_terminal", lambda: False)
+    monkeypatch.setattr(progress, "_can_draw_bar", lambda: False)
     caplog.set_level(logging.INFO, progress.log.name)
     with progress.progress("Counting") as update:
         for count in (1, 2, 500, 600):

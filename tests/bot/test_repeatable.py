@@ -60,7 +60,7 @@ def live_through(rows, double, bot, chance, monkeypatch):
         for path in bot.folder.glob("*.checkpoint-*") if mishap == "loss" else ():
             path.unlink()
         with monkeypatch.context() as patch:
-            patch.setattr("bot.triage.triage.REDONE_AT_A_START", chance.choice([0, 1000]))
+            patch.setattr("bot.triage.triage.SAVE_AT_END_SECONDS", chance.choice([0, 1000]))
             patch.setattr(Loop, "run", fragile if mishap == "kill" else run)
             try:
                 assert bot.once()
@@ -89,7 +89,7 @@ def test_stops_and_kills_change_no_suggestion(source, tmp_path, monkeypatch):
 
 
 def test_a_rebuild_ranks_the_same_after_a_revision_that_erased_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
+    monkeypatch.setattr("bot.triage.triage.SAVE_AT_END_SECONDS", 0)
     rows = synthetic_history(70)
     (tmp_path / "kept").mkdir()
     with BugzillaDouble() as double:

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bot.sync.publicity import UNCHECKED
+from bot.sync.visibility import UNCHECKED
 from tests.doubles.base import Fault
 from tests.harness import CRASH, eventually
 
@@ -46,10 +46,10 @@ def test_every_page_and_export_drops_a_hidden_report_within_five_minutes(site, m
     site.double.hide(site.original)
     real = time.time
     with monkeypatch.context() as patch:
-        patch.setattr("bot.sync.publicity.purge_if_hidden", lambda *_: None)  # Pages must not depend on the purge.
+        patch.setattr("bot.sync.visibility.purge_if_hidden", lambda *_: None)  # Pages must not depend on the purge.
         for number, path in enumerate(PAGES, 1):
             monkeypatch.setattr(time, "time", lambda later=299 * number: real() + later)
-            patch.setattr("bot.sync.publicity.BURST", 100)
+            patch.setattr("bot.sync.visibility.BURST", 100)
             assert "Zanzibar" not in get(site, path), path
     monkeypatch.setattr(time, "time", lambda: real() + 9000)
     assert CRASH[0] in site.get().text

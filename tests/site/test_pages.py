@@ -8,8 +8,8 @@ import re
 import pytest
 import requests
 
+from bot.quality.bins import Bins
 from bot.quality.curves import means, precision_over_time
-from bot.quality.stretches import Stretches
 from bot.quality.tallies import Tally
 from bot.store.files.database import Database
 from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
@@ -108,12 +108,23 @@ def test_curves_of_a_record_worked_out_by_hand(tmp_path):
            values ('tracker', 'task', 'model', 0, 0, ?, ?, ?, ?)""",
         [(id, *row) for id, row in enumerate(rows)],
     )
-    stretches = Stretches(database, "tracker", "task")
+    bins = Bins(database, "tracker", "task")
     for if_answered, surest in ((True, 1), (False, 0.5)):
-        points = means(stretches.by_probability(0, if_answered))
+        points = means(bins.by_probability(0, if_answered))
         assert [(point.x, point.y) for point in points] == [(0.25, 0), (pytest.approx(0.85), surest)]
-    points = means(stretches.in_time(None, stretches.edges(80, 2)))
+    points = means(bins.in_time(None, bins.edges(80, 2)))
     assert [(point.y, point.count, point.dates) for point in points] == [(1, 40, (1, 1)), (0.5, 40, (2, 2))]
+
+
+def test_the_curve_goes_on_after_many_cases_with_one_filing_time(tmp_path):
+    database = Database(tmp_path / "triagist.db", create=True)
+    database.write_many(
+        """insert into outcomes (tracker, task, model, shadow, spoke, report, filed_at, reciprocal_rank)
+           values ('tracker', 'task', 'model', 0, 0, ?, ?, 1)""",
+        enumerate([*[1] * 80, *range(2, 122)]),
+    )
+    bins = Bins(database, "tracker", "task")
+    assert [point.count for point in means(bins.in_time(None, bins.edges(200, 5)))] == [80, 40, 40, 40]
 
 
 def test_thin_months_share_a_point_and_none_is_left_out():

@@ -1,4 +1,4 @@
-"""Each report's embedding, in a second SQLite file. It outlives a checkpoint, and can be rebuilt."""
+"""Embeddings are cached in a second SQLite file, which outlives a checkpoint and can be rebuilt."""
 
 import logging
 import sqlite3
@@ -15,7 +15,7 @@ _TABLE = "create table if not exists vectors (tracker text, report, digest, vect
 
 
 class Cache(File):
-    """It is opened when first used. If it is missing or damaged it starts empty."""
+    """If the file is missing or damaged, it starts empty."""
 
     def __init__(self, database: Path) -> None:
         super().__init__(database.with_name(f"{database.name}.cache"))
@@ -60,7 +60,7 @@ class Cache(File):
         return work()
 
     def _prepare(self) -> None:
-        """A file with other tables is another release's, and may hold text."""
+        """Drop any other table, since it is an older release's and may hold the text of reports."""
         if not self._prepared:
             if not self.path.exists():
                 self.path.touch(0o600)

@@ -1,4 +1,4 @@
-"""Frozen dataclasses as the JSON in the tables, and back."""
+"""This module converts between dataclasses and the JSON in the tables."""
 
 import json
 import sqlite3
@@ -11,13 +11,12 @@ from models.domain.reports import Report
 
 _FILED = ("title", "product", "component", "labels", "reporter", "assignee", "default_assignee")
 _CHANGES: dict[str, type[Change]] = {kind.__name__.lower(): kind for kind in get_args(Change)}
-
 Dumped = tuple[float, str, str | None, str]
-"""An event's time, kind, actor and data."""
+"""These are an event's time, kind, actor and data."""
 
 
 def dump(value: Any) -> str:
-    """Without half a surrogate pair, which SQLite's own JSON functions would turn into invalid text."""
+    """Replace any lone surrogate, which SQLite's JSON functions would turn into invalid text."""
     text = json.dumps(value, separators=(",", ":"))
     if "\\ud" in text:
         return json.dumps(json.loads(storable(json.dumps(value, ensure_ascii=False))), separators=(",", ":"))
@@ -59,12 +58,12 @@ def load_merge(row: sqlite3.Row) -> Merged:
 
 
 def dump_candidates(ranking: Ranking) -> str:
-    """A list for each, cut after the last field that is set. Of a shadow's only the order counts."""
+    """Each candidate becomes a list that ends at its last set field. A shadow model's keep only their keys."""
     return dump([[each.key] if ranking.shadow else _dump_candidate(each) for each in ranking.candidates])
 
 
 def keys_of(candidates: str) -> Iterator[Key]:
-    """Parsed only if they are asked for."""
+    """The JSON is parsed only if the keys are read."""
     yield from (each[0] for each in json.loads(candidates))
 
 
@@ -82,11 +81,11 @@ def load_ranking(row: sqlite3.Row) -> Ranking:
 
 
 def _dump_candidate(each: Candidate) -> list[Any]:
-    reasons = [_cut([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in each.reasons]
-    return _cut([each.key, round(each.score, 5), each.probability, reasons, each.state, each.passed_over, each.chance])
+    reasons = [_trim([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in each.reasons]
+    return _trim([each.key, round(each.score, 5), each.probability, reasons, each.state, each.passed_over, each.chance])
 
 
-def _cut(fields: list[Any]) -> list[Any]:
+def _trim(fields: list[Any]) -> list[Any]:
     while fields[-1] in (None, (), []):
         fields.pop()
     return fields

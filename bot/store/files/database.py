@@ -1,4 +1,4 @@
-"""Opening an SQLite file: WAL, a connection for each thread, and transactions that take the write lock first."""
+"""SQLite files use WAL, a connection for each thread, and transactions that take the write lock first."""
 
 import math
 import sqlite3
@@ -19,15 +19,13 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-COPIED, MIGRATED = 150e6, 40e6
-"""Bytes a second, roughly, to tell the time left."""
+COPY_SPEED, MIGRATION_SPEED = 150e6, 40e6
+"""These rough speeds, in bytes a second, estimate the time left."""
 STEPS_BETWEEN_CHECKS = 20_000
 """A rewrite looks for a waiting writer after this many of SQLite's instructions."""
 
 
 class File:
-    """One SQLite file, usable from any thread."""
-
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
@@ -45,7 +43,7 @@ class File:
 
     @property
     def db(self) -> "Tables":
-        """For writing. sqlite-utils imports NumPy, which a command that only reads need not wait for."""
+        """Use this only to write, since sqlite-utils imports NumPy, which is slow to load."""
         if not hasattr(self._local, "db"):
             from sqlite_utils import Database as Tables
 
@@ -58,12 +56,12 @@ class File:
         return self.connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: Any) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
 
     def read_each(self, read: Callable[[str], Result], names: Sequence[str]) -> dict[str, Result]:
-        """Side by side, each on a connection of its own, since SQLite sums without holding Python's lock."""
+        """Call `read` for all names in parallel threads, since SQLite works without holding the GIL."""
 
         def run(name: str) -> Result:
             with closing(self):
@@ -73,17 +71,17 @@ class File:
             return dict(zip(names, threads.map(run, names), strict=True))
 
     def write(self, sql: str, *parameters: Any) -> int:
-        """Returns how many rows changed."""
+        """Return how many rows changed."""
         with self.transaction():
             return self.db.execute(sql, parameters).rowcount
 
     def write_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        """Within a transaction. sqlite-utils' `insert_all` would look the table up anew at each call."""
+        """Call this in a transaction. It avoids sqlite-utils' `insert_all`, which looks the table up each time."""
         self.connection.executemany(sql, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. Inside another transaction it is part of that one."""
+        """A nested transaction is part of the outer one."""
         connection = self.connection
         if connection.in_transaction:
             yield
@@ -115,14 +113,14 @@ class File:
             self.db.enable_wal()
 
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, even while others write, and without anything that was deleted."""
+        """Make a consistent copy, even while others write, without anything that was deleted."""
         path.touch(0o600)
-        with estimated(f"Copying {self.path.name}", self.path.stat().st_size / COPIED):
+        with estimated(f"Copying {self.path.name}", self.path.stat().st_size / COPY_SPEED):
             self.rows("vacuum into ?", str(path))
 
     def rewrite(self) -> bool:
         """Write the file anew, without anything that was deleted. Return False if it gave way to a person's write."""
-        seconds = 2 * self.path.stat().st_size / COPIED
+        seconds = 2 * self.path.stat().st_size / COPY_SPEED
         with self._write_lock.held_until_wanted() as is_wanted, estimated(f"Rewriting {self.path.name}", seconds):
             self.connection.set_progress_handler(is_wanted, STEPS_BETWEEN_CHECKS)
             try:
@@ -143,7 +141,7 @@ class File:
 
 
 class Database(File):
-    """The file that holds everything that cannot be rebuilt."""
+    """It holds everything that cannot be rebuilt."""
 
     def __init__(self, path: Path, create: bool = False, upgrade: bool = True) -> None:
         """Without `upgrade` the file is only checked to be one of ours, and is left as it is."""
@@ -155,7 +153,7 @@ class Database(File):
                 path.touch(0o600)
             if self._lacks_migrations() and upgrade:
                 self._migrate()
-            if upgrade and self.value("pragma journal_mode") != "wal":  # A bot's own file always is, a backup never.
+            if upgrade and self.value("pragma journal_mode") != "wal":  # Only a backup is not in WAL mode.
                 sql = "update trackers set review_until = ?, log_id = hex(randomblob(8)) where mode != 'replay'"
                 self.write(sql, math.inf)
                 self.enable_wal()
@@ -173,7 +171,7 @@ class Database(File):
         return bool(MIGRATIONS.keys() - applied)
 
     def _migrate(self) -> None:
-        """A daemon that is running on a file in an older format is an older release, which the new format breaks."""
+        """Refuse while an older release's daemon is running on the file, since the new format would break it."""
         with self._write_lock.held():
             if not self._lacks_migrations():
                 return
@@ -181,7 +179,7 @@ class Database(File):
             try:
                 with (
                     nullcontext() if is_held_here(self.path) or not size else exclusively(self.path),
-                    estimated(f"Upgrading {self.path.name}", size / MIGRATED),
+                    estimated(f"Upgrading {self.path.name}", size / MIGRATION_SPEED),
                     self.transaction(),
                 ):
                     migrate(self.db)

@@ -1,4 +1,4 @@
-"""The two file locks of a database. The system releases them if their process dies."""
+"""A database has two file locks. The system releases them if their process dies."""
 
 import sqlite3
 import threading
@@ -46,7 +46,6 @@ def exclusively(database: Path) -> Iterator[None]:
 
 
 def is_held_here(database: Path) -> bool:
-    """Return whether this process holds the daemon's lock."""
     return database.resolve() in _claimed
 
 

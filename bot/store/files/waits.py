@@ -1,4 +1,4 @@
-"""The waits that failed requests have earned. They are stored, so that starting again does not end them."""
+"""The waits after failed requests are stored, so that a restart does not end them."""
 
 import os
 import sqlite3
@@ -18,37 +18,36 @@ class Wait:
     writing: bool
     kind: Kind
     failures: int
-    """In a row."""
     since: float
-    """By this machine's clock, since the tracker's cannot be asked meanwhile."""
+    """This is by our own clock, since the tracker cannot be asked during the wait."""
     seconds: float
     message: str
 
 
 class Waits(File):
-    """A small file of its own, made at the first failure, since `check` needs it before there is a database."""
+    """Waits have a small file of their own, since `check` needs them before there is a database."""
 
     def __init__(self, database: Path) -> None:
         super().__init__(database.with_name(f"{database.name}.waits"))
 
     def of(self, scopes: Sequence[str]) -> list[Wait]:
         sql = "select * from holds where scope in (select value from json_each(?))"
-        return [Wait(*row) for row in self.rows(sql, codec.dump(scopes))] if self._is_made() else []
+        return [Wait(*row) for row in self.rows(sql, codec.dump(scopes))] if self._is_created() else []
 
     def put(self, wait: Wait) -> None:
         if self.path.parent.is_dir():
             self.db.table("holds").insert(asdict(wait), pk=("scope", "writing"), replace=True)
 
-    def lift(self, wait: Wait) -> None:
+    def delete(self, wait: Wait) -> None:
         self.write("delete from holds where scope = ? and writing = ?", wait.scope, wait.writing)
 
     def shorten(self, seconds: float) -> None:
-        """All but rate limits, which are the tracker's to end."""
-        if self._is_made():
+        """Shorten every wait except rate limits, which only the tracker can end."""
+        if self._is_created():
             self.write("update holds set seconds = min(seconds, ?) where kind != 'limited'", seconds)
 
-    def _is_made(self) -> bool:
-        if self.path.exists() and not os.access(self.path, os.W_OK):  # a failed request would be repeated at once
+    def _is_created(self) -> bool:
+        if self.path.exists() and not os.access(self.path, os.W_OK):  # Without waits, retries would never pause.
             raise UserError(f"{self.path} cannot be written, so nothing is asked of the tracker. Check its owner.")
         try:
             return self.path.exists() and bool(self.value("select count(*) from sqlite_master"))

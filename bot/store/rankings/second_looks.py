@@ -1,4 +1,4 @@
-"""Rankings that were made after the reporter added to a report, and what came of them. No other figure counts them."""
+"""A second look ranks a report again after its reporter added to it. No other figure counts its outcome."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -17,22 +17,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Gain:
-    """What second looks add to one task."""
-
     reports: int
     cases: int
     mrr: float | None
     mrr_at_filing: float | None
-    """On the same reports."""
     spoken: int
-    """Comments on reports that would have had none."""
+    """This counts comments on reports that would otherwise have had none."""
     right: int
     judged: int
-    """These two count what precision does: lines, or comments."""
+    """`right` and `judged` count lines or comments, as the task's precision does."""
 
 
 class SecondLooks:
-    """The latest look at each report is kept, and the picks of the one that first had something to say."""
+    """This keeps each report's latest look, and the picks of the first look that had any."""
 
     def __init__(self, database: Database, tracker: str) -> None:
         self.database = database
@@ -40,27 +37,18 @@ class SecondLooks:
         self.rankings = Rankings(database, tracker, "second_rankings")
 
     def log(self, look: SecondLook, filed_at: float) -> bool:
-        """Within a transaction. Returns whether it is news: a rebuild goes through the same looks again."""
-        key = self.tracker, look.suggestion.id
-        if look.position <= (
-            self.database.value("select max(position) from second_looks where tracker = ? and report = ?", *key) or 0
-        ):
+        """Call this in a transaction. Return whether the look is new, since a rebuild repeats old ones."""
+        key, rankings = (self.tracker, look.suggestion.id), look.suggestion.rankings
+        latest = self.database.value("select max(position) from second_looks where tracker = ? and report = ?", *key)
+        if look.position <= (latest or 0):
             return False
         self.rankings.delete(look.suggestion.id)
-        self.rankings.add(look.suggestion.id, look.suggestion.rankings)
+        self.rankings.add(look.suggestion.id, rankings)
+        picks = [(each.task, each.picks if each.shown and not look.had_spoken else ()) for each in rankings]
         self.database.write_many(
             """insert into second_looks (tracker, report, task, position, filed_at, said) values (?, ?, ?, ?, ?, ?)
                on conflict do update set position = excluded.position, said = iif(said = '[]', excluded.said, said)""",
-            [
-                (
-                    *key,
-                    each.task,
-                    look.position,
-                    filed_at,
-                    codec.dump(each.picks if each.shown and not look.had_spoken else ()),
-                )
-                for each in look.suggestion.rankings
-            ],
+            [(*key, task, look.position, filed_at, codec.dump(said)) for task, said in picks],
         )
         return True
 
@@ -78,7 +66,7 @@ class SecondLooks:
                 )
 
     def gain(self, task: str, by_line: bool, lapsed_before: float, since: float = 0) -> Gain:
-        """What nothing has borne out on a report filed before `lapsed_before` is missed."""
+        """An unconfirmed pick on a report filed before `lapsed_before` counts as missed."""
         units, right = ("json_array_length(said)", "s.right_lines") if by_line else ("1", "s.hit")
         row = self.database.rows(
             f"""select count(*), count(s.reciprocal_rank), avg(s.reciprocal_rank),

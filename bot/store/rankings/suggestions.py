@@ -1,4 +1,4 @@
-"""The log of every ranking, shown or not, and of what came of it."""
+"""The suggestion log holds every ranking, shown or not, and its outcome."""
 
 import json
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from bot.store.files.database import Database
 from bot.store.rankings.table import Rankings
 from models.domain.rankings import Suggestion
 from models.domain.reports import ReportId
+from models.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     from models.metrics.judge import Judge
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Posted:
-    """One task's part of a comment that was posted."""
+    """This is one task's part of a posted comment."""
 
     lines: int
     right_lines: int
@@ -35,6 +36,11 @@ class Retrain:
     note: str
 
 
+def is_judged_by_line(standing: str | None, task: str) -> bool:
+    """Return whether a task's precision counts lines, not comments. Older releases did not store the answer."""
+    return bool(json.loads(standing or "{}").get(task, {}).get("by_line", TASKS[task].subject != "report"))
+
+
 class SuggestionLog:
     def __init__(self, database: Database, tracker: str) -> None:
         self.database = database
@@ -45,7 +51,7 @@ class SuggestionLog:
         return bool(self.database.value("select 1 from suggestions where tracker = ? limit 1", self.tracker))
 
     def log(self, suggestion: Suggestion) -> bool:
-        """Returns whether it is the report's first. That stands: models that are new to it are added in shadow."""
+        """Return whether this is the report's first suggestion. A later one only adds new models, as shadows."""
         filed_at = self.database.value(
             "select created_at from reports where tracker = ? and id = ?", self.tracker, suggestion.id
         )
@@ -72,7 +78,6 @@ class SuggestionLog:
         return bool(first)
 
     def suggestion(self, id: ReportId) -> Suggestion | None:
-        """As it was made at the filing."""
         return self.rankings.suggestion(id)
 
     def count(self) -> int:
@@ -82,10 +87,8 @@ class SuggestionLog:
         return {row[0] for row in self.database.rows("select report from suggestions where tracker = ?", self.tracker)}
 
     def unjudged(self) -> set[ReportId]:
-        return {
-            row[0]
-            for row in self.database.rows("select report from outcomes where tracker = ? and not judged", self.tracker)
-        }
+        sql = "select report from outcomes where tracker = ? and not judged"
+        return {row[0] for row in self.database.rows(sql, self.tracker)}
 
     def judge(self, id: ReportId, judges: "Mapping[str, Judge]") -> None:
         """Revise the outcome of each of the report's rankings."""
@@ -101,7 +104,7 @@ class SuggestionLog:
                 )
 
     def lapse(self, task: str, filed_before: float) -> None:
-        """Count as misses the picks that nothing has borne out in all this time."""
+        """Count as missed the picks that are still unconfirmed on reports filed before this time."""
         self.database.write(
             """update outcomes indexed by outcomes_open set hit = 0 where tracker = ? and task = ? and not shadow
                and hit is null and lines and filed_at <= ?""",
@@ -109,8 +112,8 @@ class SuggestionLog:
         )
 
     def undecided(self) -> list[tuple[ReportId, float]]:
-        """Suggestions without a fate, oldest first: the report, and when it was filed."""
-        sql = "select report, filed_at from suggestions where tracker = ? and fate is null"
+        """Suggestions without a handling, oldest first: the report, and when it was filed."""
+        sql = "select report, filed_at from suggestions where tracker = ? and handling is null"
         rows = self.database.rows(sql, self.tracker)
         return sorted(((row[0], row[1]) for row in rows), key=lambda row: row[1])
 
@@ -123,17 +126,17 @@ class SuggestionLog:
     def handling(self, id: ReportId) -> str | None:
         """What the bot did with a suggestion: a key of the fates in `templates/verdicts.txt`, or "queued"."""
         handling: str | None = self.database.value(
-            "select fate from suggestions where tracker = ? and report = ?", self.tracker, id
+            "select handling from suggestions where tracker = ? and report = ?", self.tracker, id
         )
         return handling
 
     def set_handling(self, id: ReportId, handling: str | None) -> None:
         self.database.write(
-            "update suggestions set fate = ? where tracker = ? and report = ?", handling, self.tracker, id
+            "update suggestions set handling = ? where tracker = ? and report = ?", handling, self.tracker, id
         )
 
     def log_retrain(self, retrain: Retrain) -> None:
-        """Unless the log has been gone through that far before."""
+        """Skip a retrain that a rebuild only repeats."""
         key = (self.tracker, retrain.task, retrain.model, retrain.at)
         if not self.database.value(
             "select 1 from retrains where tracker = ? and task = ? and model = ? and at >= ?", *key
@@ -141,7 +144,7 @@ class SuggestionLog:
             self.database.db.table("retrains").insert({"tracker": self.tracker, **asdict(retrain)})
 
     def models(self, task: str) -> list[str]:
-        """Those that ranked the latest report, the primary first."""
+        """Return the models that ranked the latest report, the primary first."""
         rows = self.database.rows(
             """select model from outcomes where tracker = ?1 and +task = ?2 and report =
                (select report from suggestions where tracker = ?1 order by filed_at desc limit 1)
@@ -151,13 +154,13 @@ class SuggestionLog:
         return [row[0] for row in rows]
 
     def posted(self, task: str, since: float, until: float, count: int) -> list[Posted]:
-        """The latest comments between these times that the precision target let through, the newest first.
+        """Return the latest comments between these times that the precision target let through, newest first.
 
         That leaves out copies, which are named regardless, and comments from which the task's lines were dropped.
         """
         rows = self.database.rows(
             """select lines, right_lines, hit from actions b cross join outcomes using (tracker, report)
-               where b.tracker = ? and kind = 'comment' and state = 'posted' and sent_at > ? and sent_at <= ?
+               where b.tracker = ? and decision is null and state = 'posted' and sent_at > ? and sent_at <= ?
                and task = ? and spoke
                and confidence not null and level not null
                and lines > (select count(*) from json_each(arguments) where json_extract(value, '$[0]') = task)

@@ -1,4 +1,4 @@
-"""A table of rankings, and taking out of them what may no longer be shown."""
+"""This module stores rankings, and removes from them what may no longer be shown."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ class Rankings:
         self.table = table
 
     def add(self, id: ReportId, rankings: Iterable[Ranking]) -> None:
-        """Within a transaction. What is there for the same model stands."""
+        """Call this in a transaction. An existing ranking by the same model is kept."""
         self.database.write_many(
             f"insert or ignore into {self.table} values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
@@ -45,7 +45,6 @@ class Rankings:
             yield from ((id, codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, id, task, model))
 
     def _citing(self, id: ReportId) -> list[tuple[ReportId, Ranking]]:
-        """The rankings that list this report or rest a reason on it."""
         sql = f"""select * from {self.table} where tracker = ?1
                  and (instr(candidates, '[' || ?2 || ',') or instr(candidates, '[' || ?2 || ']')
                  or instr(candidates, ',' || ?2 || ',') or instr(candidates, ',' || ?2 || ']'))"""
@@ -62,7 +61,7 @@ class Rankings:
         return {report for report, _ in citing}
 
     def keep_quotes(self, id: ReportId, text: Callable[[], str]) -> None:
-        """Reasons quote the report that was ranked. Keep only the words that are in this folded text."""
+        """Keep only those quoted words of the report's reasons that are still in this folded text."""
         suggestion, text = self.suggestion(id), cache(text)
         for ranking in suggestion.rankings if suggestion else ():
             candidates = tuple(
@@ -82,18 +81,16 @@ class Rankings:
 
 
 def still_quoted(reason: Reason, *texts: Callable[[], str]) -> Reason | None:
-    """The reason with those of its words that all these folded texts have; None if it rested on others."""
+    """Keep the reason's words that are in all these folded texts. Return None if it had words and none is left."""
     words = tuple(word for word in reason.words if all(fold(word) in text() for text in texts))
     return replace(reason, words=words) if words or not reason.words else None
 
 
 def cited_in(suggestion: Suggestion) -> set[ReportId]:
-    """Return every report that any of the rankings lists or rests a reason on."""
     ids: set[ReportId | None] = set()
     for ranking in suggestion.rankings:
-        lists_reports = ranking.task in TASKS and TASKS[ranking.task].subject == "report"
         for candidate in ranking.candidates:
-            ids.update([candidate.key] * lists_reports, (reason.report for reason in candidate.reasons))
+            ids.update([candidate.key] * _lists_reports(ranking), (reason.report for reason in candidate.reasons))
     return {id for id in ids if id is not None}
 
 
@@ -104,9 +101,13 @@ def without_reports(suggestion: Suggestion, ids: set[ReportId]) -> Suggestion:
 
 
 def without(ranking: Ranking, id: ReportId) -> Ranking:
-    gone = {id} if ranking.task in TASKS and TASKS[ranking.task].subject == "report" else set()
+    gone = {id} if _lists_reports(ranking) else set()
     candidates = tuple(_uncited(candidate, id) for candidate in ranking.candidates if candidate.key not in gone)
     return replace(ranking, candidates=candidates, picks=tuple(key for key in ranking.picks if key not in gone))
+
+
+def _lists_reports(ranking: Ranking) -> bool:
+    return ranking.task in TASKS and TASKS[ranking.task].subject == "report"
 
 
 def _uncited(candidate: Candidate, id: ReportId) -> Candidate:

@@ -1,4 +1,4 @@
-"""Making sure that the reports which are about to be shown are still public, within the tracker's limits."""
+"""This module checks that reports are still public before they are shown, within the tracker's rate limits."""
 
 import logging
 import threading
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 FOR_THE_API, FOR_PEOPLE, AHEAD = 45, 270, 180
-"""A sighting is trusted for this many seconds. The promises are one minute and five; the last is renewed early."""
+"""An answer is trusted for this many seconds, within the promised 60 and 300. `AHEAD` renews one early."""
 BATCH = 1000
 BURST, SPACING = 10, 3
 """After this many batches in quick succession, they are this many seconds apart, however many visitors ask."""
@@ -33,24 +33,25 @@ class Unchecked(Exception):
     """The tracker could not be asked. The message, if any, may be shown to a visitor."""
 
 
-class Publicity:
+class VisibilityCheck:
     """One thread asks the tracker, so visitors who wait for a check share the next one."""
 
     def __init__(self, client: Callable[[], TrackerClient] | None, clock: Callable[[], float]) -> None:
-        """Without a link, every report counts as public."""
+        """Without a client, every report counts as public."""
         self._client = client
         self._clock = clock
-        self._sightings: dict[ReportId, tuple[float, bool]] = {}
+        self._answers: dict[ReportId, tuple[float, bool]] = {}
         self._wanted: set[ReportId] = set()
         self._next_check: Future[None] | None = None
         self._asking_since: float | None = None
-        self._booked_until = 0.0
+        self._failure: Unchecked | None = None
+        self._next_slot = self._failed_until = 0.0
         self._lock = threading.Lock()
-        self._asker, self._purger = ThreadPoolExecutor(1, "publicity"), ThreadPoolExecutor(1, "purger")
+        self._asker, self._purger = ThreadPoolExecutor(1, "visibility"), ThreadPoolExecutor(1, "purger")
 
     def show(self, render: Callable[[], Result], patience: float = PAGE_PATIENCE) -> tuple[Result, bool]:
         """Run `render` until it has read no hidden report. Return its result, and whether the tracker confirmed it."""
-        withheld = {id for id, (_, is_public) in self._sightings.items() if not is_public and self._knows(id)}
+        withheld = set(filter(self._has_fresh_answer, self._last_seen_hidden(self._answers)))
         while True:
             with disclosing(withheld) as shown:
                 result = render()
@@ -67,7 +68,9 @@ class Publicity:
         """Return those that are not public, asking about any last seen more than `trusted` seconds ago."""
         if check := self._request(ids, trusted):
             busy_for = time.monotonic() - (self._asking_since or time.monotonic())
-            if busy_for > patience or not wait([check], patience * (1 + len(ids) // BATCH)).done:
+            if busy_for > patience or (self._failure and time.monotonic() < self._failed_until):
+                raise Unchecked(*self._failure.args if self._failure else ())  # Pages do not wait through an outage.
+            if not wait([check], patience * (1 + len(ids) // BATCH)).done:
                 raise Unchecked
             check.result()
         return self._last_seen_hidden(ids)
@@ -76,17 +79,17 @@ class Publicity:
         """Start checking reports that are likely to be shown soon, so that their pages need not wait."""
         self._request(ids, AHEAD)
 
-    def _knows(self, id: ReportId, trusted: float = FOR_THE_API) -> bool:
-        """A search may leave a public report out, so that answer is never trusted for long."""
-        at, is_public = self._sightings.get(id, (None, False))
+    def _has_fresh_answer(self, id: ReportId, trusted: float = FOR_THE_API) -> bool:
+        """A search may miss a public report, so "hidden" is never trusted for long."""
+        at, is_public = self._answers.get(id, (None, False))
         return at is not None and 0 <= self._clock() - at < (trusted if is_public else FOR_THE_API)
 
     def _last_seen_hidden(self, ids: Iterable[ReportId]) -> set[ReportId]:
-        sightings = self._sightings
-        return {id for id in ids if id in sightings and not sightings[id][1]}
+        answers = self._answers
+        return {id for id in ids if id in answers and not answers[id][1]}
 
     def _request(self, ids: Iterable[ReportId], trusted: float) -> Future[None] | None:
-        if self._client is None or not (stale := {id for id in ids if not self._knows(id, trusted)}):
+        if self._client is None or not (stale := {id for id in ids if not self._has_fresh_answer(id, trusted)}):
             return None
         with self._lock:
             self._wanted |= stale
@@ -94,28 +97,32 @@ class Publicity:
             return self._next_check
 
     def _check(self, connect: Callable[[], TrackerClient]) -> None:
-        self._await_turn()
+        self._throttle()
         with self._lock:
-            wanted, self._wanted, self._next_check = [id for id in self._wanted if not self._knows(id, 5)], set(), None
+            wanted = [id for id in self._wanted if not self._has_fresh_answer(id, 5)]
+            self._wanted, self._next_check = set(), None
         try:
             for start in range(0, len(wanted), BATCH):
                 if start:
-                    self._await_turn()
+                    self._throttle()
                 self._ask(connect(), wanted[start : start + BATCH])
         except (Stopped, TrackerError, UserError) as error:
             log.debug("Reports could not be checked before they were shown: %s", error)
-            raise Unchecked(str(error) if isinstance(error, UserError) else "") from None
+            self._failure = Unchecked(str(error) if isinstance(error, UserError) else "")
+            self._failed_until = time.monotonic() + 2 * PAGE_PATIENCE
+            raise self._failure from None
         finally:
             self._asking_since = None
 
-    def _await_turn(self) -> None:
-        self._booked_until = max(self._booked_until, time.monotonic()) + SPACING
-        time.sleep(max(self._booked_until - BURST * SPACING - time.monotonic(), 0))
+    def _throttle(self) -> None:
+        self._next_slot = max(self._next_slot, time.monotonic()) + SPACING
+        time.sleep(max(self._next_slot - BURST * SPACING - time.monotonic(), 0))
 
     def _ask(self, client: TrackerClient, ids: list[ReportId]) -> None:
         now, self._asking_since = self._clock(), time.monotonic()
         public = client.read(partial(client.tracker.visible, ids), PAGE_PATIENCE)
-        recent = {id: each for id, each in self._sightings.items() if 0 <= now - each[0] < FOR_PEOPLE}
-        self._sightings = recent | {id: (now, id in public) for id in ids}
+        self._failure = None
+        recent = {id: each for id, each in self._answers.items() if 0 <= now - each[0] < FOR_PEOPLE}
+        self._answers = recent | {id: (now, id in public) for id in ids}
         if missing := set(ids) - public:
             self._purger.submit(purge_if_hidden, client, missing)
