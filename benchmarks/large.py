@@ -68,7 +68,7 @@ def open_bot(folder: Path, histories: Sequence[Path], size: int) -> Bot:
         to_record(Row.model_validate(row | {"changes": None}), (), row["changes"]) for row in resample(histories, size)
     )
     while jobs.store.state.synced_at is None and (page := tuple(islice(records, 5000))):
-        jobs.store.take(Page(page, ""))
+        jobs.store.save_page(Page(page, ""))
     with (
         patch("bot.sync.mirroring.WARM_UP", RANKED),
         patch("bot.triage.triage.EMBEDDED_AT_ONCE", 2 * size),

@@ -75,9 +75,9 @@ def retrain(history: Path, write: bool = False) -> None:
     config = Config(embeddings=Embeddings(enabled=False))
     with App.replaying(config, history.name, "plain") as bot, tempfile.TemporaryDirectory() as folder:
         for page in Dump([history]).scan(None):
-            bot.store.take(page)
+            bot.store.save_page(page)
         bot.store.update(ranked_from=bot.store.mirror.filing_time(10_000) or -math.inf)
-        bot.store.seal()
+        bot.store.end_scan()
         models, started = replay_log(bot.triage).models.values(), time.perf_counter()
         for training in filter(None, (model.training for model in models)):
             training.as_of = -math.inf

@@ -1,1 +1,1 @@
-"""Configuration, storage, the triage loop and everything a user runs."""
+"""This package holds the configuration, the storage, the triage loop and all that a user runs."""

@@ -1,4 +1,4 @@
-"""The one place where the parts are built and given each other, and the clock.
+"""This module builds the parts, connects them, and owns the clock.
 
 Each part is built, and its libraries imported, when it is first wanted.
 """
@@ -11,13 +11,15 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from adapters.settings import TrackerSettings
-from adapters.tracker import EditKind, Tracker
+from adapters.tracker import Tracker
+from bot.actions.attribution import attribute_changes
+from bot.actions.kinds import triager_kinds
 from bot.common.errors import UserError, choose
 from bot.common.scratch import replacing_with_companions
 from bot.config.schema import Config
@@ -27,19 +29,17 @@ from bot.store.files.database import Database
 from bot.store.files.waits import Waits
 from bot.store.tracker_store import TrackerStore
 from bot.store.trackers import REPLAY, Trackers
-from bot.sync.backoff import Backoff, Scopes
+from bot.sync.backoff import Backoff, WaitScopes
 from bot.sync.client import FOREVER, TrackerClient
 from bot.sync.enrolment import enrol
 from bot.sync.identity import is_certain, is_likely, pair_up
-from models.domain.reports import HOUR
 from models.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     from bot.actions.comments.rendering import Renderer
     from bot.actions.executor import Executor
-    from bot.actions.kinds.comment import Comment
     from bot.actions.triager import Triager
-    from bot.sync.publicity import Publicity
+    from bot.sync.visibility import VisibilityCheck
     from bot.triage.roster import Roster
     from bot.triage.triage import Triage
 
@@ -50,7 +50,7 @@ RANKED_AGAIN = 20_000
 
 
 class App:
-    """One database, and a `Bot` for each of its trackers."""
+    """An app has one database, and a `Bot` for each of its trackers."""
 
     def __init__(
         self,
@@ -61,6 +61,10 @@ class App:
         clock: Callable[[], float] | None = None,
     ) -> None:
         """`patience` is the longest wait for a tracker. Without `cached`, nothing is kept beside the database."""
+        for settings in config.trackers:
+            if name := next((name for name in settings.actions if name not in triager_kinds()), None):
+                known = ", ".join(f'"{each}"' for each in triager_kinds())
+                raise UserError(f'{settings.title}: `actions` has "{name}", which is no action. Choose from {known}.')
         self.config = config
         self.patience = patience
         self.clock = clock or (lambda: time.time())
@@ -73,7 +77,7 @@ class App:
         return Database(self.config.database)
 
     def stored(self, name: str | None = None) -> "list[Bot]":
-        """The database's trackers that are still configured, or all where none is. No tracker is asked anything."""
+        """Return the stored trackers that are configured, or all if none is. This sends no request."""
         states, configured = Trackers(self.database).all(), {each.title: each for each in self.config.trackers}
         found = (
             pair_up(self.config.trackers, states, is_certain, is_likely)
@@ -90,7 +94,7 @@ class App:
         return bots[choose(list(bots), name)]
 
     def enrolled(self, running: Sequence[TrackerSettings], register: bool = True) -> "list[Bot]":
-        """These trackers, with a place in the database, which is created if need be."""
+        """Give these trackers a place in the database, which is created if need be."""
         Database(self.config.database, create=True).close()
         keys = enrol(self.database, self.config.trackers or running, running, self._client_for, register)
         return [Bot(self, self._store(key, each.title), each) for key, each in zip(keys, running, strict=True)]
@@ -98,7 +102,7 @@ class App:
     @classmethod
     @contextmanager
     def replaying(cls, config: Config, name: str, markup: str, keep: Path | None = None) -> "Iterator[Bot]":
-        """An empty bot. If its database is to be kept it has a checkpoint too, so that its site can rank."""
+        """Yield an empty bot. A database that is kept gets a checkpoint too, so that its site can rank."""
         with ExitStack() as stack:
             if keep:
                 path = stack.enter_context(replacing_with_companions(keep))
@@ -111,7 +115,7 @@ class App:
             yield Bot(app, app._store(key, name), None)
 
     def connect(self, settings: TrackerSettings) -> Tracker:
-        """Sends no request."""
+        """This sends no request."""
         if settings.ca_file and not settings.ca_file.exists():
             raise UserError(
                 f"{settings.title}: the certificate file {settings.ca_file} does not exist. Correct ca_file."
@@ -119,21 +123,23 @@ class App:
         return settings.build(read_secret(settings.token_env, settings.title) if settings.token_env else None)
 
     def backoff(self, settings: TrackerSettings) -> Backoff:
-        return Backoff(self.waits, Scopes.of(settings, os.environ.get(settings.token_env or "", "")), self.clock)
+        return Backoff(self.waits, WaitScopes.of(settings, os.environ.get(settings.token_env or "", "")), self.clock)
 
     def close(self) -> None:
         for file in filter(None, (self.database, self.cache)):
             file.close()
 
     def _store(self, key: str, name: str) -> TrackerStore:
-        return TrackerStore(self.database, key, name, self.cache, self.clock)
+        store = TrackerStore(self.database, key, name, self.cache, self.clock)
+        store.attribute_changes = partial(attribute_changes, store)
+        return store
 
     def _client_for(self, key: str, settings: TrackerSettings) -> TrackerClient:
         return Bot(self, self._store(key, settings.title), settings).client
 
 
 class Bot:
-    """One tracker's parts. Without settings there is only what is stored."""
+    """A bot has one tracker's parts. Without settings, it can only read what is stored."""
 
     def __init__(self, app: App, store: TrackerStore, settings: TrackerSettings | None) -> None:
         self.app = app
@@ -155,40 +161,28 @@ class Bot:
 
     @cached_property
     def reading_client(self) -> TrackerClient:
-        """For a process that may have no key. A public tracker can be read without."""
+        """This works without a key too, since a public tracker needs none for reading."""
         if self.settings and not os.environ.get(self.settings.token_env or ""):
             return self._client(self.settings.model_copy(update={"token_env": None}))
         return self.client
 
     @cached_property
-    def publicity(self) -> "Publicity":
+    def visibility(self) -> "VisibilityCheck":
         """A replay's reports are shown as they are, since it has no tracker."""
-        from bot.sync.publicity import Publicity
+        from bot.sync.visibility import VisibilityCheck
 
-        return Publicity(None if self.store.state.is_replay else lambda: self.reading_client, self.store.clock)
-
-    @cached_property
-    def comment(self) -> "Comment":
-        from bot.actions.kinds.comment import Comment
-
-        return Comment(self.client, self.config, self.renderer)
+        return VisibilityCheck(None if self.store.state.is_replay else lambda: self.reading_client, self.store.clock)
 
     @cached_property
     def executor(self) -> "Executor":
-        from bot.actions.edits.kind import EditAction
         from bot.actions.executor import Executor
 
-        comments = self.config.comments
-        edits = [
-            EditAction(kind, self.client, self.allowed, comments.expire_hours * HOUR) for kind in get_args(EditKind)
-        ]
-        timeout = self.settings.timeout_seconds if self.settings else 0
-        return Executor(self.client, [self.comment, *edits], comments.settle_seconds, timeout)
+        return Executor(self, self.settings.timeout_seconds if self.settings else 0)
 
     @property
-    def allowed(self) -> tuple[EditKind, ...]:
-        """The edits that triagers may make. On a replay they are only noted."""
-        return get_args(EditKind) if self.store.state.is_replay else self.settings.actions if self.settings else ()
+    def allowed(self) -> tuple[str, ...]:
+        """Triagers may ask for these kinds of action. A replay allows all, since it only notes them."""
+        return tuple(triager_kinds()) if self.store.state.is_replay else self.settings.actions if self.settings else ()
 
     def roster(self) -> "Roster":
         from bot.triage.roster import Roster
@@ -198,20 +192,20 @@ class Bot:
     def triager(self, who: str) -> "Triager":
         from bot.actions.triager import Triager
 
-        return Triager(self.store, who, self.config, self.allowed)
+        return Triager(self, who)
 
     @cached_property
     def triage(self) -> "Triage":
-        """Only for the holder of the database's lock."""
+        """Only the holder of the database's lock may use this."""
         return self._triage(self.config, writes=True)
 
     def triage_of(self, tasks: Iterable[str]) -> "Triage":
-        """Like `triage`, for these tasks alone."""
+        """This is like `triage`, but runs only these tasks."""
         return self._triage(self.config, writes=True, tasks=tasks)
 
     @cached_property
-    def follower(self) -> "Triage":
-        """For anyone else. A replay is followed with the models that it ran."""
+    def read_only_triage(self) -> "Triage":
+        """This needs no lock. For a replay it uses the models that the replay ran."""
         config = self.config
         for task in TASKS if self.store.state.is_replay else ():
             if models := self.store.suggestions.models(task):
@@ -240,7 +234,7 @@ class Bot:
         def build() -> Loop:
             state, engine = (
                 store.state,
-                Engine(settings, config.parameters, roster.bars, embedder, store.mirror.report_before),
+                Engine(settings, config.parameters, roster.why_barred, embedder, store.mirror.report_before),
             )
             again = store.mirror.filing_time(RANKED_AGAIN) if store.suggestions.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
@@ -254,5 +248,5 @@ class Bot:
 
 
 def open_replay(config: Config) -> Bot:
-    """The bot of a replay that another process has filled."""
+    """Open a replay that another process has filled."""
     return App(config, cached=False).one_stored(None)

@@ -167,7 +167,8 @@ class Bot:
         return site_of(daemon)
 
     def let_waits_pass(self):
-        App(self.config).waits.write("update holds set since = since - seconds")
+        if (waits := App(self.config).waits).path.exists():
+            waits.write("update holds set since = since - seconds")
 
     def let_unknown_writes_settle(self):
         self.store.database.write("update actions set not_before = 0 where state = 'sending'")

@@ -1,1 +1,1 @@
-"""Writing to a tracker: admitting, reviewing, rechecking and executing."""
+"""This package admits, reviews, rechecks and sends the writes to a tracker."""

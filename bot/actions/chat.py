@@ -1,4 +1,4 @@
-"""Telling a chat that comments are waiting. No report's text is sent."""
+"""This module tells a chat that comments are waiting. It sends no report's text."""
 
 import logging
 
@@ -20,7 +20,7 @@ class Chat:
         self._site = settings.url
 
     def tell_of_waiting(self, store: TrackerStore) -> None:
-        """Only if one has come since the last message, and that was a while ago. A failure is tried again."""
+        """Send a message if a comment has come since the last one, at most every 15 minutes. A failure is retried."""
         told_at, now = store.state.notified_at, store.now()
         waiting = store.actions.in_state("waiting")
         if abs(now - told_at) < QUIET_SECONDS or all(action.queued_at <= told_at for action in waiting):
@@ -29,7 +29,7 @@ class Chat:
         text = f"Triagist: {count} waiting for review on {store.name}. {self._site or ''}".strip()
         try:
             requests.post(self._webhook, json={"text": text}, timeout=TIMEOUT).raise_for_status()
-        except requests.RequestException as error:  # its message holds the secret address
+        except requests.RequestException as error:  # Its message holds the secret address.
             cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
             log.warning("%s: the chat webhook failed (%s). Check its address.", store.name, cause)
         else:

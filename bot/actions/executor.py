@@ -1,96 +1,95 @@
-"""Every write to a tracker: admitted, reviewed if need be, rechecked, sent at most once, and recorded.
+"""Every write to a tracker goes through here. It is rechecked, sent at most once, and recorded.
 
 No tracker can be told "only once". So the intent is committed before the request, the request is never repeated
-blindly, and a send whose result is unknown is settled by looking for its effect once it has had time to land.
+blindly, and a write whose outcome is unknown is settled by looking for its effect until it can no longer land.
 """
 
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
 from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
-from bot.actions.kind import ActionKind, Outdated, Postponed, Withdrawn
+from bot.actions.kind import AlreadyDone, Context, Outdated, Postponed, Prepared, Withdrawn
+from bot.actions.kinds import KINDS
 from bot.common.errors import Stopped
 from bot.common.logs import redact
-from bot.store.actions.log import Action, State
-from bot.store.problems import MALFORMED, NO_REPORTS_FAULT
+from bot.store.actions.log import Action
+from bot.store.problems import GENERAL_ERRORS, MALFORMED
 from bot.sync.backoff import MustWait
-from bot.sync.client import TrackerClient
-from models.domain.reports import HOUR, ReportId
+from models.domain.reports import HOUR
+from models.tasks.registry import TASKS
 
 log = logging.getLogger(__name__)
 
-LONGEST_BACKOFF = HOUR
-FRESH = 50
-"""An action goes out within this many seconds of its recheck, or is checked again."""
-SLOW_WRITE = 10
-"""A request that failed after some seconds may go on at the server for this many times as long."""
 RETRY_SECONDS = 30
 """A read that failed is first tried again after this long, and a write of unknown outcome is looked for this often."""
+LONGEST_BACKOFF = HOUR
+FRESH_SECONDS = 50
+"""An action goes out within this many seconds of its recheck, or is checked again."""
+RECHECKS = 3
+"""If its reports change during this many rechecks in a row, an action waits for the next round."""
+SLOW_WRITE = 10
+"""A request that failed after some seconds may go on at the server for this many times as long."""
 
 
 class Executor:
-    def __init__(
-        self, client: TrackerClient, kinds: Iterable[ActionKind], settle_seconds: float, timeout: float
-    ) -> None:
-        self.client = client
-        self.store, self.actions = client.store, client.store.actions
-        self.kinds = {kind.name: kind for kind in kinds}
-        self.settle_seconds = settle_seconds
-        self.timeout = timeout
+    def __init__(self, context: Context, timeout: float) -> None:
+        """A request to the tracker takes at most `timeout` seconds."""
+        self.context, self.client = context, context.client
+        self.store, self.actions = context.store, context.store.actions
+        self.settle_seconds, self.timeout = context.config.comments.settle_seconds, timeout
         self._looked_at = -math.inf
 
-    def admit(self, kind: str, id: ReportId, note: str | None = None) -> Action | None:
-        """None if the report has had an action of a kind that it gets only once."""
-        action = self.actions.add(kind, id, self.store.now(), note)
-        if action and not self.kinds[kind].needs_review(action):
-            return self.actions.change(action, state="ready")
-        return action
-
     def execute(self) -> bool:
-        """Settle the sends whose result is unknown, then send what is ready. Returns whether nothing failed."""
+        """Settle the writes whose outcome is unknown, then send what is ready. Return whether nothing failed."""
         if is_look_due := time.monotonic() - self._looked_at > RETRY_SECONDS:
             self._looked_at = time.monotonic()
         settled = [self._attempt(self._settle, each, is_look_due) for each in self.actions.in_state("sending")]
         for action in self.actions.in_state("ready"):
-            if self.kinds[action.kind].needs_review(action):
-                self.actions.change(action, state=self._held(action))
-        sent = [
-            self._attempt(self._send, action) for action in self.actions.in_state("ready") if self._may_send(action)
-        ]
+            if KINDS[action.kind].needs_review(self.context, action):
+                self.actions.move(action, "ask for review")
+        sent = [self._attempt(self._send, each) for each in self.actions.in_state("ready") if self._may_send(each)]
         return all(settled + sent)
 
     def recall_approvals(self) -> None:
-        """After a restore: the backup does not know what was decided since, nor what went out."""
+        """Call this after a restore, since a backup does not know what was decided or sent after it was made."""
         with self.store.database.transaction():
             for action in self.actions.in_state("ready", "waiting", "sending"):
-                state = "sending" if action.state == "sending" else self._held(action)
-                self.actions.change(action, state=state, approver=None, note=action.note or "restored")
+                columns = {"approver": None, "note": action.note or "restored"}
+                if action.state == "sending":
+                    self.actions.change(action, **columns)
+                elif action.decision is None:
+                    self.actions.move(action, "ask for review", **columns)
+                else:
+                    self.actions.move(action, "withdraw", note="restored", not_before=self.store.now())
         for action in self.actions.in_state("waiting"):
-            self._attempt(self._find, action)
-
-    def _held(self, action: Action) -> State:
-        return "waiting" if self.kinds[action.kind].is_reviewed else "withdrawn"
+            self._attempt(self._look_for_effect, action)
 
     def _may_send(self, action: Action) -> bool:
-        state = self.store.state
-        return state.sends and not state.paused and self.kinds[action.kind].has_room()
+        """Triagers' actions on one report go out in the order in which they were decided."""
+        state, others = self.store.state, self.actions.decided_on(action.report) if action.decision is not None else []
+        is_next = not any(each.id < action.id and each.state in ("ready", "sending") for each in others)
+        return state.sends and not state.paused and is_next and KINDS[action.kind].is_under_cap(self.context)
 
     def _attempt(self, step: Callable[[Action], object], listed: Action, early: bool = False) -> bool:
-        """One report's trouble holds up no other. With `early`, the step runs even before the action is due."""
+        """Run a step so that its trouble holds up no other report. With `early`, the action need not be due."""
         action = self.actions.get(listed.id)
         if action is None or action.state != listed.state or (not early and action.not_before > self.client.now()):
             return True
         try:
             step(action)
-        except (Rejected, Withdrawn) as error:  # it cannot be looked for, so a second send could never be ruled out
-            if current := self.actions.get(action.id):
-                self._withdraw(current, getattr(error, "why", "hidden"))
+        except AlreadyDone as done:
+            self._confirm(action, done.receipt, "is already on the tracker")
+        except (Rejected, Withdrawn) as error:  # A report that is rejected cannot be searched for an earlier write.
+            self._withdraw(action, getattr(error, "why", "hidden"))
+        except Postponed:
+            self._put_off(action)
+        except Outdated as outdated:
+            self.actions.move(action, "ask for review", approver=None, note="outdated", **outdated.columns)
         except Exception as error:
-            if not isinstance(error, NO_REPORTS_FAULT):
+            if not isinstance(error, GENERAL_ERRORS):
                 log.exception("%s could not be drafted", self._name(action))
                 self.store.problems.fail(action.report, "drafted", type(error).__name__)
             elif isinstance(error, MustWait) and error.wait.kind == "unavailable" and not error.wait.writing:
@@ -99,90 +98,98 @@ class Executor:
                 self.store.problems.fail(action.report, "fetched", MALFORMED)
             else:
                 raise
-            if current := self.actions.get(action.id):
-                self._put_off(current)
+            self._put_off(action)
             return False
         return True
 
     def _settle(self, action: Action) -> None:
-        """Only a look that began after the wait can show that the write will never land."""
+        """Only a look that begins after the wait can show that the write will never land."""
         has_waited = action.not_before <= self.client.now()
-        if not self._find(action) and has_waited:
-            self.actions.change(action, state="ready", sent_at=None)
+        self._look_for_effect(action)
+        if has_waited:
+            event = "withdraw" if action.decision is not None and action.approver is None else "find unsent"
+            self.actions.move(action, event, sent_at=None)
+
+    def _look_for_effect(self, action: Action) -> None:
+        self.client.read(partial(KINDS[action.kind].look_for_effect, self.context, action))
 
     def _send(self, action: Action) -> None:
-        self.client.await_turn(writing=True, patience=self.client.patience)
-        mark, concerned = self.store.changes.mark(), self.kinds[action.kind].concerns(action)
-        try:
-            checked_at, columns = self.client.read(
-                lambda: (self.client.tracker.now(), self.kinds[action.kind].recheck(action))
-            )
-        except Withdrawn as withdrawn:
-            self._withdraw(action, withdrawn.why)
-            return
-        except Postponed:
-            self._put_off(action)
-            return
-        except Outdated as outdated:
-            self.actions.change(action, state="waiting", approver=None, note="outdated", **outdated.columns)
-            return
-        if self._find(action) or abs(self.client.now() - checked_at) > FRESH or not self._may_send(action):
-            return
-        with self.store.database.transaction():
-            now, sending = self.store.now(), None
-            is_stale = self.store.changes.erased_since(mark) & concerned
-            if not is_stale and now - checked_at <= FRESH:
+        kind, store = KINDS[action.kind], self.store
+        for _ in range(RECHECKS):
+            self.client.await_turn(writing=True, patience=self.client.patience)
+            mark, concerned = store.changes.mark(), kind.concerns(self.context, action)
+            checked_at, prepared = self.client.read(lambda: (store.now(), kind.prepare(self.context, action)))
+            if abs(self.client.now() - checked_at) > FRESH_SECONDS or not self._may_send(action):
+                return
+            with store.database.transaction():
+                if store.changes.changed_since(mark) & concerned or (now := store.now()) - checked_at > FRESH_SECONDS:
+                    continue
                 until = now + self._time_to_land(self.timeout)  # This wait stands if the process dies in the request.
-                sending = self.actions.change(action, state="sending", sent_at=now, not_before=until, **columns)
-        if sending:
-            self._write(sending)
-        elif is_stale and (current := self.actions.get(action.id)) and current.state == "ready":
-            self._send(current)
+                sending = self.actions.move(action, "send", sent_at=now, not_before=until, **prepared.columns)
+            if sending:
+                self._write(sending, prepared)
+            return
 
-    def _write(self, action: Action) -> None:
+    def _write(self, action: Action, prepared: Prepared) -> None:
         started = time.monotonic()
         try:
-            receipt = self.client.write(partial(self.kinds[action.kind].send, action))
+            receipt = self.client.write(prepared.write)
         except Rejected as error:
-            self._withdraw(action, "refused", reason=redact(str(error)), sent_at=None)
             log.warning("%s: %s", self._name(action), error)
-        except (MustWait, RateLimited, Refused, Stopped):
-            unsent = self.actions.change(action, state="ready", sent_at=None, not_before=0)
-            self.client.check_stop()
+            self._withdraw(action, "refused", reason=redact(str(error)), sent_at=None)
+        except (Malformed, MustWait, RateLimited, Refused, Stopped) as error:  # Nothing was written.
+            unsent = self._move(action, "find unsent", sent_at=None, not_before=0)
+            if isinstance(error, Malformed | Stopped):
+                raise
             if unsent:
-                self._send(unsent)  # waits its turn, or says why not
+                self._send(unsent)  # This waits for its turn, or raises the reason why it may not.
         except Unavailable as error:
             log.warning("%s: %s The bot will look whether it landed.", self._name(action), error)
-            if current := self.actions.get(action.id):
-                self._put_off(replace(current, not_before=0), self._time_to_land(time.monotonic() - started))
-            self._find(action)
+            self._put_off(action, self._time_to_land(time.monotonic() - started), may_shorten=True)
+            self._look_for_effect(action)
         else:
-            self.actions.mark_posted(action, receipt, self.store.now())
-            log.info("%s is posted", self._name(action))
+            self._confirm(action, receipt, "is posted")
 
-    def _find(self, action: Action) -> bool:
-        """Whether its effect is on the tracker, in which case it is marked as posted."""
-        receipt = self.client.read(partial(self.kinds[action.kind].find, action))
-        if receipt is not None:
-            self.actions.mark_posted(action, receipt, self.store.now())
-            log.info("%s is already on the tracker", self._name(action))
-        return receipt is not None
+    def _confirm(self, action: Action, receipt: str | None, news: str) -> None:
+        """A triager who took a guess had seen it, so the outcome of that task is marked as prompted."""
+        with self.store.database.transaction():
+            sent_at = action.sent_at or self.store.now()
+            self._move(action, "confirm", receipt=receipt, sent_at=sent_at, note=None)
+            for task in (name for name, task in TASKS.items() if task.edit == action.kind):
+                sql = "update outcomes set prompted = 1 where tracker = ? and report = ? and +task = ?"
+                self.store.database.write(sql, self.store.key, action.report, task)
+        log.info("%s %s", self._name(action), news)
 
     def _withdraw(self, action: Action, why: str, **columns: object) -> None:
-        state = "expired" if why == "late" else "withdrawn"
-        if self.actions.change(action, state=state, note=why, not_before=self.store.now(), **columns):
-            level = logging.INFO if self.kinds[action.kind].is_reviewed else logging.WARNING
-            log.log(level, "%s is withdrawn (%s)", self._name(action), why)
+        """The unsent rest of the action's decision is withdrawn with it."""
+        with self.store.database.transaction():
+            rest = [each for each in self.actions.decided_on(action.report) if each.decision == action.decision]
+            for each in (action, *(each for each in rest if each.id != action.id and each.state == "ready")):
+                if self._move(
+                    each, "expire" if why == "late" else "withdraw", note=why, not_before=self.store.now(), **columns
+                ):
+                    level = logging.INFO if each.decision is None else logging.WARNING
+                    log.log(level, "%s is withdrawn (%s)", self._name(each), why)
 
-    def _put_off(self, action: Action, seconds: float = 0) -> None:
-        backoff = min(min(self.settle_seconds, RETRY_SECONDS) * 2**action.attempts, LONGEST_BACKOFF)
-        until = self.store.now() + max(seconds, backoff)
-        self.actions.change(action, not_before=max(until, action.not_before), attempts=min(action.attempts + 1, 20))
+    def _put_off(self, action: Action, seconds: float = 0, may_shorten: bool = False) -> None:
+        with self.store.database.transaction():
+            if current := self.actions.get(action.id):
+                backoff = min(min(self.settle_seconds, RETRY_SECONDS) * 2**current.attempts, LONGEST_BACKOFF)
+                until = max(self.store.now() + max(seconds, backoff), 0 if may_shorten else current.not_before)
+                self.actions.change(current, not_before=until, attempts=min(current.attempts + 1, 20))
+
+    def _move(self, action: Action, event: str, **columns: object) -> Action | None:
+        """Record what the tracker has shown to be so, whatever else has changed in the action's row meanwhile."""
+        with self.store.database.transaction():
+            current = self.actions.get(action.id)
+            if current and current.arguments is None:
+                columns.pop("reason", None)  # The tracker's words may quote a report that was purged meanwhile.
+            return current and self.actions.move(current, event, **columns)
 
     def _time_to_land(self, request_seconds: float) -> float:
         """Return for how long a server may still be working on a request that took this long without an answer."""
         return max(self.settle_seconds, SLOW_WRITE * request_seconds)
 
     def _name(self, action: Action) -> str:
-        what = action.kind if self.kinds[action.kind].is_reviewed else f"action `{action.kind}`"
+        what = action.kind if action.decision is None else f"action `{action.kind}`"
         return f"{self.store.name}: the {what} on report {action.report}"

@@ -1,111 +1,126 @@
-"""What a triager decides about a report, and taking any decision back."""
+"""A triager logs one person's decisions, and can undo anyone's."""
 
+import getpass
 import math
-from collections.abc import Collection
-from dataclasses import astuple, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
-from adapters.tracker import EditKind, Record
-from bot.actions.edits.naming import resolve
-from bot.actions.reviewer import Conflict, Reviewer
+from adapters.tracker import Record
+from bot.actions.decided import LoggedDecision, describe
+from bot.actions.fields import ASIDE, COMMENT, RESOLUTION, Seen, count_changes
+from bot.actions.kind import Context
+from bot.actions.kinds import triager_kinds
+from bot.actions.triager_kind import Request
 from bot.common.errors import UserError
-from bot.config.schema import Config
-from bot.store.actions.decisions import Decision
+from bot.common.wording import plain_environment
+from bot.store.actions.decisions import Decision, Step
 from bot.store.actions.log import Action
-from bot.store.inbox import MIRRORED_WITHIN
-from bot.store.tracker_store import TrackerStore
 from models.domain.reports import HOUR, ReportId
 
-ASIDE = ("dismissed", "put off")
-UNDOABLE = ("acted", "approved", "rejected", *ASIDE)
+
+class Conflict(UserError):
+    """The report or its comment is not as the triager saw it. Nothing was changed."""
 
 
-class Triager(Reviewer):
-    def __init__(self, store: TrackerStore, who: str, config: Config, allowed: Collection[EditKind]) -> None:
-        super().__init__(store, who, config.review.undo_seconds)
-        self.expire_seconds = config.comments.expire_hours * HOUR
-        self.allowed = allowed
-        self.undone: list[tuple[ReportId, Decision]] = []
+def local_user() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "local"
 
-    def act(self, kind: EditKind, id: ReportId, typed: str, seen_through: float = math.inf) -> Action:
-        """`seen_through` is the time of the last change to the report that the triager saw."""
-        if kind not in self.allowed:
-            raise UserError(
-                f'The action "{kind}" is not allowed on {self.store.name}. Add it to `actions` under [[trackers]].'
-            )
+
+def verdicts() -> Any:
+    return plain_environment().get_template("verdicts.txt").module
+
+
+class Triager:
+    """Each method is one transaction. Without `seen`, the triager is taken to have seen the report as it is stored."""
+
+    def __init__(self, context: Context, who: str) -> None:
+        self.store, self.allowed, self.who = context.store, context.allowed, who
+        self.undo_seconds = context.config.review.undo_seconds
+        self.expire_seconds = context.config.comments.expire_hours * HOUR
+
+    def log_of(self, id: ReportId) -> list[LoggedDecision]:
+        """Return the decisions on a report, the latest first."""
+        decisions = (each for each in reversed(self.store.decisions.on(id)) if each.verb != "undone")
+        return [LoggedDecision(self.store, each, self.expire_seconds) for each in decisions]
+
+    def act(self, id: ReportId, wishes: Mapping[str, str], seen: Seen | None = None) -> LoggedDecision:
+        """Make one decision from what the triager typed for each kind of action."""
         store = self.store
+        if name := next((name for name in wishes if name not in self.allowed), None):
+            raise UserError(
+                f'The action "{name}" is not allowed on {store.name}. Add it to `actions` under [[trackers]].'
+            )
         with store.database.transaction():
             record = self._open(id)
-            wanted = resolve(store, record, kind, typed)
-            if wanted.count_changes(each for each in record.changes if each.at > seen_through):
-                raise Conflict(f"Someone changed that on report {id} since you saw it. Look at it again.")
-            self._refuse_second(record, wanted.kind, wanted.value)
-            added = store.actions.add(kind, id, now := store.now())
-            action = added and store.actions.change(
-                added,
-                state="ready" if store.state.sends else "noted",
-                approver=self.who,
-                not_before=now + self.undo_seconds,
-                arguments=astuple(replace(wanted, seen=wanted.count_changes(record.changes))),
+            requests = [
+                (name, request)
+                for name, typed in wishes.items()
+                for request in triager_kinds()[name].resolve(store, record, typed)
+            ]
+            requests.sort(key=lambda each: each[1].kind.field(each[1].value) == RESOLUTION)
+            fields = [kind.field(value) for _, (kind, value, *_) in requests]
+            bearing = {field for _, (kind, value, *_) in requests for field in kind.depends_on(value)}
+            counts = self._refuse_unseen(record, bearing, seen)
+            steps = self._replace_earlier(id, [request for _, request in requests])
+            decision = self._log(id, "acted", fields=fields, seen=counts, page=seen and seen.page)
+            steps += [self._create(decision, *each) for each in requests]
+            return LoggedDecision(store, store.decisions.change(decision, steps=steps), self.expire_seconds)
+
+    def set_aside(self, id: ReportId, seconds: float = math.inf, seen: Seen | None = None) -> LoggedDecision:
+        """Setting a report aside for good says that no guess is right, so a waiting comment is rejected too."""
+        store, is_final = self.store, seconds == math.inf
+        with store.database.transaction():
+            self._refuse_unseen(self._open(id), {ASIDE}, seen)
+            comment = store.actions.comment_on(id)
+            is_rejected = is_final and comment and store.actions.move(comment, "reject")
+            decision = self._log(
+                id,
+                "dismissed" if is_final else "put off",
+                fields=[ASIDE, COMMENT] if is_rejected else [ASIDE],
+                steps=[Step(comment.id, "reject", comment.state)] if comment and is_rejected else [],
+                earlier={"aside": store.aside.until(id)},
+                page=seen and seen.page,
             )
-            assert action
-            self.log(id, "acted", target=action.id)
-        return action
+            store.aside.put(id, decision.at + seconds)
+        return LoggedDecision(store, decision, self.expire_seconds)
 
-    def dismiss(self, id: ReportId) -> None:
-        """None of the guesses is right, so a comment that waits is rejected with them."""
+    def review(
+        self, comment: Action, event: str, verb: str, remark: str | None = None, /, **columns: Any
+    ) -> LoggedDecision:
+        """Decide on the bot's comment. Of two who act on the same revision of it, only the first succeeds."""
+        wording = {name: getattr(comment, name) for name in ("text", "edited", "arguments") if event == "reword"}
         with self.store.database.transaction():
-            self._open(id)
-            comment = self.store.actions.comment_on(id)
-            rejected = comment and comment.state == "waiting" and self.store.actions.change(comment, state="rejected")
-            self.store.inbox.set_aside(id, math.inf)
-            self.log(id, "dismissed", target=rejected.id if rejected else None)
+            if not self.store.actions.move(comment, event, note=None, **columns):
+                raise Conflict(
+                    f"The comment on report {comment.report} has changed since you saw it. Look at it again."
+                )
+            steps = [Step(comment.id, event, comment.state)]
+            decision = self._log(comment.report, verb, note=remark, fields=[COMMENT], steps=steps, earlier=wording)
+        return LoggedDecision(self.store, decision, self.expire_seconds)
 
-    def put_off(self, id: ReportId, seconds: float) -> None:
-        with self.store.database.transaction():
-            self._open(id)
-            self.store.inbox.set_aside(id, self.store.now() + seconds)
-            self.log(id, "put off")
-
-    def undo(self, id: ReportId, at: float | None = None) -> Decision:
-        """The decision of that time, or else the latest that stands."""
+    def undo(self, id: ReportId, number: int | None = None) -> LoggedDecision:
+        """Restore what stood before the decision with that id, or else before the latest one that is not undone."""
         store = self.store
         with store.database.transaction():
-            standing = [each for each in store.decisions.on(id) if each.action in UNDOABLE and not each.undone]
-            decision = next((each for each in reversed(standing) if at in (None, each.at)), None)
-            if decision is None:
+            in_force = (each for each in self.log_of(id) if not each.decision.undone)
+            if (decided := next((each for each in in_force if number in (None, each.decision.id)), None)) is None:
                 raise Conflict(f"There is no decision on report {id} to undo.")
-            if not self.can_undo(id, decision):
-                raise TooLate(id, decision)
-            action = self.target(id, decision)
-            if action and decision.action == "acted":
-                store.actions.change(action, state="undone")
-            elif action and not self._has_expired(id):
-                store.actions.change(action, state="waiting", approver=None, not_before=0)
-            if decision.action in ASIDE:
-                store.inbox.bring_back(id)
-            store.decisions.mark_undone(id, decision)
-            store.decisions.log(id, Decision(store.now(), self.who, "undone"))
-        self.undone.append((id, decision))
-        return decision
-
-    def can_undo(self, id: ReportId, decision: Decision) -> bool:
-        """An edit or an approval until it is sent, and a rejection until the comment would expire."""
-        if decision.undone or decision.action not in UNDOABLE:
-            return False
-        if decision.action in ASIDE:
-            return self.store.inbox.aside_until(id) > self.store.now()
-        action = self.target(id, decision)
-        if decision.action == "rejected":
-            return action is not None and action.state == "rejected" and not self._has_expired(id)
-        return action is not None and action.state in ("ready", "noted") and not action.attempts
-
-    def target(self, id: ReportId, decision: Decision) -> Action | None:
-        if decision.action in ("approved", "rejected"):
-            return self.store.actions.comment_on(id)
-        return None if decision.target is None else self.store.actions.get(decision.target)
-
-    def _has_expired(self, id: ReportId) -> bool:
-        return (self.store.suggestions.filed_at(id) or 0) < self.store.now() - self.expire_seconds
+            if not decided.can_undo:
+                raise Conflict(f"That decision on report {id} can no longer be undone. {verdicts().reversal(decided)}")
+            earlier = dict(decided.decision.earlier)
+            if "aside" in earlier:
+                store.aside.put(id, earlier.pop("aside"))
+            for step, action in decided.reversible:
+                if step.source == "waiting":
+                    store.actions.change(action, state=step.source, approver=None, not_before=0, **earlier)
+                else:  # An action that is ready again gets its full time to be undone in.
+                    store.actions.change(action, state=step.source, not_before=store.now() + self.undo_seconds)
+            store.decisions.change(decided.decision, undone=True)
+            self._log(id, "undone")
+        return decided
 
     def _open(self, id: ReportId) -> Record:
         if (record := self.store.mirror.record(id)) is None:
@@ -114,35 +129,59 @@ class Triager(Reviewer):
             raise Conflict(f"Report {id} is closed.")
         return record
 
-    def _refuse_second(self, record: Record, kind: EditKind, value: ReportId) -> None:
-        """Two colleagues who decide at once would otherwise overwrite each other. One may correct oneself."""
-        id = record.report.id
-        for other in pending_edits(self.store, record):
-            theirs = other.wanted
-            if theirs.kind == "duplicate" or (theirs.kind == kind and (kind != "label" or theirs.value == value)):
-                own = next((each for each in self.store.decisions.on(id) if each.target == other.id), None)
-                if own and own.who == self.who and theirs.kind == kind and self.can_undo(id, own):
-                    self.undo(id, own.at)
-                    continue
-                raise Conflict(f"{other.approver} has just decided that on report {id}, and it does not show yet.")
+    def _refuse_unseen(self, record: Record, fields: Collection[str], seen: Seen | None) -> dict[str, int]:
+        """Raise if one of the fields was changed or decided since the triager saw it. Return their counts."""
+        id, counts = record.report.id, count_changes(record.changes)
+        if seen and (changed := [field for field in sorted(fields) if counts[field] != seen.changes.get(field, 0)]):
+            raise Conflict(f"Someone changed the {changed[0]} of report {id} since you saw it. Look at it again.")
+        for other in self.log_of(id) if seen else ():
+            decision = other.decision
+            was_seen = seen and (
+                decision.id <= seen.last_decision or (decision.who, decision.page) == (self.who, seen.page)
+            )
+            if not was_seen and other.stands and set(fields) & set(decision.fields):
+                what = verdicts().decided(other)
+                raise Conflict(f"{decision.who} has decided on report {id} since you saw it: {what}. Look at it again.")
+        return {field: counts[field] for field in sorted(fields)}
 
+    def _replace_earlier(self, id: ReportId, requests: Sequence[Request]) -> list[Step]:
+        """Replace the triager's own earlier choices. Raise if a colleague's has yet to show on the tracker."""
+        steps = []
+        for action in (each for each in self.store.actions.pending(self.store.state) if each.report == id):
+            if action.arguments is None or not (bearing := _depending_on(action, requests)):
+                continue
+            field, what = triager_kinds()[action.kind].field(action.arguments), describe(action.kind, action.arguments)
+            if action.approver != self.who:
+                raise Conflict(f"{action.approver} has just decided on report {id}, and it does not show yet: {what}.")
+            is_replaced = any(
+                kind.field(value) == field and kind.replaces(value, action) for kind, value, *_ in bearing
+            )
+            if is_replaced and self.store.actions.move(action, "replace"):
+                steps.append(Step(action.id, "replace", action.state))
+            elif field == RESOLUTION:
+                raise Conflict(f"You have just decided to close report {id}: {what}. Undo that first.")
+        return steps
 
-def pending_edits(store: TrackerStore, record: Record) -> list[Action]:
-    """Those that stand, but that the mirror does not show."""
-    state, login_of = store.state, store.mirror.login_of
-    return [
-        each
-        for each in store.actions.edits_on(record.report.id)
-        if each.state in ("ready", "sending", None if state.sends else "noted")
-        or (
-            each.state == "posted"
-            and (each.sent_at or 0) > (state.synced_at or 0) - MIRRORED_WITHIN
-            and not each.wanted.find(record.changes, each.queued_at, login_of)
+    def _create(self, decision: Decision, permission: str, request: Request) -> Step:
+        actions, event = self.store.actions, "decide" if self.store.state.sends else "note"
+        action = actions.add(
+            *(request.kind.name, decision.report, decision.at, "undone"),
+            decision=decision.id,
+            permission=permission,
+            approver=self.who,
+            arguments=request.value,
+            cites=request.cites,
+            not_before=decision.at + self.undo_seconds,
         )
-    ]
+        assert action
+        actions.move(action, event)
+        return Step(action.id, event, action.state)
+
+    def _log(self, id: ReportId, verb: str, **details: Any) -> Decision:
+        return self.store.decisions.add(Decision(id, self.store.now(), self.who, verb, **details))
 
 
-class TooLate(Conflict):
-    def __init__(self, id: ReportId, decision: Decision) -> None:
-        super().__init__(f"That decision on report {id} can no longer be undone.")
-        self.id, self.decision = id, decision
+def _depending_on(action: Action, requests: Iterable[Request]) -> list[Request]:
+    """Return the requests that depend on the field which the action changes."""
+    field = triager_kinds()[action.kind].field(action.arguments)
+    return [each for each in requests if field in each.kind.depends_on(each.value)]

@@ -1,4 +1,4 @@
-"""The command `triagist backlog`."""
+"""This module defines `triagist backlog`."""
 
 import math
 from pathlib import Path
@@ -20,7 +20,7 @@ def backlog(
     tracker: TrackerName = None,
 ) -> None:
     """Rank the open reports: likely duplicates, likely fixed already, and unowned with a clear owner. Posts nothing."""
-    from bot.backlog.findings import CSV_HEADER, as_csv, leads, standing
+    from bot.backlog.findings import CSV_HEADER, as_csv, current_findings, name_findings
     from bot.backlog.queries import Backlog
     from bot.backlog.ranking import rank_backlog
     from bot.common.progress import progress
@@ -36,16 +36,16 @@ def backlog(
     if again or abs(store.now() - (store.state.backlog_asked_at or -math.inf)) > DAY:
         store.update(backlog_asked_at=store.now())
     if Backlog(store).progress(store.state.backlog_asked_at or 0)[1]:
-        bot.follower.catch_up()
+        bot.read_only_triage.catch_up()
         with progress(f"Ranking the backlog of {store.name}") as update:
-            for count, share in enumerate(rank_backlog(store, roster, bot.follower.consult), 1):
+            for count, share in enumerate(rank_backlog(store, roster, bot.read_only_triage.consult), 1):
                 update(count, share)
-    findings = standing(store, roster)
+    findings = current_findings(store, roster)
     ranked = Backlog(store).progress(store.state.backlog_asked_at or 0)[0]
 
     def render() -> tuple[str, str]:
-        found = list(leads(store, findings if csv else findings[:limit]))
-        table = wording("terminal/backlog.txt", leads=found[:limit], count=len(findings), ranked=ranked, csv=csv)
+        found = list(name_findings(store, findings if csv else findings[:limit]))
+        table = wording("terminal/backlog.txt", findings=found[:limit], count=len(findings), ranked=ranked, csv=csv)
         return table, CSV_HEADER + "".join(as_csv(found if csv else ()))
 
     table, sheet = checked(bot, render)

@@ -1,4 +1,4 @@
-"""Old open reports as they were ranked on request, and the surest finding on each."""
+"""These queries store the rankings of old open reports, and the surest finding on each."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ _UNRANKED = """from open_reports o where tracker = ?1 and filed_at <= ?2 and not
 class Finding:
     report: ReportId
     kind: str
-    """`duplicate` of another open report, `fixed` with another, or unowned with a clear `owner`."""
+    """The report is a `duplicate` of an open one, was `fixed` with another, or lacks its clear `owner`."""
     task: str
     key: Key
     chance: float
@@ -25,19 +25,19 @@ class Backlog:
         self.database, self.tracker, self.rankings = store.database, store.key, store.backlog_rankings
 
     def unranked(self, asked_at: float) -> list[ReportId]:
-        """The newest first."""
+        """Return the newest first."""
         sql = f"select report {_UNRANKED} order by filed_at desc"
         return [row[0] for row in self.database.rows(sql, self.tracker, asked_at)]
 
     def progress(self, asked_at: float) -> tuple[int, int]:
-        """How many reports have been ranked since then, and how many are left."""
+        """Return how many reports have been ranked since then, and how many are left."""
         done = self.database.value(
             "select count(*) from backlog where tracker = ? and ranked_at >= ?", self.tracker, asked_at
         )
         return done, self.database.value(f"select count(*) {_UNRANKED}", self.tracker, asked_at)
 
     def save(self, suggestion: Suggestion, now: float, finding: Finding | None) -> None:
-        """Within a transaction."""
+        """Call this within a transaction."""
         self.rankings.delete(suggestion.id)
         self.rankings.add(suggestion.id, (each for each in suggestion.rankings if not each.shadow))
         found = (finding.kind, finding.task, finding.key, finding.chance) if finding else (None,) * 4
@@ -46,7 +46,7 @@ class Backlog:
         )
 
     def findings(self) -> list[Finding]:
-        """The surest first, on reports that are still open."""
+        """Return those on open reports, the surest first."""
         sql = """select report, finding, task, key, chance from backlog cross join open_reports using (tracker, report)
                  where tracker = ? and finding not null order by chance desc, report"""
         return [Finding(*row) for row in self.database.rows(sql, self.tracker)]

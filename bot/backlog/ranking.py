@@ -1,4 +1,4 @@
-"""Ranking the open reports as of today, on request. None of it is commented on, judged or learned from."""
+"""This module ranks the open reports as of today. Nothing here is commented on, judged or learned from."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -18,7 +18,7 @@ LEAST_MATCH, LEAST_OWNER = 0.15, 0.5
 def rank_backlog(
     store: TrackerStore, roster: Roster, consult: Callable[[Report], Suggestion | None]
 ) -> Iterator[float]:
-    """Go on with the last request, a step for each report. Each gives the share that is done."""
+    """Resume the last request, and yield the share that is done after each report."""
     asked_at = store.state.backlog_asked_at or 0
     done, left = Backlog(store).progress(asked_at)
     for count, id in enumerate(Backlog(store).unranked(asked_at), done + 1):
@@ -40,14 +40,18 @@ def _save(store: TrackerStore, roster: Roster, suggestion: Suggestion, now: floa
             found = [each for ranking in rankings for each in _findings(store, roster, record, ranking)]
             finding = max(found, key=lambda each: (each.kind != "owner", each.chance), default=None)
             Backlog(store).save(replace(suggestion, rankings=tuple(rankings)), now, finding)
-            store.unquote(suggestion.id)
+            store.eraser.drop_stale_quotes(suggestion.id)
 
 
 def _findings(store: TrackerStore, roster: Roster, record: Record, ranking: Ranking) -> Iterator[Finding]:
     subject = TASKS[ranking.task].subject
     for candidate in (each for each in ranking.candidates[:3] if each.passed_over in (None, "cited", "unexplained")):
         chance = candidate.probability if candidate.probability is not None else candidate.chance or 0
-        if subject == "person" and chance >= LEAST_OWNER and (not record.holder or roster.is_nobody(record.holder)):
+        if (
+            subject == "person"
+            and chance >= LEAST_OWNER
+            and (not record.holder or roster.is_placeholder(record.holder))
+        ):
             yield Finding(record.report.id, "owner", ranking.task, candidate.key, chance)
         elif subject == "report" and chance >= LEAST_MATCH and (kind := _match(store, record, candidate)):
             yield Finding(record.report.id, kind, ranking.task, candidate.key, chance)
@@ -56,6 +60,7 @@ def _findings(store: TrackerStore, roster: Roster, record: Record, ranking: Rank
 def _match(store: TrackerStore, record: Record, candidate: Candidate) -> str | None:
     """Of two open reports the later is the duplicate. A fix from before the filing has evidently not helped."""
     other, filed_at = store.mirror.record(candidate.key), record.report.created_at
+    place = filed_at, str(record.report.id).zfill(20)  # Of two that were filed in one second, the lower id is earlier.
     if other is None or other.resolution is None:
-        return "duplicate" if other and other.report.created_at <= filed_at else None
+        return "duplicate" if other and (other.report.created_at, str(candidate.key).zfill(20)) < place else None
     return "fixed" if other.resolution.resolution == "fixed" and other.resolution.at > filed_at else None

@@ -31,7 +31,7 @@ def run(
         if not once:
             from bot.site.server import site_of
 
-            daemon.refuse_hopeless_start()
+            daemon.raise_if_all_refuse()
             with site_of(daemon) if settings.site.enabled else nullcontext():
                 daemon.run()
         elif not daemon.run_once():

@@ -1,1 +1,1 @@
-"""The long-running bot: polling, posting and retraining on a schedule."""
+"""The daemon polls, posts and retrains on a schedule."""

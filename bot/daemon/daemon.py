@@ -1,4 +1,4 @@
-"""Running each tracker's jobs: once, or on a schedule until told to stop."""
+"""The daemon runs each tracker's jobs, once or on a schedule."""
 
 import logging
 import os
@@ -40,7 +40,7 @@ class Daemon:
         self.jobs = [Jobs(bot, settings) for bot, settings in zip(app.enrolled(running), running, strict=True)]
         for jobs in self.jobs:
             jobs.store.purge(jobs.store.mirror.forgotten())
-        for file in filter(None, (app.database, app.cache)):  # The last run may have been killed before it could.
+        for file in filter(None, (app.database, app.cache)):  # The last run may have died before scrubbing.
             if file.path.exists():
                 file.scrub()
         delete_strays(app.config.database, [state.key for state in Trackers(app.database).all()])
@@ -51,7 +51,7 @@ class Daemon:
         return all(results + [self._maintain_once(jobs) for jobs in self.jobs])
 
     def run(self, on_start: Callable[[BackgroundScheduler], None] = lambda _: None) -> None:
-        """Until `stop` is set."""
+        """Run until `stop` is set."""
         scheduler = BackgroundScheduler(
             executors={"default": ThreadPoolExecutor(7 * len(self.jobs) + 2)},
             job_defaults={"misfire_grace_time": None},
@@ -122,7 +122,7 @@ class Daemon:
         ready = store.actions.in_state("ready") if store.state.sends and not store.state.paused else []
         return min(max((each.not_before - store.now() for each in ready if not each.attempts), default=0), longest)
 
-    def refuse_hopeless_start(self) -> None:
+    def raise_if_all_refuse(self) -> None:
         """Raise if every tracker refuses the bot, and none has ever let it in."""
         refusals = []
         if any(jobs.store.state.synced_at for jobs in self.jobs):

@@ -1,4 +1,4 @@
-"""The jobs that the daemon schedules for one tracker."""
+"""The daemon schedules these jobs for each tracker."""
 
 import logging
 import math
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from adapters.settings import TrackerSettings
 from adapters.tracker import TrackerError
 from bot.actions.chat import Chat
-from bot.actions.comments.admission import admit, tidy
+from bot.actions.comments.admission import admit, drop_outdated
 from bot.actions.comments.fallback import fall_back_if_wrong
 from bot.app import Bot
 from bot.common.errors import Stopped, UserError
@@ -40,7 +40,7 @@ class Jobs:
         self._logged: dict[str, str] = {}
 
     def is_stalled(self) -> bool:
-        """Whether polling has made no progress for several intervals. Waiting out a rate limit is progress."""
+        """Return whether polling has made no progress for five intervals. Waiting out a rate limit is progress."""
         return time.monotonic() - self.client.alive_at > STALLED_POLLS * self.interval + self.timeout
 
     def guard(self, job: Callable[..., bool], *arguments: float) -> bool:
@@ -74,17 +74,17 @@ class Jobs:
         store, bot = self.store, self.bot
         if store.state.first_run_at is None:
             store.update(first_run_at=self.client.now())
-        self.triage.catch_up(self.client.beat)
+        self.triage.catch_up(self.client.note_progress)
         sync(self.client)
         if self.triage.is_behind or abs(store.now() - store.catalogue.saved_at()) > HOUR:
             refresh_choices(self.client)
-        self.triage.catch_up(self.client.beat)
-        store.date_beginnings(now := self.client.now())
+        self.triage.catch_up(self.client.note_progress)
+        store.clamp_start_times(now := self.client.now())
         for task, judge in self.triage.loop.engine.judges.items() if self.triage.loop else ():
             store.suggestions.lapse(task, now - (judge.missed_after or math.inf))
         fall_back_if_wrong(store, bot.config)
-        admit(bot.comment, bot.executor, now)
-        tidy(bot.comment, now)
+        admit(bot, now)
+        drop_outdated(bot, now)
         if store.state.review_until == math.inf:
             bot.executor.recall_approvals()
             store.update(review_until=max(store.mirror.filing_time(1) or 0, now - SKEW_TOLERANCE))
@@ -125,5 +125,5 @@ class Jobs:
         return True
 
     def finish_erasing(self) -> bool:
-        self.store.finish_erasing()
+        self.store.eraser.finish_erasing()
         return True

@@ -108,6 +108,6 @@ def topics(
     from bot.evaluation.topics import list_topics
 
     bot = open_app(config, db).one_stored(tracker)
-    bot.follower.catch_up()
-    loop = bot.follower.loop
+    bot.read_only_triage.catch_up()
+    loop = bot.read_only_triage.loop
     show("topics.txt", models=list_topics(bot.store, loop.engine if loop else None, words))

@@ -1,4 +1,4 @@
-"""Every handled report: as a list, one by one, and as CSV."""
+"""These pages show the handled reports as a list, one by one, and as CSV."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict

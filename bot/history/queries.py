@@ -1,4 +1,4 @@
-"""Finding handled reports, the newest first."""
+"""These queries find handled reports, the newest first."""
 
 import re
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Filters:
     task: str = ""
     verdict: str = ""
     month: str = ""
-    """Of the filing, in UTC, such as 2024-03."""
+    """This is the month of filing in UTC, such as 2024-03."""
 
 
 class History:
@@ -44,7 +44,7 @@ class History:
         return [row[0] for row in self.database.rows(sql, *values, limit, offset)]
 
     def count(self, filters: Filters) -> tuple[int, int, int]:
-        """How many reports match, how many lines the chosen task has on them, and how many of those are right."""
+        """Count the matching reports, the chosen task's lines on them, and the right ones among those lines."""
         matching, values = self._matching(filters)
         if not filters.task:
             return self.database.value(f"select count(*) {matching}", *values), 0, 0
@@ -73,6 +73,6 @@ class History:
             values.append(filters.task)
         sql = f"""from reports r indexed by reports_by_filing
                   cross join suggestions s on s.tracker = r.tracker and s.report = r.id
-                  left join actions b on b.kind = 'comment' and b.tracker = r.tracker and b.report = r.id
+                  left join actions b on b.decision is null and b.tracker = r.tracker and b.report = r.id
                   where r.tracker = ? and {" and ".join(conditions)}"""
         return sql, values

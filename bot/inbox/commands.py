@@ -1,81 +1,78 @@
-"""The commands for triagers."""
+"""Triagers use these commands to decide from a terminal."""
 
 from collections.abc import Callable
+from functools import cache
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from bot.common.errors import UserError
-from bot.terminal.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app, show, wording
+from bot.terminal.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app, show
 from models.domain.reports import ReportId, possible_ids
 
 if TYPE_CHECKING:
-    from adapters.tracker import EditKind
-    from bot.actions.reviewer import Reviewer
-    from bot.app import Bot
-    from bot.store.actions.log import Action
+    from bot.actions.comments.review import Review
+    from bot.actions.triager import Triager
+    from bot.actions.triager_kind import TriagerKind
 
 Ids = Annotated[list[str], typer.Argument(help="The reports' numbers")]
 
 
+class ActCommand(TyperCommand):
+    """`act` has an option for each kind of action. The kinds are imported late, so that `--help` is quick."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        from bot.actions.kinds import triager_kinds
+
+        return [*map(_option_of, triager_kinds().values()), *super().get_params(ctx)]
+
+
+@cache
+def _option_of(kind: "TriagerKind") -> Any:
+    """The option puts its value into the context's `meta`, under the name of the kind."""
+
+    def remember(context: typer.Context, value: str | None) -> None:
+        context.meta[kind.name] = value
+
+    def command(**_: str | None) -> None:
+        pass
+
+    option = typer.Option(kind.option, metavar=kind.metavar, help=kind.help, callback=remember, expose_value=False)
+    parameter = Parameter(
+        kind.name.replace("-", "_"), Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
+    )
+    command.__signature__, command.__annotations__ = Signature([parameter]), {parameter.name: parameter.annotation}  # type: ignore[attr-defined]
+    (holder := typer.Typer(add_completion=False)).command()(command)
+    return typer.main.get_command(holder).params[0]
+
+
 def act(
-    id: Id,
-    assign: Annotated[str | None, typer.Option(metavar="LOGIN", help="Give the report to this person")] = None,
-    duplicate_of: Annotated[str | None, typer.Option(metavar="ID", help="Close it as a duplicate of this one")] = None,
-    component: Annotated[
-        str | None, typer.Option(metavar="NAME", help='Move it there, or to "PRODUCT :: NAME"')
-    ] = None,
-    label: Annotated[str | None, typer.Option(metavar="NAME", help="Add this label")] = None,
-    config: ConfigFile = None,
-    db: DatabaseFile = None,
-    tracker: TrackerName = None,
+    context: typer.Context, id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker: TrackerName = None
 ) -> None:
     """Act on a report, as from the inbox. `triagist run` sends it once it can no longer be undone."""
-    from bot.actions.reviewer import local_user
+    from bot.actions.kinds import triager_kinds
 
-    options: dict[EditKind, str | None] = {
-        "component": component,
-        "label": label,
-        "assign": assign,
-        "duplicate": duplicate_of,
-    }
-    if not (wanted := {kind: value for kind, value in options.items() if value is not None}):
-        raise UserError("Say what to do: --assign, --duplicate-of, --component or --label.")
-    bot = open_app(config, db).one_stored(tracker)
-    triager = bot.triager(local_user())
-    with bot.store.database.transaction():
-        actions = [triager.act(kind, _known(bot, id), value) for kind, value in wanted.items()]
-    show("act.txt", actions=actions, tracker=bot.store.state, undo_seconds=triager.undo_seconds)
+    if not (wishes := {name: context.meta[name] for name in triager_kinds() if context.meta.get(name) is not None}):
+        *options, last = (kind.option for kind in triager_kinds().values())
+        raise UserError(f"Say what to do: {', '.join(options)} or {last}.")
+    triager = _open_triager(config, db, tracker)
+    decided = triager.act(_find_id(triager, id), wishes)
+    show("act.txt", decided=decided, tracker=triager.store.state, undo_seconds=triager.undo_seconds)
 
 
 def undo(id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker: TrackerName = None) -> None:
     """Take back the latest decision on a report, unless it has been sent."""
-    from bot.actions.reviewer import local_user
-    from bot.actions.triager import TooLate
-
-    bot = open_app(config, db).one_stored(tracker)
-    triager, report = bot.triager(local_user()), _known(bot, id)
-    try:
-        decision, late = triager.undo(report), False
-    except TooLate as error:
-        decision, late = error.decision, True
-    text = wording(
-        "terminal/undo.txt", id=report, decision=decision, action=triager.target(report, decision), late=late
-    )
-    if late:
-        raise UserError(text)
-    typer.echo(text)
-
-
-def _known(bot: "Bot", typed: str) -> ReportId:
-    record = bot.store.mirror.find(typed)
-    return record.report.id if record else possible_ids(typed)[0]
+    triager = _open_triager(config, db, tracker)
+    show("undo.txt", decided=triager.undo(_find_id(triager, id)))
 
 
 def approve(ids: Ids, config: ConfigFile = None, tracker: TrackerName = None) -> None:
     """Let waiting comments be posted. `triagist suggest ID` shows one."""
-    _decide(ids, config, tracker, "approved", lambda reviewer, action: reviewer.approve(action))
+    _review_all(ids, _open_triager(config, None, tracker), lambda review: review.approve())
+    typer.echo(f"Approved: {', '.join(ids)}.")
 
 
 def reject(
@@ -85,17 +82,25 @@ def reject(
     tracker: TrackerName = None,
 ) -> None:
     """Keep waiting comments from ever being posted."""
-    _decide(ids, config, tracker, "rejected", lambda reviewer, action: reviewer.reject(action, reason))
+    _review_all(ids, _open_triager(config, None, tracker), lambda review: review.reject(reason))
+    typer.echo(f"Rejected: {', '.join(ids)}.")
 
 
-def _decide(
-    ids: list[str], config: Path | None, tracker: str | None, done: str, act: "Callable[[Reviewer, Action], None]"
-) -> None:
-    """All of them or none."""
-    from bot.actions.reviewer import local_user
+def _open_triager(config: Path | None, db: Path | None, tracker: str | None) -> "Triager":
+    from bot.actions.triager import local_user
 
-    reviewer = open_app(config).one_stored(tracker).triager(local_user())
-    with reviewer.store.database.transaction():
+    return open_app(config, db).one_stored(tracker).triager(local_user())
+
+
+def _find_id(triager: "Triager", typed: str) -> ReportId:
+    record = triager.store.mirror.find(typed)
+    return record.report.id if record else possible_ids(typed)[0]
+
+
+def _review_all(ids: list[str], triager: "Triager", decide: "Callable[[Review], object]") -> None:
+    """Decide on all of the comments, or on none."""
+    from bot.actions.comments.review import Review
+
+    with triager.store.database.transaction():
         for typed in dict.fromkeys(ids):
-            act(reviewer, reviewer.take(possible_ids(typed)[0]))
-    typer.echo(f"{done.capitalize()}: {', '.join(ids)}.")
+            decide(Review(triager, _find_id(triager, typed)))

@@ -1,20 +1,20 @@
-"""Triagers' decisions, as the inbox's forms send them. Each names the report and what was seen of it."""
+"""This route takes the inbox's forms. Each form names its report, and what the page showed of it."""
 
 import json
+import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from flask import Blueprint, abort, g, jsonify, redirect, request
 from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter, ValidationError
 
 from adapters.dumps.history import Id
-from adapters.tracker import EditKind
-from bot.actions.reviewer import Conflict
-from bot.actions.triager import UNDOABLE, TooLate, Triager
+from bot.actions.comments.review import Review
+from bot.actions.decided import LoggedDecision
+from bot.actions.fields import Seen
+from bot.actions.triager import Conflict, Triager, verdicts
 from bot.common.errors import UserError
-from bot.common.wording import plain_environment
 from bot.inbox import pages as inbox
 from bot.inbox.listing import Filter
 from bot.web.checking import checked
@@ -24,93 +24,73 @@ from models.domain.reports import DAY, ReportId
 
 pages = Blueprint("deciding", __name__)
 
-ON_COMMENTS = ("approve", "reject", "edit", "revert", "drop")
-PUT_OFF = {"tomorrow": DAY * 2 / 3, "week": 7 * DAY}
+_REPORT_AND_NUMBER = TypeAdapter(tuple[Id, int])
+"""The number is the revision of the report's comment, or the id of a decision."""
+_REPORT_AS_SEEN = TypeAdapter(tuple[Id, Seen])
+_NAME_AND_KEY = TypeAdapter(tuple[str, Id])
 
-_REVISION = TypeAdapter(tuple[Id, int])
-"""A report, and the revision of its comment."""
-_MOMENT = TypeAdapter(tuple[Id, float])
-"""A report, and the time of its last change, or of a decision."""
-_NAMED = TypeAdapter(tuple[str, Id])
-_EDIT: TypeAdapter[tuple[EditKind, ReportId]] = TypeAdapter(tuple[EditKind, Id])
+SET_ASIDE = {"tomorrow": DAY * 2 / 3, "week": 7 * DAY, "dismiss": math.inf}
+REVIEWS: dict[str, Callable[[Review], LoggedDecision]] = {
+    "approve": Review.approve,
+    "reject": lambda review: review.reject(request.form.get("reason", "")),
+    "edit": lambda review: review.edit(request.form.get("text", "")),
+    "revert": Review.revert,
+    "drop": lambda review: review.drop(*_NAME_AND_KEY.validate_json(request.form.get("drop", ""))),
+}
 
 
 @pages.post("/")
 def decide() -> ResponseReturnValue:
-    """Each report stands alone: one that a colleague got to first does not hold up the others."""
-    triager, form = section().bot.triager(g.user), request.form
-    problems, status = [], 400
+    """Each report is decided alone, so one that a colleague got to first does not hold up the others."""
+    made, problems, status = [], [], 400
     try:
-        steps = _steps(triager)
+        for step in _read_form(section().bot.triager(g.user)):
+            try:
+                made.append(step())
+            except UserError as error:
+                problems.append(str(error))
+                status = 409 if isinstance(error, Conflict) else status
+        for member in set(request.form.getlist("member")) - set(request.form.getlist("report")) if made else ():
+            section().store.storms.leave(_REPORT_AS_SEEN.validate_json(member)[0])  # It was unticked.
     except ValidationError:
         abort(400, "That form is malformed.")
-    for step in steps:
-        try:
-            step()
-        except UserError as error:
-            problems.append(f"{error} {_reversal(triager, error)}" if isinstance(error, TooLate) else str(error))
-            status = 409 if isinstance(error, Conflict) else status
-    problems += [] if steps else ["Select at least one report first."]
+    problems += [] if made or problems else ["Select at least one report first."]
     if request.accept_mimetypes.best == "application/json":
-        undo = [json.dumps([id, each.at]) for id, each in triager.made if each.action in UNDOABLE]
-        return jsonify(said=_said(triager), problems=problems, undo=undo), status if problems else 200
+        undo = [json.dumps([each.decision.report, each.decision.id]) for each in made if "undo" not in request.form]
+        return jsonify(said=_summarise(made), problems=problems, undo=undo), status if problems else 200
     if problems:
-        return checked(lambda: (inbox.show(problems, form.get("text", "")), status))
+        return checked(lambda: (inbox.show(problems, request.form.get("text", "")), status))
     if "kind" in request.args:
-        last = [id for id, _ in triager.made or triager.undone]
-        return redirect(address("backlog.show", kind=request.args["kind"], decided=last), 303)
+        decided = [each.decision.report for each in made]
+        return redirect(address("backlog.show", kind=request.args["kind"], decided=decided), 303)
     return redirect(address("inbox.show", **{name: request.args.get(name) for name in Filter.__slots__}), 303)
 
 
-def _steps(triager: Triager) -> list[Callable[[], Any]]:
+def _read_form(triager: Triager) -> list[Callable[[], LoggedDecision]]:
     form = request.form
-    action = "drop" if "drop" in form else form.get("action", "")
-    reports = [_MOMENT.validate_json(each) for each in form.getlist("report")]
+    verb = "drop" if "drop" in form else form.get("action", "")
+    reports = [_REPORT_AS_SEEN.validate_json(each) for each in form.getlist("report")]
     if "undo" in form:
-        return [partial(triager.undo, *_MOMENT.validate_json(each)) for each in form.getlist("undo")]
-    if "edit" in form:
-        kind, value = _EDIT.validate_json(form["edit"])
-        unticked = {_MOMENT.validate_json(each)[0] for each in form.getlist("member")} - {id for id, _ in reports}
-        leaving = [partial(triager.store.inbox.leave_storm, id) for id in unticked if reports]
-        return [*(partial(triager.act, kind, id, str(value), seen) for id, seen in reports), *leaving]
-    if action in ON_COMMENTS:
-        dropped = _NAMED.validate_json(form["drop"]) if action == "drop" else ("", "")
+        return [partial(triager.undo, *_REPORT_AND_NUMBER.validate_json(each)) for each in form.getlist("undo")]
+    if "edit" in form or "kind" in form:
+        kind, value = _NAME_AND_KEY.validate_json(form["edit"]) if "edit" in form else (form["kind"], form["value"])
+        return [partial(triager.act, id, {kind: str(value)}, seen) for id, seen in reports]
+    if verb in REVIEWS:
         return [
-            partial(_review, triager, action, _REVISION.validate_json(each), dropped) for each in form.getlist("seen")
+            partial(_review, triager, verb, *_REPORT_AND_NUMBER.validate_json(each)) for each in form.getlist("seen")
         ]
-    if action in PUT_OFF:
-        return [partial(triager.put_off, id, PUT_OFF[action]) for id, _ in reports]
-    if action != "dismiss":
+    if verb not in SET_ASIDE:
         abort(400, "That is not something that can be done to a report.")
-    return [partial(triager.dismiss, id) for id, _ in reports]
+    return [partial(triager.set_aside, id, SET_ASIDE[verb], seen) for id, seen in reports]
 
 
-def _review(triager: Triager, action: str, seen: tuple[ReportId, int], dropped: tuple[str, ReportId]) -> None:
-    comment = triager.take(*seen)
-    match action:
-        case "approve":
-            triager.approve(comment)
-        case "reject":
-            triager.reject(comment, request.form.get("reason", ""))
-        case "edit":
-            triager.edit(comment, request.form.get("text", ""))
-        case "revert":
-            triager.revert(comment)
-        case "drop":
-            triager.drop(comment, *dropped)
+def _review(triager: Triager, verb: str, id: ReportId, revision: int) -> LoggedDecision:
+    with triager.store.database.transaction():
+        return REVIEWS[verb](Review(triager, id, revision))
 
 
-def _verdicts() -> Any:
-    return plain_environment().get_template("verdicts.txt").module
-
-
-def _reversal(triager: Triager, error: TooLate) -> str:
-    return str(_verdicts().reversal(error.decision, triager.target(error.id, error.decision)))
-
-
-def _said(triager: Triager) -> str:
-    if not (decisions := triager.made or triager.undone):
+def _summarise(made: list[LoggedDecision]) -> str:
+    if not made:
         return ""
-    (id, decision), count = decisions[0], len(decisions)
-    what = _verdicts().decided(decision, triager.target(id, decision))
-    return f"{'' if triager.made else 'Undone. '}{f'Report {id}' if count == 1 else f'{count} reports'}: {what}."
+    reports = f"Report {made[0].decision.report}" if len(made) == 1 else f"{len(made)} reports"
+    return f"{'Undone. ' if 'undo' in request.form else ''}{reports}: {verdicts().decided(made[0])}."

@@ -1,16 +1,17 @@
-"""One report as a triager sees it: its best guesses as things stand, and what has been decided."""
+"""An entry shows a triager one report, with its best current guesses and what has been decided."""
 
-from dataclasses import dataclass
+import json
+import secrets
 from functools import cached_property
 from itertools import islice
 
 from adapters.tracker import Record
-from bot.actions.comments.drafting import Drafter, NamedCandidate, primaries
-from bot.actions.triager import Triager, pending_edits
+from bot.actions.comments.drafting import Drafter, NamedCandidate, primary_rankings
+from bot.actions.decided import LoggedDecision
+from bot.actions.fields import Seen, count_changes
+from bot.actions.triager import Triager
 from bot.inbox.comparison import Comparison, Text
 from bot.inbox.listing import STORM, Filter, Listing
-from bot.store.actions.decisions import Decision
-from bot.store.actions.log import Action
 from bot.suggestions.case import Case
 from bot.web.view import Section
 from models.domain.rankings import DECLARED, MOST_SHOWN, Candidate, Reason, Suggestion
@@ -20,16 +21,13 @@ from models.tasks.registry import TASKS
 FOUND = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Logged:
-    decision: Decision
-    action: Action | None
-    can_undo: bool
+def token_of(record: Record, log: list[LoggedDecision]) -> str:
+    """Return the form value that names a report as a page shows it, with these decisions."""
+    seen = Seen(count_changes(record.changes), log[0].decision.id if log else 0, secrets.token_hex(4))
+    return json.dumps([record.report.id, seen])
 
 
 class Entry:
-    """Each part is looked up when it is first asked for."""
-
     def __init__(self, section: Section, triager: Triager, record: Record, listing: Listing | None = None) -> None:
         self.section, self.store, self.triager = section, section.store, triager
         self.record, self.id = record, record.report.id
@@ -43,14 +41,14 @@ class Entry:
 
     @cached_property
     def suggestion(self) -> Suggestion | None:
-        """The latest. A report that was never ranked is ranked now, if the models are at hand."""
+        """Return the latest suggestion. A report that was never ranked is ranked now, if the models are ready."""
         found = self.store.backlog_rankings.suggestion(self.id) or self.store.suggestion(self.id)
         return found or self.section.consult(self.roster.as_of_now(self.record), patience=1)
 
     @cached_property
     def guesses(self) -> dict[str, list[NamedCandidate]]:
-        """By task, leaving out one with neither guesses nor names to choose from."""
-        rankings = primaries(self.suggestion) if self.suggestion else {}
+        """A task with neither guesses nor names to choose from is left out."""
+        rankings = primary_rankings(self.suggestion) if self.suggestion else {}
         guesses = {task: self._guess(task, rankings[task].candidates if task in rankings else ()) for task in TASKS}
         return {
             name: found
@@ -61,36 +59,34 @@ class Entry:
     @property
     def holder(self) -> str | None:
         key = self.record.holder
-        return self.store.mirror.login_of(key) if key and not self.roster.is_nobody(key) else None
+        return self.store.mirror.login_of(key) if key and not self.roster.is_placeholder(key) else None
 
     @cached_property
-    def pending(self) -> list[Action]:
-        return pending_edits(self.store, self.record)
+    def log(self) -> list[LoggedDecision]:
+        return self.triager.log_of(self.id)
 
     @cached_property
-    def log(self) -> list[Logged]:
-        """The latest first."""
-        triager, decisions = self.triager, reversed(self.case.decisions)
-        return [
-            Logged(each, triager.target(self.id, each), triager.can_undo(self.id, each))
-            for each in decisions
-            if each.action != "undone"
-        ]
+    def token(self) -> str:
+        """The entry's forms send this back, to say what it showed."""
+        return token_of(self.record, self.log)
 
     @cached_property
     def storm(self) -> tuple[Record, list[Record]] | None:
-        """The original and its repeats, if this report leads a storm."""
-        originals, look_up = self.store.inbox.storms(), self.store.mirror.record
+        """If this entry stands for a burst of duplicates, return the original and its repeats."""
+        originals, look_up = self.store.storms.originals(), self.store.mirror.record
         if list(originals.values()).count(originals.get(self.id, self.id)) < STORM:
             return None
         storm = (self._listing or Listing(self.store, self.roster, Filter())).storms.get(self.id)
         original = storm and look_up(storm[0])
         return (original, list(filter(None, map(look_up, storm[1])))) if storm and original else None
 
+    def token_of(self, repeat: Record) -> str:
+        return token_of(repeat, self.triager.log_of(repeat.report.id))
+
     def why_repeat(self, record: Record) -> NamedCandidate | None:
-        """The match that put a report in the storm."""
+        """Return the match that put a report in the storm."""
         suggestion, drafter = self.store.suggestion(record.report.id), Drafter(self.store.mirror, record)
-        rankings = primaries(suggestion).values() if suggestion else ()
+        rankings = primary_rankings(suggestion).values() if suggestion else ()
         matches = (
             drafter.name(each.task, each.candidates[:1]) for each in rankings if TASKS[each.task].subject == "report"
         )
@@ -107,11 +103,11 @@ class Entry:
         return Comparison(self.store.mirror, self.record, record, quoted) if record else None
 
     def search(self, task: str, text: str) -> list[NamedCandidate]:
-        """Whatever is spelt exactly so comes first."""
+        """An exact match comes first."""
         catalogue, subject, text = self.store.catalogue, TASKS[task].subject, text.strip()
         keys: list[ReportId]
         if subject == "person":
-            keys = [each.key for each in catalogue.find_people(text, FOUND) if not self.roster.is_nobody(each.key)]
+            keys = [each.key for each in catalogue.find_people(text, FOUND) if not self.roster.is_placeholder(each.key)]
         elif subject == "report":
             keys = [id for id in catalogue.find_reports(text, FOUND) if id != self.id]
         else:
@@ -121,7 +117,7 @@ class Entry:
             )
             names = (name for name in self.section.names(TASKS[task].edit) if all(w in name.casefold() for w in words))
             keys = [*sorted(names, key=lambda name: (name.casefold() not in exact, len(name)))[:FOUND]]
-        found = (Candidate(key, 0, passed_over=self.roster.bars_now(task, key)) for key in keys)
+        found = (Candidate(key, 0, passed_over=self.roster.why_barred_now(task, key)) for key in keys)
         return list(self._drafter.name(task, found))
 
     @cached_property
@@ -129,7 +125,7 @@ class Entry:
         return Drafter(self.store.mirror, self.record, current=True)
 
     def _guess(self, task: str, candidates: tuple[Candidate, ...]) -> list[NamedCandidate]:
-        """What was declared since the ranking comes first."""
+        """Owners who were declared since the ranking come first."""
         record, listed, today = self.record, list(candidates), self.store.today()
         if TASKS[task].subject == "person":
             owners = dict(self.roster.owners(record.product, record.component, record.labels, today))
@@ -144,7 +140,7 @@ class Entry:
         possible = (
             each
             for each in listed
-            if not is_ruled_out(str(each.key), had) and not self.roster.bars(task, each.key, today)
+            if not is_ruled_out(str(each.key), had) and not self.roster.why_barred(task, each.key, today)
         )
         named = (each for each in self._drafter.name(task, possible) if not self._repeats_this(each))
         return list(islice(named, MOST_SHOWN))

@@ -1,4 +1,4 @@
-"""The inbox, whole and in the pieces that its script fetches."""
+"""These routes serve the inbox, whole and in the pieces that its script fetches."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, g, request
 from bot.inbox.comparison import plain_text
 from bot.inbox.entry import Entry
 from bot.inbox.listing import Filter, Listing
-from bot.inbox.returned import unmade_of
+from bot.inbox.returned import returned_actions
 from bot.web.rendering import render, render_part
 from bot.web.view import section
 from models.domain.reports import DAY
@@ -18,7 +18,7 @@ from models.tasks.registry import TASKS
 pages = Blueprint("inbox", __name__)
 
 PAGE = 50
-UNMADE_BANNER = DAY
+BANNER_SECONDS = DAY
 
 
 @pages.get("/")
@@ -47,6 +47,7 @@ def entry() -> str:
 def choices() -> str:
     entry, task, text = _entry(), request.args.get("task", ""), request.args.get("text", "")
     found = entry.search(task, text) if task in TASKS and text.strip() else []
+    entry.token = request.args.get("seen") or entry.token  # The triager has seen no more than the entry showed.
     return render_part("choices", entry=entry, task=task, found=found, text=text)
 
 
@@ -77,11 +78,11 @@ def _listed() -> dict[str, Any]:
     return {
         "listing": listing,
         "ids": ids,
-        "heading": here.store.inbox.heading,
+        "heading": here.store.mirror.heading,
         "filter": asdict(filter),
         "page": page,
         "more": len(listing.ids) > PAGE * last and last + 1,
-        "unmade": unmade_of(here.store, UNMADE_BANNER),
+        "returned": returned_actions(here.store, BANNER_SECONDS),
         "today": here.store.today(),
     }
 

@@ -1,21 +1,23 @@
-"""Triagers' actions that were not carried out, so that their reports came back."""
+"""When a triager's action is not carried out, its report returns to the inbox."""
 
-from dataclasses import asdict
 from typing import Any
 
-from bot.store.actions.log import Action
+from bot.actions.decided import describe
 from bot.store.notices import LISTED
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import DAY
 
-UNMADE_NOTICE = 7 * DAY
+RETURNED_SECONDS = 7 * DAY
 
 
-def unmade_of(store: TrackerStore, seconds: float) -> list[dict[str, Any]]:
-    """Triagers' recent actions that came back, the latest first."""
-    return [_unmade(each) for each in store.actions.unmade_edits(store.now() - seconds)[::-1][:LISTED]]
-
-
-def _unmade(action: Action) -> dict[str, Any]:
-    fields = {name: getattr(action, name) for name in ("approver", "note", "reason")}
-    return fields | {"report": None if action.note == "hidden" else action.report, "wanted": asdict(action.wanted)}
+def returned_actions(store: TrackerStore, seconds: float) -> list[dict[str, Any]]:
+    """List those of the last `seconds`, the latest first."""
+    return [
+        {name: getattr(action, name) for name in ("approver", "note", "reason")}
+        | {
+            "report": None if action.note == "hidden" else action.report,
+            "wanted": {"kind": action.kind, "value": action.arguments or ""},
+            "description": describe(action.kind, action.arguments),
+        }
+        for action in store.actions.returned(store.now() - seconds)[::-1][:LISTED]
+    ]

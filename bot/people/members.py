@@ -1,4 +1,4 @@
-"""Who is suggested, for what, and how much they have open."""
+"""This module finds who is suggested, for what, and how many open reports they have."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from models.domain.reports import Person
 from models.tasks.registry import TASKS
 from models.text.reading import area_of
 
-LATELY = 300
+RECENT_REPORTS = 300
 """Suggestions are counted on this many of the latest reports."""
 BUSIEST = 30
 
@@ -21,9 +21,9 @@ BUSIEST = 30
 class Member:
     person: Person
     is_known: bool
-    """Whether the tracker has shown them."""
+    """A person is known once the tracker has shown them."""
     first: int
-    """On how many recent reports they were the first guess."""
+    """They were the first guess on this many recent reports."""
     places: list[tuple[str, int]]
     load: int
     barred: PassedOver | None
@@ -32,18 +32,18 @@ class Member:
 
 
 def members_of(store: TrackerStore, roster: Roster) -> list[Member]:
-    """The most suggested first."""
+    """Return the most suggested people first."""
     mirror, now = store.mirror, store.now()
     places: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for task in (name for name, task in TASKS.items() if task.subject == "person"):
         for key, title, component in _first_guesses(store, task):
             places[key][component or area_of(title)] += 1
-    loads = Counter(store.inbox.holders().values())
+    loads = Counter(store.mirror.holders().values())
     absences = {mirror.key_of(each.login) or each.login: each for each in store.team.absences() if each.until > now}
     owned = defaultdict(list)
     for each in store.team.ownerships():
         owned[mirror.key_of(each.login) or each.login].append(each)
-    busiest = (key for key, _ in loads.most_common(BUSIEST) if not roster.is_nobody(key))
+    busiest = (key for key, _ in loads.most_common(BUSIEST) if not roster.is_placeholder(key))
     members = [
         Member(
             person := mirror.person(key),
@@ -51,7 +51,7 @@ def members_of(store: TrackerStore, roster: Roster) -> list[Member]:
             places[key].total(),
             [each for each in places[key].most_common(4) if each[0]][:3],
             loads[key],
-            roster.bars_person(key, store.today()),
+            roster.why_person_barred(key, store.today()),
             absences.get(key),
             owned[key],
         )
@@ -66,4 +66,4 @@ def _first_guesses(store: TrackerStore, task: str) -> list[tuple[str, str, str]]
              from (select tracker, id as report, title, component from reports indexed by reports_by_filing
                    where tracker = ? order by created_at desc limit ?)
              cross join rankings using (tracker, report) where task = ? and not shadow and picks != '[]'"""
-    return [tuple(row[1:]) for row in store.database.rows(sql, store.key, LATELY, task) if may_show(row[0])]
+    return [tuple(row[1:]) for row in store.database.rows(sql, store.key, RECENT_REPORTS, task) if may_show(row[0])]

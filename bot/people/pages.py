@@ -1,4 +1,4 @@
-"""The people page, where triagers say who is away and who owns what."""
+"""On the people page, triagers say who is away and who owns what."""
 
 import math
 from datetime import UTC, date, datetime, time
@@ -6,13 +6,15 @@ from datetime import UTC, date, datetime, time
 from flask import Blueprint, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from bot.actions.edits.naming import checked, find_member, find_name
+from bot.actions.names import find_login, one_name, refuse_misspelling
 from bot.common.errors import UserError
-from bot.people.members import LATELY, members_of
+from bot.people.members import RECENT_REPORTS, members_of
 from bot.store.actions.team import Absence, Ownership
+from bot.store.tracker_store import TrackerStore
 from bot.web import checking
 from bot.web.rendering import address, render
 from bot.web.view import section
+from models.domain.reports import split_component
 
 pages = Blueprint("people", __name__)
 
@@ -24,7 +26,7 @@ def show(problem: str | None = None) -> str:
     here = section()
     names = {kind: here.names(kind) for kind in KINDS}
     members = members_of(here.store, here.bot.roster())
-    return render("people", members=members, names=names, lately=LATELY, problem=problem, form=request.form)
+    return render("people", members=members, names=names, lately=RECENT_REPORTS, problem=problem, form=request.form)
 
 
 @pages.post("/people")
@@ -39,8 +41,8 @@ def change() -> ResponseReturnValue:
 
 def _change(action: str, kind: str) -> None:
     store, form = section().store, request.form
-    login, now = checked(form.get("login", "")), min(store.now(), store.today())
-    login = login if action in ("back", "disown") else find_member(store, login)
+    login, now = one_name(form.get("login", "")), min(store.now(), store.today())
+    login = login if action in ("back", "disown") else _find_member(store, login)
     match action:
         case "away" | "gone":
             until = math.inf if action == "gone" else _read_day(form.get("until", ""), store.now())
@@ -49,7 +51,7 @@ def _change(action: str, kind: str) -> None:
             store.team.set_back(login, now)
         case "own" if kind in KINDS:
             store.team.declare(
-                Ownership(login, kind, find_name(store, kind, checked(form.get("name", ""))), now, g.user)
+                Ownership(login, kind, _find_name(store, kind, one_name(form.get("name", ""))), now, g.user)
             )
         case "disown":
             store.team.retract(login, kind, form.get("name", ""))
@@ -58,7 +60,7 @@ def _change(action: str, kind: str) -> None:
 
 
 def _read_day(typed: str, now: float) -> float:
-    """Its start, in UTC."""
+    """Return the start of the day in UTC."""
     try:
         until = datetime.combine(date.fromisoformat(typed.strip()), time(), UTC).timestamp()
     except ValueError:
@@ -66,3 +68,19 @@ def _read_day(typed: str, now: float) -> float:
     if until <= now:
         raise UserError("Give a day that is still to come.")
     return until
+
+
+def _find_name(store: TrackerStore, kind: str, typed: str) -> str:
+    """Return the tracker's spelling of a label, or of a component with or without its product."""
+    names = {name.casefold(): name for key in store.catalogue.names(kind) for name in (key, split_component(key)[1])}
+    if typed.casefold() not in names:
+        refuse_misspelling(kind, typed, names.values())
+        raise UserError(f'This tracker has no {kind} "{typed}".')
+    return names[typed.casefold()]
+
+
+def _find_member(store: TrackerStore, typed: str) -> str:
+    """An unknown login is accepted, unless it is very like a known one."""
+    if store.mirror.key_of(login := find_login(store, typed)) is None:
+        refuse_misspelling("person", login, [each.login for each in store.mirror.recent_owners(300)])
+    return login

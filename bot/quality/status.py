@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from bot.inbox.returned import UNMADE_NOTICE, unmade_of
+from bot.inbox.returned import RETURNED_SECONDS, returned_actions
 from bot.quality.figures import Figures
 from bot.quality.silence import silence_of
 from bot.quality.tallies import NEW, SPOKEN, Tallies, Tally
@@ -39,7 +39,7 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
         "unsettled": [
             {"report": each.report, "until": _time(each.not_before)} for each in store.actions.in_state("sending")
         ],
-        "unmade_actions": unmade_of(store, UNMADE_NOTICE),
+        "unmade_actions": returned_actions(store, RETURNED_SECONDS),
         **store.database.read_each(partial(_task, store), list(TASKS)),
         "comments": asdict(figures.comments()),
         "live_comments": asdict(figures.comments(live=True)),

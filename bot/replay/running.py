@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from adapters.tracker import Source
-from bot.actions.comments.drafting import Drafter, primaries
+from bot.actions.comments.drafting import Drafter, primary_rankings
 from bot.actions.comments.rendering import Renderer
 from bot.common.errors import UserError
 from bot.common.progress import progress
@@ -32,11 +32,11 @@ def fill_store(store: TrackerStore, source: Source) -> None:
     with progress(f"Storing {store.name}") as update:
         count = 0
         for page in source.scan(None):
-            store.take(page)
+            store.save_page(page)
             update(count := count + len(page.records), page.progress)
     if not len(store.mirror):
         raise UserError(f"{store.name} holds no reports.")
-    store.seal()
+    store.end_scan()
 
 
 def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: None) -> Engine:
@@ -85,6 +85,6 @@ def _line(store: TrackerStore, renderer: Renderer, suggestion: Suggestion) -> di
             label(task, each.key) | {"probability": each.probability, "shown": (task, each.key) in shown}
             for each in ranking.candidates
         ]
-        for task, ranking in primaries(suggestion).items()
+        for task, ranking in primary_rankings(suggestion).items()
     }
     return lists | {"comment": renderer.render(draft) if draft else None}

@@ -1,1 +1,1 @@
-"""The SQLite file. All SQL is in this package."""
+"""This package holds the SQLite file and the tables that features share."""

@@ -1,4 +1,4 @@
-"""The notices that `triagist status` and every page show about a tracker."""
+"""`triagist status` and every page show these notices about a tracker."""
 
 from dataclasses import asdict
 from typing import Any
@@ -15,7 +15,6 @@ LISTED = 20
 
 
 def notices_of(store: TrackerStore) -> dict[str, Any]:
-    """What someone should know of, or mend."""
     failures = store.problems.failures()
     return {
         "error": " ".join(problem.message for problem in store.problems.all()) or None,

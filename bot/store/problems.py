@@ -1,4 +1,4 @@
-"""What is going wrong with a tracker: work that fails, and single reports that were passed over."""
+"""These tables list a tracker's failing jobs, and the reports that were skipped after an error."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,8 @@ log = logging.getLogger(__name__)
 
 Kind = Literal["key", "refused", "limited", "unavailable", "other"]
 Stage = Literal["fetched", "stored", "read", "embedded", "ranked", "drafted", "shown"]
-MALFORMED = "the tracker's data is malformed"
-NO_REPORTS_FAULT = (OperationalError, Stopped, TrackerError, UserError)
+MALFORMED = "the tracker fails on it, or its data is malformed"
+GENERAL_ERRORS = (OperationalError, Stopped, TrackerError, UserError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Failure:
     report: ReportId
     stage: Stage
     error: str
-    """The kind of exception. Its message could quote the report."""
+    """Only the exception's type is kept, since its message could quote the report."""
 
 
 class Problems:
@@ -53,29 +53,29 @@ class Problems:
             self.database.write("delete from problems where tracker = ? and subject = ?", self.tracker, subject)
 
     def failures(self) -> list[Failure]:
-        """The latest first."""
+        """Return the latest first."""
         sql = "select report, stage, error from failures where tracker = ? order by rowid desc"
         return [Failure(*row) for row in self.database.rows(sql, self.tracker)]
 
     def fail(self, id: ReportId, stage: Stage, error: str) -> bool:
-        """Return whether that is news. A report that has been purged is not listed."""
+        """Record a failure, and return whether it is new. A purged report is not recorded."""
         sql = """insert or ignore into failures select ?1, ?2, ?3, ?4
                  where not exists (select 1 from forgotten where tracker = ?1 and report = ?2)
                  and (select kind from events indexed by events_by_report
                       where report = ?2 and tracker = ?1 order by seq desc limit 1) is not 'hidden'"""
         return bool(self.database.write(sql, self.tracker, id, stage, error))
 
-    def absolve(self, id: ReportId, stages: Sequence[Stage] | None = None) -> None:
-        """The report has changed or gone, or has now got through these stages."""
+    def clear_failures(self, id: ReportId, stages: Sequence[Stage] | None = None) -> None:
+        """Call this when the report has changed or gone, or has now passed these stages."""
         sql = "delete from failures where tracker = ? and report = ? and stage in (select value from json_each(?))"
         self.database.write(sql, self.tracker, id, codec.dump(stages or get_args(Stage)))
 
     @contextmanager
     def isolating(self, id: ReportId, stage: Stage) -> Iterator[None]:
-        """Whatever the report makes raise in here is noted, and costs that report alone."""
+        """Record and suppress an exception that this report causes, so that other reports go on."""
         try:
             yield
-        except NO_REPORTS_FAULT:
+        except GENERAL_ERRORS:
             raise
         except Exception as error:
             if self.fail(id, stage, type(error).__name__):

@@ -1,4 +1,4 @@
-"""Where the bot stands with each tracker."""
+"""This table holds the bot's state for each tracker."""
 
 import json
 import math
@@ -11,13 +11,13 @@ from models.domain.reports import HOUR
 
 GRACE = 48 * HOUR
 REPLAY = "replay"
-"""The mode of a tracker that was filled by a replay."""
+"""A tracker that a replay filled has this mode."""
 
 
 @dataclass(frozen=True, slots=True)
 class TrackerState:
     key: str
-    """What the other tables know it by. It never changes."""
+    """The other tables refer to the tracker by this. It never changes."""
     kind: str
     markup: str
     mode: str
@@ -25,42 +25,42 @@ class TrackerState:
     cursor: str | None
     first_run_at: float | None
     synced_at: float | None
-    """When a scan last ran to its end."""
+    """A scan last ran to its end at this time."""
     swept_at: float | None
     judged_through: int
     """Outcomes reflect every event up to this one."""
     paused: bool
     held: str | None
-    """Why the bot has fallen back to review."""
+    """If the bot has fallen back to review, this says why."""
     trusted_at: float
     """Only comments after this count towards falling back."""
     standing: str | None
-    """The policies' standing by task, as JSON."""
+    """This JSON holds the state of each task's policy."""
     notified_at: float
-    """When the chat last heard that comments are waiting."""
+    """The chat was last told of waiting comments at this time."""
     name: str
     address: str | None
     skew: float
-    """How many seconds the tracker's clock is ahead of this machine's."""
+    """The tracker's clock is this many seconds ahead of this machine's."""
     added: str
-    """When each product joined that was not there at the first run, as JSON."""
+    """This JSON says when each product was added, if that was after the first run."""
     review_until: float | None
-    """After a restore, reports filed until then wait for review. Infinite until the bot has run."""
+    """After a restore, reports filed until then wait for review. It is infinite until the bot has run."""
     erased_at: float | None
-    """When text was first erased since the file was last rewritten."""
+    """This is the time of the first erasure since the file was last rewritten."""
     log_length: int
     log_id: str
-    """Changes when the log is no longer a continuation of what it was."""
+    """This changes when the event log no longer continues what it was."""
     ranked_from: float | None
-    """Reports filed before this are only indexed. None until the first sync has ended."""
+    """Reports filed before this are only indexed. It is None until the first sync has ended."""
     backfill: str | None
-    """The cursor of a scan for events that the log lacks; empty before it starts, and None if none is needed."""
+    """This is the cursor of a scan for missing events. It is empty at the start, and None if no scan is needed."""
     saved_through: int
-    """The position of the latest checkpoint."""
+    """The latest checkpoint covers the events up to this one."""
     backlog_asked_at: float | None
-    """When someone last asked for the open reports to be ranked."""
+    """Someone last asked at this time for the open reports to be ranked."""
     sweep_cursor: str | None
-    """How far the sweep that is under way has got, as JSON."""
+    """This JSON says how far the current sweep has got."""
 
     @property
     def is_replay(self) -> bool:
@@ -68,7 +68,7 @@ class TrackerState:
 
     @property
     def sends(self) -> bool:
-        """Whether anything is ever written to the tracker in this mode."""
+        """Only these modes ever write to the tracker."""
         return self.mode in ("review", "post")
 
     @property
@@ -110,7 +110,7 @@ class Trackers:
             self.database.db.table("trackers").insert(row)
         return key
 
-    def widen(self, key: str, address: str, scope: str) -> bool:
+    def set_scope(self, key: str, address: str, scope: str) -> bool:
         """Set the scope, and return whether it has gained anything. The past of an added product is backlog."""
         state = self.get(key)
         gained = {*scope.casefold().splitlines()} - {*state.scope.casefold().splitlines()}
@@ -128,15 +128,17 @@ class Trackers:
             "insert or ignore into set_aside select ?, report, until from set_aside where tracker = ?",
             "insert or ignore into absences select ?, login, since, until, who from absences where tracker = ?",
             "insert or ignore into owners select ?, login, kind, name, since, who from owners where tracker = ?",
-            """insert into actions (tracker, report, kind, state, queued_at)
-               select ?, report, kind, state, queued_at from actions where tracker = ? and state = 'rejected'
-               on conflict do update set state = 'rejected', revision = revision + 1
+            """insert into actions (tracker, report, kind, state, queued_at, not_before)
+               select ?, report, kind, state, queued_at, not_before from actions
+               where tracker = ? and decision is null and state in ('rejected', 'sending')
+               on conflict do update set state = excluded.state, not_before = excluded.not_before,
+               revision = revision + 1
                where state in ('waiting', 'ready')""",
         ):
             self.database.write(sql, key, other.key)
 
-    def twins(self, key: str) -> list[TrackerState]:
-        """Entries without an address that mirror the same reports: a rename used to leave one behind."""
+    def former_entries(self, key: str) -> list[TrackerState]:
+        """Return the entries without an address that mirror the same reports. A rename used to leave one behind."""
         sql = """select * from trackers t where address is null and key != ?1 and exists (
                      select 1 from (select id, url from reports where tracker = t.key limit 20) theirs
                      join reports ours on ours.tracker = ?1 and ours.id = theirs.id and ours.url = theirs.url)"""

@@ -1,10 +1,10 @@
-"""The whole case behind one suggestion, for a person to check."""
+"""A case gathers all that a person needs to check one suggestion."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from adapters.tracker import Record
-from bot.actions.comments.drafting import Draft, Drafter, NamedCandidate, dropped_of, primaries
+from bot.actions.comments.drafting import Draft, Drafter, NamedCandidate, dropped_of, primary_rankings
 from bot.actions.comments.rendering import Renderer, signed
 from bot.store.actions.decisions import Decision
 from bot.store.actions.log import Action
@@ -16,7 +16,7 @@ from models.domain.reports import Person, ReportId
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """What came of the primary model's ranking."""
+    """This is the outcome of the primary model's ranking."""
 
     spoke: bool
     hit: bool | None
@@ -34,14 +34,12 @@ class Result:
 
 @dataclass(frozen=True)
 class Case:
-    """Each part is looked up when it is first asked for."""
-
     store: TrackerStore
     renderer: Renderer
     record: Record
     suggestion: Suggestion
     withheld: frozenset[ReportId] = frozenset()
-    """Reports that are not to be shown, since they could not be seen to be public."""
+    """These reports are not shown, since they could not be confirmed as public."""
 
     @property
     def id(self) -> ReportId:
@@ -49,7 +47,7 @@ class Case:
 
     @cached_property
     def rankings(self) -> dict[str, Ranking]:
-        return primaries(self.suggestion)
+        return primary_rankings(self.suggestion)
 
     def candidates(self, task: str) -> list[NamedCandidate]:
         return list(self._drafter.name(task, self.rankings[task].candidates))
@@ -64,7 +62,7 @@ class Case:
 
     @cached_property
     def again(self) -> "Case | None":
-        """The second look, if there was one."""
+        """Return the case as it was ranked again after the reporter added details, if it was."""
         suggestion = self.store.second_looks.rankings.suggestion(self.id)
         return replace(self, suggestion=suggestion) if suggestion and suggestion != self.suggestion else None
 
@@ -72,7 +70,7 @@ class Case:
     def comment(self) -> str | None:
         stored = self.action and self.action.text
         as_stored = self.action and (self.action.edited or not self._unsent)
-        return signed(stored) if stored and as_stored and self._may_quote else self.renderer.render(self.draft)
+        return signed(stored) if stored and as_stored and self.may_quote else self.renderer.render(self.draft)
 
     @cached_property
     def handling(self) -> str | None:
@@ -84,8 +82,7 @@ class Case:
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        decisions = self.store.decisions.on(self.id)
-        return [each if not each.note or self._may_quote else replace(each, note=None) for each in decisions]
+        return self.store.decisions.on(self.id)
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -101,12 +98,12 @@ class Case:
 
     @property
     def original(self) -> Record | None:
-        """What the report was closed as a duplicate of, if that may be shown."""
+        """Return the report that this one duplicates, if that may be shown."""
         id = self.record.resolution.duplicate_of if self.record.resolution else None
         return None if id is None else self.store.mirror.record(id)
 
     @cached_property
-    def _may_quote(self) -> bool:
+    def may_quote(self) -> bool:
         """Stored wording and notes may quote the reports that were guessed, so they show only if all those may."""
         return False not in {may_show(id) for id in self.store.cited_on(self.id)}
 

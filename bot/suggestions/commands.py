@@ -1,4 +1,4 @@
-"""The command `triagist suggest`."""
+"""This module defines `triagist suggest`."""
 
 import typer
 

@@ -1,4 +1,4 @@
-"""Finding or making the suggestion for one report."""
+"""This module finds or makes the suggestion for one report."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,8 +48,8 @@ def _describe_fresh(app: App, settings: TrackerSettings, id: int) -> str | None:
         bot.triage.catch_up()
     if _logged(bot, [id]):
         return _describe(bot, partial(_logged, bot, [id]))
-    bot.follower.catch_up()
+    bot.read_only_triage.catch_up()
     record = bot.store.mirror.record(id) or record
-    if (suggestion := bot.follower.consult(record.report)) is None:
+    if (suggestion := bot.read_only_triage.consult(record.report)) is None:
         raise UserError("The first sync is still under way. Try again when it has ended.")
     return _describe(bot, partial(Case, bot.store, bot.renderer, record, suggestion))

@@ -1,4 +1,4 @@
-"""Suggestions for a text that is not a report yet: as a page, and as JSON for a filing form."""
+"""These routes rank a text that is not a report yet, for a page or as JSON for a filing form."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +11,7 @@ from adapters.tracker import Record
 from bot.common.wording import plain_environment
 from bot.store.rankings.table import cited_in
 from bot.suggestions.case import Case
-from bot.sync.publicity import FOR_THE_API, Unchecked
+from bot.sync.visibility import FOR_THE_API, Unchecked
 from bot.web.rendering import render
 from bot.web.view import section
 from models.domain.reports import Report
@@ -86,7 +86,7 @@ def _advise(text: Text) -> Case:
     if (suggestion := here.consult(report)) is None:
         raise ServiceUnavailable(NOT_READY, retry_after=30)
     try:
-        withheld = frozenset(here.bot.publicity.find_hidden(cited_in(suggestion), FOR_THE_API))
+        withheld = frozenset(here.bot.visibility.find_hidden(cited_in(suggestion), FOR_THE_API))
     except Unchecked as error:
         raise ServiceUnavailable(str(error) or UNCHECKED, retry_after=30) from None
     return Case(here.store, here.renderer, Record(report, title=text.title), suggestion, withheld)

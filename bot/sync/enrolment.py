@@ -45,10 +45,10 @@ def enrol(
             markup = settings.dialect.markup
             key = known.key if known else trackers.add(settings.title, settings.kind, markup, settings.mode)
             if register or not known:
-                if trackers.widen(key, address, "\n".join(settings.scope)):
+                if trackers.set_scope(key, address, "\n".join(settings.scope)):
                     for other in (each for each in stored if each.key != key and each.address == address):
                         trackers.inherit(key, other)
-                for twin in trackers.twins(key) if known and known.address is None else ():
+                for twin in trackers.former_entries(key) if known and known.address is None else ():
                     if twin.key not in (each.key for each in found.values()):
                         trackers.inherit(key, twin)
                 trackers.update(key, name=settings.title, address=address, mode=settings.mode)

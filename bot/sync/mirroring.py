@@ -76,7 +76,7 @@ def refresh(client: TrackerClient, ids: set[ReportId]) -> set[ReportId]:
     """Read these reports again, and purge any that is hidden. Return those whose data is malformed."""
     mark = client.store.changes.mark()
     fresh, unreadable = fetch_readable(client, ids)
-    client.store.take(Page(tuple(fresh.values()), "", hidden=tuple(ids - fresh.keys() - unreadable)), mark)
+    client.store.save_page(Page(tuple(fresh.values()), "", hidden=tuple(ids - fresh.keys() - unreadable)), mark)
     return unreadable
 
 
@@ -110,7 +110,7 @@ def scan_changes(client: TrackerClient, lookback: float = 0, update: Update | No
                 update(count := count + len(page.records), page.progress)
             client.note_progress()
         _read_attachments(client)
-        store.seal(WARM_UP)
+        store.end_scan(WARM_UP)
     store.update(synced_at=client.now())
 
 
@@ -136,7 +136,7 @@ def _pages(client: TrackerClient, cursor: str, lookback: float = 0) -> Iterator[
         mark = store.changes.mark()
         if page := next(running, None):
             with store.database.transaction():
-                store.take(page, mark)
+                store.save_page(page, mark)
                 store.update(**{cursor: page.cursor})
         pages = running
         return page

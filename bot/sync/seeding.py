@@ -37,7 +37,7 @@ def seed_mirror(client: TrackerClient, dump: Source, products: Collection[str], 
                 checked = _check_origin(client, records[0])
             polled_from = min(latest, client.now()) - OVERLAP if polls_merges and page.merged else math.inf
             merged = tuple(each for each in page.merged if kept and (each.at < polled_from or has_own_id(each)))
-            store.take(replace(page, records=tuple(records), merged=merged, people=page.people if merged else ()))
+            store.save_page(replace(page, records=tuple(records), merged=merged, people=page.people if merged else ()))
             times = (event.at for each in records for event in each.changes)
             latest = max(latest, *times, *(each.report.created_at for each in records), -math.inf)
             update(kept := kept + len(records), page.progress)

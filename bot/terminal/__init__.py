@@ -1,1 +1,1 @@
-"""What every command shares: its options, its wording, and the check that reports are public."""
+"""All commands share these options, this wording, and the check that reports are public."""

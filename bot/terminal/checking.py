@@ -1,4 +1,4 @@
-"""Printing reports only after the tracker has confirmed that they are still public."""
+"""Reports are printed only after the tracker has confirmed that they are still public."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -13,9 +13,9 @@ Result = TypeVar("Result")
 
 def checked(bot: "Bot", render: Callable[[], Result]) -> Result:
     """Return what `render` makes of the public reports. If the tracker cannot be asked, standard error says so."""
-    from bot.sync.publicity import COMMAND_PATIENCE, UNCHECKED
+    from bot.sync.visibility import COMMAND_PATIENCE, UNCHECKED
 
-    result, is_confirmed = bot.publicity.show(render, COMMAND_PATIENCE)
+    result, is_confirmed = bot.visibility.show(render, COMMAND_PATIENCE)
     if not is_confirmed:
         typer.echo(UNCHECKED, err=True)
     return result

@@ -1,4 +1,4 @@
-"""Options and look-ups that several commands share."""
+"""Several commands share these options and look-ups."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,7 +20,7 @@ Id = Annotated[str, typer.Argument(help="The report's number or key")]
 
 
 def configured(path: Path | None) -> "Config":
-    """A configuration that names at least one tracker."""
+    """Load the configuration, and raise if it names no tracker."""
     from bot.config.loading import DEFAULT_PATH, load_config
 
     config = load_config(path)

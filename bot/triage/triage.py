@@ -159,14 +159,14 @@ class Triage:
                 failed = {failure.report for failure in self.store.problems.failures()}
                 for suggestion in self.store.without_purged([each for each in suggestions if each.rankings]):
                     if suggestion.id in failed:
-                        self.store.problems.absolve(suggestion.id, ("read", "ranked"))
+                        self.store.problems.clear_failures(suggestion.id, ("read", "ranked"))
                     if self.store.suggestions.log(suggestion):
                         self.store.storms.join(suggestion)
                 later = self.store.without_purged([each.suggestion for each in second_looks])
                 for look, suggestion in zip(second_looks, later, strict=True):
                     self.store.look_again(replace(look, suggestion=suggestion))
                 for id in self.store.changes.erased_since(mark):
-                    self.store.eraser.unquote(id)
+                    self.store.eraser.drop_stale_quotes(id)
                 for retrain in retrains:
                     self.store.suggestions.log_retrain(retrain)
 

@@ -1,1 +1,1 @@
-"""What every page shares: the tracker of a request, rendering, and the check that reports are public."""
+"""All pages use this package to find their tracker, to render, and to check that reports are public."""

@@ -1,4 +1,4 @@
-"""The Jinja environment of every HTML page. Everything is escaped."""
+"""Every HTML page uses this Jinja environment, which escapes everything."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ from models.domain.reports import ReportId
 
 
 def isolated(store: TrackerStore, id: ReportId, caller: Callable[[], str], row: bool = False) -> str:
-    """For a `call` block around one report's part of a page: if that fails, a notice takes its place."""
+    """Render a `call` block about one report. If that fails, a notice takes its place."""
     with store.problems.isolating(id, "shown"):
         return caller()
     notice = Markup('<p class="notice bad">Report {} cannot be shown. The log says why.</p>').format(id)

@@ -1,4 +1,4 @@
-"""A page with what its frame needs."""
+"""This module renders pages and parts of pages."""
 
 import json
 from functools import cache, partial
@@ -7,13 +7,15 @@ from urllib.parse import urlencode
 
 from flask import g, request, url_for
 
+from bot.actions.decided import describe
+from bot.actions.kinds import triager_kinds
 from bot.store.notices import notices_of
 from bot.web.environment import isolated, page_environment
 from bot.web.view import section, view
 
 
 def address(endpoint: str, **values: Any) -> str:
-    """Of one of our pages, for the same tracker."""
+    """Return the address of one of our pages, for the same tracker."""
     values = {"tracker": request.args.get("tracker")} | values
     query = urlencode(
         {name: value for name, value in values.items() if value not in ("", None)}, True, errors="replace"
@@ -23,7 +25,7 @@ def address(endpoint: str, **values: Any) -> str:
 
 @cache
 def _path(root: str, endpoint: str) -> str:
-    """A page has hundreds of links."""
+    """This is cached, since a page has hundreds of links."""
     return url_for(endpoint)
 
 
@@ -35,6 +37,8 @@ def render_part(part: str, /, **values: Any) -> str:
         "unchecked": g.get("unchecked"),
         "tracker": here.store.state,
         "allowed": here.bot.allowed,
+        "kinds": triager_kinds(),
+        "describe": describe,
         "isolated": partial(isolated, here.store),
         "pack": lambda *values: json.dumps(values),
     }

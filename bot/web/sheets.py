@@ -1,4 +1,4 @@
-"""CSV in which no cell is a formula."""
+"""This module writes CSV in which no cell is a formula."""
 
 import csv
 import io

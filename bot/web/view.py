@@ -1,4 +1,4 @@
-"""What the site has to show, and which tracker a request is about."""
+"""The site has a section for each tracker, and each request is about one of them."""
 
 import logging
 import threading
@@ -18,16 +18,16 @@ from models.domain.reports import Report, ReportId
 log = logging.getLogger(__name__)
 
 PATIENCE = 15
-"""Seconds that a request waits for the models."""
+"""A request waits this many seconds for the models."""
 
 
 class Section:
-    """One tracker's part of the site. `stalled` comes from the daemon; without one, the site has its own models."""
+    """This is one tracker's part of the site. A daemon gives `stalled`; without one, the site has its own models."""
 
     def __init__(self, bot: Bot, stalled: Callable[[], bool] | None = None) -> None:
         self.bot, self.store, self.renderer = bot, bot.store, bot.renderer
         self.stalled = stalled
-        self._following: Future[None] | None = None
+        self._catching_up: Future[None] | None = None
         self._background: dict[str, Future[None]] = {}
         self._names = lru_cache(4)(lambda kind, saved_at: self.store.catalogue.names(kind))
         self._cited = lru_cache(1024)(lambda id, version: self.store.cited_on(id))
@@ -37,17 +37,19 @@ class Section:
         """Have the tracker asked about these reports and all that their guesses cite, in one batch."""
         if not (state := self.store.state).is_replay:
             version = self.store.clock() // 60, state.judged_through, state.backlog_asked_at
-            self.bot.publicity.check_ahead(set(ids).union(*(self._cited(id, version) for id in ids)))
+            self.bot.visibility.check_ahead(set(ids).union(*(self._cited(id, version) for id in ids)))
 
     def prepare(self) -> Future[None] | None:
         """Start bringing the site's own models up to date, if it has any, without waiting."""
         with self._lock:
-            if self.stalled is None and (self._following is None or self._following.done()):
-                self._following = ThreadPoolExecutor(1).submit(lambda: self.bot.follower.catch_up(self._check_stop))
-            return self._following
+            if self.stalled is None and (self._catching_up is None or self._catching_up.done()):
+                self._catching_up = ThreadPoolExecutor(1).submit(
+                    lambda: self.bot.read_only_triage.catch_up(self._check_stop)
+                )
+            return self._catching_up
 
     def names(self, kind: str) -> list[str]:
-        """The components or the labels to choose from, looked up again after a sync."""
+        """Return the components or labels to choose from. They are cached until a sync."""
         return self._names(kind, self.store.catalogue.saved_at()) if kind else []
 
     def work_in_background(self, name: str, steps: Callable[[], Iterable[object]]) -> None:
@@ -67,13 +69,13 @@ class Section:
                 self._background[name] = ThreadPoolExecutor(1).submit(work)
 
     def consult(self, report: Report, patience: float = PATIENCE) -> Suggestion | None:
-        """None while the models are not ready. Nothing is stored."""
-        if (following := self.prepare()) is None:
+        """Rank the report and store nothing. Return None while the models are not ready."""
+        if (catching_up := self.prepare()) is None:
             return self.bot.triage.consult(report)
-        if not wait([following], patience).done:
+        if not wait([catching_up], patience).done:
             return None
-        following.result()
-        return self.bot.follower.consult(report)
+        catching_up.result()
+        return self.bot.read_only_triage.consult(report)
 
     def _check_stop(self) -> None:
         if self.bot.app.stop.is_set():
@@ -92,7 +94,7 @@ def view() -> View:
 
 
 def section() -> Section:
-    """The tracker that the request names, else the first."""
+    """Return the section that the request names, or else the first."""
     name = request.args.get("tracker")
     found = (each for each in view().sections if not name or each.store.name == name)
     return next(found, None) or abort(404, "There is no such tracker.")

@@ -9,7 +9,7 @@ const { entry: entryAddress, list: listAddress } = $("#inbox").dataset;
 const AHEAD = 3;
 const PROMPTS = "repdmlR";
 
-const entries = new Map(); // by report: a promise of its element, which has `ready` once it has come
+const entries = new Map(); // This maps a report to a promise of its element, which gets `ready` on arrival.
 const undoable = [];
 const waitingKeys = [];
 let current = $("#pane .entry")?.dataset.report;
@@ -49,8 +49,11 @@ function tell(text, kind = "good") {
   }, 10000);
 }
 
-function complain(error) {
+// If the problem is with another report than the one on the screen, the notice offers to show that one.
+function complain(error, id = current) {
   tell(error instanceof TypeError ? "The site cannot be reached. Reload to see what was decided." : error.message, "bad");
+  const show = Object.assign(document.createElement("button"), { className: "small", textContent: "Show it", onclick: () => reload(id) });
+  if (id !== current) $("#toast [role=status]").lastChild.append(" ", show);
 }
 
 // Keys wait until this work is done. If it fails they are dropped, since they were meant for something not shown.
@@ -137,14 +140,14 @@ async function refresh(awaited = false) {
     fresh.delete(id);
   }
   $("#rows").append(...fresh.values());
-  for (const id of ["count", "unmade", "paging"]) $(`#${id}`).replaceWith(page.getElementById(id));
+  for (const id of ["count", "returned", "paging"]) $(`#${id}`).replaceWith(page.getElementById(id));
   if (current === undefined && neighbour(1) !== undefined) visit(neighbour(1));
   lookAhead();
 }
 
 // Deciding
 
-// Gives whether it went well. `ids` are the reports that it concerns.
+// Return a promise of whether the decision succeeded. `ids` are the reports that it concerns.
 function send(address, body, ids) {
   const count = (decisions += 1);
   unsent += 1;
@@ -155,10 +158,11 @@ function send(address, body, ids) {
     const answer = text.startsWith("{") ? JSON.parse(text) : { problems: [failure() ?? `The site answered ${response.status}.`] };
     if (answer.undo?.length) undoable.push({ address, ids, tokens: answer.undo, token: body.get("token") });
     if (answer.said) tell(answer.said);
+    if (response.status === 409 && ids.includes(current) && !body.has("text")) holding(reload());
     if (answer.problems.length) throw new Error(answer.problems.join(" "));
     return true;
   };
-  sending = sending.then(post).catch(complain);
+  sending = sending.then(post).catch((error) => complain(error, ids.length === 1 ? ids[0] : undefined));
   sending = sending.then((well) => {
     unsent -= 1;
     if (!well && undoable.at(-1)?.ids !== ids && !body.has("undo")) undoable.push(null);
@@ -214,7 +218,7 @@ async function undo() {
   await reload(id);
 }
 
-// Searching. The focus stays in the field, so that whatever is typed next is text.
+// During a search the focus stays in the field, so that whatever is typed next is text.
 
 const choicesOf = (field) => field.form.nextElementSibling;
 
@@ -256,7 +260,7 @@ function use(control) {
   else control.focus();
 }
 
-// One that was open from the start, and may be off the screen, is shown first.
+// A comparison that was open from the start is shown first, since it may be off the screen.
 function compareNext() {
   const comparisons = all(".comparison", shown());
   const open = comparisons.findIndex((each) => each.open);
@@ -274,7 +278,7 @@ const COMMANDS = {
   v: () => shown() && compareNext(),
 };
 
-// These give whether the key was theirs.
+// The next two functions return whether they handled the key.
 function whileTyping(field, { key, ctrlKey, metaKey }) {
   const searching = field.closest(".search");
   if (key === "Escape" || (key === "Enter" && field.closest("#sink"))) {
@@ -295,7 +299,7 @@ function command({ key, repeat }) {
   if (repeat && !"jk".includes(key)) return false;
   if (control?.checkVisibility() || control?.closest(".edit")) use(control);
   else if (Object.hasOwn(COMMANDS, key)) COMMANDS[key]();
-  else if (PROMPTS.includes(key)) Object.assign($("#sink input"), { value: "" }).focus(); // what follows is text
+  else if (PROMPTS.includes(key)) Object.assign($("#sink input"), { value: "" }).focus(); // The next keys are text, not commands.
   else if (/^[1-9uiog]$/.test(key) && shown() && !$(".guesses button")) tell($("#destination").textContent, "warn");
   else return false;
   return true;
@@ -340,7 +344,7 @@ document.addEventListener("input", (event) => {
 
 document.addEventListener("click", (event) => {
   const [button, link] = [event.target.closest("button"), event.target.closest("#rows a")];
-  if (button && event.detail > 1 && !button.dataset.move) event.preventDefault(); // it would land on the next report
+  if (button && event.detail > 1 && !button.dataset.move) event.preventDefault(); // A double click would hit the next report.
   else if (button?.dataset.move) move(Number(button.dataset.move));
   else if (button?.id === "undo") holding(undo());
   else if (event.target.id === "all") for (const box of all("#rows input")) box.checked = event.target.checked && !box.parentNode.hidden;

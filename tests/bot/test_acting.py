@@ -29,7 +29,7 @@ def id(bot, double):
 
 
 def edits(bot, id):
-    return [(each.state, each.note) for each in bot.store.actions.edits_on(id)]
+    return [(each.state, each.note) for each in bot.store.actions.decided_on(id)]
 
 
 def test_each_kind_is_sent_once_logged_by_name_and_learned_as_a_persons(bot, double, id):
@@ -49,7 +49,7 @@ def test_each_kind_is_sent_once_logged_by_name_and_learned_as_a_persons(bot, dou
     assert "Charts" in (record.component, *(label.removeprefix("component: ") for label in record.labels))
     assert store.mirror.record(other).resolution.duplicate_of == id
     assert {change.by for change in record.changes} == {TRIAGER}
-    assert [each.who for each in store.decisions.on(id)] == [store.actions.edits_on(id)[0].approver] * 3
+    assert [each.who for each in store.decisions.on(id)] == [store.actions.decided_on(id)[0].approver] * 3
     assert edits(bot, id) == [("posted", None)] * 3
 
 
@@ -103,7 +103,7 @@ def test_a_lost_reply_ends_in_one_edit_and_a_reversal_stands(bot, double, id, la
 def test_a_kill_after_the_write_sends_nothing_again_though_someone_has_reversed_it(bot, double, id):
     bot.invoke("act", id, "--assign", "dev3")
     jobs = bot.daemon().jobs[0]
-    jobs.store.actions.mark_posted = lambda *_: (_ for _ in ()).throw(KeyboardInterrupt)
+    jobs.bot.executor._confirm = lambda *_: (_ for _ in ()).throw(KeyboardInterrupt)
     with pytest.raises(KeyboardInterrupt):
         jobs.poll() and jobs.execute()
     double.skew += 2

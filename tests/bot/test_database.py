@@ -79,8 +79,8 @@ def test_a_rewrite_gives_way_to_a_persons_write(bot, monkeypatch):
 
 
 def test_a_large_file_is_rewritten_outside_polls_and_never_while_a_decision_can_be_undone(bot, double, monkeypatch):
-    monkeypatch.setattr("bot.store.tracker_store.REWRITTEN_AT_ONCE", 0)
-    monkeypatch.setattr("bot.store.tracker_store.BYTES_A_SECONDS_DELAY", 1e15)
+    monkeypatch.setattr("bot.store.erasing.REWRITTEN_AT_ONCE", 0)
+    monkeypatch.setattr("bot.store.erasing.BYTES_A_SECONDS_DELAY", 1e15)
     bot.configure("review", ACTIONS)
     id, statements = double.file(*CRASH), []
     assert bot.once()

@@ -101,7 +101,9 @@ def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):
     record.add(1, age=0)
     tasks = quality_of(record.store).tasks
     for task, share in (("assignees", 0.4), ("duplicates", 0.1)):
-        rows = {each.target: (each.share, each.tally.precision, each.has_enough_outcomes) for each in tasks[task].forecast}
+        rows = {
+            each.target: (each.share, each.tally.precision, each.has_enough_outcomes) for each in tasks[task].forecast
+        }
         assert (rows[0.2], rows[0.8]) == ((share, 0.125, True), (0.05, 1, False))
 
 

@@ -69,7 +69,7 @@ def run_until_step(bot, count):
     store = jobs.store
     for owner, name in [
         *((store.suggestions, "log"), (store.suggestions, "set_handling"), (store.actions, "add")),
-        *((store.actions, "change"), (jobs.client.tracker, "post"), (store.actions, "mark_posted")),
+        *((store.actions, "change"), (jobs.client, "write"), (jobs.bot.executor, "_confirm")),
     ]:
         setattr(owner, name, fragile(getattr(owner, name)))
     try:

@@ -13,8 +13,8 @@ from tests.harness import TRACE, Bot, synthetic_history
 SECRET = "Zanzibar token forgery", f"Replay the quixotic nonce twice over.\n{TRACE}"
 REPEAT = "Crash at night", f"It stopped.\n{TRACE}"
 STAGES = {
-    "reading": lambda jobs: (jobs.store, "take"),
-    "sealing": lambda jobs: (jobs.store, "seal"),
+    "reading": lambda jobs: (jobs.store, "save_page"),
+    "sealing": lambda jobs: (jobs.store, "end_scan"),
     "ranking": lambda jobs: (jobs.triage.loop, "run"),
     "caching": lambda jobs: (jobs.triage.embedder, "flush"),
     "logging": lambda jobs: (jobs.triage, "_log"),
@@ -22,7 +22,7 @@ STAGES = {
     "saving": lambda jobs: (jobs.triage, "_save"),
     "rechecking": lambda jobs: (jobs.client.tracker, "fetch"),
     "drafted": lambda jobs: (jobs.client.tracker, "find_comment"),
-    "sending": lambda jobs: (jobs.client.tracker, "post"),
+    "sending": lambda jobs: (jobs.client, "write"),
 }
 
 

@@ -44,12 +44,22 @@ def test_a_released_database_opens_whole(release, tmp_path):
 def test_what_triagers_did_in_0_2_0_is_kept(tmp_path):
     [bot] = open_app(None, Path(shutil.copy(FOLDER / "0.2.0.sqlite", tmp_path))).stored()
     store = bot.store
-    assert [(each.kind, each.state) for each in store.actions.edits_on(13)] == [("label", "posted")]
+    assert [(each.kind, each.state) for each in store.actions.decided_on(13)] == [("label", "posted")]
     assert [each.login for each in store.team.absences()] == ["dev2@example.org"]
     assert [(each.login, each.name) for each in store.team.ownerships()] == [("dev3@example.org", "Charts")]
-    assert list(store.inbox.aside(0)) == [15]
+    assert list(store.aside.all(0)) == [15]
     assert store.second_looks.rankings.suggestion(13).primary("assignees").candidates
     assert Backlog(store).findings()
+
+
+def test_a_decision_that_0_2_0_had_not_sent_can_be_undone(tmp_path):
+    path = Path(shutil.copy(FOLDER / "0.2.0.sqlite", tmp_path))
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute("update actions set state = 'ready', attempts = 0 where kind = 'label'")
+    [bot] = open_app(None, path).stored()
+    undone = bot.triager("ann").undo(13)
+    assert (undone.description.startswith("add the label "), list(undone.decision.seen.values())) == (True, [0])
+    assert [each.state for each in bot.store.actions.decided_on(13)] == ["undone"]
 
 
 def differences(before, after):

@@ -34,7 +34,7 @@ def test_a_trace_in_an_html_comment_counts_where_it_is_visible(double, tmp_path,
     assert any("the same stack trace" in comment for comment in double.bot_comments(id)) == is_visible
     assert ("Gauge.wrap" in plain_text(bot.store.mirror.record(id))) == is_visible
 
-    follower = App(bot.config).stored()[0].follower
+    follower = App(bot.config).stored()[0].read_only_triage
     follower.catch_up()
     asked = follower.consult(Report("", bot.store.today(), "Trouble", text))
     assert (original in [each.key for each in asked.primary("duplicates").shown]) == is_visible

@@ -53,11 +53,11 @@ def test_typing_at_full_speed_loses_nothing_and_lands_on_no_other_report(site, p
     page.keyboard.type("arnot a real match\n" + "pdev3\n" + f"d{site.original}\n" + "n")
     store = site.bot.store
     eventually(lambda: store.decisions.on(ids[4]))
-    assert [[(each.action, each.note) for each in store.decisions.on(id)] for id in ids] == [
+    assert [[(each.verb, each.note) for each in store.decisions.on(id)] for id in ids] == [
         *([("approved", None)], [("rejected", "not a real match")], [("acted", None)], [("acted", None)]),
         *([("dismissed", None)], []),
     ]
-    assert [store.actions.edits_on(id)[0].wanted.value for id in ids[2:4]] == ["dev3@example.org", site.original]
+    assert [store.actions.decided_on(id)[0].arguments for id in ids[2:4]] == ["dev3@example.org", site.original]
 
 
 def test_a_reason_typed_where_no_comment_waits_is_not_taken_for_keys(site, page):
@@ -77,7 +77,7 @@ def test_the_end_of_a_page_and_an_unfinished_search_lead_no_key_astray(site, pag
     page.keyboard.type("quota gauge\n")
     store = site.bot.store
     eventually(lambda: len(store.decisions.latest_reports(9)) == 2)
-    assert [store.decisions.on(id)[0].action for id in (third, site.copy)] == ["dismissed", "acted"]
+    assert [store.decisions.on(id)[0].verb for id in (third, site.copy)] == ["dismissed", "acted"]
 
 
 def test_decisions_typed_ahead_go_on_past_the_end_of_a_page(site, page, monkeypatch):
@@ -111,7 +111,7 @@ def test_one_key_takes_a_guess_and_one_takes_it_back(site, page):
     expect(page.get_by_role("status")).to_contain_text("Undone")
     expect(card(page, site.copy)).to_be_focused()
     page.keyboard.type("lcrash\nlhang\nmchart\n1")
-    eventually(lambda: len(site.bot.store.actions.edits_on(site.copy)) == 5)
+    eventually(lambda: len(site.bot.store.actions.decided_on(site.copy)) == 5)
     assert "component=Grid" in page.url
     site.run()
     site.run()
@@ -132,7 +132,7 @@ def test_a_storm_is_marked_by_touch_on_a_phone(site, browser):
         page.get_by_label(f"Mark report {repeats[1]}").tap()
         page.get_by_role("button", name="Mark the ticked").tap()
         expect(page.get_by_role("status")).to_contain_text("2 reports: mark as a duplicate")
-    assert [len(site.bot.store.actions.edits_on(id)) for id in repeats] == [1, 0, 1]
+    assert [len(site.bot.store.actions.decided_on(id)) for id in repeats] == [1, 0, 1]
 
 
 def test_it_works_without_script(site, browser):
@@ -142,7 +142,7 @@ def test_it_works_without_script(site, browser):
         page.keyboard.press("Enter")
         page.locator(".choices").get_by_role("button").click()
         expect(card(page, site.copy)).to_be_visible()
-    assert site.bot.store.actions.edits_on(site.original)[0].wanted.value == "dev3@example.org"
+    assert site.bot.store.actions.decided_on(site.original)[0].arguments == "dev3@example.org"
 
 
 def test_comments_are_edited_and_decided_together_from_the_keyboard(site, page):
@@ -164,6 +164,25 @@ def test_comments_are_edited_and_decided_together_from_the_keyboard(site, page):
     assert [len(each) for each in comments] == [0, 1, 1, 0, 0, 0]
     assert comments[1][0] == "Ask dev1.\n\nAutomatic suggestion by Triagist."
     assert site.bot.store.decisions.on(ids[0])[0].note == "a janitor"
+
+
+def test_undo_takes_back_an_edit_and_not_the_approval_before_it(site, page):
+    page.goto(f"{site.url}?view=waiting")
+    page.keyboard.type("ae")
+    expect(page.get_by_label("Text of the comment")).to_be_focused()
+    page.keyboard.type("Mine. ")
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type("z")
+    expect(page.get_by_role("status")).to_contain_text(f"Undone. Report {site.copy}: comment edited")
+    assert (site.bot.state(site.original), site.bot.store.actions.comment_on(site.copy).text) == ("ready", None)
+
+
+def test_a_triager_who_was_too_late_is_shown_the_new_state(site, page):
+    page.goto(f"{site.url}?id={site.original}")
+    site.act(site.original, edit='["assign", "dev4"]')
+    page.keyboard.type("pdev3\n")
+    page.get_by_role("button", name="Show it").click()
+    expect(card(page, site.original).locator(".log")).to_contain_text("assign to dev4")
 
 
 def test_a_reviewer_is_told_when_a_colleague_was_first(site, page):

@@ -85,7 +85,7 @@ def test_every_route_needs_the_sign_in_and_refuses_other_sites(site, monkeypatch
             )
             assert path == "/api/suggest" or requests.post(address, form, auth=alice).status_code == 403
     store = site.bot.store
-    assert (store.actions.edits_on(site.copy), store.team.absences(), store.state.backlog_asked_at) == ([], [], None)
+    assert (store.actions.decided_on(site.copy), store.team.absences(), store.state.backlog_asked_at) == ([], [], None)
 
 
 def test_only_a_trusted_proxy_may_name_the_reviewer(site):

@@ -35,7 +35,10 @@ class Visitor:
 
     def seen(self, id):
         """How the report's entry, as it stands now, names it in its forms."""
-        return html.unescape(re.findall(r'name="report" value="([^"]+)"', self.get("entry", id=id).text)[-1])
+        return self.token_in(self.get("entry", id=id).text)
+
+    def token_in(self, page):
+        return html.unescape(re.findall(r'name="report" value="([^"]+)"', page)[-1])
 
     def act(self, id, **fields):
         return self.post(report=self.seen(id), **fields)

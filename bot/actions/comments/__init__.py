@@ -1,1 +1,1 @@
-"""From a suggestion to the text of a comment."""
+"""This package turns a suggestion into a comment."""

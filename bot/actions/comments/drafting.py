@@ -1,4 +1,4 @@
-"""What a comment says: the shown candidates that still hold, as the mirror has them now."""
+"""A draft lists the shown candidates that still hold, as the mirror has them now."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from models.text.quotes import quotable
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A reason that holds, with the report that it rests on."""
+    """A fact is a reason that still holds, with the report that it rests on."""
 
     task: str
     reason: Reason
@@ -28,7 +28,7 @@ class Fact:
 
 @dataclass(frozen=True, slots=True)
 class NamedCandidate:
-    """A candidate, with what its key stands for: a person, a report, or neither."""
+    """This is a candidate with the person or report that its key stands for, if any."""
 
     task: str
     candidate: Candidate
@@ -38,7 +38,7 @@ class NamedCandidate:
     state: str | None = None
     days_earlier: int | None = None
     fixed_before: bool = False
-    """Whether the named report was fixed before this one was filed."""
+    """This is true if the named report was fixed before this one was filed."""
 
     @property
     def label(self) -> Key:
@@ -53,7 +53,7 @@ class NamedCandidate:
 class Draft:
     record: Record
     lines: tuple[NamedCandidate, ...]
-    """In the order of the comment."""
+    """These are in the order of the comment."""
 
     def __iter__(self) -> Iterator[NamedCandidate]:
         return iter(self.lines)
@@ -66,7 +66,7 @@ class Draft:
 
 
 class Drafter:
-    """Drafts for one report. With `current`, states are as they are now, not as they were when it was ranked."""
+    """A drafter serves one report. With `current`, it gives states as they are now, not as they were when ranked."""
 
     def __init__(
         self, mirror: Mirror, record: Record, current: bool = False, withheld: Collection[ReportId] = ()
@@ -80,7 +80,7 @@ class Drafter:
 
     def draft(self, suggestion: Suggestion, dropped: Collection[tuple[str, Key]] = ()) -> Draft:
         """A candidate is left out if it is dropped, hidden, or has no reason left."""
-        rankings = sorted(primaries(suggestion).values(), key=lambda ranking: -TASKS[ranking.task].precedence)
+        rankings = sorted(primary_rankings(suggestion).values(), key=lambda ranking: -TASKS[ranking.task].precedence)
         lines = (named for each in rankings for named in self.name(each.task, each.shown))
         return Draft(
             self.record,
@@ -88,7 +88,7 @@ class Drafter:
         )
 
     def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[NamedCandidate]:
-        """Without reports that are hidden."""
+        """Hidden reports are left out."""
         for candidate in candidates:
             facts, subject = tuple(self._facts(task, candidate)), TASKS[task].subject
             if subject != "report":
@@ -108,11 +108,11 @@ class Drafter:
             if self.current and reason.kind == DECLARED and not self._still_owns(str(candidate.key), reason.name):
                 continue
             cited = None if reason.report is None else self._look_up(reason.report)
-            standing = reason.without_report() if reason.report is not None and cited is None else reason
+            remaining = reason.without_report() if reason.report is not None and cited is None else reason
             texts = [self._text]
             if cited and TASKS[task].subject == "report":
                 texts.append(cache(partial(quotable, cited.title, cited.report.text)))
-            if standing and (held := still_quoted(standing, *texts)):
+            if remaining and (held := still_quoted(remaining, *texts)):
                 yield Fact(task, held, cited, self.mirror.events.merge(held.change) if held.change else None)
 
     def _still_owns(self, key: str, name: str | None) -> bool:
@@ -126,8 +126,8 @@ class Drafter:
         return None if id in self.withheld else self.mirror.record(id)
 
 
-def primaries(suggestion: Suggestion) -> dict[str, Ranking]:
-    """The rankings that the bot speaks from, by task."""
+def primary_rankings(suggestion: Suggestion) -> dict[str, Ranking]:
+    """Return each task's ranking, leaving out those of shadow models."""
     return {each.task: each for each in suggestion.rankings if not each.shadow and each.task in TASKS}
 
 

@@ -1,10 +1,9 @@
-"""Falling back from posting to review when the posted comments are right far less often than the user asked.
+"""The bot falls back from posting to review when its comments are right far less often than the user asked.
 
-Hits and misses become known at different speeds, so those that are known are no fair sample. It looks at unbroken runs
+Hits and misses become known at different speeds, so the known ones are no fair sample. The test looks at unbroken runs
 of comments instead, and counts whatever is still open as right.
 """
 
-import json
 import logging
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -12,7 +11,7 @@ from itertools import product
 from scipy.special import bdtr
 
 from bot.config.schema import Config
-from bot.store.rankings.suggestions import Posted
+from bot.store.rankings.suggestions import Posted, is_judged_by_line
 from bot.store.tracker_store import TrackerStore
 from models.domain.reports import DAY
 from models.tasks.registry import TASKS
@@ -20,7 +19,7 @@ from models.tasks.registry import TASKS
 log = logging.getLogger(__name__)
 
 SPANS = (20, 100)
-"""The comments in a run: few for a sudden failure, many for a slow one."""
+"""A run has this many comments: few to catch a sudden failure, many to catch a slow one."""
 AGES = (0, 2, 7, 14, 30, 60)
 """A run ends this many days ago: the older it is, the less of it is open."""
 WELL_BELOW = 0.7
@@ -30,9 +29,8 @@ CHANCE = 0.001
 
 def fall_back_if_wrong(store: TrackerStore, config: Config) -> None:
     state = store.state
-    standing = json.loads(state.standing or "{}")
     for task in TASKS if state.posts_unreviewed else ():
-        target, by_line = config.task(task).precision, standing.get(task, {}).get("by_line", False)
+        target, by_line = config.task(task).precision, is_judged_by_line(state.standing, task)
         ends = (store.now() - age * DAY if age else float("inf") for age in AGES)
         runs = (store.suggestions.posted(task, state.trusted_at, end, max(SPANS)) for end in ends)
         for right, count in failing(runs, target, by_line):
@@ -44,7 +42,7 @@ def fall_back_if_wrong(store: TrackerStore, config: Config) -> None:
 
 
 def failing(runs: Iterable[list[Posted]], target: float, by_line: bool) -> Iterator[tuple[int, int]]:
-    """For each run that is too far below the target: how many can be right at best, and of how many."""
+    """For each run that is too far below the target, yield how many can be right at best, and of how many."""
     for latest, span in product(runs, SPANS):
         right = count = 0
         for comment in latest[:span]:

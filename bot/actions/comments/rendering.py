@@ -1,4 +1,4 @@
-"""A draft as the text that is posted."""
+"""This module turns a draft into the text that is posted."""
 
 from jinja2 import TemplateError
 
@@ -29,7 +29,7 @@ class Renderer:
             raise UserError(f"The comment template {settings.template} cannot be used: {error}.") from None
 
     def render(self, draft: Draft) -> str | None:
-        """None if there is nothing to say."""
+        """Return None if there is nothing to say."""
         if not draft:
             return None
         by_task = {task.variable or name: draft.of(name) for name, task in TASKS.items()}
@@ -49,6 +49,6 @@ class Renderer:
 
 
 def signed(text: str) -> str:
-    """With the marker by which the bot knows its own comments, whoever wrote the rest."""
+    """Add the marker by which the bot knows its own comments, unless the text has it."""
     text = text.strip()
     return text if any(line.startswith(MARKER) for line in text.splitlines()) else f"{text}\n\n{MARKER}."

@@ -1,103 +1,84 @@
-"""The comment as a kind of action."""
+"""This action posts the bot's own comment. Its arguments are the dropped lines."""
 
-from typing import Any
+from functools import partial
 
-from adapters.tracker import Record
-from bot.actions.comments.drafting import Draft, Drafter, NamedCandidate, cited_by, dropped_of
-from bot.actions.comments.rendering import Renderer, signed
-from bot.actions.kind import Outdated, Postponed, Withdrawn
-from bot.config.schema import Config
-from bot.store.actions.log import COMMENT, Action
-from bot.sync.client import TrackerClient
+from bot.actions.comments.drafting import Draft, Drafter, cited_by, dropped_of
+from bot.actions.comments.objections import object_to_report, overtaken_lines
+from bot.actions.comments.rendering import signed
+from bot.actions.kind import (
+    ActionKind,
+    AlreadyDone,
+    Context,
+    Outdated,
+    Postponed,
+    Prepared,
+    Withdrawn,
+    with_refusal_deferred,
+)
+from bot.store.actions.log import Action
 from bot.sync.mirroring import refresh
-from bot.triage.roster import Roster, matches
+from bot.triage.roster import Roster
 from models.domain.rankings import Key
 from models.domain.reports import HOUR, ReportId
 from models.tasks.registry import TASKS
 
 
-class Comment:
-    name = COMMENT
-    is_reviewed = True
+class Comment(ActionKind):
+    name = "comment"
+    reversal = "delete the comment on the tracker, or on Bugzilla have it tagged obsolete"
 
-    def __init__(self, client: TrackerClient, config: Config, renderer: Renderer) -> None:
-        self.client = client
-        self.store, self.tracker = client.store, client.tracker
-        self.config = config
-        self.renderer = renderer
+    def needs_review(self, context: Context, action: Action) -> bool:
+        is_trusted = context.store.state.posts_unreviewed_on(context.store.suggestions.filed_at(action.report) or 0)
+        return action.approver is None and (action.edited or not is_trusted)
 
-    def needs_review(self, action: Action) -> bool:
-        unreviewed = self.store.state.posts_unreviewed_on(self.store.suggestions.filed_at(action.report) or 0)
-        return action.approver is None and (action.edited or not unreviewed)
+    def is_under_cap(self, context: Context) -> bool:
+        """Comments count on both sides of the present, in case a clock was set back."""
+        now = context.client.now()
+        recent = [
+            each for each in context.store.actions.comments_since(now - HOUR) if (each.sent_at or 0) <= now + HOUR
+        ]
+        return len(recent) < context.config.comments.hourly_cap
 
-    def has_room(self) -> bool:
-        return self.store.actions.sent_around(COMMENT, self.client.now(), HOUR) < self.config.comments.hourly_cap
-
-    def objection(self, record: Record, now: float) -> str | None:
-        """Why the report, as it is now, is to get no comment."""
-        skip, reporter = self.config.skip, record.report.reporter
-        if not record.is_open:
-            return "closed"
-        if record.report.created_at < now - self.config.comments.expire_hours * HOUR:
-            return "late"
-        if record.locked:
-            return "locked"
-        skipped = (
-            any(matches(label, skip.labels) for label in record.labels)
-            or matches(record.component, skip.components)
-            or (reporter is not None and matches(self.store.mirror.person(reporter).login, skip.authors))
-        )
-        return "skipped" if skipped else None
-
-    def concerns(self, action: Action) -> set[ReportId]:
-        suggestion = self.store.suggestion(action.report)
+    def concerns(self, context: Context, action: Action) -> set[ReportId]:
+        suggestion = context.store.suggestion(action.report)
         return {action.report, *(cited_by(suggestion) if suggestion else ())}
 
-    def recheck(self, action: Action) -> dict[str, Any]:
-        """Refetch the report and all that the comment cites, purge what is hidden, and draft from what still holds."""
-        store, suggestion = self.store, self.store.suggestion(action.report)
-        unreadable = refresh(self.client, self.concerns(action))
-        record = store.mirror.record(action.report)
-        if record is None or suggestion is None:
+    def prepare(self, context: Context, action: Action) -> Prepared:
+        """Read the report and all that the comment cites again, purge what is hidden, and draft from what holds."""
+        store, tracker, suggestion = context.store, context.client.tracker, context.store.suggestion(action.report)
+        post = with_refusal_deferred(partial(tracker.prepare_post, action.report))
+        unreadable = refresh(context.client, self.concerns(context, action))
+        if (record := store.mirror.record(action.report)) is None or suggestion is None:
             raise Withdrawn("hidden")
-        if why := "unreadable" if action.report in unreadable else self.objection(record, self.tracker.now()):
-            removed = record.report.product.casefold() not in store.state.scope.casefold().splitlines()
-            raise Postponed if why == "locked" and removed else Withdrawn(why)
+        if why := "unreadable" if action.report in unreadable else object_to_report(context, record, tracker.now()):
+            product_is_removed = record.report.product.casefold() not in store.state.scope.casefold().splitlines()
+            raise Postponed if why == "locked" and product_is_removed else Withdrawn(why)
         drafter, dropped = Drafter(store.mirror, record, current=True, withheld=unreadable), dropped_of(action)
-        whole = drafter.draft(suggestion, dropped)
-        if any(TASKS[named.task].subject == "name" for named in whole):
-            store.catalogue.save(self.tracker.list_choices(), store.now())
-        void = self._void(whole)
+        void = _void_lines(context, drafter.draft(suggestion, dropped))
         if not (draft := drafter.draft(suggestion, dropped + void)):
             raise Withdrawn("overtaken")
         if action.edited and void:
             raise Outdated(arguments=dropped + void)
-        text = signed(action.text) if action.edited and action.text else self.renderer.render(draft)
-        return {"text": text, "arguments": dropped + void}
+        text = signed(action.text) if action.edited and action.text else context.renderer.render(draft) or ""
+        self.look_for_effect(context, action)
+        return Prepared(partial(post, text), {"text": text, "arguments": dropped + void})
 
-    def find(self, action: Action) -> str | None:
-        return self.tracker.find_comment(action.report)
+    def look_for_effect(self, context: Context, action: Action) -> None:
+        if (receipt := context.client.tracker.find_comment(action.report)) is not None:
+            raise AlreadyDone(receipt)
 
-    def send(self, action: Action) -> str:
-        return self.tracker.prepare_post(action.report)(action.text or "")
 
-    def overtaken(self, draft: Draft, roster: Roster) -> list[NamedCandidate]:
-        """The lines that have lost their point, by what has happened since."""
-        ours = [roster.translate(change) for change in draft.record.changes]
-        return [
-            named
-            for named in draft
-            if roster.bars_now(named.task, named.candidate.key) == "retired"
-            or TASKS[named.task].policy_class.is_overtaken(
-                draft.record.report.id, ours, named.record.changes if named.record else ()
-            )
-        ]
+def _void_lines(context: Context, draft: Draft) -> list[tuple[str, Key]]:
+    """Return the lines that events have overtaken, or that name someone or something that may not be named now."""
+    store, tracker = context.store, context.client.tracker
+    if any(TASKS[line.task].subject == "name" for line in draft):
+        store.catalogue.save(tracker.list_choices(), store.now())
+    void = overtaken_lines(draft, roster := Roster(store, context.config.people))
+    if people := [line.person for line in draft if line.person and line not in void]:
+        store.mirror.set_assignable((person.key for person in people), tracker.assignable(people))
+        roster.refresh()
+    void += [line for line in draft if line not in void and roster.why_barred_now(line.task, line.candidate.key)]
+    return [(line.task, line.candidate.key) for line in void]
 
-    def _void(self, draft: Draft) -> list[tuple[str, Key]]:
-        """The lines that events have overtaken, or that name someone or something that may not be named."""
-        void = self.overtaken(draft, roster := Roster(self.store, self.config.people))
-        if people := [named.person for named in draft if named.person and named not in void]:
-            self.store.mirror.set_assignable((person.key for person in people), self.tracker.assignable(people))
-            roster.refresh()
-        void += [named for named in draft if named not in void and roster.bars_now(named.task, named.candidate.key)]
-        return [(named.task, named.candidate.key) for named in void]
+
+COMMENT = Comment()

@@ -1,22 +1,44 @@
-"""The log of what reviewers did."""
+"""This table logs what triagers decided. A decision changes a group of actions, and is undone as a whole."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
 
+from bot.store.actions.transitions import State
 from bot.store.files import codec
 from bot.store.files.database import Database
 from models.domain.reports import ReportId
 
+_JSON = ("fields", "seen", "steps", "earlier")
+
+
+class Step(NamedTuple):
+    """A decision made this transition of this action, which was in this state before."""
+
+    action: int
+    event: str
+    source: State
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    report: ReportId
     at: float
     who: str
-    action: str
+    verb: str
     note: str | None = None
-    target: int | None = None
-    """The action that it concerns."""
+    fields: Sequence[str] = ()
+    """It changes these fields of the report."""
+    seen: Mapping[str, int] = field(default_factory=dict)
+    """For each field that bears on it, this is how many changes by others its triager had seen."""
+    page: str | None = None
+    """This names the view of the report in which it was made."""
+    steps: Sequence[Step] = ()
+    earlier: Mapping[str, Any] = field(default_factory=dict)
+    """Undoing it restores these: the comment's wording, or until when the report was set aside."""
     undone: bool = False
+    id: int = 0
 
 
 class Decisions:
@@ -24,35 +46,51 @@ class Decisions:
         self.database = database
         self.tracker = tracker
 
-    def log(self, id: ReportId, decision: Decision) -> None:
-        who, note = codec.storable(decision.who), decision.note and codec.storable(decision.note)
-        row = (self.tracker, id, decision.at, who, decision.action, note, decision.target)
-        self.database.write("insert into decisions values (?, ?, ?, ?, ?, ?, ?, 0)", *row)
+    def add(self, decision: Decision) -> Decision:
+        """Call this within a transaction. It returns the decision with its id."""
+        row = asdict(decision) | {"id": None, "tracker": self.tracker}
+        values = [
+            codec.dump(v) if k in _JSON else codec.storable(v) if isinstance(v, str) else v for k, v in row.items()
+        ]
+        sql = f"insert into decisions ({', '.join(row)}) values ({', '.join('?' * len(row))}) returning id"
+        return replace(decision, id=self.database.value(sql, *values))
 
-    def mark_undone(self, id: ReportId, decision: Decision) -> None:
-        sql = "update decisions set undone = 1 where tracker = ? and report = ? and at = ? and action = ?"
-        self.database.write(sql, self.tracker, id, decision.at, decision.action)
+    def change(self, decision: Decision, **columns: Any) -> Decision:
+        values = (codec.dump(value) if name in _JSON else value for name, value in columns.items())
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        self.database.write(f"update decisions set {assignments} where id = ?", *values, decision.id)
+        return replace(decision, **columns)
+
+    def on(self, id: ReportId) -> list[Decision]:
+        return self._where("report = ?", id)
 
     def latest_time(self) -> float:
         """Return when anyone last decided anything in this database, or 0."""
-        return float(self.database.value("select at from decisions order by rowid desc limit 1") or 0)
+        return float(self.database.value("select at from decisions order by id desc limit 1") or 0)
 
     def latest_reports(self, count: int) -> list[ReportId]:
-        sql = "select report from decisions where +tracker = ? order by rowid desc limit ?"
+        sql = "select report from decisions where +tracker = ? order by id desc limit ?"
         return list(dict.fromkeys(row[0] for row in self.database.rows(sql, self.tracker, count)))
 
-    def on(self, id: ReportId) -> list[Decision]:
-        sql = """select at, who, action, note, target, undone from decisions
-                 where tracker = ? and report = ? order by rowid"""
-        return [Decision(*row) for row in self.database.rows(sql, self.tracker, id)]
+    def redact(self, redact_note: Callable[[ReportId, str], str], quotes: Callable[[ReportId, str], bool]) -> None:
+        """Rewrite each note, and drop each earlier wording that `quotes` erased text. Both are given the report."""
+        for each in self._where("(note not null or json_extract(earlier, '$.text') not null)"):
+            if each.note and (note := redact_note(each.report, each.note)) != each.note:
+                self.change(each, note=note)
+            if (text := each.earlier.get("text")) and quotes(each.report, text):
+                self.change(each, earlier={**each.earlier, "text": None})
 
-    def redact_notes(self, redact: Callable[[ReportId, str], str]) -> None:
-        """Replace each note by what the function makes of it, given the report that it is on."""
-        sql = "select rowid, report, note from decisions where tracker = ? and note not null"
-        for row, id, note in self.database.rows(sql, self.tracker):
-            if (redacted := redact(id, note)) != note:
-                self.database.write("update decisions set note = ? where rowid = ?", redacted, row)
+    def remove(self, id: ReportId) -> None:
+        """Keep only who decided on a hidden report, and when."""
+        sql = "update decisions set note = null, fields = '[]', seen = '{}', steps = '[]', earlier = '{}'"
+        self.database.write(f"{sql} where tracker = ? and report = ?", self.tracker, id)
 
-    def erase_notes(self, id: ReportId) -> None:
-        """A reviewer's words may quote the report."""
-        self.database.write("update decisions set note = null where tracker = ? and report = ?", self.tracker, id)
+    def _where(self, condition: str, *parameters: Any) -> list[Decision]:
+        sql = f"select * from decisions where tracker = ? and {condition} order by id"
+        return [_load(dict(row).items()) for row in self.database.rows(sql, self.tracker, *parameters)]
+
+
+def _load(columns: Iterable[tuple[str, Any]]) -> Decision:
+    row = {name: json.loads(value) if name in _JSON else value for name, value in columns if name != "tracker"}
+    row["steps"] = [Step(*each) for each in row["steps"]]
+    return Decision(**row)

@@ -1,22 +1,18 @@
-"""The log of what the bot writes to a tracker. A row is changed only by compare-and-set."""
+"""This table logs the writes to a tracker. A row changes only if no one else has changed it since it was read."""
 
 import json
 import sqlite3
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
-from bot.store.edits import Wanted
+from bot.store.actions.transitions import TRANSITIONS, State
 from bot.store.files import codec
 from bot.store.files.database import Database
+from bot.store.trackers import TrackerState
 from models.domain.reports import ReportId
-from models.tasks.registry import TASKS
 
-COMMENT = "comment"
-"""The one kind of which a report never gets a second."""
-
-State = Literal["waiting", "ready", "sending", "posted", "rejected", "expired", "withdrawn", "undone", "noted"]
-"""`waiting` for a reviewer; `ready` to go; `sending` from just before the request until its result is known;
-`noted` where nothing is ever sent."""
+MIRRORED_WITHIN = 600
+"""A write is taken to be in the mirror once a sync has ended this many seconds after it was sent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,26 +25,29 @@ class Action:
     revision: int
     queued_at: float
     not_before: float
-    """Of one that was withdrawn, when that was."""
+    """The action is not tried before this time. For one that was withdrawn, this is when that happened."""
     attempts: int
     approver: str | None
     arguments: Any
-    """The kind's own."""
+    """Only its kind can read these. They are None once a report that the action concerns has been purged."""
     edited: bool
     text: str | None
-    """A reviewer's wording, or what was sent. Erased when a report that it may quote is hidden or edited."""
+    """This is a person's wording, or what was sent. It is erased with any text that it may quote."""
     note: str | None
     sent_at: float | None
     receipt: str | None
     thumbs_up: int
     thumbs_down: int
     reason: str | None
-    """The tracker's, for refusing it."""
-
-    @property
-    def wanted(self) -> Wanted:
-        """Of a triager's edit."""
-        return Wanted(*self.arguments)
+    """If the tracker refused the action, this is its explanation."""
+    decision: int | None
+    """This is the decision that created it. The bot's own comment has none, and a report gets only one of those."""
+    permission: str | None
+    """A tracker's `actions` must list this name for it to be sent."""
+    cites: ReportId | None
+    earlier_changes: int | None
+    """The field had changed this often when the action was first sent, so only a later change can be its effect."""
+    is_mirrored: bool
 
 
 class Actions:
@@ -56,119 +55,111 @@ class Actions:
         self.database = database
         self.tracker = tracker
 
-    def add(self, kind: str, id: ReportId, now: float, note: str | None = None) -> Action | None:
-        sql = """insert or ignore into actions (tracker, report, kind, state, queued_at, note)
-                 values (?, ?, ?, 'waiting', ?, ?) returning *"""
+    def add(self, kind: str, id: ReportId, now: float, state: State, **columns: Any) -> Action | None:
+        """Return None in place of a second action of the bot's own on the report."""
+        row = {"tracker": self.tracker, "report": id, "kind": kind, "queued_at": now, "state": state} | _dump(columns)
+        sql = f"insert or ignore into actions ({', '.join(row)}) values ({', '.join('?' * len(row))}) returning *"
         with self.database.transaction():
-            return next(map(_load, self.database.rows(sql, self.tracker, id, kind, now, note)), None)
+            return next(map(_load, self.database.rows(sql, *row.values())), None)
 
     def get(self, number: int) -> Action | None:
         return next(iter(self._where("id = ?", number)), None)
 
     def comment_on(self, id: ReportId) -> Action | None:
-        return next(iter(self._where(f"report = ? and kind = '{COMMENT}'", id)), None)
+        """Return the bot's own comment."""
+        return next(iter(self._where("report = ? and decision is null", id)), None)
 
-    def edits_on(self, id: ReportId) -> list[Action]:
-        return self._where(f"report = ? and kind != '{COMMENT}'", id)
+    def decided_on(self, id: ReportId) -> list[Action]:
+        """Return the actions that triagers have asked for."""
+        return self._where("report = ? and decision not null", id)
 
-    def unmade_edits(self, since: float) -> list[Action]:
-        """Those that came back, on reports that no one has decided anything about since."""
+    def pending(self, tracker: TrackerState) -> list[Action]:
+        """Return the triagers' actions that stand, but that the mirror does not show, or not yet."""
+        sent_since = (tracker.synced_at or 0) - MIRRORED_WITHIN
+        unsent = self.in_state("ready", "sending") if tracker.sends else self.in_state("ready", "sending", "noted")
+        sent = self._where("state = 'posted' and sent_at > ? and not is_mirrored", sent_since)
+        return [each for each in sent + unsent if each.decision is not None]
+
+    def returned(self, since: float) -> list[Action]:
+        """Return the triagers' actions that were not sent, on reports that no one has decided anything about since."""
         return self._where(
-            f"""state in ('withdrawn', 'expired') and kind != '{COMMENT}' and queued_at >= ? and not exists (
-                select 1 from decisions d where (d.tracker, d.report) = (actions.tracker, actions.report)
-                and d.at > not_before and not undone and d.action != 'undone' and target is not actions.id)""",
+            """state in ('withdrawn', 'expired') and decision not null and queued_at >= ? and not exists (
+               select 1 from decisions d where (d.tracker, d.report) = (actions.tracker, actions.report)
+               and d.at > not_before and not undone and verb != 'undone' and d.id != decision)""",
             since,
         )
 
-    def edit_counts(self) -> dict[State, int]:
-        sql = f"select state, count(*) from actions where tracker = ? and kind != '{COMMENT}' group by state"
-        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker)}
+    def in_state(self, *states: State) -> list[Action]:
+        """Return them from the oldest."""
+        return self._where("state in (select value from json_each(?))", codec.dump(states))
 
-    def in_state(self, *states: State, kind: str | None = None) -> list[Action]:
-        """Oldest first."""
-        return self._where(
-            "state in (select value from json_each(?)) and kind = coalesce(?, kind)", codec.dump(states), kind
-        )
-
-    def posted_since(self, kind: str, time: float) -> list[Action]:
-        return self._where("state = 'posted' and kind = ? and sent_at >= ?", kind, time)
+    def comments_since(self, time: float) -> list[Action]:
+        """Return the bot's own comments that were or may have been posted since then."""
+        return self._where("state in ('sending', 'posted') and sent_at >= ? and decision is null", time)
 
     def with_text(self) -> list[Action]:
         return self._where("text not null")
 
-    def sent_around(self, kind: str, time: float, seconds: float) -> int:
-        """Either side of the time, in case a clock was set back."""
-        sql = """select count(*) from actions
-                 where tracker = ? and state in ('sending', 'posted') and sent_at between ? and ? and kind = ?"""
-        return int(self.database.value(sql, self.tracker, time - seconds, time + seconds, kind))
+    def counts(self, of_triagers: bool = False) -> dict[State, int]:
+        sql = "select state, count(*) from actions where tracker = ? and (decision not null) = ? group by state"
+        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker, of_triagers)}
 
-    def counts(self, kind: str = COMMENT) -> dict[State, int]:
-        sql = "select state, count(*) from actions where tracker = ? and kind = ? group by state"
-        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker, kind)}
+    def move(self, action: Action, event: str, **columns: Any) -> Action | None:
+        """Make a transition. Return None if the action's state does not allow it, or someone else was first."""
+        sources, target, _ = TRANSITIONS[event]
+        return self.change(action, state=target, **columns) if action.state in sources else None
 
     def change(self, action: Action, **columns: Any) -> Action | None:
-        """The action as changed, or None if someone else changed it since it was read."""
-        values = [codec.dump(value) if column == "arguments" else value for column, value in columns.items()]
-        assignments = ", ".join(f"{column} = ?" for column in columns)
-        sql = f"update actions set revision = revision + 1, {assignments} where id = ? and revision = ?"
-        changed = self.database.write(sql, *values, action.id, action.revision)
+        """Return the action as changed, or None if someone else has changed it since it was read."""
+        assignments = "".join(f", {column} = ?" for column in columns)
+        sql = f"update actions set revision = revision + 1{assignments} where id = ? and revision = ?"
+        changed = self.database.write(sql, *_dump(columns).values(), action.id, action.revision)
         return replace(action, revision=action.revision + 1, **columns) if changed else None
 
-    def mark_posted(self, action: Action, receipt: str, now: float) -> None:
-        """What is on the tracker is a fact, whatever happened to the row meanwhile. An edit prompts an outcome."""
-        self.database.write(
-            """update actions set state = 'posted', receipt = ?, sent_at = coalesce(sent_at, ?), note = null,
-               revision = revision + 1 where id = ?""",
-            *(receipt, now, action.id),
-        )
-        tasks = [name for name, task in TASKS.items() if action.kind != COMMENT and task.edit == action.wanted.kind]
-        sql = "update outcomes set prompted = 1 where tracker = ? and report = ? and +task = ?"
-        for task in tasks:
-            self.database.write(sql, self.tracker, action.report, task)
+    def mark_mirrored(self, action: Action) -> None:
+        self.database.write("update actions set is_mirrored = 1 where id = ?", action.id)
 
     def redraft(self, comment: Action, speaks: bool) -> None:
-        """One that is being sent needs a new approval only if it turns out not to have landed."""
+        """A comment that is being sent needs a new approval only if it turns out not to have landed."""
         if comment.state == "sending":
             self.change(comment, approver=None)
-        elif speaks:
-            state = "waiting" if comment.approver else comment.state
-            self.change(comment, state=state, approver=None, not_before=0, note="redrafted")
+        elif not speaks:
+            self.move(comment, "withdraw", note="overtaken")
+        elif comment.approver:
+            self.move(comment, "ask for review", approver=None, not_before=0, note="redrafted")
         else:
-            self.change(comment, state="withdrawn", note="overtaken")
+            self.change(comment, not_before=0, note="redrafted")
 
     def erase_text(self, action: Action) -> None:
-        """Drop the stored wording. If a reviewer wrote it and it is unsent, the action goes back to review."""
-        self.database.write(
-            """update actions set text = null, revision = revision + 1,
-                   state = iif(edited and state = 'ready', 'waiting', state),
-                   approver = iif(edited and state in ('ready', 'sending'), null, approver),
-                   note = iif(edited and state in ('ready', 'waiting'), 'edit-lost', note)
-               where id = ?""",
-            action.id,
+        """Drop the stored wording. If a reviewer wrote it and it is unsent, the comment goes back to review."""
+        if action.edited and self.move(action, "ask for review", text=None, approver=None, note="edit-lost"):
+            return
+        self.change(
+            action, text=None, approver=None if action.edited and action.state == "sending" else action.approver
         )
 
-    def remove(self, id: ReportId) -> None:
+    def remove(self, id: ReportId, now: float) -> None:
         """Forget a hidden report. That something was, or may have been, sent or rejected is kept."""
-        key = (self.tracker, id)
-        self.database.write(
-            f"""update actions set arguments = json_set(arguments, '$[1]', ''), reason = null, revision = revision + 1,
-                    note = iif(state = 'ready', iif(report = ?2, 'hidden', 'original-hidden'), note),
-                    state = iif(state = 'ready', 'withdrawn', state)
-                where tracker = ?1 and kind != '{COMMENT}'
-                and (report = ?2 or kind = 'duplicate' and json_extract(arguments, '$[1]') = ?2)""",
-            *key,
-        )
-        self.database.write(
-            "delete from actions where tracker = ? and report = ? and state in ('waiting', 'ready')", *key
-        )
-        self.database.write(
-            "update actions set text = null, reason = null, revision = revision + 1 where tracker = ? and report = ?",
-            *key,
-        )
+        for action in self._where("(report = ? or cites = ?)", id, id):
+            erased: dict[str, Any] = {
+                "text": None,
+                "reason": None,
+                "cites": None,
+                "arguments": None if action.decision else [],
+            }
+            note = "hidden" if action.report == id else "original-hidden"
+            if action.decision is None and action.state in ("waiting", "ready"):
+                self.database.write("delete from actions where id = ?", action.id)
+            elif action.state != "ready" or not self.move(action, "withdraw", note=note, not_before=now, **erased):
+                self.change(action, **erased)
 
     def _where(self, condition: str, *parameters: Any) -> list[Action]:
         sql = f"select * from actions where tracker = ? and {condition} order by +id"
         return [_load(row) for row in self.database.rows(sql, self.tracker, *parameters)]
+
+
+def _dump(columns: dict[str, Any]) -> dict[str, Any]:
+    return {name: codec.dump(value) if name == "arguments" else value for name, value in columns.items()}
 
 
 def _load(row: sqlite3.Row) -> Action:

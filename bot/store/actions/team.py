@@ -1,4 +1,4 @@
-"""What triagers have declared of people: who is away, and who owns what."""
+"""These tables hold what triagers have declared: who is away, and who owns what."""
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
@@ -12,7 +12,7 @@ class Absence:
     login: str
     since: float
     until: float
-    """Infinite for someone who is gone."""
+    """This is infinite for someone who has left."""
     who: str
 
 
@@ -20,9 +20,9 @@ class Absence:
 class Ownership:
     login: str
     kind: str
-    """`component` or `label`."""
+    """This is `component` or `label`."""
     name: str
-    """A component's may leave out the product."""
+    """A component's name may leave out the product."""
     since: float
     who: str
 

@@ -159,7 +159,7 @@ _SORTING = f"""actor not null and (kind = 'moved' and actor is not json_extract(
     or kind = 'labelled' and json_extract(data, '$.added') = ({_LABEL} not like '%triage%' or {_LABEL} like 'triaged%')
     and (actor is not json_extract(filed, '$.reporter') or at > created_at + 60 and {_LABEL} not like '%:%'))"""
 """A person sorted the report: moved it, gave it a label, or took off one that asks for triage."""
-LIST_OPEN = f"""insert into open_reports select tracker, id, created_at,
+_LIST_OPEN = f"""insert into open_reports select tracker, id, created_at,
     coalesce({_LATEST.format("json_extract(data, '$.product')", "kind = 'moved'")},
              json_extract(filed, '$.product'), ''),
     component, labels,
@@ -167,14 +167,13 @@ LIST_OPEN = f"""insert into open_reports select tracker, id, created_at,
              json_extract(filed, '$.assignee'), ''),
     coalesce({_LATEST.format("actor", _SORTING)}, '')
     from reports r where {_LATEST.format("kind", "kind in ('resolved', 'reopened')")} is not 'resolved'"""
-"""The mirror runs this too, on the reports that it saves."""
 
 INBOX = f"""
 create table open_reports (
     tracker text not null, report not null, filed_at real not null, product text not null, component text not null,
     labels text not null, holder text not null, sorter text not null, primary key (tracker, report)
 ) without rowid;
-{LIST_OPEN};
+{_LIST_OPEN};
 create table storms (tracker text not null, report not null, original not null, primary key (tracker, report));
 create table set_aside (tracker text not null, report not null, until real not null, primary key (tracker, report));
 create table absences (
@@ -226,6 +225,52 @@ create index outcomes_in_time on outcomes (
 )
 """
 
+DECISIONS_AS_GROUPS = """
+alter table suggestions rename column fate to handling;
+create table new_decisions (
+    id integer primary key autoincrement, tracker text not null, report not null, at real not null, who text not null,
+    verb text not null, note text, fields text not null, seen text not null, page text, steps text not null,
+    earlier text not null, undone integer not null
+);
+insert into new_decisions select d.rowid, d.tracker, d.report, at, who, action, d.note,
+    case when action = 'acted' then iif(a.id is null, '[]', json_array(field_of(arguments)))
+         when action in ('dismissed', 'put off') then '["aside"]'
+         when action in ('approved', 'rejected') then '["automatic comment"]' else '[]' end,
+    iif(action = 'acted' and a.id not null, json_object(field_of(arguments), json_extract(arguments, '$[2]')), '{}'),
+    null,
+    case when a.id is null then '[]'
+         when action = 'acted' then json_array(json_array(a.id, iif(state = 'noted', 'note', 'decide'), 'undone'))
+         else json_array(json_array(a.id, iif(action = 'approved', 'approve', 'reject'), 'waiting')) end,
+    iif(action in ('dismissed', 'put off'), '{"aside":0}', '{}'), undone
+    from decisions d left join actions a on (a.tracker, a.report) = (d.tracker, d.report)
+    and (kind = 'comment') = (action != 'acted') and (a.id = target or action in ('approved', 'rejected'));
+create table new_actions (
+    id integer primary key autoincrement, tracker text not null, report not null, kind text not null,
+    state text not null, revision integer not null default 0, queued_at real not null,
+    not_before real not null default 0, attempts integer not null default 0, approver text,
+    arguments text not null default '[]', edited integer not null default 0, text text, note text, sent_at real,
+    receipt text, thumbs_up integer not null default 0, thumbs_down integer not null default 0, reason text,
+    decision integer, permission text, cites, earlier_changes integer, is_mirrored integer not null default 0
+);
+insert into new_actions select *, null, null, null, null, 0 from actions;
+update new_actions set
+    decision = coalesce((select max(rowid) from decisions where (tracker, report) = (new_actions.tracker,
+        new_actions.report) and target = new_actions.id and action = 'acted'), 0),
+    permission = kind, kind = json_extract(arguments, '$[0]'),
+    arguments = json_quote(nullif(json_extract(arguments, '$[1]'), '')),
+    cites = iif(kind = 'duplicate', nullif(json_extract(arguments, '$[1]'), ''), null),
+    earlier_changes = iif(state in ('sending', 'posted') or attempts, 0, null)
+    where kind != 'comment';
+drop table actions;
+drop table decisions;
+alter table new_actions rename to actions;
+alter table new_decisions rename to decisions;
+create unique index one_comment_a_report on actions (tracker, report) where decision is null;
+create index actions_by_report on actions (tracker, report);
+create index actions_by_state on actions (tracker, state, sent_at);
+create index decisions_by_report on decisions (tracker, report)
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -266,6 +311,18 @@ def _list_candidates(db: "Tables") -> None:
     db.execute("update rankings set candidates = as_lists(candidates)")
 
 
+def _group_decisions(db: "Tables") -> None:
+    """An edit's arguments were its kind, its value, and how many changes of its field the triager had seen."""
+
+    def field_of(arguments: str) -> str:
+        kind, value, _ = json.loads(arguments)
+        fields = {"assign": "assignee", "duplicate": "resolution", "component": "component"}
+        return fields.get(kind) or f"label {str(value).partition(':')[0].casefold()}"
+
+    db.conn.create_function("field_of", 1, field_of)
+    _script(DECISIONS_AS_GROUPS)(db)
+
+
 MIGRATIONS = {
     "first_schema": _script(FIRST_SCHEMA),
     "identity_and_backoff": _script(IDENTITY_AND_BACKOFF),
@@ -278,8 +335,9 @@ MIGRATIONS = {
     "page_indexes": _script(PAGE_INDEXES),
     "outcomes_in_time": _script(OUTCOMES_IN_TIME),
     "sweep_cursor": _script("alter table trackers add column sweep_cursor text"),
+    "decisions_as_groups": _group_decisions,
 }
-"""In order."""
+"""They are applied in this order."""
 
 
 def migrate(db: "Tables") -> None:

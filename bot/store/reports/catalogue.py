@@ -1,4 +1,4 @@
-"""What a triager can choose from: the tracker's components and labels, its people and its reports."""
+"""The catalogue lists the components, labels, people and reports that a triager can choose from."""
 
 import json
 
@@ -17,7 +17,7 @@ class Catalogue:
         self.tracker = tracker
 
     def save(self, choices: Choices | None, now: float) -> None:
-        """With None, only that it was asked."""
+        """If `choices` is None, store only the time of asking."""
         if choices is None:
             sql = "insert into choices values (?1, ?2, 'null', 'null') on conflict do update set at = ?2"
             self.database.write(sql, self.tracker, now)
@@ -30,7 +30,7 @@ class Catalogue:
         return float(self.database.value("select at from choices where tracker = ?", self.tracker) or 0)
 
     def listed(self, kind: str) -> frozenset[str] | None:
-        """The components' keys or the labels, as the tracker last told them."""
+        """Return the components' keys or the labels, as the tracker last listed them."""
         column = {"component": "components", "label": "labels"}.get(kind, "null")
         names = json.loads(
             self.database.value(f"select {column} from choices where tracker = ?", self.tracker) or "null"
@@ -52,7 +52,7 @@ class Catalogue:
         return sorted({component_key(*place) for place in places if place[1]})
 
     def find_people(self, text: str, count: int) -> list[Person]:
-        """An exact login first, then those who have the most open reports."""
+        """An exact login comes first, then the people with the most open reports."""
         sql = """select key, login, name from people p
                  left join (select holder, count(*) as load from open_reports where tracker = ?1 group by 1)
                  on holder = key where tracker = ?1 and assignable and instr(lower(login || ' ' || name), lower(?2))
@@ -60,7 +60,7 @@ class Catalogue:
         return [Person(*row) for row in self.database.rows(sql, self.tracker, text.removeprefix("@"), count)]
 
     def find_reports(self, text: str, count: int) -> list[ReportId]:
-        """The one with that id, or else the latest whose titles have all the words."""
+        """Return the report with that id, or else the latest whose titles have all the words."""
         sql = "select id from reports where tracker = ? and id in (select value from json_each(?))"
         if not (rows := self.database.rows(sql, self.tracker, codec.dump(possible_ids(text)))):
             words = text.split()[:20]

@@ -1,4 +1,4 @@
-"""Which reports were purged or changed while other work was under way.
+"""This module tells which reports were purged or changed while other work was under way.
 
 Work that reads first and writes later takes a mark before it reads. In the transaction in which it writes, it asks
 what has happened since, and leaves out whatever would bring purged text back.
@@ -20,6 +20,9 @@ class Changes:
         """Return the number of the last event that was stored. Numbers only ever rise."""
         return int(self.database.value("select seq from sqlite_sequence where name = 'events'") or 0)
 
+    def changed_since(self, mark: int) -> set[ReportId]:
+        return self._since(mark, None)
+
     def purged_since(self, mark: int) -> set[ReportId]:
         return self._since(mark, ["hidden"])
 
@@ -33,6 +36,6 @@ class Changes:
                  where not exists (select 1 from reports r where tracker = ? and r.id = wanted.value)"""
         return {row[0] for row in self.database.rows(sql, codec.dump(list(ids)), self.tracker)}
 
-    def _since(self, mark: int, kinds: list[str]) -> set[ReportId]:
-        sql = "select report from events where seq > ? and +tracker = ? and kind in (select value from json_each(?))"
-        return {row[0] for row in self.database.rows(sql, mark, self.tracker, codec.dump(kinds))}
+    def _since(self, mark: int, kinds: list[str] | None) -> set[ReportId]:
+        rows = self.database.rows("select report, kind from events where seq > ? and +tracker = ?", mark, self.tracker)
+        return {id for id, kind in rows if kinds is None or kind in kinds}

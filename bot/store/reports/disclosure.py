@@ -1,4 +1,4 @@
-"""Noting which reports a page, export or command shows, and keeping from it those that are no longer public.
+"""This module notes which reports a page, export or command shows, and withholds those that are no longer public.
 
 Every query that returns a report's text for a person to read asks `may_show`.
 """

@@ -1,6 +1,6 @@
-"""One tracker's events, in the one order in which the models observe them.
+"""The event log holds one tracker's events in the order in which the models observe them.
 
-A scan brings events in any order. They wait, without a position, until it ends and `seal` puts them in time order.
+A scan brings events in any order. They have no position until it ends and `assign_positions` sorts them by time.
 """
 
 import secrets
@@ -18,11 +18,11 @@ from models.text.additions import MOST_ADDITIONS, added_text
 from models.text.markup import markup_of
 
 LONGEST_MERGE = 2000
-"""Characters that are kept of a merged change's description."""
+"""This many characters of a merged change's description are kept."""
 
 OTHER = "(other)"
 
-_SEAL = """
+_ASSIGN_POSITIONS = """
 update events set position = ?2 + place from (
     select seq as waiting, row_number() over (
         order by at, kind != 'filed', iif(kind = 'filed', 0, report), kind = 'revised', seq
@@ -43,12 +43,12 @@ class EventLog:
         self.tracker = tracker
 
     def __len__(self) -> int:
-        """The last position that was given out."""
+        """Return the last position that was assigned."""
         return int(self.database.value("select log_length from trackers where key = ?", self.tracker))
 
-    def seal(self) -> None:
+    def assign_positions(self) -> None:
         with self.database.transaction():
-            self._lengthen(self.database.write(_SEAL, self.tracker, len(self)))
+            self._lengthen(self.database.write(_ASSIGN_POSITIONS, self.tracker, len(self)))
 
     def reorder(self) -> None:
         """Put the whole log in time order, after much of the past came late. Checkpoints no longer fit it."""
@@ -58,7 +58,7 @@ class EventLog:
             self.database.write("update second_looks set position = 0 where tracker = ?", self.tracker)
             sql = "update trackers set log_length = 0, judged_through = 0, log_id = ? where key = ?"
             self.database.write(sql, secrets.token_hex(8), self.tracker)
-            self.seal()
+            self.assign_positions()
 
     def read(self, after: int, through: int) -> list[Event]:
         rows = self.database.rows(
@@ -76,7 +76,7 @@ class EventLog:
             yield from self.read(start, start + 1000)
 
     def changes(self, id: ReportId, comments: bool = True) -> list[Change]:
-        """What happened to a report, sealed or not. The reporter's additions are among it even without `comments`."""
+        """Include changes without a position yet, and the reporter's additions even without `comments`."""
         wanted = (row for row in self._rows(id) if comments or row["kind"] != "commented" or '"text"' in row["data"])
         return list(map(codec.load_change, wanted))
 
@@ -86,11 +86,11 @@ class EventLog:
         return replace(report, markup=markup, added=added_text(changes, markup))
 
     def additions_before(self, id: ReportId, at: float) -> list[Change]:
-        """The result has the reporter's comments and files that were part of the report before that time."""
+        """Return the reporter's comments and files that were part of the report before that time."""
         return [codec.load_change(row) for row in self._additions(id).values() if row["at"] < at]
 
     def unread_files(self, since: float) -> list[Attached]:
-        """Those that the scan under way has brought."""
+        """Return only files that the current scan has brought."""
         sql = "select * from events where tracker = ? and position is null and kind = 'attached' and at >= ?"
         files = map(codec.load_change, self.database.rows(sql, self.tracker, since))
         return [each for each in files if isinstance(each, Attached) and not each.text]
@@ -106,10 +106,10 @@ class EventLog:
     def update(
         self, id: ReportId, at: float, changes: Sequence[Change], refiled: bool, reworded: bool, by: str | None
     ) -> set[str | None]:
-        """Add what is news, and drop what the tracker no longer tells. All but a plain addition revises the report.
+        """Add new events, and drop those that the tracker no longer has. All but a plain addition revises the report.
 
         `by` is the reporter if they rewrote it, and `OTHER` if someone else did.
-        Returns the actors of the comments and files that were dropped.
+        Return the actors of the comments and files that were dropped.
         """
         stored, told = defaultdict(list), defaultdict(list)
         for row in self._rows(id):
@@ -137,7 +137,7 @@ class EventLog:
         return {actor for _, kind, actor, _ in dropped if kind in ("commented", "attached")}
 
     def hide(self, id: ReportId, at: float) -> None:
-        """Leave only the event that says so. It goes before all that waits, so nothing is matched with the report."""
+        """Leave only a `hidden` event. It precedes all events without a position, so nothing matches the report."""
         self.database.write(
             "delete from events where report = ? and tracker = ? and kind != 'hidden'", id, self.tracker
         )
@@ -145,7 +145,7 @@ class EventLog:
         self._lengthen(self.database.write(sql, self.tracker, id, at, len(self) + 1))
 
     def add_merges(self, merges: Iterable[Merged]) -> bool:
-        """Returns whether the text of a known one was edited."""
+        """Return whether the text of a known merge was edited."""
         edited = False
         for merge in merges:
             id, text = f"merged:{merge.id}", codec.dump([merge.title[:300], merge.body[:LONGEST_MERGE]])
@@ -212,7 +212,7 @@ class EventLog:
         return Extended(row["at"], report.id, report, rewritten, is_own, row["position"])
 
     def _as_it_stood(self, row: sqlite3.Row, events: Iterable[sqlite3.Row]) -> tuple[Report, tuple[Change, ...]]:
-        """The report is given as these of its events had left it at the row's position, with those changes."""
+        """Return the report as these events had left it at the row's position, and their changes."""
         earlier = (each for each in events if 0 < (each["position"] or 0) <= row["position"])
         changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
         title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]

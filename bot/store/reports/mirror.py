@@ -1,31 +1,29 @@
-"""The local copy of one tracker's reports and people."""
+"""The mirror is the local copy of one tracker's reports and people."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from adapters.tracker import Page, Record
-from bot.store.actions.log import Actions
 from bot.store.files import codec
 from bot.store.files.database import Database
-from bot.store.files.migrations import LIST_OPEN
 from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
 from bot.store.reports.redaction import Erased, without, words_of
 from models.domain.events import Attached, Change, Commented, Edited
 from models.domain.reports import Person, Report, ReportId, possible_ids
+from models.domain.sorting import is_sorting
 from models.text.additions import added_text, as_logged
 
 CHUNK = 500
-LONGEST_CHAIN = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Loss:
-    """What a record no longer has."""
+class Removed:
+    """This says what a saved record no longer has."""
 
     text: Erased | None = None
-    """None unless its text was edited."""
+    """This is None unless the text was edited."""
     comments: bool = False
 
 
@@ -42,13 +40,17 @@ class Mirror:
         """Leave nothing of a report but the event that says it is hidden."""
         self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id)
         self.events.hide(id, at)
-        self.list_open([id])
+        self.database.write("delete from open_reports where tracker = ? and report = ?", self.tracker, id)
 
-    def list_open(self, ids: Collection[ReportId]) -> None:
-        """Bring the table of open reports up to date with these."""
-        key, listed = (self.tracker, codec.dump(list(ids))), "in (select value from json_each(?))"
-        self.database.write(f"delete from open_reports where tracker = ? and report {listed}", *key)
-        self.database.write(f"{LIST_OPEN} and tracker = ? and id {listed}", *key)
+    def heading(self, id: ReportId) -> tuple[str, float, str] | None:
+        """Return a report's title, time of filing and component."""
+        sql = "select title, created_at, component from reports where tracker = ? and id = ?"
+        return next((tuple(row) for row in self.database.rows(sql, self.tracker, id) if may_show(id)), None)
+
+    def holders(self) -> dict[ReportId, str]:
+        """Return the assignee of each open report that has one."""
+        sql = "select report, holder from open_reports where tracker = ? and holder != ''"
+        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker)}
 
     def set_forgotten(self, id: ReportId, forgotten: bool) -> None:
         """A forgotten report is not stored, even if the tracker shows it."""
@@ -65,12 +67,12 @@ class Mirror:
         return self.events.complete(codec.load_report(rows[0])) if rows else None
 
     def report_before(self, id: ReportId, at: float) -> Report | None:
-        """With what its reporter had added by then."""
+        """Return the report with what its reporter had added by then."""
         report = self.report(id)
         return report and self.events.complete(report, self.events.additions_before(id, at))
 
     def record(self, id: ReportId, comments: bool = False) -> Record | None:
-        """The record, without its people."""
+        """The record comes without its people."""
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
         if not rows or not may_show(id):
             return None
@@ -80,23 +82,11 @@ class Mirror:
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
 
     def find(self, typed: str) -> Record | None:
-        """By an id as someone typed it."""
+        """Find a record by its id as someone typed it."""
         return next(filter(None, map(self.record, possible_ids(typed))), None)
 
-    def leads_to(self, original: ReportId | None, id: ReportId, unsent: Mapping[ReportId, ReportId]) -> bool:
-        """Whether the one is a duplicate of the other, at any remove, counting marks that the tracker lacks as yet."""
-        for _ in range(LONGEST_CHAIN):
-            record = None if original is None else self.record(original)
-            if record and record.resolution:
-                original = record.resolution.duplicate_of
-            else:
-                original = unsent.get(record.report.id) if record else None
-            if original in (None, id):
-                break
-        return original == id
-
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
-        """The mirror as a `Source`, to be copied for a replay."""
+        """This makes the mirror a `Source`, which a replay can copy."""
         rows = self.database.rows("select key, login, name from people where tracker = ?", self.tracker)
         yield Page((), "", merged=tuple(self.events.merges()), people=tuple(Person(*row) for row in rows))
         ids = self.ids()
@@ -105,7 +95,7 @@ class Mirror:
             yield Page(tuple(records), "", progress=min((start + CHUNK) / len(ids), 1))
 
     def names(self) -> tuple[set[str], set[str], set[str]]:
-        """Every login, label and component."""
+        """Return all logins, labels and components."""
         logins, labels, components = (
             {row[0] for row in self.database.rows(f"select distinct {what} where tracker = ?", self.tracker)} - {""}
             for what in ("login from people", "value from reports, json_each(labels)", "component from reports")
@@ -113,7 +103,7 @@ class Mirror:
         return logins, labels, components
 
     def ids(self) -> list[ReportId]:
-        """In filing order."""
+        """Return the ids in filing order."""
         rows = self.database.rows("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
         return [row[0] for row in rows]
 
@@ -134,13 +124,13 @@ class Mirror:
         return [row[0] for row in self.database.rows(sql, self.tracker, count)]
 
     def recent_places(self) -> list[tuple[str, str]]:
-        """The products and components that the latest reports were filed under, the last first."""
+        """Return the products and components that the last 1,000 reports were filed under, the latest first."""
         sql = """select coalesce(json_extract(filed, '$.product'), ''), coalesce(json_extract(filed, '$.component'), '')
                  from reports where tracker = ? order by created_at desc limit 1000"""
         return list(dict.fromkeys((row[0], row[1]) for row in self.database.rows(sql, self.tracker)))
 
     def filing_time(self, from_last: int) -> float | None:
-        """When the report this many from the last was filed, if there are as many."""
+        """Return when the report this many from the last was filed, or None if there are fewer."""
         sql = "select created_at from reports where tracker = ? order by created_at desc limit 1 offset ?"
         time: float | None = self.database.value(sql, self.tracker, from_last - 1)
         return time
@@ -155,7 +145,7 @@ class Mirror:
         return self.person(key).login
 
     def recent_owners(self, count: int) -> list[Person]:
-        """The people who most lately took or fixed a report."""
+        """Return the people who most recently took or fixed a report."""
         rows = self.database.rows(
             """select coalesce(json_extract(data, '$.assignee'), json_extract(data, '$.fixer')) as key from events
                where tracker = ? and kind in ('assigned', 'resolved') and key not null
@@ -177,7 +167,7 @@ class Mirror:
         )
 
     def forget_people(self, keys: Iterable[str | None]) -> None:
-        """Those of them whom nothing names any longer. It takes one pass over the tracker, however many they are."""
+        """Delete those of these people whom nothing names any longer, in one pass over the tracker."""
         sql = """delete from people where tracker = ?1 and key in (select value from json_each(?2))
                  and key not in (select actor from events where +tracker = ?1 and actor is not null)
                  and key not in (select atom from reports, json_tree(filed) where +tracker = ?1 and type = 'text')
@@ -197,21 +187,21 @@ class Mirror:
                 sql = "update people set assignable = ? where tracker = ? and key = ?"
                 self.database.write(sql, key in assignable, self.tracker, key)
 
-    def save(self, record: Record) -> Loss:
-        """Store a record and add the events that are news.
+    def save(self, record: Record) -> Removed:
+        """Store a record and add its new events.
 
         Earlier titles are kept for ranking, but those of a known report too lose the words that an edit takes out.
         """
         report = record.report
         if self.database.value("select 1 from forgotten where tracker = ? and report = ?", self.tracker, report.id):
-            return Loss()
+            return Removed()
         title, component, body = map(codec.storable, (record.title or report.title, record.component, report.body))
         old = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, report.id)
         gone, erased, authors = None, None, set[str | None]()
         changes: tuple[Change, ...] = tuple(
             as_logged(each, report) if isinstance(each, Commented) else each
             for each in record.changes
-            if each.by or not isinstance(each, Commented)  # nothing uses a bot's
+            if each.by or not isinstance(each, Commented)  # Nothing uses a bot's comments.
         )
         if old:
             known = self.events.changes(report.id)
@@ -244,10 +234,8 @@ class Mirror:
             *(codec.dump(record.labels), codec.storable(record.url), record.locked, filed, body),
         )
         self.save_people(record.people)
+        self._list_if_open(record)
         if old:
-            for edit in Actions(self.database, self.tracker).edits_on(report.id):
-                if edit.state in ("ready", "sending", "posted"):
-                    changes = tuple(edit.wanted.attribute(changes, edit.queued_at, self.login_of))
             refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
             by = (report.reporter or "") if before.body != body or is_retracted else None
             by = OTHER if before.body != body and record.edited_by_other else by
@@ -256,4 +244,15 @@ class Mirror:
             self.forget_people(authors)
         else:
             self.events.file(report.id, report.created_at, changes)
-        return Loss(erased, bool(authors))
+        return Removed(erased, bool(authors))
+
+    def _list_if_open(self, record: Record) -> None:
+        """Keep the table of open reports, from which the inbox is listed, in step with this record."""
+        report, key = record.report, (self.tracker, record.report.id)
+        if not record.is_open:
+            self.database.write("delete from open_reports where tracker = ? and report = ?", *key)
+            return
+        sorters = [each.by for each in record.changes if is_sorting(each, each.by == report.reporter)]
+        texts = record.product, record.component, codec.dump(record.labels), record.holder, *["", *sorters][-1:]
+        row = *key, report.created_at, *(codec.storable(each or "") for each in texts)
+        self.database.write("replace into open_reports values (?, ?, ?, ?, ?, ?, ?, ?)", *row)

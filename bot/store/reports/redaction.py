@@ -1,4 +1,4 @@
-"""Taking text that a report has lost out of wherever people have repeated it."""
+"""This module removes a report's erased text from wherever people have repeated it."""
 
 import re
 from collections.abc import Callable
