@@ -134,7 +134,7 @@ class _People:
         return self._name_owner(self._accounts.get(login) or _match(login, self._assignee, self._reporter))
 
     def find_actor(self, login: str) -> str | None:
-        """Our own account counts as nobody here too."""
+        """Return the key of whoever acted, or None for our own account, a placeholder, a shared mailbox or a bot."""
         if not login or (self._own and is_same_login(login, self._own)):
             return None
         if self._actors_by_login:
@@ -151,14 +151,17 @@ class _People:
         return None if self._defaults.is_nobody(person) else self._name(person)
 
     def _name(self, person: Person | None) -> str | None:
+        """Add the person to `named`, and return their key."""
         return self.named.setdefault(person.key, person).key if person else None
 
 
 def _match(login: str, *people: Person | None) -> Person:
+    """Return the first of the people who has this login, or else a new person whose key is the login."""
     return next((person for person in people if person and is_same_login(person.login, login)), Person(login, login))
 
 
 def write_label(prefix: str, value: str) -> str | None:
+    """Return the label for a field's value, or None if the field is unset."""
     return None if value.lower() in _UNSET else f"{prefix}:{value}"
 
 
@@ -183,7 +186,7 @@ def _read_edits(id: int, timeline: Timeline, people: _People) -> Iterator[Change
 def _read_assignments(
     id: int, timeline: Timeline, people: _People, defaults: Defaults, own: str | None
 ) -> Iterator[Assigned]:
-    """Yield each change of owner. With an account, a bug that is handed to a team's address counts too."""
+    """Yield each change of owner. If the bot has a login (`own`), a handover between non-owners counts too."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     owner = None if by_default else people.find_assignee(timeline.first["assigned_to"])
     for step in timeline.steps:
@@ -204,7 +207,10 @@ def is_held_by_default(timeline: Timeline, defaults: Defaults, own_login: str | 
 
 
 def _is_default_after(step: Step, before: bool, defaults: Defaults, own: str | None) -> bool:
-    """A default assignee owns the bug only once they take it or are chosen. The bot chooses them by the status."""
+    """Return whether the assignee has the bug only by default after the step, given whether that was so `before`.
+
+    That ends when they or the bot set a `TAKEN` status, or when someone chooses an assignee.
+    """
     started = "status" in step.changed and step.after["status"] in TAKEN
     if started and any(login and is_same_login(step.who, login) for login in (step.after["assigned_to"], own)):
         return False

@@ -54,7 +54,7 @@ class Executor:
         return all(settled + sent)
 
     def recall_approvals(self) -> None:
-        """Call this after a restore, since a backup does not know what was decided or sent after it was made."""
+        """Cancel all approvals after a restore, since a backup does not know what was decided or sent later."""
         with self.store.database.transaction():
             for action in self.actions.in_state("ready", "waiting", "sending"):
                 columns = {"approver": None, "note": action.note or "restored"}
@@ -68,13 +68,16 @@ class Executor:
             self._attempt(self._look_for_effect, action)
 
     def _may_send(self, action: Action) -> bool:
-        """Triagers' actions on one report go out in the order in which they were decided."""
+        """Return whether the mode, a pause and the cap allow it. Triagers' actions on a report go out in order."""
         state, others = self.store.state, self.actions.decided_on(action.report) if action.decision is not None else []
         is_next = not any(each.id < action.id and each.state in ("ready", "sending") for each in others)
         return state.sends and not state.paused and is_next and KINDS[action.kind].is_under_cap(self.context)
 
     def _attempt(self, step: Callable[[Action], object], listed: Action, early: bool = False) -> bool:
-        """Run a step so that its trouble holds up no other report. With `early`, the action need not be due."""
+        """Run a step on the action if it is due or `early` is set, and return False if the step failed.
+
+        One report's trouble holds up no other. Trouble with the whole tracker is raised.
+        """
         action = self.actions.get(listed.id)
         if action is None or action.state != listed.state or (not early and action.not_before > self.client.now()):
             return True
@@ -103,7 +106,7 @@ class Executor:
         return True
 
     def _settle(self, action: Action) -> None:
-        """Only a look that begins after the wait can show that the write will never land."""
+        """Look for a write of unknown outcome. It counts as unsent only if the look began after the wait ended."""
         has_waited = action.not_before <= self.client.now()
         self._look_for_effect(action)
         if has_waited:
@@ -111,9 +114,11 @@ class Executor:
             self.actions.move(action, event, sent_at=None)
 
     def _look_for_effect(self, action: Action) -> None:
+        """Raise `AlreadyDone` if the tracker shows the action's write."""
         self.client.read(partial(KINDS[action.kind].look_for_effect, self.context, action))
 
     def _send(self, action: Action) -> None:
+        """Recheck the action against the tracker, commit it as `sending`, and then write it."""
         kind, store = KINDS[action.kind], self.store
         for _ in range(RECHECKS):
             self.client.await_turn(writing=True, patience=self.client.patience)
@@ -151,7 +156,7 @@ class Executor:
             self._confirm(action, receipt, "is posted")
 
     def _confirm(self, action: Action, receipt: str | None, news: str) -> None:
-        """A triager who took a guess had seen it, so the outcome of that task is marked as prompted."""
+        """Record the action as posted. Mark its task's outcome as prompted, since the triager had seen the guess."""
         with self.store.database.transaction():
             sent_at = action.sent_at or self.store.now()
             self._move(action, "confirm", receipt=receipt, sent_at=sent_at, note=None)
@@ -172,6 +177,7 @@ class Executor:
                     log.log(level, "%s is withdrawn (%s)", self._name(each), why)
 
     def _put_off(self, action: Action, seconds: float = 0, may_shorten: bool = False) -> None:
+        """Delay the action by `seconds` or its backoff, whichever is longer. `may_shorten` overrides a longer wait."""
         with self.store.database.transaction():
             if current := self.actions.get(action.id):
                 backoff = min(min(self.settle_seconds, RETRY_SECONDS) * 2**current.attempts, LONGEST_BACKOFF)

@@ -30,6 +30,7 @@ def local_user() -> str:
 
 
 def verdicts() -> Any:
+    """Return the template macros that put a decision, and the way to reverse it, into words."""
     return plain_environment().get_template("verdicts.txt").module
 
 
@@ -70,7 +71,7 @@ class Triager:
             return LoggedDecision(store, store.decisions.change(decision, steps=steps), self.expire_seconds)
 
     def set_aside(self, id: ReportId, seconds: float = math.inf, seen: Seen | None = None) -> LoggedDecision:
-        """Setting a report aside for good says that no guess is right, so a waiting comment is rejected too."""
+        """Set the report aside for `seconds`. For good means that no guess is right, and rejects a waiting comment."""
         store, is_final = self.store, seconds == math.inf
         with store.database.transaction():
             self._refuse_unseen(self._open(id), {ASIDE}, seen)
@@ -90,7 +91,10 @@ class Triager:
     def review(
         self, comment: Action, event: str, verb: str, remark: str | None = None, /, **columns: Any
     ) -> LoggedDecision:
-        """Decide on the bot's comment. Of two who act on the same revision of it, only the first succeeds."""
+        """Move the bot's comment by `event`, a key of `TRANSITIONS`, and log the decision as `verb`.
+
+        Of two triagers who act on the same revision of the comment, only the first succeeds.
+        """
         wording = {name: getattr(comment, name) for name in ("text", "edited", "arguments") if event == "reword"}
         with self.store.database.transaction():
             if not self.store.actions.move(comment, event, note=None, **columns):
@@ -123,6 +127,7 @@ class Triager:
         return decided
 
     def _open(self, id: ReportId) -> Record:
+        """Return the report's record. Raise if it is closed or the bot may not see it."""
         if (record := self.store.mirror.record(id)) is None:
             raise Conflict(f"There is no report {id} that the bot may see. Check the number.")
         if not record.is_open:
@@ -130,7 +135,7 @@ class Triager:
         return record
 
     def _refuse_unseen(self, record: Record, fields: Collection[str], seen: Seen | None) -> dict[str, int]:
-        """Raise if one of the fields was changed or decided since the triager saw it. Return their counts."""
+        """Raise if a field was changed or decided since the triager saw it. Return how often each has changed."""
         id, counts = record.report.id, count_changes(record.changes)
         if seen and (changed := [field for field in sorted(fields) if counts[field] != seen.changes.get(field, 0)]):
             raise Conflict(f"Someone changed the {changed[0]} of report {id} since you saw it. Look at it again.")

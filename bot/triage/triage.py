@@ -27,7 +27,7 @@ SAVE_AT_END_SECONDS, SAVE_MIDWAY_SECONDS = 1, 120
 
 
 class Triage:
-    """Without `writes`, it stores no suggestions and only follows the process that does."""
+    """This keeps a tracker's loop up to date with its event log. Without `writes`, it stores no suggestions."""
 
     def __init__(
         self,
@@ -73,6 +73,7 @@ class Triage:
             self.loop = loop
 
     def consult(self, report: Report) -> Suggestion | None:
+        """Return what the loop would suggest for the report, without storing it, or None if no loop is ready."""
         loop = self.loop
         return loop.consult(report) if loop else None
 
@@ -91,6 +92,7 @@ class Triage:
                 yield
 
     def save(self) -> None:
+        """Save a checkpoint, if enough work has been done since the last one."""
         with self._working:
             if self.loop:
                 self._save(self.loop, SAVE_AT_END_SECONDS)
@@ -118,6 +120,7 @@ class Triage:
         on_progress: Callable[[], None],
         listener: Callable[[Suggestion], object] | None,
     ) -> None:
+        """Run the loop up to the position `end`. The stored outcomes already reflect the events up to `judged`."""
         start, touched, erased = loop.position, set[ReportId](), False
         if start == end and self.loop:
             return

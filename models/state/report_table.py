@@ -38,7 +38,7 @@ ABSENCE = 180 * DAY
 
 
 class State(IntEnum):
-    """Give NumPy the `value`, since it takes ten times as long to compare with a member."""
+    """A report is open, or closed in one of three ways. Give NumPy the `value`, which compares ten times as fast."""
 
     OPEN = 0
     FIXED = 1
@@ -149,6 +149,7 @@ class ReportTable(Stateful):
         return mask
 
     def is_open_within(self, position: int, seconds: float) -> bool:
+        """Return whether the report is open and was filed less than `seconds` ago."""
         is_open = self.state.values.item(position) == State.OPEN
         return bool(is_open and self.now - self.created_at.values.item(position) < seconds)
 
@@ -168,11 +169,12 @@ class ReportTable(Stateful):
         return np.where(assignee != NONE, assignee, self.fixer.values[positions])
 
     def takers_of(self, positions: Array) -> tuple[Array, Array]:
-        """Return what `Takers.of` does. A reporter who fixes their own report is not a taker."""
+        """Return `Takers.of` for these reports and their fixers. A reporter is never their own report's taker."""
         fixers = self.fixer.values[positions]
         return self.takers.of(positions, np.where(fixers == self.reporter.values[positions], NONE, fixers))
 
     def are_active(self, people: Array, at: float) -> Array:
+        """Return a mask of the people who took or fixed a report, or had a change merged, in the last `ABSENCE`."""
         active: Array = people != NONE
         active[active] = at - self.active_at.values[people[active]] <= ABSENCE
         return active
@@ -222,6 +224,7 @@ class ReportTable(Stateful):
         return self.groups.link(report.id, None) | self.groups.of(report.id) | linked
 
     def _change(self, position: int, event: Event) -> frozenset[ReportId]:
+        """Apply the event to the row. Return the members of the groups that it changes or links to."""
         actor = self._advance(self.seen_at, getattr(event, "by", None), event.at)
         match event:
             case Commented() if event.by:
@@ -260,6 +263,7 @@ class ReportTable(Stateful):
             include(column.values[position], person)
 
     def _check_mass_edit(self, position: int, owner: int, at: float) -> None:
+        """Record that the report got this owner. If that reveals a mass edit, mark the reports in it."""
         self.mass_edited.values[position] = False
         if owner != NONE and at != UNDATED:
             edited = self.mass_edits.add(int(owner), at, position, self.created_at.values[position])

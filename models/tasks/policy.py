@@ -123,6 +123,7 @@ class Policy(Stateful):
         return ranking if self.settings.speak else replace(ranking, silence="off")
 
     def _apply_target(self, ranking: Ranking, confidence: float) -> Ranking:
+        """Set the `level`, and a `silence` if outcomes are too few, the level is too low or the share is spent."""
         if self.status.lacking or self.status.lacking_hits:
             return replace(ranking, silence="record")
         level, allowed = self._level(confidence), self.is_within_share(confidence)
@@ -132,7 +133,7 @@ class Policy(Stateful):
         return ranking if allowed else replace(ranking, silence="share")
 
     def decide_again(self, query: Query, ranking: Ranking) -> Ranking:
-        """Decide after the reporter added details. A first comment must now reach the target by its own chance."""
+        """Decide after the reporter added details. A first comment must also reach the target by its own chance."""
         ranking, id = self.decide(query, ranking), query.report.id
         if ranking.silence == "off" or self.has_spoken(id):
             return ranking
@@ -147,6 +148,7 @@ class Policy(Stateful):
         return self.predictions.has_spoken(id) or self.second_looks.has_spoken(id)
 
     def remember_again(self, id: ReportId, ranking: Ranking) -> None:
+        """Record the ranking as a second look, unless an earlier prediction for the report called for a comment."""
         if not self.has_spoken(id):
             self.second_looks.add(Prediction.of(id, ranking))
             self.second_looks.update_outcome(id)
@@ -204,7 +206,7 @@ class Policy(Stateful):
         scored, mature = self._score_sample(_having("score", rows)), self._mature(rows)
         score = Calibration.fit(scored["score"], scored["first_right"]) if self.has_probabilities else _UNFITTED
         picked = _having("confidence", mature)
-        confidences, ages, right = picked["confidence"], np.arange(len(picked))[::-1], self._outcome_weights(picked)
+        confidences, ages, right = picked["confidence"], np.arange(len(picked))[::-1], self._outcomes_to_fit(picked)
         weights = _fit_weights(confidences)
         long_term = Calibration.fit(confidences, right, weights * np.exp2(-ages / self.half_life))
         short_weights = weights * np.exp2(-ages * SHORT_TERM_SPEEDUP / self.half_life)
@@ -215,8 +217,8 @@ class Policy(Stateful):
         lacking_hits = max(self.fewest_hits - int(np.count_nonzero(picked["right"])), 0)
         return Calibrations(score, long_term, short_term, second_look), PolicyStatus(len(mature), lacking, lacking_hits)
 
-    def _outcome_weights(self, rows: Array) -> Array:
-        """Return each prediction's outcome. A task may weight it up if late confirmations are still to come."""
+    def _outcomes_to_fit(self, rows: Array) -> Array:
+        """Return the share of each row's picks that were right. A task may scale it up for late confirmations."""
         right: Array = rows["right"]
         return right
 
@@ -247,5 +249,6 @@ def _having(field: str, rows: Array) -> Array:
 
 
 def _fit_weights(confidences: Array) -> Array:
+    """Return each prediction's weight in a fit, which is lower for a low confidence."""
     weights: Array = np.minimum(confidences / np.quantile(np.append(confidences, 1), FULL_WEIGHT_FROM), 1) ** 2
     return weights

@@ -34,6 +34,8 @@ Select rows with `compress` or `take`, which are several times as fast here as i
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
+    """`top` and `score` are the first candidate's, picked or not. `spoke` says that the policy chose to comment."""
+
     id: ReportId
     top: Key | None
     score: float
@@ -59,6 +61,7 @@ class PredictionTable(Stateful):
         return self._rows.values[-count:]
 
     def visible(self) -> Array:
+        """Return the latest rows whose report is visible, without those that were replaced or never judged."""
         rows = self.latest()
         rows = rows.compress(rows["position"] != NONE)
         return rows.compress(self.table.visible.values[rows["position"]])
@@ -88,6 +91,7 @@ class PredictionTable(Stateful):
             row["first_right"], row["right"] = prediction.top in right, self.judge.share_right(id, prediction.picks)
 
     def forget(self, id: ReportId) -> None:
+        """Stop judging the report's prediction. Its row stays, and `visible` omits it once the report is hidden."""
         self._by_id.pop(id, None)
 
     def snapshot(self) -> Any:

@@ -76,7 +76,7 @@ class EventLog:
             yield from self.read(start, start + 1000)
 
     def changes(self, id: ReportId, comments: bool = True) -> list[Change]:
-        """Include changes without a position yet, and the reporter's additions even without `comments`."""
+        """Return the report's changes, even those with no position. `comments=False` omits comments without text."""
         wanted = (row for row in self._rows(id) if comments or row["kind"] != "commented" or '"text"' in row["data"])
         return list(map(codec.load_change, wanted))
 
@@ -90,7 +90,7 @@ class EventLog:
         return [codec.load_change(row) for row in self._additions(id).values() if row["at"] < at]
 
     def unread_files(self, since: float) -> list[Attached]:
-        """Return only files that the current scan has brought."""
+        """Return the attachments from `since` on that the current scan has brought and that have no text yet."""
         sql = "select * from events where tracker = ? and position is null and kind = 'attached' and at >= ?"
         files = map(codec.load_change, self.database.rows(sql, self.tracker, since))
         return [each for each in files if isinstance(each, Attached) and not each.text]
@@ -101,6 +101,7 @@ class EventLog:
         self.database.write(sql, filled, file.id, self.tracker, empty)
 
     def file(self, id: ReportId, at: float, changes: Sequence[Change]) -> None:
+        """Add the events of a new report: its filing at `at`, and its changes."""
         self._add(id, [(at, "filed", None, "{}"), *map(codec.dump_change, changes)])
 
     def update(
@@ -108,7 +109,7 @@ class EventLog:
     ) -> set[str | None]:
         """Add new events, and drop those that the tracker no longer has. All but a plain addition revises the report.
 
-        `by` is the reporter if they rewrote it, and `OTHER` if someone else did.
+        `at` is the filing time. `by` is the reporter if they rewrote it, and `OTHER` if someone else did.
         Return the actors of the comments and files that were dropped.
         """
         stored, told = defaultdict(list), defaultdict(list)
@@ -159,6 +160,7 @@ class EventLog:
         return edited
 
     def merge(self, id: str) -> Merged | None:
+        """Return the merged code change with this id, if it is in the log."""
         rows = self.database.rows("select * from events where report = ? and tracker = ?", f"merged:{id}", self.tracker)
         return codec.load_merge(rows[0]) if rows else None
 
@@ -207,6 +209,7 @@ class EventLog:
                     yield self._extended(row, self._as_it_stood(row, texts)[0], rewritten=False)
 
     def _extended(self, row: sqlite3.Row, report: Report, rewritten: bool) -> Extended:
+        """Return the event that the reporter added to the text or rewrote it, and whether anyone else edited it."""
         sql = "select 1 from events indexed by events_by_report where report = ? and tracker = ? and actor = ?"
         is_own = not self.database.value(sql, report.id, self.tracker, OTHER)
         return Extended(row["at"], report.id, report, rewritten, is_own, row["position"])

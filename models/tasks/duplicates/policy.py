@@ -35,9 +35,11 @@ class DuplicatePolicy(Policy):
 
     @staticmethod
     def is_overtaken(id: ReportId, ours: Sequence[Change], theirs: Sequence[Change]) -> bool:
+        """Return whether a report that the line names was closed as a duplicate of this one."""
         return any(isinstance(change, Resolved) and change.duplicate_of == id for change in theirs)
 
     def pick(self, query: Query, ranking: Ranking) -> Ranking:
+        """Pick the best citable candidate and, with probabilities, a close second. An exact match needs no target."""
         candidates = self._with_first_of_kind(query, ranking.candidates)
         if self.has_probabilities and candidates:
             stated = self.fits.score(np.array([each.score for each in candidates])).round(4).tolist()
@@ -69,8 +71,8 @@ class DuplicatePolicy(Policy):
         is_surest = np.count_nonzero(recent > confidence) <= 0.95 * self.settings.share * len(recent)
         return bool(has_room and is_surest) or self.chance(confidence) > LIKELY
 
-    def _outcome_weights(self, rows: Array) -> Array:
-        """Weight up a young report's hit, since many confirmations take months and are still to come."""
+    def _outcomes_to_fit(self, rows: Array) -> Array:
+        """Scale up a young report's hit, since many confirmations take months and are still to come."""
         ages = self.table.now - self.table.created_at.values[rows["position"]]
         delays = np.sort(rows["right_after"][(rows["right"] > 0) & (ages >= SETTLED)])
         arrived = (np.searchsorted(delays, ages, side="right") + PROMPT_HITS) / (len(delays) + PROMPT_HITS)
