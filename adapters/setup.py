@@ -30,7 +30,5 @@ class Starter:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`check` prints each finding as one line."""
-
     verdict: Literal["ok", "note", "FAIL"]
     text: str

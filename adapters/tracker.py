@@ -49,12 +49,7 @@ class Record:
         return [self.report.product, *(change.product for change in self.changes if isinstance(change, Moved))][-1]
 
     @property
-    def changed_at(self) -> float:
-        return max((change.at for change in self.changes), default=self.report.created_at)
-
-    @property
     def holder(self) -> str | None:
-        """Return the key of the current assignee."""
         return [self.report.assignee, *(each.assignee for each in self.changes if isinstance(each, Assigned))][-1]
 
     @property
@@ -199,8 +194,6 @@ class Clock:
 
 
 class Source(Protocol):
-    """A source of reports is a tracker or a dump."""
-
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         """Yield every report that changed since `cursor`, or all reports without one; repeats are harmless.
 

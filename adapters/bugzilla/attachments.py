@@ -1,5 +1,3 @@
-"""This module decides which attachments count as part of a report."""
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -96,13 +96,10 @@ class Client:
 
     def identify(self, logins: Sequence[str]) -> list[Json]:
         """One unknown login fails them all."""
-
-        def read(api: Bugzilla) -> list[Json]:
-            return [
-                {"id": user.userid, "name": user.name, "real_name": user.real_name} for user in api.getusers(logins)
-            ]
-
-        return self._call("reading accounts", read)
+        return self._call(
+            "reading accounts",
+            lambda api: [{"id": u.userid, "name": u.name, "real_name": u.real_name} for u in api.getusers(logins)],
+        )
 
     def read_users(self, by: str, values: Sequence[str]) -> list[Json]:
         """`by` is "names" or "ids". `getusers` takes no ids, and reads a missing `can_login` as disabled."""
@@ -176,7 +173,6 @@ class Client:
         return self._call("listing attachments", read)
 
     def read_attachment(self, key: int) -> Json | None:
-
         def read(api: Bugzilla) -> Json | None:
             reply = api.get_attachments(None, [key], include_fields=[*ATTACHMENT_FIELDS, "data"])
             found = reply.get("attachments", {}).get(str(key))

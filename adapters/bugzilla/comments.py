@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 
 from adapters.bugzilla.history import Json, Timeline, parse_time
 from adapters.bugzilla.people import is_same_login
+from adapters.tracker import MARKER
 
 DUPLICATE_COMMENT = "A triager marked this as a duplicate."
 """Every duplicate mark carries this comment, since two parameters and the workflow can each require one.
@@ -45,6 +46,11 @@ def restore_authors(comments: Sequence[Json], timeline: Timeline, reporter: str)
             matches = {step.who for step in timeline.steps if step.at <= at and is_same_login(step.who, login)}
             login = matches.pop() if len(matches) == 1 else ""
         yield {**comment, "creator": login}
+
+
+def is_ours(comment: Json, login: str) -> bool:
+    marked = any(line.startswith(MARKER) for line in comment["text"].splitlines())
+    return marked and is_same_login(comment["creator"], login)
 
 
 def _read_time(comment: Json) -> float | None:

@@ -44,26 +44,16 @@ class Unreadable(Unavailable):
     """The reply is not what Bugzilla's REST API sends."""
 
 
-_NEEDS_LOGIN = (LoginRequired, "Set login, and supply that account's API key.")
-_ABSENT = (Absent, "The bug is hidden or gone; leave it out.")
 _NO_ACCESS = (Rejected, "Ask an administrator to let the bot's account comment on this product.")
-_NO_USER = (UnknownUser, "Leave that account out.")
 _CODES: dict[int, tuple[type[TrackerError], str]] = {
     50: (Rejected, "Check that the comment template does not give an empty comment."),
-    51: _NO_USER,
-    100: _ABSENT,
-    101: _ABSENT,
-    102: _ABSENT,
-    106: _NO_ACCESS,
-    109: _NO_ACCESS,
-    113: _NO_ACCESS,
+    **dict.fromkeys((51, 304), (UnknownUser, "Leave that account out.")),
+    **dict.fromkeys((100, 101, 102), (Absent, "The bug is hidden or gone; leave it out.")),
+    **dict.fromkeys((106, 109, 113, 115), _NO_ACCESS),
     114: (Rejected, "Shorten the comment template."),
-    115: _NO_ACCESS,
     301: (BadKey, "Ask an administrator to enable the bot's account."),
-    304: _NO_USER,
     306: (BadKey, "Make a new key under Preferences, API Keys."),
-    410: _NEEDS_LOGIN,
-    505: _NEEDS_LOGIN,
+    **dict.fromkeys((410, 505), (LoginRequired, "Set login, and supply that account's API key.")),
     32000: (Unclassified, "Try again later."),
     32614: (NoMethod, "Check the url, and that the site runs Bugzilla 5.0 or later."),
 }
@@ -77,7 +67,11 @@ _LACKS_PERMISSION = {106, 109, 115}
 def translate(error: Exception, where: str, key: str | None) -> TrackerError:
     """`where` names the site and the action, as in "Bugzilla at X, searching"."""
     if isinstance(error, BugzillaError):
-        return _translate_code(error.code, _clean(str(error), key), where)
+        message = _clean(str(error), key)
+        kind, advice = _CODES.get(error.code, (Declined, "Try again later."))
+        if kind in (Declined, Unclassified) and "rate limit" in message.lower():  # the others may quote what we sent
+            return _ask_for_pause(where, BLOCK)
+        return kind(f"{where}: {message}. {advice}")
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return _translate_status(error.response, where, key)
     if isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
@@ -102,13 +96,6 @@ def translate_edit(error: Exception, where: str, key: str | None) -> TrackerErro
         if not (error.code == 32000 and "exceeded the rate limit" in message.lower()):
             return Rejected(f"{where}: {message}. Choose another value, or make the change in Bugzilla.")
     return translate(error, where, key)
-
-
-def _translate_code(code: int, message: str, where: str) -> TrackerError:
-    kind, advice = _CODES.get(code, (Declined, "Try again later."))
-    if kind in (Declined, Unclassified) and "rate limit" in message.lower():  # the others may quote what we sent
-        return _ask_for_pause(where, BLOCK)
-    return kind(f"{where}: {message}. {advice}")
 
 
 def _translate_status(response: requests.Response, where: str, key: str | None) -> TrackerError:

@@ -23,12 +23,7 @@ TRACKED = (
     "resolution",
     "assigned_to",
 )
-COLUMN_NAMES = {
-    "short_desc": "summary",
-    "rep_platform": "platform",
-    "bug_severity": "severity",
-    "bug_status": "status",
-}
+COLUMN_NAMES = {"short_desc": "summary", "rep_platform": "platform", "bug_severity": "severity", "bug_status": "status"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -80,7 +80,7 @@ def build_record(
         product=first["product"],
         component=first["component"],
         labels=_read_labels(first),
-        reporter=people.find_reporter(),
+        reporter=people.name(people.reporter),
         assignee=assignee,
         default_assignee=default_assignee,
     )
@@ -105,8 +105,6 @@ def build_record(
 
 
 class _People:
-    """This turns one bug's logins into keys, and collects the people whom it has named."""
-
     def __init__(
         self, bug: Json, accounts: Mapping[str, Person], defaults: Defaults, actors_by_login: bool, own: str | None
     ) -> None:
@@ -115,11 +113,8 @@ class _People:
         self.named: dict[str, Person] = {}
         self._accounts = accounts
         self._defaults = defaults
-        self._reporter = self._read_role(bug, "creator")
+        self.reporter = self._read_role(bug, "creator")
         self._assignee = self._read_role(bug, "assigned_to")
-
-    def find_reporter(self) -> str | None:
-        return self._name(self._reporter)
 
     def find_assignee(self, login: str) -> str | None:
         """The present assignee is known by id, even where the e-mail filter cut their login short."""
@@ -131,15 +126,15 @@ class _People:
         """Return the login's key, or None for a placeholder, a shared mailbox or a bot."""
         if not login:
             return None
-        return self._name_owner(self._accounts.get(login) or _match(login, self._assignee, self._reporter))
+        return self._name_owner(self._accounts.get(login) or _match(login, self._assignee, self.reporter))
 
     def find_actor(self, login: str) -> str | None:
         """Return the key of whoever acted, or None for our own account, a placeholder, a shared mailbox or a bot."""
         if not login or (self._own and is_same_login(login, self._own)):
             return None
         if self._actors_by_login:
-            return self._name_owner(_match(login, self._reporter))
-        return self._name_owner(self._accounts.get(login) or _match(login, self._reporter, self._assignee))
+            return self._name_owner(_match(login, self.reporter))
+        return self._name_owner(self._accounts.get(login) or _match(login, self.reporter, self._assignee))
 
     def _read_role(self, bug: Json, role: str) -> Person | None:
         if "id" in (detail := bug.get(f"{role}_detail") or {}):
@@ -148,9 +143,9 @@ class _People:
         return self._accounts.get(login, Person(login, login)) if login else None
 
     def _name_owner(self, person: Person) -> str | None:
-        return None if self._defaults.is_nobody(person) else self._name(person)
+        return None if self._defaults.is_nobody(person) else self.name(person)
 
-    def _name(self, person: Person | None) -> str | None:
+    def name(self, person: Person | None) -> str | None:
         """Add the person to `named`, and return their key."""
         return self.named.setdefault(person.key, person).key if person else None
 
@@ -199,7 +194,6 @@ def _read_assignments(
 
 
 def is_held_by_default(timeline: Timeline, defaults: Defaults, own_login: str | None) -> bool:
-    """Tell whether the assignee has the bug only for being a component's default."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     for step in timeline.steps:
         by_default = _is_default_after(step, by_default, defaults, own_login)
@@ -218,10 +212,6 @@ def _is_default_after(step: Step, before: bool, defaults: Defaults, own: str | N
         moved = not step.changed.isdisjoint(("product", "component"))
         return moved and defaults.is_default(step.after, step.at)
     return before
-
-
-def _is_fix(step: Step, resolutions: Resolutions) -> bool:
-    return resolutions.read(step.after["resolution"]) == "fixed" != resolutions.read(step.before["resolution"])
 
 
 def _changes_outcome(step: Step, resolutions: Resolutions) -> bool:
@@ -245,6 +235,7 @@ def _read_resolutions(
             yield Reopened(step.at, id, people.find_actor(step.who))
             continue
         resolution = resolutions.read(step.after["resolution"])
-        fixer = people.find_owner(step.who) if _is_fix(step, resolutions) else None
+        is_fix = resolution == "fixed" != resolutions.read(step.before["resolution"])
+        fixer = people.find_owner(step.who) if is_fix else None
         linked = resolution == "duplicate" and step is steps[-1]
         yield Resolved(step.at, id, resolution, fixer, original if linked else None, people.find_actor(step.who))

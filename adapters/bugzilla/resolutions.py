@@ -1,5 +1,3 @@
-"""Each Bugzilla has its own resolutions. This module says what they mean."""
-
 from collections.abc import Mapping
 
 from models.domain.reports import Resolution

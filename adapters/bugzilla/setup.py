@@ -1,5 +1,3 @@
-"""This module is Bugzilla's part of `init` and `check`."""
-
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import get_args

@@ -1,32 +1,19 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from adapters.bugzilla.client import split
+from adapters.bugzilla.comments import is_ours
 from adapters.bugzilla.cursor import Cursor, load_cursor
 from adapters.bugzilla.directory import cannot_edit
 from adapters.bugzilla.editor import Editor
-from adapters.bugzilla.history import Json
 from adapters.bugzilla.login import log_in
 from adapters.bugzilla.names import list_choices, list_names
-from adapters.bugzilla.people import is_same_login
 from adapters.bugzilla.reader import BATCH, FIELDS, Reader, read_attachment_text
 from adapters.bugzilla.records import MALFORMED
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.scan import scan
 from adapters.bugzilla.site import Site, find_root
 from adapters.bugzilla.visibility import find_bugs
-from adapters.tracker import (
-    MARKER,
-    Choices,
-    Edit,
-    EditKind,
-    KnownNames,
-    Malformed,
-    Page,
-    Record,
-    Refused,
-    Rejected,
-    Tracker,
-)
+from adapters.tracker import Choices, Edit, EditKind, KnownNames, Malformed, Page, Record, Refused, Rejected, Tracker
 from models.domain.reports import Person, ReportId, Resolution
 
 _LONGEST_ID = 10
@@ -119,11 +106,7 @@ class BugzillaTracker(Tracker):
         return list_choices(self._reader)
 
     def read_attachment(self, id: ReportId, key: str) -> str | None:
-        return (
-            read_attachment_text(self._reader, int(id), int(key))
-            if _index_by_number([id]) and _index_by_number([key])
-            else None
-        )
+        return read_attachment_text(self._reader, int(id), int(key)) if _is_number(id) and _is_number(key) else None
 
     def prepare_edit(self, edit: Edit) -> Callable[[], None]:
         self._require_account("Editing bugs")
@@ -136,7 +119,7 @@ class BugzillaTracker(Tracker):
         number = self._require_number(id)
         comments = self._reader.client.read_comments([number])
         try:
-            return next((str(comment["id"]) for comment in comments[number] if _is_ours(comment, self._login)), None)
+            return next((str(comment["id"]) for comment in comments[number] if is_ours(comment, self._login)), None)
         except MALFORMED:
             message = f"Bugzilla at {self._root} sent malformed comments for bug {id}. Try later."
             raise Malformed(message, [id]) from None
@@ -156,16 +139,14 @@ class BugzillaTracker(Tracker):
         return self._login
 
     def _require_number(self, id: ReportId) -> int:
-        if not _index_by_number([id]):
+        if not _is_number(id):
             raise Rejected(f"{id!r} is not a bug number on {self._root}. Give the number alone.")
         return int(id)
 
 
 def _index_by_number(ids: Collection[ReportId]) -> dict[int, ReportId]:
-    """Ids that are not numbers name no bug, and are left out."""
-    return {int(id): id for id in ids if str(id).isdecimal() and len(str(id)) <= _LONGEST_ID}
+    return {int(id): id for id in ids if _is_number(id)}
 
 
-def _is_ours(comment: Json, login: str) -> bool:
-    marked = any(line.startswith(MARKER) for line in comment["text"].splitlines())
-    return marked and is_same_login(comment["creator"], login)
+def _is_number(id: ReportId) -> bool:
+    return str(id).isdecimal() and len(str(id)) <= _LONGEST_ID

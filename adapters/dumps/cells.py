@@ -43,7 +43,6 @@ def read_values(cell: Any) -> list[str]:
 
 
 def read_flag(text: str) -> bool | None:
-    """The result is None unless the text is a yes or a no."""
     return _FLAGS.get(text.casefold())
 
 

@@ -1,5 +1,3 @@
-"""This module picks each field's cells from a row of a table."""
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

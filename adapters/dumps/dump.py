@@ -80,7 +80,6 @@ class Dump:
 
     @property
     def progress(self) -> float:
-        """Progress is the share of the reports that have been yielded."""
         return self.findings.reports / self._size
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
@@ -103,7 +102,6 @@ class Dump:
         return (record for record, _ in self._read())
 
     def lines(self) -> Iterator[dict[str, Any]]:
-        """Each record becomes one line of a history file."""
         return (to_fields(record) | activity for record, activity in self._read())
 
     def _read(self) -> Iterator[tuple[Record, Activity]]:

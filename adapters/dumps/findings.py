@@ -1,5 +1,3 @@
-"""This module counts what the reading of a dump found, left out and could not find."""
-
 from collections import Counter
 from dataclasses import dataclass, field
 

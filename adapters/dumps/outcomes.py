@@ -1,5 +1,3 @@
-"""This module reads the words under Resolution and Status in any tracker's table."""
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Literal

@@ -1,5 +1,3 @@
-"""This module reads one row of a table as a report."""
-
 import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta

@@ -1,5 +1,3 @@
-"""This module reads times as exports and spreadsheets spell them."""
-
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress

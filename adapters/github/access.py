@@ -35,7 +35,7 @@ def sign_in(
     else:
         client, reply = _find_repository(connect, roots, repository, None)
         return Access(client, reply, None, "There is no GitHub token. Put one in the variable that `token_env` names.")
-    if login and access.login and not _is_same_account(login, access.login):
+    if login and access.login and not any(is_same_name(name, access.login) for name in (login, login + BOT_SUFFIX)):
         raise Refused(f"The GitHub credentials are those of {access.login}, not {login}. Correct or remove `login`.")
     return access
 
@@ -106,7 +106,3 @@ def _find_root(
         if reply.status == 200 and len(roots) == 1:
             raise client.report_unreadable()
     return None
-
-
-def _is_same_account(configured: str, own: str) -> bool:
-    return is_same_name(configured, own) or is_same_name(configured + BOT_SUFFIX, own)

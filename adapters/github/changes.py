@@ -1,5 +1,3 @@
-"""This module turns an issue's steps into changes, such as who had it and how it was resolved."""
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -18,8 +16,6 @@ _TRIAGE = ("assigned", "unassigned", "labeled", "unlabeled", "marked", "unmarked
 
 @dataclass
 class _State:
-    """This is an issue's state after some of its steps."""
-
     number: int
     assignees: list[str]
     has_role: Callable[[str], bool]

@@ -31,8 +31,6 @@ _OTHER_SUBJECT = re.compile(r"#\d+ +(?:(?:is|was|as) +(?:an? +)?)?$", re.IGNOREC
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A claim states that a report is a duplicate."""
-
     original: int | None
     """It is None if the comment names no original, or one that is not an issue of the same repository."""
 
@@ -56,7 +54,8 @@ def find_claim(text: str, repository: str) -> Claim | None:
         command = _COMMAND.search(sentence)
         match = command or _CLAIM.search(sentence)
         if match and _is_plain(sentence[: match.start()], sentence[match.end() :], closing or bool(command)):
-            return Claim(_read_original(match, repository))
+            home = match["site"] or match["repository"] or repository
+            return Claim(int(match["number"]) if is_same_name(home, repository) and match["kind"] != "pull" else None)
     return Claim(None) if _BARE_COMMAND.search(prose) else None
 
 
@@ -65,8 +64,3 @@ def _is_plain(before: str, after: str, may_hedge: bool) -> bool:
     if is_question or _DOUBT.search(before) or _OTHER_SUBJECT.search(before):
         return False
     return may_hedge or not _HEDGE.search(before)
-
-
-def _read_original(match: re.Match[str], repository: str) -> int | None:
-    home = match["site"] or match["repository"] or repository
-    return int(match["number"]) if is_same_name(home, repository) and match["kind"] != "pull" else None

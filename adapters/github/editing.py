@@ -5,15 +5,7 @@ from functools import partial
 
 from adapters.github import queries
 from adapters.github.client import Reply
-from adapters.github.fields import (
-    BOT_SUFFIX,
-    Json,
-    dig,
-    is_refusal,
-    list_nodes,
-    parse_number,
-    read_human,
-)
+from adapters.github.fields import BOT_SUFFIX, Json, dig, is_refusal, list_nodes, parse_number, read_human
 from adapters.github.issues import read_labels
 from adapters.github.names import find_label, index_types
 from adapters.github.repository import Repository

@@ -22,7 +22,6 @@ def pick(item: Json, *names: str) -> Any:
 
 
 def dig(item: Any, *path: str) -> Any:
-    """Follow a path of fields, and return None if any is missing."""
     for name in path:
         item = item.get(name) if isinstance(item, Mapping) else None
     return item

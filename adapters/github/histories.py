@@ -21,8 +21,6 @@ OUTAGE_PROBES = 3
 
 
 class Histories:
-    """This reader remembers which fields the server has, and how large a batch it can answer."""
-
     def __init__(self, graph: Graph, list_issues: Callable[[], Collection[int]]) -> None:
         """`list_issues` gives the numbers of some issues without using GraphQL."""
         self.batch_size = LARGEST_BATCH

@@ -136,7 +136,6 @@ def _undo_labelling(labels: tuple[str, ...], filing: list[Step], later: list[Ste
 
 
 def _complete_last_close(steps: list[Step], issue: Json, history: Json, repository: str) -> list[Step]:
-    """Complete the last close with what only the issue's present state tells."""
     index = max((i for i, step in enumerate(steps) if step.kind in ("closed", "reopened")), default=None)
     if index is None or steps[index].kind != "closed":
         return steps

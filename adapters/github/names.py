@@ -1,5 +1,3 @@
-"""This module lists a repository's labels, issue types and accounts."""
-
 from collections.abc import Collection, Iterable
 from typing import Any
 from urllib.parse import quote

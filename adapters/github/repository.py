@@ -12,15 +12,7 @@ from urllib.parse import quote
 
 from adapters.github.address import find_site
 from adapters.github.client import PAGE_SIZE, Client, Reply
-from adapters.github.fields import (
-    Json,
-    dig,
-    is_pull_request,
-    is_same_name,
-    list_nodes,
-    read_number,
-    read_repository,
-)
+from adapters.github.fields import Json, dig, is_pull_request, is_same_name, list_nodes, read_number, read_repository
 from adapters.github.graph import Found, Graph
 from adapters.github.histories import Histories
 from adapters.github.issues import MalformedIssue, read_issue
@@ -151,7 +143,6 @@ class Repository:
         return issues, others
 
     def _list_some_issues(self) -> set[int]:
-        """Return the numbers of the oldest and the newest issues."""
         numbers: set[int] = set()
         for direction in ("asc", "desc"):
             page = next(self.client.read_pages(f"{self.path}/issues", {**LISTING, "direction": direction}))

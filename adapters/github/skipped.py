@@ -1,5 +1,3 @@
-"""This module decides when the issues that scans had to skip are tried again."""
-
 from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import NamedTuple

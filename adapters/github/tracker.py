@@ -1,5 +1,6 @@
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from urllib.parse import quote
 
@@ -35,33 +36,26 @@ _MARKING_PHRASE = re.compile(r"(duplicate\s+of\s+)(?=(?:[\w.-]+/[\w.-]+)?#\d|gh-
 _CLOSED_TO_COMMENTS = re.compile(r"\b(?:locked|archived|commenting is disabled)\b", re.IGNORECASE)
 
 
+@dataclass(eq=False, repr=False)  # a repr would show the token
 class GitHubTracker(Tracker):
     """With `app_id`, `token` is the App's private key. After `connect`, `login` is the account that comments."""
 
-    def __init__(
-        self,
-        url: str | None,
-        repository: str,
-        login: str | None,
-        token: str | None,
-        *,
-        app_id: int | None = None,
-        ca_file: str | None = None,
-        timeout: float = 30,
-    ) -> None:
-        self.login = login
-        self._url, self._name, self._token, self._app_id = url, repository, token, app_id
-        self._new_client = partial(Client, ca_file=ca_file, timeout=timeout)
-        self._ca_file, self._timeout = ca_file, timeout
-        self._write_problem: str | None = None
-        self._repository: Repository
-        self._downloads: Downloads
+    url: str | None
+    repository_name: str
+    login: str | None
+    token: str | None
+    _: KW_ONLY
+    app_id: int | None = None
+    ca_file: str | None = None
+    timeout: float = 30
+    _write_problem: str | None = field(default=None, init=False)
 
     def connect(self) -> None:
-        roots = list_api_roots(self._url, self._name)
-        access = sign_in(self._new_client, roots, self._name, self.login, self._token, self._app_id)
-        self._repository = Repository(access.client, self._name, access.repository, access.login)
-        self._downloads = Downloads(self._repository.site, self._ca_file, self._timeout)
+        roots = list_api_roots(self.url, self.repository_name)
+        new_client = partial(Client, ca_file=self.ca_file, timeout=self.timeout)
+        access = sign_in(new_client, roots, self.repository_name, self.login, self.token, self.app_id)
+        self._repository = Repository(access.client, self.repository_name, access.repository, access.login)
+        self._downloads = Downloads(self._repository.site, self.ca_file, self.timeout)
         self.login, self._write_problem = access.login or self.login, access.write_problem
 
     def check_posting(self) -> None:
@@ -148,7 +142,14 @@ class GitHubTracker(Tracker):
         return None
 
     def prepare_post(self, id: ReportId) -> Callable[[str], str]:
-        self._check_open_to_comments(int(id))
+        """The issue is checked first, as the library would follow a transfer and comment in the other repository."""
+        number = int(id)
+        self._repository.refresh()
+        issue = self._repository.read_issue(number)
+        if issue is None:
+            raise self._reject(number, "it was deleted or transferred")
+        if issue.get("locked") or self._repository.archived:
+            raise self._reject(number, "it is locked or the repository is archived")
         return partial(self._post, id)
 
     def _post(self, id: ReportId, text: str) -> str:
@@ -170,15 +171,6 @@ class GitHubTracker(Tracker):
         url = f"{self._repository.path}/issues/comments/{quote(comment, safe='')}"
         reactions = dig(self._repository.client.send("GET", url, expect=GONE).data, "reactions")
         return Thumbs(reactions.get("+1") or 0, reactions.get("-1") or 0) if reactions else None
-
-    def _check_open_to_comments(self, number: int) -> None:
-        """The library would follow a transfer's redirect and comment in the other repository."""
-        self._repository.refresh()
-        issue = self._repository.read_issue(number)
-        if issue is None:
-            raise self._reject(number, "it was deleted or transferred")
-        if issue.get("locked") or self._repository.archived:
-            raise self._reject(number, "it is locked or the repository is archived")
 
     def _reject(self, id: ReportId, reason: str) -> Rejected:
         return Rejected(f"Issue {id} of {self._repository.name} does not take the comment: {reason}. Skip it.")

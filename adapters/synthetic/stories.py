@@ -93,7 +93,6 @@ def _describe(rng: random.Random, fault: Fault) -> tuple[str, str]:
 
 
 def expert_on(fault: Fault, id: int) -> str:
-    """Return who looks after the feature when the report with this id is filed."""
     return _member(fault, (fault.feature + id // HANDOVER) % 3)
 
 

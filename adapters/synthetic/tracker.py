@@ -51,7 +51,10 @@ class SyntheticTracker(Tracker):
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         with self._lock:
             now, since = time.time(), min(float(cursor or "-inf") - lookback, self._next_at)
-            self._file_arrivals(now)
+            while (at := self._next_at) <= now:
+                noticed_at = at + GRACE * self._pace if at <= self._opened_at else at
+                self._file(next(self._stories), at, noticed_at, LIVE_DELAY * self._pace)
+                self._next_at += self._pace
             changed = [
                 id
                 for id, each in self._timelines.items()
@@ -95,12 +98,6 @@ class SyntheticTracker(Tracker):
             return str(id)
 
         return write
-
-    def _file_arrivals(self, now: float) -> None:
-        while (at := self._next_at) <= now:
-            noticed_at = at + GRACE * self._pace if at <= self._opened_at else at
-            self._file(next(self._stories), at, noticed_at, LIVE_DELAY * self._pace)
-            self._next_at += self._pace
 
     def _file(self, story: Story, at: float, noticed_at: float, usual_delay: float) -> None:
         report = Report(story.id, at, story.title, story.body, story.product, story.component, (), story.reporter)

@@ -9,56 +9,50 @@ TRIAGER = "(triager)"
 
 
 @dataclass(frozen=True, slots=True)
-class Filed:
+class _ReportEvent:
     at: float
     id: ReportId
+
+
+@dataclass(frozen=True, slots=True)
+class Filed(_ReportEvent):
     report: Report
 
 
 @dataclass(frozen=True, slots=True)
-class Edited:
+class Edited(_ReportEvent):
     """The report gets this title. Trackers keep no earlier descriptions, and neither do we."""
 
-    at: float
-    id: ReportId
     title: str
     by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Moved:
-    at: float
-    id: ReportId
+class Moved(_ReportEvent):
     product: str
     component: str
     by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
-    at: float
-    id: ReportId
+class Labelled(_ReportEvent):
     label: str
     added: bool = True
     by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Assigned:
+class Assigned(_ReportEvent):
     """An `assignee` of None means that the report is unassigned."""
 
-    at: float
-    id: ReportId
     assignee: str | None
     by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Commented:
+class Commented(_ReportEvent):
     """Someone posts a public comment. `links` holds the reports that it refers to."""
 
-    at: float
-    id: ReportId
     by: str | None
     text: str = ""
     """The event log keeps the text only if the reporter wrote it while the report was new."""
@@ -66,11 +60,9 @@ class Commented:
 
 
 @dataclass(frozen=True, slots=True)
-class Attached:
+class Attached(_ReportEvent):
     """The reporter attaches a public text file. The tracker finds the file by `key`."""
 
-    at: float
-    id: ReportId
     by: str | None
     key: str
     text: str = ""
@@ -78,11 +70,9 @@ class Attached:
 
 
 @dataclass(frozen=True, slots=True)
-class Resolved:
+class Resolved(_ReportEvent):
     """The report is closed, or its resolution is changed."""
 
-    at: float
-    id: ReportId
     resolution: Resolution
     fixer: str | None = None
     duplicate_of: ReportId | None = None
@@ -90,11 +80,9 @@ class Resolved:
 
 
 @dataclass(frozen=True, slots=True)
-class Reopened:
+class Reopened(_ReportEvent):
     """The resolution, with its fixer and duplicate link, is taken back."""
 
-    at: float
-    id: ReportId
     by: str | None = None
 
 
@@ -102,25 +90,21 @@ Change = Edited | Moved | Labelled | Assigned | Commented | Attached | Resolved 
 
 
 @dataclass(frozen=True, slots=True)
-class Revised:
+class Revised(_ReportEvent):
     """The report's text was edited, or the tracker now shows a different history for it.
 
     The report keeps its position. `report` and `changes` replace all that was known of it.
     """
 
-    at: float
-    id: ReportId
     report: Report
     changes: tuple[Change, ...]
     reworded: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Extended:
+class Extended(_ReportEvent):
     """The reporter has added to the report, or rewritten it. It follows the event that says how."""
 
-    at: float
-    id: ReportId
     report: Report
     rewritten: bool
     is_own: bool
@@ -130,11 +114,8 @@ class Extended:
 
 
 @dataclass(frozen=True, slots=True)
-class Hidden:
+class Hidden(_ReportEvent):
     """The report may no longer be shown, named or learned from."""
-
-    at: float
-    id: ReportId
 
 
 @dataclass(frozen=True, slots=True)

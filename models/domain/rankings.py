@@ -95,8 +95,6 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """A ranking is one model's answer for one report."""
-
     task: str
     model: str
     candidates: tuple[Candidate, ...]
@@ -126,7 +124,6 @@ class Suggestion:
     rankings: tuple[Ranking, ...]
 
     def primary(self, task: str) -> Ranking:
-        """Return the ranking that comments are made from."""
         return next(ranking for ranking in self.rankings if ranking.task == task and not ranking.shadow)
 
     @property

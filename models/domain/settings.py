@@ -1,5 +1,3 @@
-"""The models' settings in the configuration file are checked against these classes."""
-
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,7 +11,6 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 
 def listed(value: Any) -> Any:
-    """Where a list is expected, one item will do."""
     return [value] if isinstance(value, str) else value
 
 
@@ -36,8 +33,6 @@ class Settings(BaseModel):
 
 
 class Window(Settings):
-    """A model is fitted on the resolved reports in this sliding window."""
-
     window_days: float = Field(default=365, gt=0)
     least_reports: int = Field(default=2000, ge=1)
     """The window is widened until it holds this many, if there are as many."""

@@ -1,5 +1,3 @@
-"""Calibration corrects a model's probabilities by how often it has been right."""
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -67,7 +67,6 @@ def chances(odds: Array, none: float = 0.0) -> Array:
 
 
 def fit(prior: Prior, cases: Cases, batch: int = BATCH, most_steps: int = MOST_STEPS) -> Weights:
-    """Fit the network with Adam on seeded mini-batches."""
     random = np.random.default_rng(SEED)
     answered = max(int(cases.right.any(axis=1).sum()), 1)
     steps, decay = min(60 + answered // 2, most_steps), prior.decay + PRIOR_CASES / answered

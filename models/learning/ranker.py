@@ -1,5 +1,3 @@
-"""Every model, for any task, implements one of these interfaces."""
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,8 +25,6 @@ class Ranked:
 
 
 class Ranker(Stateful, ABC):
-    """A ranker uses the tracker's shared report table and corpus, and any state of its own."""
-
     states_probabilities = False
     uses_embeddings = False
 
@@ -58,8 +54,6 @@ class Ranker(Stateful, ABC):
 
 
 class Learner(Ranker):
-    """A learner is a ranker whose weights are fitted again as the window slides."""
-
     fewest = 20
     """The learner is not fitted on fewer reports than this."""
     is_slow = False

@@ -49,8 +49,6 @@ class FitResult:
 
 
 class Training(Stateful):
-    """This class plans one learner's fits, and holds the weights in use."""
-
     kept = ("weights", "version", "as_of")
 
     def __init__(self, judge: Judge, learner: Learner) -> None:

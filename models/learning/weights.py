@@ -1,5 +1,3 @@
-"""These functions weigh earlier reports by their age and similarity."""
-
 from collections.abc import Mapping
 
 import numpy as np

@@ -9,8 +9,6 @@ from models.state.report_table import ReportTable
 
 
 class Judge(ABC):
-    """A judge says which answers are right for one task, by what the report table holds now."""
-
     figures: ClassVar[tuple[str, ...]] = ("mrr",)
     """A replay prints these figures, out of all that `measure` yields."""
     missed_after: ClassVar[float | None] = None
@@ -26,7 +24,6 @@ class Judge(ABC):
         """Return the right answers, or None if they are not yet known or the report does not count."""
 
     def confirms(self, id: ReportId, key: Key) -> bool:
-        """Return whether later events have confirmed the suggestion of this candidate."""
         known = self.truth(id)
         return known is not None and key in known.keys
 

@@ -37,12 +37,11 @@ def cliffs_delta(first: Array, second: Array) -> float:
 def compare(first: Array, second: Array) -> Comparison:
     differences = first - second
     sample = differences[:: len(differences) // MOST_FOR_SHAPIRO + 1]
+    both_vary = len(first) >= 3 and np.ptp(first) and np.ptp(second)
     return Comparison(
         float(differences.mean()),
         float(stats.shapiro(sample).pvalue) if len(sample) >= 3 and np.ptp(sample) else None,
         float(stats.wilcoxon(differences).pvalue) if differences.any() else None,
         cliffs_delta(first, second),
-        float(stats.spearmanr(first, second).statistic)
-        if len(first) >= 3 and np.ptp(first) and np.ptp(second)
-        else None,
+        float(stats.spearmanr(first, second).statistic) if both_vary else None,
     )

@@ -8,22 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from models.domain.events import (
-    Assigned,
-    Attached,
-    Commented,
-    Edited,
-    Event,
-    Extended,
-    Filed,
-    Hidden,
-    Labelled,
-    Merged,
-    Moved,
-    Reopened,
-    Resolved,
-    Revised,
-)
+from models.domain import events
 from models.domain.references import references
 from models.domain.reports import DAY, NEW_FOR, UNDATED, Report, ReportId
 from models.state.arrays import NONE, Array, Codes, Column
@@ -105,31 +90,31 @@ class ReportTable(Stateful):
     def __len__(self) -> int:
         return len(self.ids)
 
-    def observe(self, event: Event) -> set[ReportId]:
+    def observe(self, event: events.Event) -> set[ReportId]:
         """Apply an event, and return the visible reports whose outcome may have changed."""
-        if event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended):
+        if event.at != UNDATED and not isinstance(event, events.Hidden | events.Revised | events.Extended):
             self.now = max(self.now, event.at)
-        if isinstance(event, Merged):
+        if isinstance(event, events.Merged):
             self._advance(self.active_at, event.by, event.at)
             self._advance(self.seen_at, event.by, event.at)
-        if isinstance(event, Edited | Extended | Merged):
+        if isinstance(event, events.Edited | events.Extended | events.Merged):
             return set()
-        self.resolutions += isinstance(event, Resolved)
+        self.resolutions += isinstance(event, events.Resolved)
         touched, position = {event.id}, self.positions.get(event.id)
-        if isinstance(event, Filed | Hidden) and position is not None:
+        if isinstance(event, events.Filed | events.Hidden) and position is not None:
             touched |= self._put(position, Report(event.id, self.created_at.values[position], ""))
             self.visible.values[self.positions.pop(event.id)] = False
-        if isinstance(event, Filed):
+        if isinstance(event, events.Filed):
             self.positions[event.id] = len(self)
             self.ids.append(event.id)
             touched |= self._put(len(self) - 1, event.report)
-        elif isinstance(event, Revised) and position is not None:
+        elif isinstance(event, events.Revised) and position is not None:
             touched |= self._put(position, event.report)
             touched.update(*(self._change(position, change) for change in event.changes))
         elif position is not None:
             touched |= self._change(position, event)
         touched = {id for id in touched if id in self.positions}
-        if isinstance(event, Commented | Attached | Assigned | Moved | Labelled):
+        if isinstance(event, events.Commented | events.Attached | events.Assigned | events.Moved | events.Labelled):
             return touched
         self._count_groups(touched)
         return touched | {id for id in self.links.to(touched) | self.cites.to(touched) if id in self.positions}
@@ -223,27 +208,27 @@ class ReportTable(Stateful):
         self.cites.add(report.id, [id for id in references(f"{report.title} {report.body}") if id in self.positions])
         return self.groups.link(report.id, None) | self.groups.of(report.id) | linked
 
-    def _change(self, position: int, event: Event) -> frozenset[ReportId]:
+    def _change(self, position: int, event: events.Event) -> frozenset[ReportId]:
         """Apply the event to the row. Return the members of the groups that it changes or links to."""
         actor = self._advance(self.seen_at, getattr(event, "by", None), event.at)
         match event:
-            case Commented() if event.by:
+            case events.Commented() if event.by:
                 if event.at < self.created_at.values[position] + ANSWERED_WITHIN:
                     self._add_taker(self.takers.answered, position, actor)
                 self.links.add(event.id, event.links)
                 return self._grouped_with(event.links)
-            case Moved() | Labelled():
-                if isinstance(event, Moved):
+            case events.Moved() | events.Labelled():
+                if isinstance(event, events.Moved):
                     self.component_now.values[position] = self.components.add((event.product, event.component))
                 by_reporter = bool(actor == self.reporter.values[position])
                 self.sorting.change(position, event, actor, self.created_at.values[position], by_reporter)
-            case Assigned():
+            case events.Assigned():
                 self.assignee.values[position] = self._advance(self.active_at, event.assignee, event.at)
                 self.assigned_at.values[position] = event.at if event.assignee else np.nan
                 self.preassigned.values[position] = False
                 self._add_taker(self.takers.assigned, position, self.assignee.values[position])
                 self._check_mass_edit(position, self.assignee.values[position], event.at)
-            case Resolved():
+            case events.Resolved():
                 fixer = event.fixer if event.resolution == "fixed" else None
                 self.state.values[position] = State[event.resolution.upper()]
                 self.closed_at.values[position] = event.at
@@ -251,7 +236,7 @@ class ReportTable(Stateful):
                 if self.assignee.values[position] == NONE or self.assigned_at.values[position] == event.at:
                     self._check_mass_edit(position, self.owners(np.array(position)).item(), event.at)
                 return self.groups.link(event.id, event.duplicate_of)
-            case Reopened():
+            case events.Reopened():
                 self.state.values[position] = State.OPEN
                 self.closed_at.values[position] = np.nan
                 self.fixer.values[position] = NONE

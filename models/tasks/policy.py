@@ -68,8 +68,6 @@ class Calibrations:
 
 
 class Policy(Stateful):
-    """A task's subclass may override these numbers and methods."""
-
     kept: ClassVar[tuple[str, ...]] = ("predictions", "second_looks", "_recent", "_since_fit", "_fitted_at")
     fewest_outcomes = 50
     fewest_hits = 10

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from models.domain.rankings import Key
 from models.domain.settings import Parameters
@@ -61,14 +61,11 @@ class Task:
         return ", ".join(self.rankers)
 
     def build_ranker(self, name: str, corpus: "Corpus", parameters: Parameters) -> "Ranker":
-        ranker: Ranker = resolve_name(self.rankers[name])(corpus, parameters)
-        return ranker
+        return cast("Ranker", resolve_name(self.rankers[name])(corpus, parameters))
 
     def build_judge(self, table: "ReportTable") -> "Judge":
-        judge: Judge = resolve_name(self.judge)(table)
-        return judge
+        return cast("Judge", resolve_name(self.judge)(table))
 
     @property
     def policy_class(self) -> "type[Policy]":
-        policy: type[Policy] = resolve_name(self.policy)
-        return policy
+        return cast("type[Policy]", resolve_name(self.policy))

@@ -51,8 +51,6 @@ class Bag:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """A reading is a report as the rankers see it."""
-
     bags: dict[str, Bag]
     clues: Clues
     area: str

@@ -55,7 +55,7 @@ def test_rest_and_graphql_are_both_found(enterprise, path):
     with GitHubDouble(enterprise=enterprise) as double:
         id = double.file("One")
         double.fix(id, "ann")
-        records = index_records(connect(double, url=double.url + path, repository="ACME/widget").scan(None))
+        records = index_records(connect(double, url=double.url + path, repository_name="ACME/widget").scan(None))
         assert records[id].changes[-1].fixer == double.key("ann")
 
 
@@ -104,7 +104,7 @@ def test_mistakes_with_an_app_are_explained(double):
         ({"token": key}, "Set `app_id`"),
         ({"token": key[:200], "app_id": double.app_id}, "PEM"),
         ({"token": key, "app_id": 1}, "401"),
-        ({"token": key, "app_id": double.app_id, "repository": "acme/other"}, "not installed"),
+        ({"token": key, "app_id": double.app_id, "repository_name": "acme/other"}, "not installed"),
     ]:
         with pytest.raises(Refused, match=advice) as caught:
             connect(double, **changes)

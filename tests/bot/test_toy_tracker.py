@@ -46,7 +46,12 @@ class Pinboard(Tracker):
 
     def scan(self, cursor, lookback=0):
         since = float(cursor or 0) - lookback
-        yield Page(tuple(each for each in self.records.values() if each.changed_at >= since), str(self.now()))
+        changed = (
+            record
+            for record in self.records.values()
+            if max((change.at for change in record.changes), default=record.report.created_at) >= since
+        )
+        yield Page(tuple(changed), str(self.now()))
 
     def fetch(self, ids):
         return {id: self.records[id] for id in self.visible(ids)}

@@ -24,7 +24,7 @@ def tracker(double):
 
 
 def connect(double, **changes):
-    settings = {"url": double.url, "repository": double.repository, "login": None, "token": double.token}
+    settings = {"url": double.url, "repository_name": double.repository, "login": None, "token": double.token}
     connected = GitHubTracker(**{**settings, **changes})
     connected.connect()
     return connected

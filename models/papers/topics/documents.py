@@ -63,8 +63,6 @@ class DocumentSet:
 
 
 class Documents(Stateful):
-    """This class keeps the words of every report, by position."""
-
     kept = ("_codes", "_documents")
 
     def __init__(self) -> None:

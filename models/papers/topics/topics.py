@@ -31,7 +31,6 @@ class Topics:
         return mixtures
 
     def top_words(self, topic: int, count: int, among: Array | None = None) -> tuple[str, ...]:
-        """Return the topic's likeliest words, out of the columns in `among`."""
         among = np.arange(len(self.vocabulary)) if among is None else among
         return tuple(
             self.vocabulary[among[np.argsort(-self.topic_words[topic, among], kind="stable")[:count]]].tolist()

@@ -1,5 +1,3 @@
-"""Each function computes one group of the ranker's features."""
-
 from functools import lru_cache
 
 import numpy as np
@@ -147,11 +145,7 @@ def answers(shortlist: Shortlist) -> Columns:
     for row, name in enumerate(names):
         columns[f"took {name}"] = took[row]
         if name.endswith("240 days") or name == "all, 60 days":
-            columns |= {
-                f"taken {name}": taken[row],
-                f"firmly taken {name}": firm[row],
-                f"uptake {name}": amounts[row],
-            }
+            columns |= {f"taken {name}": taken[row], f"firmly taken {name}": firm[row], f"uptake {name}": amounts[row]}
     seen = np.append(table.seen_at.values, -np.inf)[shortlist.codes]
     return columns | {"unseen": np.log1p(np.clip((shortlist.report.created_at - seen) / DAY, 0, 1000)) / 3}
 

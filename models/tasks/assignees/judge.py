@@ -27,7 +27,6 @@ class AssigneeJudge(Judge):
         return Truth((table.people.names[owner],), provisional=bool(state == State.OPEN))
 
     def confirms(self, id: ReportId, key: Key) -> bool:
-        """Return whether the person took the report up."""
         person = self.table.people.find(str(key))
         return person != NONE and id in self.table.positions and person in self._takers(id)[0]
 

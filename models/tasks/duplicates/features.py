@@ -1,5 +1,3 @@
-"""Each function computes one group of the ranker's features."""
-
 import numpy as np
 
 from models.domain.reports import DAY, HOUR

@@ -1,5 +1,3 @@
-"""Each function computes one group of the ranker's features."""
-
 from functools import lru_cache
 
 import numpy as np
