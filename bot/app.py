@@ -22,8 +22,8 @@ from bot.actions.attribution import attribute_changes
 from bot.actions.kinds import triager_kinds
 from bot.common.errors import UserError, choose
 from bot.common.scratch import replacing_with_companions
+from bot.config.loading import read_secret
 from bot.config.schema import Config
-from bot.config.secrets import read_secret
 from bot.store.files.cache import Cache
 from bot.store.files.database import Database
 from bot.store.files.waits import Waits
@@ -31,8 +31,7 @@ from bot.store.tracker_store import TrackerStore
 from bot.store.trackers import REPLAY, Trackers
 from bot.sync.backoff import Backoff, WaitScopes
 from bot.sync.client import FOREVER, TrackerClient
-from bot.sync.enrolment import enrol
-from bot.sync.identity import is_certain, is_likely, pair_up
+from bot.sync.enrolment import enrol, is_certain, is_likely, pair_up
 from models.tasks.registry import TASKS
 
 if TYPE_CHECKING:
@@ -79,11 +78,9 @@ class App:
     def stored(self, name: str | None = None) -> "list[Bot]":
         """Return the stored trackers that are configured, or all if none is. This sends no request."""
         states, configured = Trackers(self.database).all(), {each.title: each for each in self.config.trackers}
-        found = (
-            pair_up(self.config.trackers, states, is_certain, is_likely)
-            if configured
-            else {each.name: each for each in states}
-        )
+        found = {each.name: each for each in states}
+        if configured:
+            found = pair_up(self.config.trackers, states, is_certain, is_likely)
         if not (names := [title for title in configured or found if title in found]):
             raise UserError(f"{self.config.database} knows nothing of this tracker yet. Run `triagist run` first.")
         chosen = names if name is None else [choose(names, name)]
@@ -200,7 +197,6 @@ class Bot:
         return self._triage(self.config, writes=True)
 
     def triage_of(self, tasks: Iterable[str]) -> "Triage":
-        """This is like `triage`, but runs only these tasks."""
         return self._triage(self.config, writes=True, tasks=tasks)
 
     @cached_property
@@ -220,9 +216,8 @@ class Bot:
         from bot.triage.checkpoints import Checkpoint
         from bot.triage.embedder import Embedder
         from bot.triage.encoder import load_encoder
-        from bot.triage.fitting import Fitter
         from bot.triage.loop import Loop
-        from bot.triage.retraining import Retrainer
+        from bot.triage.retraining import Fitter, Retrainer
         from bot.triage.triage import Triage
         from models.tasks.engine import Engine
 
@@ -232,10 +227,8 @@ class Bot:
         fit = (lambda job: job()) if store.state.is_replay else Fitter(self.app.stop)
 
         def build() -> Loop:
-            state, engine = (
-                store.state,
-                Engine(settings, config.parameters, roster.why_barred, embedder, store.mirror.report_before),
-            )
+            state = store.state
+            engine = Engine(settings, config.parameters, roster.why_barred, embedder, store.mirror.report_before)
             again = store.mirror.filing_time(RANKED_AGAIN) if store.suggestions.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
             return Loop(store, engine, Retrainer(store, engine, config.training, fit), roster, ranked_from)

@@ -4,8 +4,8 @@ import logging
 
 import requests
 
+from bot.config.loading import read_secret
 from bot.config.schema import Site
-from bot.config.secrets import read_secret
 from bot.store.tracker_store import TrackerStore
 
 log = logging.getLogger(__name__)

@@ -29,7 +29,6 @@ class LoggedDecision:
 
     @property
     def actions(self) -> list[Action]:
-        """These are the actions that it created."""
         return [action for _, action in self.steps if action.decision == self.decision.id]
 
     @property
@@ -57,12 +56,9 @@ class LoggedDecision:
     @property
     def reversible(self) -> list[tuple[Step, Action]]:
         """These steps' actions are still as the decision left them."""
-        return [
-            (step, action)
-            for step, action in self.steps
-            if TRANSITIONS[step.event].can_be_undone and action.state == TRANSITIONS[step.event].target
-            if action.arguments is not None
-        ]
+        undoable = [(step, action) for step, action in self.steps if TRANSITIONS[step.event].can_be_undone]
+        unchanged = [(step, action) for step, action in undoable if action.state == TRANSITIONS[step.event].target]
+        return [(step, action) for step, action in unchanged if action.arguments is not None]
 
     @cached_property
     def is_overridden(self) -> bool:

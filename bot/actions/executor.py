@@ -170,9 +170,8 @@ class Executor:
         with self.store.database.transaction():
             rest = [each for each in self.actions.decided_on(action.report) if each.decision == action.decision]
             for each in (action, *(each for each in rest if each.id != action.id and each.state == "ready")):
-                if self._move(
-                    each, "expire" if why == "late" else "withdraw", note=why, not_before=self.store.now(), **columns
-                ):
+                event = "expire" if why == "late" else "withdraw"
+                if self._move(each, event, note=why, not_before=self.store.now(), **columns):
                     level = logging.INFO if each.decision is None else logging.WARNING
                     log.log(level, "%s is withdrawn (%s)", self._name(each), why)
 

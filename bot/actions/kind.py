@@ -10,6 +10,7 @@ from bot.config.schema import Config
 from bot.store.actions.log import Action
 from bot.store.tracker_store import TrackerStore
 from bot.sync.client import TrackerClient
+from bot.triage.roster import Roster
 from models.domain.reports import ReportId
 
 Writer = TypeVar("Writer", bound=Callable[..., Any])
@@ -29,6 +30,8 @@ class Context(Protocol):
 
     @property
     def allowed(self) -> Collection[str]: ...
+
+    def roster(self) -> Roster: ...
 
 
 class Prepared(NamedTuple):
@@ -84,7 +87,6 @@ class ActionKind(ABC):
         return action.approver is None
 
     def is_under_cap(self, context: Context) -> bool:
-        """Return whether another action of this kind may go out now."""
         return True
 
 

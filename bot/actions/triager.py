@@ -56,11 +56,8 @@ class Triager:
             )
         with store.database.transaction():
             record = self._open(id)
-            requests = [
-                (name, request)
-                for name, typed in wishes.items()
-                for request in triager_kinds()[name].resolve(store, record, typed)
-            ]
+            kinds = triager_kinds()
+            requests = [(name, each) for name in wishes for each in kinds[name].resolve(store, record, wishes[name])]
             requests.sort(key=lambda each: each[1].kind.field(each[1].value) == RESOLUTION)
             fields = [kind.field(value) for _, (kind, value, *_) in requests]
             bearing = {field for _, (kind, value, *_) in requests for field in kind.depends_on(value)}
@@ -141,9 +138,8 @@ class Triager:
             raise Conflict(f"Someone changed the {changed[0]} of report {id} since you saw it. Look at it again.")
         for other in self.log_of(id) if seen else ():
             decision = other.decision
-            was_seen = seen and (
-                decision.id <= seen.last_decision or (decision.who, decision.page) == (self.who, seen.page)
-            )
+            is_own = seen and (decision.who, decision.page) == (self.who, seen.page)
+            was_seen = is_own or (seen and decision.id <= seen.last_decision)
             if not was_seen and other.stands and set(fields) & set(decision.fields):
                 what = verdicts().decided(other)
                 raise Conflict(f"{decision.who} has decided on report {id} since you saw it: {what}. Look at it again.")
@@ -158,9 +154,8 @@ class Triager:
             field, what = triager_kinds()[action.kind].field(action.arguments), describe(action.kind, action.arguments)
             if action.approver != self.who:
                 raise Conflict(f"{action.approver} has just decided on report {id}, and it does not show yet: {what}.")
-            is_replaced = any(
-                kind.field(value) == field and kind.replaces(value, action) for kind, value, *_ in bearing
-            )
+            same_field = [each for each in bearing if each.kind.field(each.value) == field]
+            is_replaced = any(each.kind.replaces(each.value, action) for each in same_field)
             if is_replaced and self.store.actions.move(action, "replace"):
                 steps.append(Step(action.id, "replace", action.state))
             elif field == RESOLUTION:

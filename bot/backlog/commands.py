@@ -1,5 +1,3 @@
-"""This module defines `triagist backlog`."""
-
 import math
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +5,7 @@ from typing import Annotated
 import typer
 
 from bot.common.errors import UserError
-from bot.terminal.checking import checked
-from bot.terminal.options import ConfigFile, DatabaseFile, TrackerName, open_app, wording
+from bot.terminal.options import ConfigFile, DatabaseFile, TrackerName, checked, open_app, wording
 
 
 def backlog(

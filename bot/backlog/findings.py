@@ -53,6 +53,5 @@ def as_csv(found: Iterable[NamedFinding]) -> Iterator[str]:
         filed = datetime.fromtimestamp(record.report.created_at, UTC).isoformat(timespec="seconds")
         reason = wording(named.task).reason(named.facts[0], record, named) if named.facts else ""  # type: ignore[operator]
         theirs = named.label, named.record.title if named.record else "", str(reason)
-        yield csv_line(
-            (record.report.id, filed, record.title, record.url, each.finding.kind, each.finding.chance, *theirs)
-        )
+        ours = record.report.id, filed, record.title, record.url
+        yield csv_line((*ours, each.finding.kind, each.finding.chance, *theirs))

@@ -20,11 +20,8 @@ PAGE = 30
 
 @pages.get("/backlog")
 def show() -> str:
-    here, kind, page = (
-        section(),
-        request.args.get("kind", "").replace("all", ""),
-        max(request.args.get("page", 1, int), 1),
-    )
+    here, kind = section(), request.args.get("kind", "").replace("all", "")
+    page = max(request.args.get("page", 1, int), 1)
     store, asked_at = here.store, here.store.state.backlog_asked_at
     done, left = Backlog(store).progress(asked_at or store.now())
     if asked_at and left:

@@ -27,13 +27,12 @@ class Backlog:
     def unranked(self, asked_at: float) -> list[ReportId]:
         """Return the newest first."""
         sql = f"select report {_UNRANKED} order by filed_at desc"
-        return [row[0] for row in self.database.rows(sql, self.tracker, asked_at)]
+        return self.database.column(sql, self.tracker, asked_at)
 
     def progress(self, asked_at: float) -> tuple[int, int]:
         """Return how many reports have been ranked since then, and how many are left."""
-        done = self.database.value(
-            "select count(*) from backlog where tracker = ? and ranked_at >= ?", self.tracker, asked_at
-        )
+        sql = "select count(*) from backlog where tracker = ? and ranked_at >= ?"
+        done = self.database.value(sql, self.tracker, asked_at)
         return done, self.database.value(f"select count(*) {_UNRANKED}", self.tracker, asked_at)
 
     def save(self, suggestion: Suggestion, now: float, finding: Finding | None) -> None:
@@ -41,9 +40,8 @@ class Backlog:
         self.rankings.delete(suggestion.id)
         self.rankings.add(suggestion.id, (each for each in suggestion.rankings if not each.shadow))
         found = (finding.kind, finding.task, finding.key, finding.chance) if finding else (None,) * 4
-        self.database.write(
-            "replace into backlog values (?, ?, ?, ?, ?, ?, ?)", self.tracker, suggestion.id, now, *found
-        )
+        sql = "replace into backlog values (?, ?, ?, ?, ?, ?, ?)"
+        self.database.write(sql, self.tracker, suggestion.id, now, *found)
 
     def findings(self) -> list[Finding]:
         """Return those on open reports, the surest first."""

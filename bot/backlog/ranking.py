@@ -45,13 +45,10 @@ def _save(store: TrackerStore, roster: Roster, suggestion: Suggestion, now: floa
 
 def _findings(store: TrackerStore, roster: Roster, record: Record, ranking: Ranking) -> Iterator[Finding]:
     subject = TASKS[ranking.task].subject
+    is_unowned = not record.holder or roster.is_placeholder(record.holder)
     for candidate in (each for each in ranking.candidates[:3] if each.passed_over in (None, "cited", "unexplained")):
         chance = candidate.probability if candidate.probability is not None else candidate.chance or 0
-        if (
-            subject == "person"
-            and chance >= LEAST_OWNER
-            and (not record.holder or roster.is_placeholder(record.holder))
-        ):
+        if subject == "person" and chance >= LEAST_OWNER and is_unowned:
             yield Finding(record.report.id, "owner", ranking.task, candidate.key, chance)
         elif subject == "report" and chance >= LEAST_MATCH and (kind := _match(store, record, candidate)):
             yield Finding(record.report.id, kind, ranking.task, candidate.key, chance)

@@ -96,10 +96,8 @@ def backup(file: Annotated[Path, typer.Argument(help="Where the copy goes")], co
     from bot.store.files.database import Database
 
     database = Database(configured(config).database, upgrade=False)
-    ours = (
-        re.escape(str(database.path.resolve()))
-        + r"(-wal|-shm|-writing|-rewriting|\.lock|\.waits|\.cache.*|\.checkpoint-.*)?"
-    )
+    suffixes = r"(-wal|-shm|-writing|-rewriting|\.lock|\.waits|\.cache.*|\.checkpoint-.*)?"
+    ours = re.escape(str(database.path.resolve())) + suffixes
     if re.fullmatch(ours, str(file.resolve())) or (file.exists() and not file.is_file()):
         raise UserError(f"{file} is a folder or one of the bot's own files. Name another file.")
     if file.exists() and file.stat().st_size:

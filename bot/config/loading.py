@@ -1,5 +1,6 @@
 """This module reads the configuration file, and says in one line what is wrong with it."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any, get_args
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from adapters.kinds import KINDS
 from adapters.nearest import find_nearest
 from bot.common.errors import UserError
+from bot.common.logs import keep_secret
 from bot.config.schema import Config
 from models.tasks.registry import TASKS
 
@@ -19,9 +21,8 @@ def load_config(path: Path | None) -> Config:
     path = path or DEFAULT_PATH
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        config = Config.model_validate(
-            {key: table[key] for key in table if key not in TASKS}, context=path.absolute().parent
-        )
+        general = {key: table[key] for key in table if key not in TASKS}
+        config = Config.model_validate(general, context=path.absolute().parent)
     except FileNotFoundError:
         raise UserError(
             f"{path} does not exist. Write it with `triagist init URL`, or name a file with --config."
@@ -86,3 +87,12 @@ def _keys(table: Any, path: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 def _with_inner(name: str, annotation: Any, path: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [(*path, name), *_keys(annotation, (*path, name))]
+
+
+def read_secret(variable: str, user: str) -> str:
+    """Return a secret that the configuration names, and keep it out of the logs from now on."""
+    secret = os.environ.get(variable, "").strip()
+    if not secret:
+        raise UserError(f"{user}: the environment variable {variable} is not set. Put the secret in it.")
+    keep_secret(secret)
+    return secret

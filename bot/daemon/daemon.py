@@ -51,7 +51,6 @@ class Daemon:
         return all(results + [self._maintain_once(jobs) for jobs in self.jobs])
 
     def run(self, on_start: Callable[[BackgroundScheduler], None] = lambda _: None) -> None:
-        """Run until `stop` is set."""
         scheduler = BackgroundScheduler(
             executors={"default": ThreadPoolExecutor(7 * len(self.jobs) + 2)},
             job_defaults={"misfire_grace_time": None},
@@ -106,15 +105,14 @@ class Daemon:
 
     @staticmethod
     def _maintain_once(jobs: Jobs) -> bool:
-        return all(
-            [
-                jobs.guard(jobs.sweep_if_due),
-                jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND),
-                jobs.guard(jobs.follow),
-                jobs.guard(jobs.embed_backlog, ONCE_IN_BACKGROUND),
-                jobs.guard(jobs.finish_erasing),
-            ]
-        )
+        results = [
+            jobs.guard(jobs.sweep_if_due),
+            jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND),
+            jobs.guard(jobs.follow),
+            jobs.guard(jobs.embed_backlog, ONCE_IN_BACKGROUND),
+            jobs.guard(jobs.finish_erasing),
+        ]
+        return all(results)
 
     @staticmethod
     def _left_to_undo(jobs: Jobs) -> float:

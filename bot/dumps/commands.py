@@ -1,8 +1,10 @@
 import gzip
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 import typer
 
@@ -12,32 +14,45 @@ from bot.terminal.options import ConfigFile, TrackerName, choose_tracker, config
 
 if TYPE_CHECKING:
     from adapters.dumps.dump import Dump
-    from adapters.dumps.privacy import Declaration
     from adapters.settings import TrackerSettings
     from bot.config.schema import Config
-    from models.domain.reports import Resolution
 
 Dumps = Annotated[list[Path], typer.Argument(help="Files or folders, plain or gzipped")]
-ColumnNames = Annotated[list[str] | None, typer.Option("--column", help="FIELD=HEADING, for a table's own headings")]
-DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read dates like 01/02/2024")]
-Zone = Annotated[str | None, typer.Option("--timezone", help="Of times that name none [default: UTC]")]
-ResolutionNames = Annotated[
-    list[str] | None, typer.Option("--resolution", help="NAME=fixed|duplicate|other, for a site's own resolutions")
-]
-PrivacyValues = Annotated[
-    list[str] | None,
-    typer.Option("--privacy", help="HEADING:VALUE=public|private, or HEADING=ignore, for a privacy column"),
-]
 
 
+class Reading(NamedTuple):
+    """These options say how to read a dump."""
+
+    column: Annotated[list[str] | None, typer.Option(help="FIELD=HEADING, for a table's own headings")] = None
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How to read dates like 01/02/2024")
+    ] = None
+    zone: Annotated[str | None, typer.Option("--timezone", help="Of times that name none [default: UTC]")] = None
+    resolution: Annotated[
+        list[str] | None, typer.Option(help="NAME=fixed|duplicate|other, for a site's own resolutions")
+    ] = None
+    privacy: Annotated[
+        list[str] | None, typer.Option(help="HEADING:VALUE=public|private, or HEADING=ignore, for a privacy column")
+    ] = None
+
+
+def reads_dumps(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options of `Reading` to a command, which gets their values as its first argument."""
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(Reading(*(values.pop(name) for name in Reading._fields)), **values)
+
+    parameters = [*signature(command).parameters.values(), *signature(Reading).parameters.values()]
+    run.__dict__["__signature__"] = Signature(parameters[1:])
+    return run
+
+
+@reads_dumps
 def convert(
+    reading: Reading,
     dumps: Dumps,
     out: Annotated[Path, typer.Option(help="The history file to write; gzipped if it ends in .gz")],
-    column: ColumnNames = None,
-    day_first: DayFirst = None,
-    zone: Zone = None,
-    resolution: ResolutionNames = None,
-    privacy: PrivacyValues = None,
 ) -> None:
     """Write any readable dump as a history file, and its merged changes beside that."""
     from adapters.dumps.merges import to_merge_lines
@@ -46,7 +61,7 @@ def convert(
     name = out.name.removesuffix(".gz").removesuffix(".jsonl")
     beside = out.parent / f"{name}.merged.jsonl{'.gz' if out.suffix == '.gz' else ''}"
     protect(dumps, {"--out": out})
-    dump = open_dump(dumps, column, day_first, zone, resolution, privacy)
+    dump = open_dump(dumps, reading)
     if dump.has_merges:
         protect(dumps, {"The file of merged changes beside --out": beside})
     _write_lines(out, _counted(dump, out))
@@ -67,23 +82,13 @@ def _counted(dump: "Dump", out: Path) -> Iterator[dict[str, Any]]:
 def _write_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
     from bot.common.scratch import replacing
 
-    with (
-        replacing(path) as scratch,
-        (gzip.open if path.suffix == ".gz" else open)(scratch, "wt", encoding="utf-8") as file,
-    ):
+    opener = gzip.open if path.suffix == ".gz" else open
+    with replacing(path) as scratch, opener(scratch, "wt", encoding="utf-8") as file:
         file.writelines(f"{json.dumps(line)}\n" for line in lines)
 
 
-def seed(
-    dumps: Dumps,
-    config: ConfigFile = None,
-    tracker: TrackerName = None,
-    column: ColumnNames = None,
-    day_first: DayFirst = None,
-    zone: Zone = None,
-    resolution: ResolutionNames = None,
-    privacy: PrivacyValues = None,
-) -> None:
+@reads_dumps
+def seed(reading: Reading, dumps: Dumps, config: ConfigFile = None, tracker: TrackerName = None) -> None:
     """Fill the mirror from a complete dump, to spare the first sync. The tracker is asked which reports are public."""
     from bot.app import App
     from bot.store.files.locks import exclusively
@@ -94,7 +99,7 @@ def seed(
     with exclusively(whole.database):
         client = App(whole).enrolled([settings])[0].client
         client.connect()
-        dump = open_dump(dumps, column, day_first, zone, resolution, privacy, settings)
+        dump = open_dump(dumps, reading, settings)
         kept = seed_mirror(client, dump, settings.dump_products, settings.polls_merges)
     tell_findings(dump)
     typer.echo(f"{kept:,} of them are public reports of {settings.title}, and are mirrored. Now start `triagist run`.")
@@ -105,51 +110,37 @@ def tracker_of(config: "Config", name: str | None) -> "TrackerSettings | None":
     return choose_tracker(config, name) if len(config.trackers) == 1 or (name and config.trackers) else None
 
 
-def open_dump(
-    paths: list[Path],
-    columns: list[str] | None,
-    day_first: bool | None,
-    zone: str | None,
-    resolutions: list[str] | None,
-    privacy: list[str] | None,
-    tracker: "TrackerSettings | None" = None,
-) -> "Dump":
+def open_dump(paths: list[Path], reading: Reading, tracker: "TrackerSettings | None" = None) -> "Dump":
     from dateutil.tz import gettz
 
     from adapters.dumps.dump import Dump
     from adapters.dumps.file_reader import Options
     from adapters.dumps.headings import NAMES
+    from adapters.dumps.privacy import Declaration
+    from models.domain.reports import Resolution
 
-    chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns or ())}
-    if not (chosen.keys() <= NAMES.keys() and all("=" in each for each in columns or ())):
+    columns, zone = reading.column or [], reading.zone
+    chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns)}
+    if not (chosen.keys() <= NAMES.keys() and all("=" in each for each in columns)):
         raise UserError(f"--column takes FIELD=HEADING, where FIELD is one of {', '.join(NAMES)}.")
     if zone and not gettz(zone):
         raise UserError(f"There is no time zone {zone}. Give a name such as Europe/Berlin.")
+    resolutions, privacy = _meanings(reading.resolution), _meanings(reading.privacy)
+    if not all(name and meaning in get_args(Resolution) for name, meaning in resolutions):
+        raise UserError("--resolution takes NAME=fixed, NAME=duplicate or NAME=other.")
+    if not all(meaning in get_args(Declaration) and (":" in name or meaning == "ignore") for name, meaning in privacy):
+        raise UserError("--privacy takes HEADING:VALUE=public, HEADING:VALUE=private or HEADING=ignore.")
     own = {name.upper(): meaning for name, meaning in tracker.dump_resolutions.items()} if tracker else {}
-    own |= _read_resolutions(resolutions or [])
-    options = Options(chosen, gettz(zone) if zone else None, day_first, own, _read_privacy(privacy or []))
+    own |= {name.upper(): meaning for name, meaning in resolutions}
+    options = Options(chosen, gettz(zone) if zone else None, reading.day_first, own, dict(privacy))
     with progress(f"Reading {paths[0].name}", "MB") as update:
         return Dump(paths, options, update)
 
 
-def _read_resolutions(options: list[str]) -> "dict[str, Resolution]":
-    from models.domain.reports import Resolution
-
-    meanings = {meaning: meaning for meaning in get_args(Resolution)}
-    pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]
-    if not all(name and meaning in meanings for name, meaning in pairs):
-        raise UserError("--resolution takes NAME=fixed, NAME=duplicate or NAME=other.")
-    return {name.upper(): meanings[meaning] for name, meaning in pairs}
-
-
-def _read_privacy(options: list[str]) -> "dict[str, Declaration]":
-    from adapters.dumps.privacy import Declaration
-
-    meanings = {meaning: meaning for meaning in get_args(Declaration)}
-    pairs = [(name.strip(), meaning.strip().lower()) for name, _, meaning in (each.rpartition("=") for each in options)]
-    if not all(meaning in meanings and (":" in name or meaning == "ignore") for name, meaning in pairs):
-        raise UserError("--privacy takes HEADING:VALUE=public, HEADING:VALUE=private or HEADING=ignore.")
-    return {name: meanings[meaning] for name, meaning in pairs}
+def _meanings(options: list[str] | None) -> list[tuple[str, Any]]:
+    """Split each NAME=MEANING."""
+    parts = (each.rpartition("=") for each in options or ())
+    return [(name.strip(), meaning.strip().lower()) for name, _, meaning in parts]
 
 
 def tell_findings(dump: "Dump") -> list[str]:

@@ -5,24 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from bot.common.errors import UserError
-from bot.dumps.commands import (
-    ColumnNames,
-    DayFirst,
-    Dumps,
-    PrivacyValues,
-    ResolutionNames,
-    Zone,
-    open_dump,
-    tell_findings,
-    tracker_of,
-)
+from bot.dumps.commands import Dumps, Reading, open_dump, reads_dumps, tell_findings, tracker_of
 from bot.terminal.options import ConfigFile, DatabaseFile, TrackerName, open_app, show
 
 if TYPE_CHECKING:
     from bot.evaluation.running import Plan
 
 
+@reads_dumps
 def evaluate(
+    reading: Reading,
     dumps: Dumps,
     task: Annotated[str, typer.Option(help="Which experiments")] = "assignees,duplicates",
     topics: Annotated[str, typer.Option(help="The values of K")] = "20,60",
@@ -33,11 +25,6 @@ def evaluate(
     html: Annotated[Path | None, typer.Option(help="Write a page with plots here")] = None,
     config: ConfigFile = None,
     tracker: TrackerName = None,
-    column: ColumnNames = None,
-    day_first: DayFirst = None,
-    zone: Zone = None,
-    resolution: ResolutionNames = None,
-    privacy: PrivacyValues = None,
 ) -> None:
     """Run the two papers' experiments on your own history, beside the default models."""
     from bot.app import App, open_replay
@@ -52,7 +39,7 @@ def evaluate(
     protect([*dumps, config or DEFAULT_PATH, settings.database], {"--csv": csv, "--html": html})
     with ExitStack() as stack:
         figures, page = (path and stack.enter_context(replacing(path)) for path in (csv, html))
-        dump = open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
+        dump = open_dump(dumps, reading, tracker_of(settings, tracker))
         bot = stack.enter_context(App.replaying(settings, dump.name, dump.markup))
         fill_store(bot.store, dump)
         caveats = tell_findings(dump)
@@ -81,21 +68,15 @@ def _plan(task: str, topics: str, theta: str, inference: str, least_reports: int
 
     def listed(option: str, text: str, kind: Any) -> tuple[Any, ...]:
         try:
-            return tuple(
-                dict.fromkeys(TypeAdapter(kind).validate_python(each.strip()) for each in text.lower().split(","))
-            )
+            adapter = TypeAdapter(kind)
+            return tuple(dict.fromkeys(adapter.validate_python(each.strip()) for each in text.lower().split(",")))
         except ValidationError as error:
             raise UserError(f"{option} takes values separated by commas. {error.errors()[0]['msg']}.") from None
 
     thetas = sorted(listed("--theta", theta, Annotated[float, Field(ge=0, le=1)]))
     counts = sorted(listed("--topics", topics, TopicCount))
-    return Plan(
-        listed("--task", task, Literal["assignees", "duplicates"]),
-        (*counts,),
-        (*thetas,),
-        listed("--inference", inference, Inference),
-        least_reports,
-    )
+    tasks = listed("--task", task, Literal["assignees", "duplicates"])
+    return Plan(tasks, tuple(counts), tuple(thetas), listed("--inference", inference, Inference), least_reports)
 
 
 def topics(

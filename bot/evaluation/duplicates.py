@@ -70,9 +70,8 @@ def try_title_models(study: Study, parameters: Parameters) -> dict[str, SearchRe
 
 def try_replayed(study: Study, model: str) -> SearchResults:
     table = study.table
-    rankings = study.store.suggestions.rankings.by_model(
-        "duplicates", model, (table.ids[position] for position in study.repeats)
-    )
+    repeat_ids = (table.ids[position] for position in study.repeats)
+    rankings = study.store.suggestions.rankings.by_model("duplicates", model, repeat_ids)
     places = [first_place(each.key in table.groups.of(id) for each in ranking.candidates) for id, ranking in rankings]
     return SearchResults(np.array(places), None, PLACES)
 
@@ -87,8 +86,5 @@ def _fit(spaces: Iterable[Space], positions: Array) -> None:
 def _score(cosines: dict[str, Array], same_component: Array) -> dict[str, Array]:
     names = (name for name in AMALGAMATIONS if cosines.keys() >= {*name.split("+")})
     joined = {name: amalgamate([cosines[part] for part in name.split("+")]) for name in names}
-    return (
-        cosines
-        | {name: each * same_component for name, each in joined.items()}
-        | {name + UNFILTERED: each for name, each in joined.items()}
-    )
+    filtered = {name: each * same_component for name, each in joined.items()}
+    return cosines | filtered | {name + UNFILTERED: each for name, each in joined.items()}

@@ -41,10 +41,8 @@ def try_topic_model(
     fitted = Expertise.load(fit_expertise(collection, names[table.owners(train)], settings, by_author))
     mixtures = fitted.topics.of(study.documents.counts(fitted.topics.columns, test))
     blends = {"auto": fitted.best_theta} | {f"{theta:g}": theta for theta in thetas}
-    scores = {
-        ("dratom" if by_author else "dretom", name): fitted.by_affinity(mixtures, theta)
-        for name, theta in blends.items()
-    }
+    family = "dratom" if by_author else "dretom"
+    scores = {(family, name): fitted.by_affinity(mixtures, theta) for name, theta in blends.items()}
     if by_author:
         scores["dratom-bayes", ""] = fitted.by_bayes(mixtures)
         scores |= {("drasim", distance): fitted.by_closeness(mixtures, distance) for distance in get_args(Distance)}
@@ -60,11 +58,6 @@ def try_replayed(study: Study, run: int, least_reports: int, model: str) -> Arra
     (train, test), table = study.split(run, least_reports), study.table
     counted = {table.people.names[code] for code in np.unique(table.owners(train))}
     rankings = study.store.suggestions.rankings.by_model("assignees", model, (table.ids[position] for position in test))
-    return np.array(
-        [
-            reciprocal_rank(
-                (each.key for each in ranking.candidates if each.key in counted), [table.people.names[owner]]
-            )
-            for (_, ranking), owner in zip(rankings, table.owners(test), strict=True)
-        ]
-    )
+    lists = ([each.key for each in ranking.candidates if each.key in counted] for _, ranking in rankings)
+    owners = (table.people.names[code] for code in table.owners(test))
+    return np.array([reciprocal_rank(keys, [owner]) for keys, owner in zip(lists, owners, strict=True)])

@@ -69,21 +69,16 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
     _check_libraries(plan)
     source = opener, config
     study = _load_study(*source)
-    runs = [
-        run
-        for run in range(1, SLICES)
-        if "assignees" in plan.tasks and all(map(len, study.split(run, plan.least_reports)))
-    ]
+    possible = range(1, SLICES) if "assignees" in plan.tasks else ()
+    runs = [run for run in possible if all(map(len, study.split(run, plan.least_reports)))]
     tests_duplicates = "duplicates" in plan.tasks and len(study.repeats) > 0
     if not runs and not tests_duplicates:
         return Results({}, {})
     with workers(min(os.cpu_count() or 1, MOST_WORKERS)) as pool:
         replayed = pool.submit(_replay, *source, plan.tasks)
-        titles = (
-            [pool.submit(_in_worker, source, duplicates.try_title_models, config.parameters)]
-            if tests_duplicates
-            else []
-        )
+        titles = []
+        if tests_duplicates:
+            titles.append(pool.submit(_in_worker, source, duplicates.try_title_models, config.parameters))
         fits = {
             pool.submit(_in_worker, source, people.try_topic_model, run, plan.least_reports, *model, plan.thetas): run
             for run, model in product(reversed(runs), _topic_models(config, plan))
@@ -97,11 +92,8 @@ def run_plan(config: Config, plan: Plan, opener: Opener) -> Results:
     for job, run in sorted(fits.items(), key=lambda fit: fit[1]):
         for variant, each in job.result().items() if run in runs else ():
             ranks[variant][run] = each
-    ours = {
-        model: duplicates.try_replayed(study, model)
-        for model in TASKS["duplicates"].model_names(config.task("duplicates"))
-        if tests_duplicates
-    }
+    models = TASKS["duplicates"].model_names(config.task("duplicates")) if tests_duplicates else ()
+    ours = {model: duplicates.try_replayed(study, model) for model in models}
     return Results(dict(ranks), ours | (titles[0].result() if titles else {}))
 
 

@@ -26,17 +26,13 @@ class Table:
     rows: dict[str, list[Cell]]
 
 
-def pooled(results: Results) -> dict[Variant, Array]:
-    return {variant: np.concatenate(list(runs.values())) for variant, runs in results.people.items()}
-
-
 def is_headline(variant: Variant) -> bool:
     """One row stands for all values of theta."""
     return variant.model not in ("dretom", "dratom") or variant.option in ("", "auto")
 
 
 def tabulate(results: Results, plan: Plan) -> Iterator[Table]:
-    ranks = pooled(results)
+    ranks = {variant: np.concatenate(list(runs.values())) for variant, runs in results.people.items()}
     if ranks:
         yield from _people(results, ranks, plan)
     if results.duplicates:

@@ -25,10 +25,8 @@ class Topic:
 def list_topics(store: TrackerStore, engine: Engine | None, words: int) -> dict[str, list[Topic]]:
     found = {}
     for model in engine.models.values() if engine else ():
-        weights = {
-            key.removeprefix("lda/"): array
-            for key, array in ((model.training and model.training.weights) or {}).items()
-        }
+        fitted_weights = (model.training and model.training.weights) or {}
+        weights = {key.removeprefix("lda/"): array for key, array in fitted_weights.items()}
         if "topic_words" in weights:
             found[model.name] = list(_describe(store, weights, words))
     if not found:

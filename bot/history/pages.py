@@ -35,9 +35,8 @@ def show() -> str:
 
 @pages.get("/report")
 def report() -> str:
-    cases = _cases(section(), possible_ids(request.args.get("id", ""))) or abort(
-        404, "The bot has not handled that report."
-    )
+    wanted = possible_ids(request.args.get("id", ""))
+    cases = _cases(section(), wanted) or abort(404, "The bot has not handled that report.")
     triager = section().bot.triager(g.user)
     return render("case", case=cases[0], entry=Entry(section(), triager, cases[0].record))
 

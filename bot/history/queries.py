@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import ReportId
 
 SAID = {
@@ -33,15 +33,11 @@ class Filters:
     """This is the month of filing in UTC, such as 2024-03."""
 
 
-class History:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class History(TrackerTable):
     def find(self, filters: Filters, limit: int = -1, offset: int = 0) -> list[ReportId]:
         matching, values = self._matching(filters)
         sql = f"select r.id {matching} order by r.created_at desc, r.id desc limit ? offset ?"
-        return [row[0] for row in self.database.rows(sql, *values, limit, offset)]
+        return self.database.column(sql, *values, limit, offset)
 
     def count(self, filters: Filters) -> tuple[int, int, int]:
         """Count the matching reports, the chosen task's lines on them, and the right ones among those lines."""

@@ -50,9 +50,8 @@ def _change(action: str, kind: str) -> None:
         case "back":
             store.team.set_back(login, now)
         case "own" if kind in KINDS:
-            store.team.declare(
-                Ownership(login, kind, _find_name(store, kind, one_name(form.get("name", ""))), now, g.user)
-            )
+            owned = _find_name(store, kind, one_name(form.get("name", "")))
+            store.team.declare(Ownership(login, kind, owned, now, g.user))
         case "disown":
             store.team.retract(login, kind, form.get("name", ""))
         case _:

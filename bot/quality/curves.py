@@ -20,9 +20,8 @@ def precision_over_time(months: Sequence[Tally]) -> list[Point]:
     points = []
     for run in _merge_small(months, lambda month: month.judged, fewest):
         first, last, (low, high) = run.first or 0, run.last or 0, run.interval or (0, 0)
-        points.append(
-            Point((first + last) / 2, run.precision or 0, (high - low) / 2, run.judged, (first, last), run.open > 0)
-        )
+        middle = (first + last) / 2
+        points.append(Point(middle, run.precision or 0, (high - low) / 2, run.judged, (first, last), run.open > 0))
     return points
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import DAY, ReportId
 
 COMMENTS = "(select * from actions where decision is null)"
@@ -47,11 +47,7 @@ def margin(count: int, mean: float | None, mean_square: float | None) -> float |
     return 1.96 * math.sqrt(max(mean_square - mean**2, 0) / (count - 1))
 
 
-class Figures:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Figures(TrackerTable):
     def online(self, task: str, model: str | None = None, live: bool = False, prompted: bool = False) -> Online:
         """With `prompted`, count only the outcomes that triagers made from the inbox; otherwise only the others."""
         rankings, cases, provisional, mean, square, shown, accepted, missed = self.database.rows(
@@ -67,12 +63,10 @@ class Figures:
     def comments(self, live: bool = False) -> CommentFigures:
         ends = f"select {{}}(filed_at) from suggestions where tracker = ?1 and {LIVE if live else 1}"
         span = self.database.value(f"select ({ends.format('max')}) - ({ends.format('min')})", self.tracker)
-        count, right, wrong = self.database.rows(
-            f"""select count(*), total(hit), total(not hit) from (
-                    select max(iif(prompted, null, hit)) as hit from {LIVE_OUTCOMES if live else "outcomes"}
-                    where tracker = ? and spoke group by report)""",
-            self.tracker,
-        )[0]
+        sql = f"""select count(*), total(hit), total(not hit) from (
+                      select max(iif(prompted, null, hit)) as hit from {LIVE_OUTCOMES if live else "outcomes"}
+                      where tracker = ? and spoke group by report)"""
+        count, right, wrong = self.database.rows(sql, self.tracker)[0]
         per_week = count / (span / (7 * DAY)) if span and span >= DAY else None
         return CommentFigures(count, per_week, int(right), int(wrong), int(count - right - wrong))
 
@@ -83,7 +77,6 @@ class Figures:
         return [(report, task, hit) for report, task, hit in self.database.rows(f"{sql} order by b.id", self.tracker)]
 
     def thumbs(self) -> tuple[int, int]:
-        up, down = self.database.rows(
-            "select total(thumbs_up), total(thumbs_down) from actions where tracker = ?", self.tracker
-        )[0]
+        sql = "select total(thumbs_up), total(thumbs_down) from actions where tracker = ?"
+        up, down = self.database.rows(sql, self.tracker)[0]
         return int(up), int(down)

@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.inbox.returned import RETURNED_SECONDS, returned_actions
 from bot.quality.figures import Figures
-from bot.quality.silence import silence_of
+from bot.quality.forecast import silence_of
 from bot.quality.tallies import NEW, SPOKEN, Tallies, Tally
 from bot.store.notices import notices_of
 from bot.store.rankings.suggestions import is_judged_by_line

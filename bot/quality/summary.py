@@ -97,11 +97,8 @@ def _over_time(store: TrackerStore, task: str, status: dict[str, Any], bins: Bin
     series = [Series(name, means(each)) for name, each in models.items()]
     if not series[0].points:
         return None
-    retrains = [
-        each.at
-        for each in store.suggestions.retrains()
-        if (each.task, each.model, each.result) == (task, status["model"], "adopted")
-    ]
+    adopted = task, status["model"], "adopted"
+    retrains = [each.at for each in store.suggestions.retrains() if (each.task, each.model, each.result) == adopted]
     x_axis = Axis.of_time("Filed", primary[0].first, primary[-1].last)
     return Chart(x_axis, Axis.linear("MRR@10", pattern="{:.1f}"), series, retrains, "Retrained")
 

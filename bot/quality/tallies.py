@@ -150,7 +150,7 @@ class Tallies:
         """Count the reports on which the bot was silent for each reason, the commonest first."""
         sql = f"""select silence, count(*) from ({scope}) cross join rankings using (tracker, report, task, model)
                   where silence not null group by 1 order by 2 desc, 1"""
-        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker, self.task)}
+        return self.database.mapping(sql, self.tracker, self.task)
 
     def _place(self, count: int) -> str:
         """Return the value of `_ORDER` at which the latest `count` ranked reports begin."""

@@ -5,16 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.common.errors import UserError
-from bot.dumps.commands import (
-    ColumnNames,
-    DayFirst,
-    PrivacyValues,
-    ResolutionNames,
-    Zone,
-    open_dump,
-    tell_findings,
-    tracker_of,
-)
+from bot.dumps.commands import Reading, open_dump, reads_dumps, tell_findings, tracker_of
 from bot.terminal.options import ConfigFile, TrackerName, choose_tracker, configured, show
 
 if TYPE_CHECKING:
@@ -22,7 +13,9 @@ if TYPE_CHECKING:
     from bot.config.schema import Config
 
 
+@reads_dumps
 def replay(
+    reading: Reading,
     dumps: Annotated[
         list[Path] | None, typer.Argument(help="Files or folders; without any, the configured tracker")
     ] = None,
@@ -35,11 +28,6 @@ def replay(
     duplicate_model: Annotated[str | None, typer.Option(help="The model that ranks earlier reports")] = None,
     config: ConfigFile = None,
     tracker: TrackerName = None,
-    column: ColumnNames = None,
-    day_first: DayFirst = None,
-    zone: Zone = None,
-    resolution: ResolutionNames = None,
-    privacy: PrivacyValues = None,
 ) -> None:
     """Show what the bot would have said on past reports, and how well. Never writes to a tracker."""
     from bot.app import App
@@ -60,7 +48,7 @@ def replay(
         page = stack.enter_context(replacing(report)) if report else None
         dump = None
         if dumps:
-            dump = open_dump(dumps, column, day_first, zone, resolution, privacy, tracker_of(settings, tracker))
+            dump = open_dump(dumps, reading, tracker_of(settings, tracker))
         name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
         bot = stack.enter_context(App.replaying(settings, name, markup, db))
         store = bot.store

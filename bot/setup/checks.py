@@ -10,8 +10,8 @@ from bot.actions.comments.rendering import Renderer
 from bot.actions.kinds import triager_kinds
 from bot.app import App, Bot
 from bot.common.errors import UserError
+from bot.config.loading import read_secret
 from bot.config.schema import Config
-from bot.config.secrets import read_secret
 from bot.setup.names import Evidence, check_names, list_settings
 from bot.store.files.database import Database
 from bot.sync.backoff import AFTER_REFUSAL

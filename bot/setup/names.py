@@ -51,13 +51,13 @@ def list_settings(config: Config) -> list[ConfiguredName]:
     return [ConfiguredName(key, kind, text) for key, kind, texts in tables for text in dict.fromkeys(texts)]
 
 
+@dataclass(eq=False)
 class Evidence:
     """The evidence is what one tracker listed, and its mirror. `synced` says that the mirror has every report."""
 
-    def __init__(self, names: KnownNames, mirror: Mirror | None = None, synced: bool = False) -> None:
-        self.names = names
-        self._mirror = mirror
-        self._synced = synced
+    names: KnownNames
+    mirror: Mirror | None = None
+    synced: bool = False
 
     def listed(self, kind: Kind) -> frozenset[str]:
         names = self.names
@@ -65,13 +65,13 @@ class Evidence:
 
     @cached_property
     def mirrored(self) -> dict[Kind, set[str]]:
-        logins, labels, components = self._mirror.names() if self._mirror is not None else (set(), set(), set())
+        logins, labels, components = self.mirror.names() if self.mirror is not None else (set(), set(), set())
         return {"account": logins, "label": labels, "component": components}
 
     def rules_out(self, setting: ConfiguredName) -> bool:
         """Tell whether a match would have been seen. A pattern matters only for people who are in the mirror."""
         if setting.kind == "account":
-            return setting.login in self.names.checked_logins or (self._synced and is_pattern(setting.text))
+            return setting.login in self.names.checked_logins or (self.synced and is_pattern(setting.text))
         return (self.names.labels if setting.kind == "label" else self.names.components).complete
 
 
@@ -96,9 +96,8 @@ def _explain(setting: ConfiguredName, trackers: Sequence[Evidence]) -> Finding:
     checked = all(each.rules_out(setting) for each in trackers)
     if setting.kind == "account" and any(setting.matches(each.names.outsiders) for each in trackers):
         is_typo = checked and setting.key in _NEVER_SUGGESTED and find_nearest(setting.text, known, _TYPO_SIMILARITY)
-        return Finding(
-            "FAIL" if is_typo else "note", f"{subject} is an account, but not one seen in this project.{guess}"
-        )
+        text = f"{subject} is an account, but not one seen in this project.{guess}"
+        return Finding("FAIL" if is_typo else "note", text)
     if checked:
         return Finding("FAIL", f"{subject} matches no {setting.kind}.{guess or ' Correct or remove it.'}")
     return Finding("note", f"{subject} was not checked: no match was seen, but a tracker may have one.{guess}")

@@ -18,9 +18,8 @@ def write_starter(address: str, products: list[str], login: str | None, ca_file:
     environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False)
     values = {"kind": kind, "url": None, "mode": "review", "login": login, "ca_file": options.ca_file} | starter.values
     own = environment.from_string(starter.template.read_text(encoding="utf-8")).make_module(values)
-    text, advice = (
-        environment.get_template(f"setup/{name}").render(values, own=own) for name in ("triagist.toml", "advice.txt")
-    )
+    templates = (environment.get_template(f"setup/{name}") for name in ("triagist.toml", "advice.txt"))
+    text, advice = (each.render(values, own=own) for each in templates)
     return f"{text}\n", advice.strip()
 
 

@@ -12,8 +12,8 @@ from werkzeug.exceptions import Unauthorized
 
 from bot.actions.triager import local_user
 from bot.common.errors import UserError
+from bot.config.loading import read_secret
 from bot.config.schema import LOOPBACK, Site
-from bot.config.secrets import read_secret
 
 SHORTEST_PASSWORD = 12
 API = "trying.suggest"

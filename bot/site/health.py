@@ -105,7 +105,6 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
         yield "scored_reports", labels, figures["comments"]["reports"]
         yield from ((f"live_{each}", labels, figures["live_comments"][each]) for each in ("reports", "open"))
         yield "silent", labels, bool(figures["in_comments"] and figures["silence"] and figures["silence"]["lately"])
-        yield from (
-            ("live_suggestions", labels | {"verdict": each}, figures["live"][each]) for each in ("accepted", "missed")
-        )
+        for each in ("accepted", "missed"):
+            yield "live_suggestions", labels | {"verdict": each}, figures["live"][each]
         yield "model_version", labels, (figures["last_retrain"] or {}).get("version")

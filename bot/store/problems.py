@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from adapters.tracker import TrackerError
 from bot.common.errors import Stopped, UserError
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)
@@ -35,11 +35,7 @@ class Failure:
     """Only the exception's type is kept, since its message could quote the report."""
 
 
-class Problems:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Problems(TrackerTable):
     def all(self) -> list[Problem]:
         sql = "select kind, message from problems where tracker = ? group by message order by min(rowid)"
         return [Problem(*row) for row in self.database.rows(sql, self.tracker)]

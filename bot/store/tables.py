@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from bot.store.actions.aside import Aside
-from bot.store.actions.decisions import Decisions
+from bot.store.actions.decisions import Aside, Decisions
 from bot.store.actions.log import Actions
 from bot.store.actions.team import Team
 from bot.store.files.cache import Cache

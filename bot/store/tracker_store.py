@@ -13,6 +13,8 @@ from bot.store.tables import Tables
 from models.domain.rankings import SecondLook, Suggestion
 from models.domain.reports import ReportId
 
+_UNSENT = ("waiting", "ready", "sending")
+
 
 class TrackerStore(Tables):
     attribute_changes: Callable[[Record], Record] = staticmethod(lambda record: record)
@@ -82,11 +84,7 @@ class TrackerStore(Tables):
         comment = self.actions.comment_on(id)
         if comment is None and new.speaks and self.suggestions.handling(id) == "silent":
             self.suggestions.set_handling(id, None)
-        elif (
-            comment
-            and comment.state in ("waiting", "ready", "sending")
-            and _wording_inputs(new) != _wording_inputs(old)
-        ):
+        elif comment and comment.state in _UNSENT and _wording_inputs(new) != _wording_inputs(old):
             self.actions.redraft(comment, new.speaks)
 
     def without_purged(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:

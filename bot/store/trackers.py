@@ -80,9 +80,6 @@ class TrackerState:
         """Reports filed before this are backlog."""
         return math.inf if self.first_run_at is None else self.first_run_at - GRACE
 
-    def posts_unreviewed_on(self, filed_at: float) -> bool:
-        return self.posts_unreviewed and not self.was_restored_after(filed_at)
-
     def was_restored_after(self, time: float) -> bool:
         return self.review_until is not None and time <= self.review_until
 
@@ -97,17 +94,9 @@ class Trackers:
 
     def add(self, name: str, kind: str, markup: str, mode: str) -> str:
         key = secrets.token_hex(3)
-        row = {
-            "key": key,
-            "name": name,
-            "kind": kind,
-            "markup": markup,
-            "mode": mode,
-            "scope": "",
-            "log_id": secrets.token_hex(8),
-        }
+        row = {"key": key, "name": name, "kind": kind, "markup": markup, "mode": mode, "scope": ""}
         with self.database.transaction():
-            self.database.db.table("trackers").insert(row)
+            self.database.db.table("trackers").insert(row | {"log_id": secrets.token_hex(8)})
         return key
 
     def set_scope(self, key: str, address: str, scope: str) -> bool:

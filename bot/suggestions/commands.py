@@ -1,5 +1,3 @@
-"""This module defines `triagist suggest`."""
-
 import typer
 
 from bot.terminal.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app

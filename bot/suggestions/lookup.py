@@ -8,8 +8,7 @@ from adapters.settings import TrackerSettings
 from bot.app import App, Bot
 from bot.common.errors import UserError, choose
 from bot.suggestions.case import Case, logged_case
-from bot.terminal.checking import checked
-from bot.terminal.options import choose_tracker, wording
+from bot.terminal.options import checked, choose_tracker, wording
 from models.domain.reports import ReportId, possible_ids
 
 

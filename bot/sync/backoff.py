@@ -61,13 +61,13 @@ class WaitScopes:
         return cls(*(blake2s(repr(each).encode(), digest_size=8).hexdigest() for each in parts))
 
 
+@dataclass(eq=False)
 class Backoff:
     """Reads and writes are counted apart, so that reads which succeed do not excuse writes which keep failing."""
 
-    def __init__(self, waits: Waits, scopes: WaitScopes, clock: Callable[[], float]) -> None:
-        self.clock = clock
-        self.waits = waits
-        self.scopes = scopes
+    waits: Waits
+    scopes: WaitScopes
+    clock: Callable[[], float]
 
     def due(self, writing: bool) -> tuple[float, Wait] | None:
         """Return the longest wait that blocks such a request, after its remaining seconds."""

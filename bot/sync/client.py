@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from adapters.tracker import Malformed, RateLimited, Refused, Tracker, Unavailable
@@ -27,21 +28,16 @@ _locks = defaultdict[str, threading.RLock](threading.RLock)
 """Trackers that share a site's rate limits take turns, so that each sees the other's failure."""
 
 
+@dataclass(eq=False)
 class TrackerClient:
-    def __init__(
-        self,
-        store: TrackerStore,
-        tracker: Tracker,
-        backoff: Backoff,
-        stop: threading.Event,
-        patience: float = FOREVER,
-    ) -> None:
-        """A wait of more than `patience` seconds raises `MustWait`, and so does any that follows a refusal."""
-        self.store = store
-        self.tracker = tracker
-        self.stop = stop
-        self.patience = patience
-        self.backoff = backoff
+    store: TrackerStore
+    tracker: Tracker
+    backoff: Backoff
+    stop: threading.Event
+    patience: float = FOREVER
+    """A wait of more than this many seconds raises `MustWait`, and so does any that follows a refusal."""
+
+    def __post_init__(self) -> None:
         self.alive_at = time.monotonic()
         """This is when polling last made progress, or when the tracker's rate limit ends."""
         self.scanning = threading.Lock()

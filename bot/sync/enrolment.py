@@ -1,8 +1,9 @@
-"""This module finds or adds each configured tracker's row in the database."""
+"""This module finds or adds each configured tracker's row, though its name, address and products may have changed."""
 
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 
 from adapters.settings import TrackerSettings
 from adapters.tracker import TrackerError
@@ -10,7 +11,6 @@ from bot.common.errors import UserError
 from bot.store.files.database import Database
 from bot.store.trackers import Trackers, TrackerState
 from bot.sync.client import TrackerClient
-from bot.sync.identity import is_certain, is_likely, pair_up
 from bot.sync.mirroring import fetch_readable
 from models.domain.reports import DAY
 
@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 SAMPLE = 6
 PATIENCE = 60
+
+MatchTest = Callable[[TrackerSettings, TrackerState], bool]
 
 
 def enrol(
@@ -77,3 +79,34 @@ def _has_same_reports(client: TrackerClient, settings: TrackerSettings, state: T
     if same := 2 * sum(alike) > len(alike):
         log.info("%s has the reports of the stored tracker %s, and carries on from it", settings.title, state.name)
     return same
+
+
+def is_certain(settings: TrackerSettings, state: TrackerState) -> bool:
+    """A tracker that was stored without an address is known by its name and scope, until it is next run."""
+    if state.address is None:
+        return state.name == settings.title and state.scope == "\n".join(settings.scope)
+    return state.address == settings.address
+
+
+def is_likely(settings: TrackerSettings, state: TrackerState) -> bool:
+    return state.name == settings.title or bool(_shared_products(settings, state))
+
+
+def pair_up(
+    configured: Sequence[TrackerSettings], stored: Sequence[TrackerState], *tests: MatchTest
+) -> dict[str, TrackerState]:
+    """Map each configured title to a stored tracker, by the first test that finds one not yet matched.
+
+    One site may be configured several times, so those that share the most products are paired first.
+    """
+    pairs = [(settings, state) for settings, state in product(configured, stored) if settings.kind == state.kind]
+    pairs.sort(key=lambda pair: (_shared_products(*pair), pair[0].title == pair[1].name), reverse=True)
+    found: dict[str, TrackerState] = {}
+    for test, (settings, state) in product(tests, pairs):
+        if settings.title not in found and state not in found.values() and test(settings, state):
+            found[settings.title] = state
+    return found
+
+
+def _shared_products(settings: TrackerSettings, state: TrackerState) -> int:
+    return len({each.casefold() for each in settings.scope} & {*state.scope.casefold().splitlines()})

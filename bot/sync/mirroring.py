@@ -54,11 +54,8 @@ def backfill(client: TrackerClient, seconds: float) -> None:
 
 def purge_if_hidden(client: TrackerClient, ids: Iterable[ReportId]) -> list[ReportId]:
     """Confirm the absence of reports that a search left out, one at a time so that other work gets its turn."""
-    return [
-        id
-        for id in ids
-        if client.read(partial(fetch_readable, client, [id])) == ({}, set()) and client.store.purge([id])
-    ]
+    hidden = (id for id in ids if client.read(partial(fetch_readable, client, [id])) == ({}, set()))
+    return [id for id in hidden if client.store.purge([id])]
 
 
 def fetch_readable(client: TrackerClient, ids: Collection[ReportId]) -> tuple[dict[ReportId, Record], set[ReportId]]:
@@ -119,9 +116,8 @@ def _read_attachments(client: TrackerClient) -> None:
     store, counts = client.store, Counter[ReportId]()
     for file in store.events.unread_files(store.now() - NEW_FOR):
         counts[file.id] += 1
-        if counts[file.id] <= MOST_ATTACHMENTS and (
-            text := client.read(partial(client.tracker.read_attachment, file.id, file.key))
-        ):
+        read = partial(client.tracker.read_attachment, file.id, file.key)
+        if counts[file.id] <= MOST_ATTACHMENTS and (text := client.read(read)):
             store.events.fill_file(file, excerpt(text))
 
 

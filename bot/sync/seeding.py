@@ -47,9 +47,8 @@ def seed_mirror(client: TrackerClient, dump: Source, products: Collection[str], 
 
 
 def _originals(record: Record) -> list[ReportId]:
-    return [
-        each.duplicate_of for each in record.changes if isinstance(each, Resolved) and each.duplicate_of is not None
-    ]
+    links = (each.duplicate_of for each in record.changes if isinstance(each, Resolved))
+    return [id for id in links if id is not None]
 
 
 def _as_public(record: Record, public: Collection[ReportId]) -> Record:

@@ -1,7 +1,8 @@
 """Several commands share these options and look-ups."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -9,8 +10,10 @@ from bot.common.errors import UserError, choose
 
 if TYPE_CHECKING:
     from adapters.settings import TrackerSettings
-    from bot.app import App
+    from bot.app import App, Bot
     from bot.config.schema import Config
+
+Result = TypeVar("Result")
 
 ConfigFile = Annotated[Path | None, typer.Option("--config", "-c", help="The configuration [default: triagist.toml]")]
 DatabaseFile = Annotated[Path | None, typer.Option("--db", help="A database to use in place of the configured one")]
@@ -31,19 +34,14 @@ def configured(path: Path | None) -> "Config":
     return config
 
 
-def _for_database(path: Path | None, database: Path) -> "Config":
+def open_app(path: Path | None, database: Path | None = None) -> "App":
     """With a database alone, every other setting is the default."""
+    from bot.app import App
     from bot.config.loading import load_config
     from bot.config.schema import Config
 
-    return (load_config(path) if path else Config()).model_copy(update={"database": database, "trackers": ()})
-
-
-def open_app(path: Path | None, database: Path | None = None) -> "App":
-    from bot.app import App
-    from bot.config.loading import load_config
-
-    return App(_for_database(path, database) if database else load_config(path))
+    config = Config() if database and not path else load_config(path)
+    return App(config.model_copy(update={"database": database, "trackers": ()}) if database else config)
 
 
 def choose_tracker(config: "Config", name: str | None) -> "TrackerSettings":
@@ -59,3 +57,13 @@ def wording(template: str, **values: Any) -> str:
 
 def show(template: str, **values: Any) -> None:
     typer.echo(wording(f"terminal/{template}", **values))
+
+
+def checked(bot: "Bot", render: Callable[[], Result]) -> Result:
+    """Return what `render` makes of the public reports. If the tracker cannot be asked, standard error says so."""
+    from bot.sync.visibility import COMMAND_PATIENCE, UNCHECKED
+
+    result, is_confirmed = bot.visibility.show(render, COMMAND_PATIENCE)
+    if not is_confirmed:
+        typer.echo(UNCHECKED, err=True)
+    return result

@@ -56,10 +56,8 @@ class Checkpoint:
         small = {key: _rows(array) for key, array in arrays.items() if _rows(array).nbytes < LARGE_BYTES}
         large = {key: self._store(key, array) for key, array in arrays.items() if key not in small}
         plain = json.dumps(snapshot, default=lambda array: {"": [keys[id(array)], isinstance(array, Rows)]})
-        texts = {
-            name: np.frombuffer(text.encode(), np.uint8)
-            for name, text in (("plain", plain), ("large", json.dumps(large)))
-        }
+        parts = (("plain", plain), ("large", json.dumps(large)))
+        texts = {name: np.frombuffer(text.encode(), np.uint8) for name, text in parts}
         with (scratch := self._new_file()).open("wb") as file:
             np.savez(file, allow_pickle=False, signature=np.array(signature), **texts, **small)
             file.flush()

@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from bot.store.tracker_store import TrackerStore
@@ -24,22 +24,20 @@ class LoopOutput(NamedTuple):
     """The outcomes of these reports may have changed."""
 
 
+@dataclass(eq=False)
 class Loop(Stateful):
     """The loop's state and suggestions depend only on the event log and the settings."""
 
     kept = ("engine", "retrainer", "position", "ranked_from")
 
-    def __init__(
-        self, store: TrackerStore, engine: Engine, retrainer: Retrainer, roster: Roster, ranked_from: float
-    ) -> None:
-        self.store = store
-        self.engine = engine
-        self.retrainer = retrainer
-        self.roster = roster
-        self.ranked_from = ranked_from
-        """Reports filed earlier are only indexed."""
-        self.position = 0
-        self.lock = threading.Lock()
+    store: TrackerStore
+    engine: Engine
+    retrainer: Retrainer
+    roster: Roster
+    ranked_from: float
+    """Reports filed earlier are only indexed."""
+    position: int = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def run(self, events: Sequence[Event], through: int, on_progress: Callable[[int], None]) -> LoopOutput:
         """Process the events up to log position `through`. After each, `on_progress` gets the estimated position.

@@ -2,11 +2,14 @@
 
 import logging
 import math
+import threading
 from collections.abc import Callable
+from concurrent.futures import wait
 from contextlib import AbstractContextManager
 from typing import Any
 
 from bot.common.errors import Stopped
+from bot.common.workers import workers
 from bot.store.rankings.suggestions import Retrain
 from bot.store.tracker_store import TrackerStore
 from models.domain.events import Event, Extended, Hidden, Revised
@@ -74,3 +77,19 @@ class Retrainer(Stateful):
             log.debug("%s was retrained on %d reports", where, job.size)
         else:
             log.warning("%s stays as it was, since its retraining came out %s (%s)", where, result, note)
+
+
+class Fitter:
+    """Each fit runs in its own process, so that it does not hold our GIL, and its memory is given back afterwards."""
+
+    def __init__(self, stop: threading.Event) -> None:
+        self.stop = stop
+
+    def __call__(self, job: Callable[[], Weights]) -> Weights:
+        with workers(1) as pool:
+            future = pool.submit(job)
+            while not wait([future], timeout=0.1).done and not self.stop.is_set():
+                pass
+            if self.stop.is_set():
+                raise Stopped
+            return future.result()

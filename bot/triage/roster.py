@@ -84,9 +84,8 @@ class Roster:
     def owners(self, product: str, component: str, labels: Collection[str], at: float) -> tuple[tuple[str, str], ...]:
         """Return the key of each person declared to own such a report by that time, with what they own."""
         owning = (each for each in self._ownerships if each.since <= at and each.covers(product, component, labels))
-        return tuple(
-            (self._identify(self.store.mirror.key_of(each.login) or each.login)[0], each.name) for each in owning
-        )
+        keys = ((self.store.mirror.key_of(each.login) or each.login, each.name) for each in owning)
+        return tuple((self._identify(key)[0], name) for key, name in keys)
 
     def is_placeholder(self, key: str) -> bool:
         return self._real_person(key) is None

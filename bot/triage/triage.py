@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 
 from bot.common.progress import progress
@@ -26,26 +26,23 @@ SAVE_AT_END_SECONDS, SAVE_MIDWAY_SECONDS = 1, 120
 """A checkpoint is saved once this many seconds of work would otherwise be done again."""
 
 
+Listener = Callable[[Suggestion], object]
+
+
+@dataclass(eq=False)
 class Triage:
     """This keeps a tracker's loop up to date with its event log. Without `writes`, it stores no suggestions."""
 
-    def __init__(
-        self,
-        store: TrackerStore,
-        build: Callable[[], Loop],
-        embedder: Embedder,
-        checkpoint: Checkpoint | None,
-        signature: str,
-        writes: bool,
-    ) -> None:
-        self.store = store
-        self.embedder = embedder
-        self.checkpoint = checkpoint
-        self.writes = writes
+    store: TrackerStore
+    build: Callable[[], Loop]
+    embedder: Embedder
+    checkpoint: Checkpoint | None
+    signature: str
+    writes: bool
+
+    def __post_init__(self) -> None:
         self.loop: Loop | None = None
         """This is None until the loop has caught up with the event log."""
-        self._build = build
-        self._signature = signature
         self._log_id = ""
         self._unsaved_seconds = 0.0
         self._working = threading.RLock()
@@ -54,9 +51,7 @@ class Triage:
     def is_behind(self) -> bool:
         return self.loop is None or self.loop.position != len(self.store.events)
 
-    def catch_up(
-        self, on_progress: Callable[[], None] = lambda: None, listener: Callable[[Suggestion], object] | None = None
-    ) -> None:
+    def catch_up(self, on_progress: Callable[[], None] = lambda: None, listener: Listener | None = None) -> None:
         """Process all new events. After a failure the loop is dropped, and restored from the checkpoint next time."""
         with self._working:
             state = self.store.state
@@ -98,27 +93,22 @@ class Triage:
                 self._save(self.loop, SAVE_AT_END_SECONDS)
 
     def _restore(self, log_length: int) -> Loop:
-        loop, self._unsaved_seconds = self._build(), 0
-        if snapshot := self.checkpoint and self.checkpoint.load(self._signature + self._log_id):
+        loop, self._unsaved_seconds = self.build(), 0
+        if snapshot := self.checkpoint and self.checkpoint.load(self.signature + self._log_id):
             try:
                 loop.restore(snapshot)
                 if loop.position <= log_length:
                     return loop
             except (*UNREADABLE, IndexError):
                 pass
-            loop = self._build()
+            loop = self.build()
         if self.checkpoint and self.writes:
             self.checkpoint.delete()  # It may hold reports that have been hidden since.
         self._unsaved_seconds = SAVE_AT_END_SECONDS
         return loop
 
     def _advance(
-        self,
-        loop: Loop,
-        end: int,
-        judged: int,
-        on_progress: Callable[[], None],
-        listener: Callable[[Suggestion], object] | None,
+        self, loop: Loop, end: int, judged: int, on_progress: Callable[[], None], listener: Listener | None
     ) -> None:
         """Run the loop up to the position `end`. The stored outcomes already reflect the events up to `judged`."""
         start, touched, erased = loop.position, set[ReportId](), False
@@ -197,6 +187,6 @@ class Triage:
         """Call this only once all suggestions are stored, since a restart will not make them again."""
         if self.checkpoint and self._unsaved_seconds >= least_seconds and (self.writes or self.store.state.is_replay):
             with loop.lock:
-                self.checkpoint.save(self._signature + self._log_id, loop.snapshot())
+                self.checkpoint.save(self.signature + self._log_id, loop.snapshot())
             self._unsaved_seconds = 0
             self.store.update(saved_through=loop.position)

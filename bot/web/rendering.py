@@ -17,9 +17,8 @@ from bot.web.view import section, view
 def address(endpoint: str, **values: Any) -> str:
     """Return the address of one of our pages, for the same tracker."""
     values = {"tracker": request.args.get("tracker")} | values
-    query = urlencode(
-        {name: value for name, value in values.items() if value not in ("", None)}, True, errors="replace"
-    )
+    given = {name: value for name, value in values.items() if value not in ("", None)}
+    query = urlencode(given, True, errors="replace")
     return _path(request.script_root, endpoint) + f"?{query}" * bool(query)
 
 

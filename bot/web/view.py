@@ -43,9 +43,8 @@ class Section:
         """Start bringing the site's own models up to date, if it has any, without waiting."""
         with self._lock:
             if self.stalled is None and (self._catching_up is None or self._catching_up.done()):
-                self._catching_up = ThreadPoolExecutor(1).submit(
-                    lambda: self.bot.read_only_triage.catch_up(self._check_stop)
-                )
+                pool = ThreadPoolExecutor(1)
+                self._catching_up = pool.submit(lambda: self.bot.read_only_triage.catch_up(self._check_stop))
             return self._catching_up
 
     def names(self, kind: str) -> list[str]:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from bot.triage.fitting import Fitter
+from bot.triage.retraining import Fitter
 from models.domain.reports import DAY
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble

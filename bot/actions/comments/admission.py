@@ -7,7 +7,6 @@ from bot.actions.comments.drafting import Drafter, dropped_of
 from bot.actions.comments.objections import object_to_report, overtaken_lines
 from bot.actions.kind import Context
 from bot.actions.kinds.comment import COMMENT
-from bot.triage.roster import Roster
 from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)
@@ -26,7 +25,7 @@ def admit(context: Context, now: float) -> None:
 
 def drop_outdated(context: Context, now: float) -> None:
     """Spare reviewers the comments on reports that have grown old, or were dealt with while the comment waited."""
-    store, roster = context.store, Roster(context.store, context.config.people)
+    store, roster = context.store, context.roster()
     for action in (each for each in store.actions.in_state("waiting", "ready") if each.decision is None):
         record = store.mirror.record(action.report)
         why = record and object_to_report(context, record, now)

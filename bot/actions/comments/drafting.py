@@ -65,42 +65,38 @@ class Draft:
         return tuple(named for named in self.lines if named.task == task)
 
 
+@dataclass(eq=False)
 class Drafter:
     """A drafter serves one report. With `current`, it gives states as they are now, not as they were when ranked."""
 
-    def __init__(
-        self, mirror: Mirror, record: Record, current: bool = False, withheld: Collection[ReportId] = ()
-    ) -> None:
-        """Reports that are `withheld` count as hidden."""
-        self.mirror = mirror
-        self.record = record
-        self.current = current
-        self.withheld = withheld
-        self._text = cache(partial(quotable, record.title, record.report.text))
+    mirror: Mirror
+    record: Record
+    current: bool = False
+    withheld: Collection[ReportId] = ()
+    """These reports count as hidden."""
+
+    def __post_init__(self) -> None:
+        self._text = cache(partial(quotable, self.record.title, self.record.report.text))
 
     def draft(self, suggestion: Suggestion, dropped: Collection[tuple[str, Key]] = ()) -> Draft:
         """A candidate is left out if it is dropped, hidden, or has no reason left."""
         rankings = sorted(primary_rankings(suggestion).values(), key=lambda ranking: -TASKS[ranking.task].precedence)
         lines = (named for each in rankings for named in self.name(each.task, each.shown))
-        return Draft(
-            self.record,
-            tuple(each for each in lines if each.facts and (each.task, each.candidate.key) not in dropped),
-        )
+        kept = tuple(each for each in lines if each.facts and (each.task, each.candidate.key) not in dropped)
+        return Draft(self.record, kept)
 
     def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[NamedCandidate]:
         """Hidden reports are left out."""
         for candidate in candidates:
             facts, subject = tuple(self._facts(task, candidate)), TASKS[task].subject
             if subject != "report":
-                yield NamedCandidate(
-                    task, candidate, facts, self.mirror.person(str(candidate.key)) if subject == "person" else None
-                )
+                person = self.mirror.person(str(candidate.key)) if subject == "person" else None
+                yield NamedCandidate(task, candidate, facts, person)
             elif record := self._look_up(candidate.key):
                 state = state_of(record) if self.current else candidate.state or "open"
                 days = int((self.record.report.created_at - record.report.created_at) / DAY)
-                yield NamedCandidate(
-                    task, candidate, facts, None, record, state, days, state == "fixed" == candidate.state
-                )
+                fixed_before = state == "fixed" == candidate.state
+                yield NamedCandidate(task, candidate, facts, None, record, state, days, fixed_before)
 
     def _facts(self, task: str, candidate: Candidate) -> Iterator[Fact]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
@@ -117,17 +113,14 @@ class Drafter:
 
     def _still_owns(self, key: str, name: str | None) -> bool:
         owned = (self.mirror.login_of(key).casefold(), name)
-        return any(
-            (each.login.casefold(), each.name) == owned
-            for each in Team(self.mirror.database, self.mirror.tracker).ownerships()
-        )
+        ownerships = Team(self.mirror.database, self.mirror.tracker).ownerships()
+        return any((each.login.casefold(), each.name) == owned for each in ownerships)
 
     def _look_up(self, id: ReportId) -> Record | None:
         return None if id in self.withheld else self.mirror.record(id)
 
 
 def primary_rankings(suggestion: Suggestion) -> dict[str, Ranking]:
-    """Return each task's ranking, leaving out those of shadow models."""
     return {each.task: each for each in suggestion.rankings if not each.shadow and each.task in TASKS}
 
 

@@ -27,11 +27,10 @@ def object_to_report(context: Context, record: Record, now: float) -> str | None
 def overtaken_lines(draft: Draft, roster: Roster) -> list[NamedCandidate]:
     """Return the lines that have lost their point through what has happened since the report was ranked."""
     ours = [roster.translate(change) for change in draft.record.changes]
-    return [
-        line
-        for line in draft
-        if roster.why_barred_now(line.task, line.candidate.key) == "retired"
-        or TASKS[line.task].policy_class.is_overtaken(
-            draft.record.report.id, ours, line.record.changes if line.record else ()
-        )
-    ]
+
+    def is_overtaken(line: NamedCandidate) -> bool:
+        theirs = line.record.changes if line.record else ()
+        is_retired = roster.why_barred_now(line.task, line.candidate.key) == "retired"
+        return is_retired or TASKS[line.task].policy_class.is_overtaken(draft.record.report.id, ours, theirs)
+
+    return list(filter(is_overtaken, draft))

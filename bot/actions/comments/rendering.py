@@ -20,11 +20,10 @@ class Renderer:
         own.filters |= {"quote": dialect.quote, "link": dialect.link, "who": dialect.who}
         own.globals |= {"marker": MARKER, "contact": settings.contact}
         try:
-            self._template = (
-                own.from_string(settings.template.read_text(encoding="utf-8-sig"))
-                if settings.template
-                else own.get_template(dialect.template)
-            )
+            if settings.template:
+                self._template = own.from_string(settings.template.read_text(encoding="utf-8-sig"))
+            else:
+                self._template = own.get_template(dialect.template)
         except (OSError, UnicodeDecodeError, TemplateError) as error:
             raise UserError(f"The comment template {settings.template} cannot be used: {error}.") from None
 

@@ -27,9 +27,8 @@ class Review:
 
     def approve(self) -> LoggedDecision:
         not_before = self.store.now() + self.triager.undo_seconds
-        return self.triager.review(
-            self.comment, "approve", "approved", approver=self.triager.who, not_before=not_before
-        )
+        who = self.triager.who
+        return self.triager.review(self.comment, "approve", "approved", approver=who, not_before=not_before)
 
     def reject(self, reason: str) -> LoggedDecision:
         if len(reason) > LONGEST_REASON:

@@ -17,7 +17,6 @@ from bot.actions.kind import (
 )
 from bot.store.actions.log import Action
 from bot.sync.mirroring import refresh
-from bot.triage.roster import Roster
 from models.domain.rankings import Key
 from models.domain.reports import HOUR, ReportId
 from models.tasks.registry import TASKS
@@ -28,15 +27,15 @@ class Comment(ActionKind):
     reversal = "delete the comment on the tracker, or on Bugzilla have it tagged obsolete"
 
     def needs_review(self, context: Context, action: Action) -> bool:
-        is_trusted = context.store.state.posts_unreviewed_on(context.store.suggestions.filed_at(action.report) or 0)
+        state, filed_at = context.store.state, context.store.suggestions.filed_at(action.report) or 0
+        is_trusted = state.posts_unreviewed and not state.was_restored_after(filed_at)
         return action.approver is None and (action.edited or not is_trusted)
 
     def is_under_cap(self, context: Context) -> bool:
         """Comments count on both sides of the present, in case a clock was set back."""
         now = context.client.now()
-        recent = [
-            each for each in context.store.actions.comments_since(now - HOUR) if (each.sent_at or 0) <= now + HOUR
-        ]
+        comments = context.store.actions.comments_since(now - HOUR)
+        recent = [each for each in comments if (each.sent_at or 0) <= now + HOUR]
         return len(recent) < context.config.comments.hourly_cap
 
     def concerns(self, context: Context, action: Action) -> set[ReportId]:
@@ -73,7 +72,7 @@ def _void_lines(context: Context, draft: Draft) -> list[tuple[str, Key]]:
     store, tracker = context.store, context.client.tracker
     if any(TASKS[line.task].subject == "name" for line in draft):
         store.catalogue.save(tracker.list_choices(), store.now())
-    void = overtaken_lines(draft, roster := Roster(store, context.config.people))
+    void = overtaken_lines(draft, roster := context.roster())
     if people := [line.person for line in draft if line.person and line not in void]:
         store.mirror.set_assignable((person.key for person in people), tracker.assignable(people))
         roster.refresh()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from bot.store.actions.transitions import State
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import ReportId
 
 _JSON = ("fields", "seen", "steps", "earlier")
@@ -41,11 +41,7 @@ class Decision:
     id: int = 0
 
 
-class Decisions:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Decisions(TrackerTable):
     def add(self, decision: Decision) -> Decision:
         """Call this within a transaction. It returns the decision with its id."""
         row = asdict(decision) | {"id": None, "tracker": self.tracker}
@@ -70,7 +66,7 @@ class Decisions:
 
     def latest_reports(self, count: int) -> list[ReportId]:
         sql = "select report from decisions where +tracker = ? order by id desc limit ?"
-        return list(dict.fromkeys(row[0] for row in self.database.rows(sql, self.tracker, count)))
+        return list(dict.fromkeys(self.database.column(sql, self.tracker, count)))
 
     def redact(self, redact_note: Callable[[ReportId, str], str], quotes: Callable[[ReportId, str], bool]) -> None:
         """Rewrite each note, and drop each earlier wording that `quotes` erased text. Both are given the report."""
@@ -94,3 +90,21 @@ def _load(columns: Iterable[tuple[str, Any]]) -> Decision:
     row = {name: json.loads(value) if name in _JSON else value for name, value in columns if name != "tracker"}
     row["steps"] = [Step(*each) for each in row["steps"]]
     return Decision(**row)
+
+
+class Aside(TrackerTable):
+    """This holds the reports that triagers set aside. The time is infinite if they took none of the guesses."""
+
+    def all(self, now: float) -> dict[ReportId, float]:
+        sql = "select report, until from set_aside where tracker = ? and until > ? order by rowid desc"
+        return self.database.mapping(sql, self.tracker, now)
+
+    def until(self, id: ReportId) -> float:
+        sql = "select until from set_aside where tracker = ? and report = ?"
+        return float(self.database.value(sql, self.tracker, id) or 0)
+
+    def put(self, id: ReportId, until: float) -> None:
+        self.database.write("replace into set_aside values (?, ?, ?)", self.tracker, id, until)
+
+    def remove(self, id: ReportId) -> None:
+        self.database.write("delete from set_aside where tracker = ? and report = ?", self.tracker, id)

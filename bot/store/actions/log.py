@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.store.actions.transitions import TRANSITIONS, State
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from bot.store.trackers import TrackerState
 from models.domain.reports import ReportId
 
@@ -50,11 +50,7 @@ class Action:
     is_mirrored: bool
 
 
-class Actions:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Actions(TrackerTable):
     def add(self, kind: str, id: ReportId, now: float, state: State, **columns: Any) -> Action | None:
         """Return None in place of a second action of the bot's own on the report."""
         row = {"tracker": self.tracker, "report": id, "kind": kind, "queued_at": now, "state": state} | _dump(columns)
@@ -102,7 +98,7 @@ class Actions:
 
     def counts(self, of_triagers: bool = False) -> dict[State, int]:
         sql = "select state, count(*) from actions where tracker = ? and (decision not null) = ? group by state"
-        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker, of_triagers)}
+        return self.database.mapping(sql, self.tracker, of_triagers)
 
     def move(self, action: Action, event: str, **columns: Any) -> Action | None:
         """Make a transition. Return None if the action's state does not allow it, or someone else was first."""
@@ -134,19 +130,14 @@ class Actions:
         """Drop the stored wording. If a reviewer wrote it and it is unsent, the comment goes back to review."""
         if action.edited and self.move(action, "ask for review", text=None, approver=None, note="edit-lost"):
             return
-        self.change(
-            action, text=None, approver=None if action.edited and action.state == "sending" else action.approver
-        )
+        approver = None if action.edited and action.state == "sending" else action.approver
+        self.change(action, text=None, approver=approver)
 
     def remove(self, id: ReportId, now: float) -> None:
         """Forget a hidden report. That something was, or may have been, sent or rejected is kept."""
         for action in self._where("(report = ? or cites = ?)", id, id):
-            erased: dict[str, Any] = {
-                "text": None,
-                "reason": None,
-                "cites": None,
-                "arguments": None if action.decision else [],
-            }
+            erased: dict[str, Any] = dict.fromkeys(("text", "reason", "cites"))
+            erased["arguments"] = None if action.decision else []
             note = "hidden" if action.report == id else "original-hidden"
             if action.decision is None and action.state in ("waiting", "ready"):
                 self.database.write("delete from actions where id = ?", action.id)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import component_key
 
 
@@ -31,11 +31,7 @@ class Ownership:
         return self.name.casefold() in map(str.casefold, names)
 
 
-class Team:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Team(TrackerTable):
     def absences(self) -> list[Absence]:
         sql = "select login, since, until, who from absences where tracker = ?"
         return [Absence(*row) for row in self.database.rows(sql, self.tracker)]

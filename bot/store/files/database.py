@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -54,6 +55,12 @@ class File:
     def rows(self, sql: str, *parameters: Any) -> list[sqlite3.Row]:
         """Run a statement to its end, so that no read stays open to block a later write."""
         return self.connection.execute(sql, parameters).fetchall()
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def mapping(self, sql: str, *parameters: object) -> dict[Any, Any]:
+        return {row[0]: row[1] for row in self.rows(sql, *parameters)}
 
     def value(self, sql: str, *parameters: Any) -> Any:
         """Return the first column of the first row, or None."""
@@ -177,14 +184,19 @@ class Database(File):
                 return
             size = self.path.stat().st_size
             try:
-                with (
-                    nullcontext() if is_held_here(self.path) or not size else exclusively(self.path),
-                    estimated(f"Upgrading {self.path.name}", size / MIGRATION_SPEED),
-                    self.transaction(),
-                ):
+                lock = nullcontext() if is_held_here(self.path) or not size else exclusively(self.path)
+                with lock, estimated(f"Upgrading {self.path.name}", size / MIGRATION_SPEED), self.transaction():
                     migrate(self.db)
             except Busy:
                 raise UserError(
                     f"An older Triagist is running on {self.path}, and this release must upgrade that file. "
                     "Stop the daemon, start it again with this release, and then repeat this command."
                 ) from None
+
+
+@dataclass(eq=False)
+class TrackerTable:
+    """A subclass reads and writes the rows of the tracker with this key."""
+
+    database: Database
+    tracker: str

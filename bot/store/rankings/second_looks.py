@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from bot.store.rankings.table import Rankings
 from models.domain.rankings import SecondLook
 from models.domain.reports import ReportId
@@ -28,13 +29,12 @@ class Gain:
     """`right` and `judged` count lines or comments, as the task's precision does."""
 
 
-class SecondLooks:
+class SecondLooks(TrackerTable):
     """This keeps each report's latest look, and the picks of the first look that had any."""
 
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-        self.rankings = Rankings(database, tracker, "second_rankings")
+    @cached_property
+    def rankings(self) -> Rankings:
+        return Rankings(self.database, self.tracker, "second_rankings")
 
     def log(self, look: SecondLook, filed_at: float) -> bool:
         """Call this in a transaction. Return whether the look is new, since a rebuild repeats old ones."""
@@ -68,19 +68,15 @@ class SecondLooks:
     def gain(self, task: str, by_line: bool, lapsed_before: float, since: float = 0) -> Gain:
         """An unconfirmed pick on a report filed before `lapsed_before` counts as missed."""
         units, right = ("json_array_length(said)", "s.right_lines") if by_line else ("1", "s.hit")
-        row = self.database.rows(
-            f"""select count(*), count(s.reciprocal_rank), avg(s.reciprocal_rank),
-                    avg(o.reciprocal_rank) filter (where s.reciprocal_rank not null),
-                    count(*) filter (where said != '[]'), coalesce(sum({right}) filter (where s.hit), 0),
-                    coalesce(sum({units}) filter (where said != '[]' and (s.hit not null or s.filed_at <= ?3)), 0)
-                from second_looks s cross join outcomes o using (tracker, report, task)
-                where s.tracker = ?1 and task = ?2 and s.filed_at >= ?4 and not shadow and not prompted""",
-            *(self.tracker, task, lapsed_before, since),
-        )[0]
-        return Gain(*row)
+        sql = f"""select count(*), count(s.reciprocal_rank), avg(s.reciprocal_rank),
+                      avg(o.reciprocal_rank) filter (where s.reciprocal_rank not null),
+                      count(*) filter (where said != '[]'), coalesce(sum({right}) filter (where s.hit), 0),
+                      coalesce(sum({units}) filter (where said != '[]' and (s.hit not null or s.filed_at <= ?3)), 0)
+                  from second_looks s cross join outcomes o using (tracker, report, task)
+                  where s.tracker = ?1 and task = ?2 and s.filed_at >= ?4 and not shadow and not prompted"""
+        return Gain(*self.database.rows(sql, self.tracker, task, lapsed_before, since)[0])
 
     def remove(self, id: ReportId) -> None:
         self.database.write("delete from second_looks where tracker = ? and report = ?", self.tracker, id)
-        self.database.write(
-            "update second_looks set said = '[]' where tracker = ? and said = ?", self.tracker, codec.dump([id])
-        )
+        sql = "update second_looks set said = '[]' where tracker = ? and said = ?"
+        self.database.write(sql, self.tracker, codec.dump([id]))

@@ -1,31 +1,25 @@
 """Which open reports likely repeat an earlier one. The inbox folds several such repeats into one entry, a storm."""
 
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.rankings import LIKELY, Suggestion
 from models.domain.reports import ReportId
 from models.tasks.registry import TASKS
 
 
-class Storms:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Storms(TrackerTable):
     def originals(self) -> dict[ReportId, ReportId]:
         """Return the first report of its kind for each open repeat, from the earliest repeat."""
         sql = """select report, original from storms cross join open_reports using (tracker, report)
                  where tracker = ? order by filed_at, report"""
-        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker)}
+        return self.database.mapping(sql, self.tracker)
 
     def join(self, suggestion: Suggestion) -> None:
         matches = (each for each in suggestion.rankings if not each.shadow and TASKS[each.task].subject == "report")
         for first in (candidate for each in matches for candidate in each.candidates[:1]):
             if (first.chance or 0) >= LIKELY and first.state == "open" and not first.passed_over:
-                self.database.write(
-                    """replace into storms values (?1, ?2,
-                       coalesce((select original from storms where tracker = ?1 and report = ?3), ?3))""",
-                    *(self.tracker, suggestion.id, first.key),
-                )
+                sql = """replace into storms values (?1, ?2,
+                         coalesce((select original from storms where tracker = ?1 and report = ?3), ?3))"""
+                self.database.write(sql, self.tracker, suggestion.id, first.key)
 
     def leave(self, id: ReportId) -> None:
         self.database.write("delete from storms where tracker = ? and report = ?", self.tracker, id)

@@ -1,35 +1,29 @@
 """This module stores rankings, and removes from them what may no longer be shown."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.rankings import Candidate, Ranking, Reason, Suggestion
 from models.domain.reports import ReportId
 from models.tasks.registry import TASKS
 from models.text.quotes import fold
 
 
-class Rankings:
-    def __init__(self, database: Database, tracker: str, table: str) -> None:
-        self.database = database
-        self.tracker = tracker
-        self.table = table
+@dataclass(eq=False)
+class Rankings(TrackerTable):
+    table: str
 
     def add(self, id: ReportId, rankings: Iterable[Ranking]) -> None:
         """Call this in a transaction. An existing ranking by the same model is kept."""
-        self.database.write_many(
-            f"insert or ignore into {self.table} values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    *(self.tracker, id, each.task, each.model, each.version, each.shadow, each.confidence),
-                    *(each.silence, codec.dump(each.picks), codec.dump_candidates(each)),
-                )
-                for each in rankings
-            ],
-        )
+        sql = f"insert or ignore into {self.table} values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        rows = []
+        for each in rankings:
+            said = each.confidence, each.silence, codec.dump(each.picks), codec.dump_candidates(each)
+            rows.append((self.tracker, id, each.task, each.model, each.version, each.shadow, *said))
+        self.database.write_many(sql, rows)
 
     def delete(self, id: ReportId) -> None:
         self.database.write(f"delete from {self.table} where tracker = ? and report = ?", self.tracker, id)
@@ -48,9 +42,8 @@ class Rankings:
         sql = f"""select * from {self.table} where tracker = ?1
                  and (instr(candidates, '[' || ?2 || ',') or instr(candidates, '[' || ?2 || ']')
                  or instr(candidates, ',' || ?2 || ',') or instr(candidates, ',' || ?2 || ']'))"""
-        loaded = (
-            (row["report"], codec.load_ranking(row)) for row in self.database.rows(sql, self.tracker, codec.dump(id))
-        )
+        rows = self.database.rows(sql, self.tracker, codec.dump(id))
+        loaded = ((row["report"], codec.load_ranking(row)) for row in rows)
         return [(report, ranking) for report, ranking in loaded if without(ranking, id) != ranking]
 
     def remove(self, id: ReportId) -> set[ReportId]:

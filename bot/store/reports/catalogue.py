@@ -4,18 +4,14 @@ import json
 
 from adapters.tracker import Choices
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import Person, ReportId, component_key, possible_ids
 
 SAMPLE = 3000
 """Where the tracker does not tell its components or labels, those of this many of the latest reports stand in."""
 
 
-class Catalogue:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Catalogue(TrackerTable):
     def save(self, choices: Choices | None, now: float) -> None:
         """If `choices` is None, store only the time of asking."""
         if choices is None:
@@ -32,9 +28,8 @@ class Catalogue:
     def listed(self, kind: str) -> frozenset[str] | None:
         """Return the components' keys or the labels, as the tracker last listed them."""
         column = {"component": "components", "label": "labels"}.get(kind, "null")
-        names = json.loads(
-            self.database.value(f"select {column} from choices where tracker = ?", self.tracker) or "null"
-        )
+        sql = f"select {column} from choices where tracker = ?"
+        names = json.loads(self.database.value(sql, self.tracker) or "null")
         return None if names is None else frozenset(names)
 
     def names(self, kind: str) -> list[str]:
@@ -43,9 +38,7 @@ class Catalogue:
         latest = "(select * from reports where tracker = ? order by created_at desc limit ?)"
         if kind == "label":
             sql = f"select distinct labels from {latest}"
-            return sorted(
-                {each for row in self.database.rows(sql, self.tracker, SAMPLE) for each in json.loads(row[0])}
-            )
+            return sorted({each for row in self.database.column(sql, self.tracker, SAMPLE) for each in json.loads(row)})
         sql = f"""select distinct json_quote(json_extract(filed, '$.product')),
                   json_quote(json_extract(filed, '$.component')) from {latest}"""
         places = ([json.loads(each) or "" for each in row] for row in self.database.rows(sql, self.tracker, SAMPLE))

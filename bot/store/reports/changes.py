@@ -7,15 +7,11 @@ what has happened since, and leaves out whatever would bring purged text back.
 from collections.abc import Collection
 
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.reports import ReportId
 
 
-class Changes:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class Changes(TrackerTable):
     def mark(self) -> int:
         """Return the number of the last event that was stored. Numbers only ever rise."""
         return int(self.database.value("select seq from sqlite_sequence where name = 'events'") or 0)
@@ -31,10 +27,9 @@ class Changes:
         return self._since(mark, ["hidden", "revised", "edited"])
 
     def absent(self, ids: Collection[ReportId]) -> set[ReportId]:
-        """Return those of the reports that are not stored."""
         sql = """select value from json_each(?) as wanted
                  where not exists (select 1 from reports r where tracker = ? and r.id = wanted.value)"""
-        return {row[0] for row in self.database.rows(sql, codec.dump(list(ids)), self.tracker)}
+        return set(self.database.column(sql, codec.dump(list(ids)), self.tracker))
 
     def _since(self, mark: int, kinds: list[str] | None) -> set[ReportId]:
         rows = self.database.rows("select report, kind from events where seq > ? and +tracker = ?", mark, self.tracker)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Merged, Revised
 from models.domain.reports import Report, ReportId
 from models.text.additions import MOST_ADDITIONS, added_text
@@ -37,11 +37,7 @@ _Additions = dict[int, sqlite3.Row]
 """It holds the comments and files that are read as part of one report, by their `seq`, in time order."""
 
 
-class EventLog:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-
+class EventLog(TrackerTable):
     def __len__(self) -> int:
         """Return the last position that was assigned."""
         return int(self.database.value("select log_length from trackers where key = ?", self.tracker))
@@ -61,13 +57,11 @@ class EventLog:
             self.assign_positions()
 
     def read(self, after: int, through: int) -> list[Event]:
-        rows = self.database.rows(
-            f"""select e.*, r.id, r.created_at, r.filed, r.body from events e
-               left join reports r on (e.kind in ('filed', 'edited', 'revised') or {_ADDS})
-                   and r.tracker = e.tracker and r.id = e.report
-               where e.tracker = ? and position > ? and position <= ? order by position""",
-            *(self.tracker, after, through),
-        )
+        sql = f"""select e.*, r.id, r.created_at, r.filed, r.body from events e
+                 left join reports r on (e.kind in ('filed', 'edited', 'revised') or {_ADDS})
+                     and r.tracker = e.tracker and r.id = e.report
+                 where e.tracker = ? and position > ? and position <= ? order by position"""
+        rows = self.database.rows(sql, self.tracker, after, through)
         additions_to = cache(self._additions)
         return [event for row in rows for event in self._load(row, additions_to)]
 
@@ -125,14 +119,8 @@ class EventLog:
                 revised, known = True, []
             news += told[instant][len(known) :]
         if revised or (news and news[0][0] < latest):
-            news.append(
-                (
-                    max([at, *(change.at for change in changes)]),
-                    "revised",
-                    by and codec.storable(by),
-                    codec.dump(reworded),
-                )
-            )
+            revised_at = max([at, *(change.at for change in changes)])
+            news.append((revised_at, "revised", by and codec.storable(by), codec.dump(reworded)))
         self._add(id, news)
         dropped = {dumped for events in stored.values() for _, dumped in events}.difference(*told.values())
         return {actor for _, kind, actor, _ in dropped if kind in ("commented", "attached")}
@@ -150,9 +138,8 @@ class EventLog:
         edited = False
         for merge in merges:
             id, text = f"merged:{merge.id}", codec.dump([merge.title[:300], merge.body[:LONGEST_MERGE]])
-            known = self.database.rows(
-                "select seq, data from events where report = ? and tracker = ?", id, self.tracker
-            )
+            sql = "select seq, data from events where report = ? and tracker = ?"
+            known = self.database.rows(sql, id, self.tracker)
             if not known:
                 self._add(id, [(merge.at, "merged", merge.by and codec.storable(merge.by), text)])
             elif known[0]["data"] != text:
@@ -160,7 +147,6 @@ class EventLog:
         return edited
 
     def merge(self, id: str) -> Merged | None:
-        """Return the merged code change with this id, if it is in the log."""
         rows = self.database.rows("select * from events where report = ? and tracker = ?", f"merged:{id}", self.tracker)
         return codec.load_merge(rows[0]) if rows else None
 

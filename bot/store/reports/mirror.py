@@ -3,10 +3,11 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from adapters.tracker import Page, Record
 from bot.store.files import codec
-from bot.store.files.database import Database
+from bot.store.files.database import TrackerTable
 from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
 from bot.store.reports.redaction import Erased, without, words_of
@@ -27,11 +28,10 @@ class Removed:
     comments: bool = False
 
 
-class Mirror:
-    def __init__(self, database: Database, tracker: str) -> None:
-        self.database = database
-        self.tracker = tracker
-        self.events = EventLog(database, tracker)
+class Mirror(TrackerTable):
+    @cached_property
+    def events(self) -> EventLog:
+        return EventLog(self.database, self.tracker)
 
     def __len__(self) -> int:
         return int(self.database.value("select count(*) from reports where tracker = ?", self.tracker))
@@ -50,7 +50,7 @@ class Mirror:
     def holders(self) -> dict[ReportId, str]:
         """Return the assignee of each open report that has one."""
         sql = "select report, holder from open_reports where tracker = ? and holder != ''"
-        return {row[0]: row[1] for row in self.database.rows(sql, self.tracker)}
+        return self.database.mapping(sql, self.tracker)
 
     def set_forgotten(self, id: ReportId, forgotten: bool) -> None:
         """A forgotten report is not stored, even if the tracker shows it."""
@@ -60,7 +60,7 @@ class Mirror:
             self.database.write("delete from forgotten where tracker = ? and report = ?", self.tracker, id)
 
     def forgotten(self) -> list[ReportId]:
-        return [row[0] for row in self.database.rows("select report from forgotten where tracker = ?", self.tracker)]
+        return self.database.column("select report from forgotten where tracker = ?", self.tracker)
 
     def report(self, id: ReportId) -> Report | None:
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
@@ -82,7 +82,6 @@ class Mirror:
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
 
     def find(self, typed: str) -> Record | None:
-        """Find a record by its id as someone typed it."""
         return next(filter(None, map(self.record, possible_ids(typed))), None)
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
@@ -97,15 +96,14 @@ class Mirror:
     def names(self) -> tuple[set[str], set[str], set[str]]:
         """Return all logins, labels and components."""
         logins, labels, components = (
-            {row[0] for row in self.database.rows(f"select distinct {what} where tracker = ?", self.tracker)} - {""}
+            set(self.database.column(f"select distinct {what} where tracker = ?", self.tracker)) - {""}
             for what in ("login from people", "value from reports, json_each(labels)", "component from reports")
         )
         return logins, labels, components
 
     def ids(self) -> list[ReportId]:
         """Return the ids in filing order."""
-        rows = self.database.rows("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
-        return [row[0] for row in rows]
+        return self.database.column("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
 
     def filed_after(self, filed_at: float, id: ReportId, count: int) -> list[tuple[float, ReportId]]:
         """Return the filing times and ids of the reports that follow this one, in that order."""
@@ -121,7 +119,7 @@ class Mirror:
 
     def latest(self, count: int) -> list[ReportId]:
         sql = "select id from reports where tracker = ? order by created_at desc limit ?"
-        return [row[0] for row in self.database.rows(sql, self.tracker, count)]
+        return self.database.column(sql, self.tracker, count)
 
     def recent_places(self) -> list[tuple[str, str]]:
         """Return the products and components that the last 1,000 reports were filed under, the latest first."""
@@ -136,9 +134,8 @@ class Mirror:
         return time
 
     def person(self, key: str) -> Person:
-        rows = self.database.rows(
-            "select key, login, name from people where tracker = ? and key = ?", self.tracker, key
-        )
+        sql = "select key, login, name from people where tracker = ? and key = ?"
+        rows = self.database.rows(sql, self.tracker, key)
         return Person(*rows[0]) if rows else Person(key, key)
 
     def login_of(self, key: str) -> str:
@@ -146,13 +143,10 @@ class Mirror:
 
     def recent_owners(self, count: int) -> list[Person]:
         """Return the people who most recently took or fixed a report."""
-        rows = self.database.rows(
-            """select coalesce(json_extract(data, '$.assignee'), json_extract(data, '$.fixer')) as key from events
-               where tracker = ? and kind in ('assigned', 'resolved') and key not null
-               group by key order by max(at) desc limit ?""",
-            *(self.tracker, count),
-        )
-        return [self.person(row[0]) for row in rows]
+        sql = """select coalesce(json_extract(data, '$.assignee'), json_extract(data, '$.fixer')) as key from events
+                 where tracker = ? and kind in ('assigned', 'resolved') and key not null
+                 group by key order by max(at) desc limit ?"""
+        return [self.person(key) for key in self.database.column(sql, self.tracker, count)]
 
     def key_of(self, login: str) -> str | None:
         sql = "select key from people where tracker = ? and login = ? collate nocase order by key != login limit 1"
@@ -176,10 +170,7 @@ class Mirror:
             self.database.write(sql, self.tracker, codec.dump(people))
 
     def unassignable(self) -> set[str]:
-        return {
-            row[0]
-            for row in self.database.rows("select key from people where tracker = ? and not assignable", self.tracker)
-        }
+        return set(self.database.column("select key from people where tracker = ? and not assignable", self.tracker))
 
     def set_assignable(self, asked: Iterable[str], assignable: Collection[str]) -> None:
         with self.database.transaction():
@@ -213,18 +204,8 @@ class Mirror:
                 gone = words_of(old[0]["title"], before.body, was_added) - words
                 erased = Erased(report.id, "\n".join((old[0]["title"], before.body, was_added)), gone)
             report = replace(report, title=without(before.title, gone or set()))
-            seen = {each.at: each.title for each in known if isinstance(each, Edited)}
-            changes = tuple(
-                replace(
-                    each,
-                    title=without(seen[each.at], gone or set())
-                    if each.at in seen
-                    else without(each.title, words_of(each.title) - words),
-                )
-                if isinstance(each, Edited)
-                else each
-                for each in changes
-            )
+            seen = {each.at: without(each.title, gone or set()) for each in known if isinstance(each, Edited)}
+            changes = tuple(_retitled(each, seen, words) if isinstance(each, Edited) else each for each in changes)
         filed = codec.dump_filing(report)
         self.database.write(
             """insert into reports values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) on conflict do update set
@@ -256,3 +237,8 @@ class Mirror:
         texts = record.product, record.component, codec.dump(record.labels), record.holder, *["", *sorters][-1:]
         row = *key, report.created_at, *(codec.storable(each or "") for each in texts)
         self.database.write("replace into open_reports values (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+
+
+def _retitled(edit: Edited, seen: dict[float, str], words: set[str]) -> Edited:
+    """A known edit gets its title from `seen`. A new one keeps only the words that the report has now."""
+    return replace(edit, title=seen.get(edit.at, without(edit.title, words_of(edit.title) - words)))
