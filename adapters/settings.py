@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
@@ -29,6 +29,13 @@ def _variable_name(name: str) -> str:
 Variable = Annotated[str, AfterValidator(_variable_name)]
 
 
+class Account(Settings):
+    """A triager who has an account here writes under their own name."""
+
+    token_env: Variable
+    login: str | None = None
+
+
 class TrackerSettings(Settings):
     """The fields are the keys of a [[trackers]] table. A subclass adds its own, and imports its library late."""
 
@@ -46,6 +53,8 @@ class TrackerSettings(Settings):
     ca_file: File | None = None
     mode: Annotated[Literal["dry-run", "review", "post"], BeforeValidator(lower)] = "review"
     actions: Annotated[tuple[Annotated[str, BeforeValidator(lower)], ...], BeforeValidator(listed)] = ()
+    needs_info_label: str | None = None
+    triagers: dict[str, Account] = Field(default_factory=dict)
     name: str | None = None
     poll_seconds: float | None = Field(default=None, gt=0)
     timeout_seconds: float = Field(default=30, gt=0)
@@ -69,6 +78,10 @@ class TrackerSettings(Settings):
     def guess(cls, options: InitOptions) -> Starter | None:
         """Answer `init` for an address that no kind recognises. The site may be asked."""
         return None
+
+    def as_triager(self, account: Account) -> Self:
+        """Return the settings with which to reach this tracker as that person."""
+        return self.model_copy(update=account.model_dump())
 
     def check(self, tracker: Any) -> Iterable[Finding]:
         """Test this kind's own keys for `check`. `tracker` comes from `build`, and is connected."""

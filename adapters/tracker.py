@@ -15,14 +15,16 @@ from models.domain.reports import Person, Report, ReportId
 MARKER = "Automatic suggestion by Triagist"
 """Every comment of ours has a line that starts with this. A comment is ours if it also has our author."""
 
-LONGEST_COMMENT = 4000
-"""A record holds this many characters of a comment."""
+SIGNATURE = "— Written in Triagist by"
+"""A reply that our account posts for a triager has a line that starts with this. Its actor is `TRIAGER`."""
 
 LARGEST_ATTACHMENT = 256 << 10
 """A file of more bytes than this is not read."""
 MOST_ATTACHMENTS = 3
 
-EditKind = Literal["assign", "duplicate", "component", "label"]
+EditKind = Literal["assign", "duplicate", "component", "label", "unlabel", "reply", "ask", "close"]
+"""To `ask` is to reply, and in the same write to set the tracker's flag for needed information, if it has one."""
+CloseReason = Literal["fixed", "not-planned", "invalid", "cannot-reproduce"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,10 @@ class Record:
     """The bot may not comment: the report is locked, archived, or moved out of the configured products."""
     edited_by_other: bool = False
     """Someone other than the reporter edited the description last."""
+    members: tuple[str, ...] = ()
+    """The tracker says that the people with these keys belong to the project's team."""
+    asked_at: float | None = None
+    """Since this time, the tracker's own flag or status has said that the reporter owes information."""
 
     @property
     def product(self) -> str:
@@ -127,7 +133,7 @@ class Edit:
     kind: EditKind
     id: ReportId
     value: ReportId
-    """The value is a login, the original's id, a component or a label."""
+    """The value is a login, the original's id, a component, a label, the text of a reply, or a `CloseReason`."""
     product: str = ""
     """This is the product of the new component."""
 
@@ -256,7 +262,6 @@ class Tracker(Source, Protocol):
         """Do the reads that the edit needs. Return a function that makes it with one write, which is never retried.
 
         Both raise `Rejected`, in the tracker's words, if only this edit is refused or would be silently ignored.
-        When the report is next read, the change has no actor.
         """
 
     def find_comment(self, id: ReportId) -> str | None:

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from adapters.settings import TrackerSettings
 from adapters.tracker import Tracker
 from bot.actions.attribution import attribute_changes
-from bot.actions.kinds import triager_kinds
+from bot.actions.kinds import permissions
 from bot.common.errors import UserError, choose
 from bot.common.scratch import replacing_with_companions
 from bot.config.loading import read_secret
@@ -61,8 +61,8 @@ class App:
     ) -> None:
         """`patience` is the longest wait for a tracker. Without `cached`, nothing is kept beside the database."""
         for settings in config.trackers:
-            if name := next((name for name in settings.actions if name not in triager_kinds()), None):
-                known = ", ".join(f'"{each}"' for each in triager_kinds())
+            if name := next((name for name in settings.actions if name not in permissions()), None):
+                known = ", ".join(f'"{each}"' for each in permissions())
                 raise UserError(f'{settings.title}: `actions` has "{name}", which is no action. Choose from {known}.')
         self.config = config
         self.patience = patience
@@ -143,6 +143,7 @@ class Bot:
         self.config = app.config
         self.store = store
         self.settings = settings
+        self._own_clients: dict[str, TrackerClient] = {}
 
     @cached_property
     def renderer(self) -> "Renderer":
@@ -179,7 +180,13 @@ class Bot:
     @property
     def allowed(self) -> tuple[str, ...]:
         """Triagers may ask for these kinds of action. A replay allows all, since it only notes them."""
-        return tuple(triager_kinds()) if self.store.state.is_replay else self.settings.actions if self.settings else ()
+        return tuple(permissions()) if self.store.state.is_replay else self.settings.actions if self.settings else ()
+
+    def own_client(self, triager: str) -> TrackerClient | None:
+        """Return the client that writes under this triager's name, if they have a token of their own."""
+        if self.settings and triager in self.settings.triagers and triager not in self._own_clients:
+            self._own_clients[triager] = self._client(self.settings.as_triager(self.settings.triagers[triager]))
+        return self._own_clients.get(triager)
 
     def roster(self) -> "Roster":
         from bot.triage.roster import Roster

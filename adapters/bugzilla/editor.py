@@ -56,6 +56,7 @@ class Editor:
                 return self._move(bug, edit.product or bug["product"], value)
             case "label":
                 return self._label(bug, value)
+        raise self._reject(id, f"it cannot be given the edit {edit.kind}.")
 
     def _assign(self, bug: Json, login: str) -> Json:
         self._reader.refresh_defaults()

@@ -8,7 +8,7 @@ from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, rewind, split_keywords
 from adapters.bugzilla.people import is_same_login, read_person
 from adapters.bugzilla.resolutions import Resolutions
-from adapters.tracker import LONGEST_COMMENT, Record, in_order
+from adapters.tracker import Record, in_order
 from models.domain.events import Assigned, Attached, Change, Commented, Edited, Labelled, Moved, Reopened, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
@@ -85,7 +85,7 @@ def build_record(
         default_assignee=default_assignee,
     )
     replies = [
-        Commented(max(at, timeline.created_at), id, people.find_actor(login), text[:LONGEST_COMMENT])
+        Commented(max(at, timeline.created_at), id, people.find_actor(login), text)
         for at, login, text in read_replies(comments)
     ]
     files = [

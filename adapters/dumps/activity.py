@@ -8,7 +8,7 @@ from typing import Any
 
 from adapters.dumps.times import format_time
 from adapters.tracker import Record
-from models.domain.events import Assigned, Change, Commented, Labelled, Moved
+from models.domain.events import LONGEST_COMMENT, Assigned, Change, Commented, Labelled, Moved
 from models.domain.reports import UNDATED, Report
 
 Entry = Mapping[str, Any]
@@ -49,7 +49,7 @@ def to_activity(record: Record) -> Activity:
             case _ if each.at == UNDATED:
                 break
             case Commented():
-                comments.append({"at": at, "author": by, "body": each.text})
+                comments.append({"at": at, "author": by, "body": each.text[:LONGEST_COMMENT]})
             case Labelled():
                 old, new = (None, each.label) if each.added else (each.label, None)
                 changes.append({"at": at, "by": by, "field": "labels", "old": old, "new": new})

@@ -29,7 +29,6 @@ from adapters.dumps.table import Table
 from adapters.dumps.times import Times, format_time
 from adapters.github.fields import read_time
 from adapters.github.issues import MalformedIssue, read_issue
-from adapters.tracker import LONGEST_COMMENT
 from models.domain.reports import ReportId, Resolution
 
 TABLE_PRIORITY = -1
@@ -179,7 +178,7 @@ class FileReader:
         if isinstance(comments := bug.get("comments"), list):
             counted = [{"count": index, **each} for index, each in enumerate(comments)]
             self.staging.add_part(id, "description", read_description(counted))
-            replies = [(format_time(at), login, text[:LONGEST_COMMENT]) for at, login, text in read_replies(counted)]
+            replies = [(format_time(at), login, text) for at, login, text in read_replies(counted)]
             self.staging.add_part(id, "replies", replies)
         if isinstance(history := bug.get("history"), list):
             check_record(build_record({"id": id, "creation_time": "2000-01-01"}, "", history))

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field, replace
 
 from adapters.github.fields import BOT_SUFFIX, is_same_name
 from adapters.github.timeline import Step
-from adapters.tracker import LONGEST_COMMENT, in_order
+from adapters.tracker import in_order
 from models.domain.events import Assigned, Change, Commented, Edited, Labelled, Reopened, Resolved
 from models.domain.reports import HOUR, Person
 
@@ -111,7 +111,7 @@ def name_actor(actor: Person | None, own_login: str) -> str | None:
 def _read_plain(step: Step, at: float, number: int, by: str | None) -> Iterator[Change]:
     """Yield the changes that do not depend on earlier steps."""
     if step.kind == "commented":
-        yield Commented(at, number, by, step.text[:LONGEST_COMMENT])
+        yield Commented(at, number, by, step.text)
     elif step.kind == "renamed" and step.text:
         yield Edited(at, number, step.text, by)
     elif step.kind in ("labeled", "unlabeled"):

@@ -1,10 +1,11 @@
 import re
+from typing import Self
 
 from pydantic import field_validator
 
 from adapters.github import setup
 from adapters.github.dialect import Markdown
-from adapters.settings import TrackerSettings, host_of
+from adapters.settings import Account, TrackerSettings, host_of
 from adapters.tracker import Tracker
 
 
@@ -25,6 +26,9 @@ class GitHubSettings(TrackerSettings):
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
             raise ValueError('must look like "owner/name"')
         return repository
+
+    def as_triager(self, account: Account) -> Self:
+        return super().as_triager(account).model_copy(update={"app_id": None})
 
     def build(self, token: str | None) -> Tracker:
         from adapters.github.tracker import GitHubTracker

@@ -8,9 +8,10 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
-from adapters.tracker import Malformed, RateLimited, Refused, Rejected, Unavailable
+from adapters.tracker import Malformed, RateLimited, Refused, Rejected, TrackerError, Unavailable
 from bot.actions.kind import AlreadyDone, Context, Outdated, Postponed, Prepared, Withdrawn
 from bot.actions.kinds import KINDS
 from bot.common.errors import Stopped
@@ -110,8 +111,9 @@ class Executor:
         has_waited = action.not_before <= self.client.now()
         self._look_for_effect(action)
         if has_waited:
-            event = "withdraw" if action.decision is not None and action.approver is None else "find unsent"
-            self.actions.move(action, event, sent_at=None)
+            if action.decision is not None and action.approver is None:
+                raise Withdrawn(action.note or "quotes-hidden")
+            self.actions.move(action, "find unsent", sent_at=None)
 
     def _look_for_effect(self, action: Action) -> None:
         """Raise `AlreadyDone` if the tracker shows the action's write."""
@@ -154,6 +156,9 @@ class Executor:
             self._look_for_effect(action)
         else:
             self._confirm(action, receipt, "is posted")
+            if action.decision is not None:
+                with suppress(AlreadyDone, TrackerError, Withdrawn):  # The inbox shows it now, not after the next poll.
+                    self._look_for_effect(action)
 
     def _confirm(self, action: Action, receipt: str | None, news: str) -> None:
         """Record the action as posted. Mark its task's outcome as prompted, since the triager had seen the guess."""

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from models.domain.events import TRIAGER, Assigned, Change, Labelled, Moved, Reopened, Resolved
+from models.domain.events import TRIAGER, Assigned, Change, Commented, Labelled, Moved, Reopened, Resolved
 
-ASSIGNEE, COMPONENT, RESOLUTION = "assignee", "component", "resolution"
+ASSIGNEE, COMPONENT, RESOLUTION, THREAD = "assignee", "component", "resolution", "thread"
 COMMENT, ASIDE = "automatic comment", "aside"
 """These two exist only in the inbox."""
 
-_FIELDS = {Assigned: ASSIGNEE, Moved: COMPONENT, Resolved: RESOLUTION, Reopened: RESOLUTION}
+_FIELDS = {Assigned: ASSIGNEE, Moved: COMPONENT, Resolved: RESOLUTION, Reopened: RESOLUTION, Commented: THREAD}
 
 
 class Seen(NamedTuple):

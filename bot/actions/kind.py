@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
+from adapters.settings import TrackerSettings
 from adapters.tracker import BadKey, Malformed, Refused, Rejected
 from bot.actions.comments.rendering import Renderer
 from bot.config.schema import Config
@@ -21,6 +22,7 @@ class Context(Protocol):
 
     store: TrackerStore
     config: Config
+    settings: TrackerSettings | None
 
     @property
     def client(self) -> TrackerClient: ...
@@ -32,6 +34,8 @@ class Context(Protocol):
     def allowed(self) -> Collection[str]: ...
 
     def roster(self) -> Roster: ...
+
+    def own_client(self, triager: str) -> TrackerClient | None: ...
 
 
 class Prepared(NamedTuple):

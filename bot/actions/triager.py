@@ -8,9 +8,9 @@ from typing import Any
 
 from adapters.tracker import Record
 from bot.actions.decided import LoggedDecision, describe
-from bot.actions.fields import ASIDE, COMMENT, RESOLUTION, Seen, count_changes
+from bot.actions.fields import ASIDE, COMMENT, RESOLUTION, THREAD, Seen, count_changes
 from bot.actions.kind import Context
-from bot.actions.kinds import triager_kinds
+from bot.actions.kinds import offered_kinds, triager_kinds
 from bot.actions.triager_kind import Request
 from bot.common.errors import UserError
 from bot.common.wording import plain_environment
@@ -38,7 +38,7 @@ class Triager:
     """Each method is one transaction. Without `seen`, the triager is taken to have seen the report as it is stored."""
 
     def __init__(self, context: Context, who: str) -> None:
-        self.store, self.allowed, self.who = context.store, context.allowed, who
+        self.context, self.store, self.allowed, self.who = context, context.store, context.allowed, who
         self.undo_seconds = context.config.review.undo_seconds
         self.expire_seconds = context.config.comments.expire_hours * HOUR
 
@@ -49,17 +49,26 @@ class Triager:
 
     def act(self, id: ReportId, wishes: Mapping[str, str], seen: Seen | None = None) -> LoggedDecision:
         """Make one decision from what the triager typed for each kind of action."""
-        store = self.store
-        if name := next((name for name in wishes if name not in self.allowed), None):
-            raise UserError(
-                f'The action "{name}" is not allowed on {store.name}. Add it to `actions` under [[trackers]].'
-            )
-        with store.database.transaction():
+        kinds = offered_kinds()
+        for name in (kinds[name].permission if name in kinds else name for name in wishes):
+            if name not in self.allowed:
+                advice = "Add it to `actions` under [[trackers]]."
+                raise UserError(f'The action "{name}" is not allowed on {self.store.name}. {advice}')
+        with self.store.database.transaction():
             record = self._open(id)
-            kinds = triager_kinds()
-            requests = [(name, each) for name in wishes for each in kinds[name].resolve(store, record, wishes[name])]
-            requests.sort(key=lambda each: each[1].kind.field(each[1].value) == RESOLUTION)
+            resolved = ((kinds[name], kinds[name].resolve(self.context, record, wishes[name])) for name in wishes)
+            return self.decide(record, [(kind.permission, each) for kind, found in resolved for each in found], seen)
+
+    def decide(
+        self, record: Record, requests: Sequence[tuple[str, Request]], seen: Seen | None = None
+    ) -> LoggedDecision:
+        """Log the requests, each with the permission that it needs, as one decision. A close is sent last."""
+        store, id = self.store, record.report.id
+        with store.database.transaction():
+            requests = sorted(requests, key=lambda each: each[1].kind.field(each[1].value) == RESOLUTION)
             fields = [kind.field(value) for _, (kind, value, *_) in requests]
+            if fields.count(RESOLUTION) > 1 or fields.count(THREAD) > 1:
+                raise UserError("One decision can have only one reply, and only one way of closing the report.")
             bearing = {field for _, (kind, value, *_) in requests for field in kind.depends_on(value)}
             counts = self._refuse_unseen(record, bearing, seen)
             steps = self._replace_earlier(id, [request for _, request in requests])
@@ -68,10 +77,10 @@ class Triager:
             return LoggedDecision(store, store.decisions.change(decision, steps=steps), self.expire_seconds)
 
     def set_aside(self, id: ReportId, seconds: float = math.inf, seen: Seen | None = None) -> LoggedDecision:
-        """Set the report aside for `seconds`. For good means that no guess is right, and rejects a waiting comment."""
+        """Set the report aside until someone writes, or for `seconds`. With no limit, reject its waiting comment."""
         store, is_final = self.store, seconds == math.inf
         with store.database.transaction():
-            self._refuse_unseen(self._open(id), {ASIDE}, seen)
+            self._refuse_unseen(self._open(id), {ASIDE, THREAD}, seen)
             comment = store.actions.comment_on(id)
             is_rejected = is_final and comment and store.actions.move(comment, "reject")
             decision = self._log(
@@ -135,7 +144,8 @@ class Triager:
         """Raise if a field was changed or decided since the triager saw it. Return how often each has changed."""
         id, counts = record.report.id, count_changes(record.changes)
         if seen and (changed := [field for field in sorted(fields) if counts[field] != seen.changes.get(field, 0)]):
-            raise Conflict(f"Someone changed the {changed[0]} of report {id} since you saw it. Look at it again.")
+            what = "wrote on" if changed[0] == THREAD else f"changed the {changed[0]} of"
+            raise Conflict(f"Someone {what} report {id} since you saw it. Look at it again.")
         for other in self.log_of(id) if seen else ():
             decision = other.decision
             is_own = seen and (decision.who, decision.page) == (self.who, seen.page)
@@ -171,6 +181,7 @@ class Triager:
             approver=self.who,
             arguments=request.value,
             cites=request.cites,
+            text=request.text,
             not_before=decision.at + self.undo_seconds,
         )
         assert action

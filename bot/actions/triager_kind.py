@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from adapters.tracker import Edit, Record, Tracker
 from bot.actions.fields import RESOLUTION, count_changes, field_of
 from bot.actions.kind import ActionKind, AlreadyDone, Context, Prepared, Withdrawn, with_refusal_deferred
+from bot.actions.own_account import prepare_edit_as
 from bot.store.actions.log import Action
 from bot.store.tracker_store import TrackerStore
 from bot.sync.mirroring import refresh
@@ -28,20 +29,33 @@ class Request(NamedTuple):
     """It is stored as JSON, in the action's `arguments`."""
     cites: ReportId | None = None
     """If this other report is purged, the value is erased and the action is withdrawn."""
+    text: str | None = None
+    """A person's own words go here, where a purge finds what they quote."""
 
 
 class TriagerKind(ActionKind):
     """A kind says what its action changes and how to make and recognise that change. The rest is done here."""
 
-    option: str
-    """This option of `triagist act` asks for the action."""
+    option: str | None
+    """This option of `triagist act` asks for the action. Without one, only another kind creates it."""
+    has_own_form = False
+    """The inbox gives a plain form to any kind that has none, and that takes no task's guesses."""
     metavar = "NAME"
     help: str
     description: str
     """This describes an action, with `{}` for its value."""
 
+    @property
+    def permission(self) -> str:
+        """A tracker's `actions` must list this name."""
+        return self.name
+
+    def from_command(self, record: Record, typed: str) -> str:
+        """Return what the value of its option stands for."""
+        return typed
+
     @abstractmethod
-    def resolve(self, store: TrackerStore, record: Record, typed: str) -> Sequence[Request]:
+    def resolve(self, context: Context, record: Record, typed: str) -> Sequence[Request]:
         """Turn what the triager typed into actions. Raise a `UserError` if it names nothing, or changes nothing."""
 
     @abstractmethod
@@ -80,7 +94,7 @@ class TriagerKind(ActionKind):
         store, tracker = context.store, context.client.tracker
         if action.arguments is None:
             raise Withdrawn("original-hidden")
-        write = with_refusal_deferred(partial(tracker.prepare_edit, self.edit(action)))
+        write = with_refusal_deferred(partial(prepare_edit_as, context, action.approver or "", self.edit(action)))
         record = self._read_again(context, action)
         seen = next((each.seen for each in store.decisions.on(action.report) if each.id == action.decision), {})
         counts = count_changes(record.changes)
@@ -99,10 +113,9 @@ class TriagerKind(ActionKind):
         self._read_again(context, action)
 
     def find_effect(self, record: Record, action: Action, login_of: LoginOf) -> Change | None:
-        """Return the change that the bot's account made for an action that has been sent."""
+        """Return the change that an action which has been sent has made."""
         for change in self._changes_of(record, action)[action.earlier_changes :]:
-            is_ours = change.by is None and change.at >= action.queued_at - CLOCK_SLACK
-            if is_ours and self.is_effect(change, action.arguments, login_of):
+            if change.at >= action.queued_at - CLOCK_SLACK and self.is_effect(change, action.arguments, login_of):
                 return change
         return None
 
@@ -116,7 +129,7 @@ class TriagerKind(ActionKind):
         record, current = context.store.mirror.record(action.report), context.store.actions.get(action.id)
         if record is None or current is None:
             raise Withdrawn("hidden")
-        if current.is_mirrored:
+        if current.effect_at is not None:
             raise AlreadyDone
         if unreadable or current.arguments is None:
             raise Withdrawn("unreadable" if unreadable else "original-hidden")

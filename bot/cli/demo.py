@@ -8,7 +8,7 @@ from pathlib import Path
 
 from adapters.synthetic.settings import SyntheticSettings
 from adapters.synthetic.tracker import SyntheticTracker
-from bot.actions.kinds import triager_kinds
+from bot.actions.kinds import permissions
 from bot.app import App
 from bot.config.schema import Comments, Config, Site
 from bot.daemon.daemon import Daemon
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def run_demo(seconds: float | None, pace: float, port: int | None) -> None:
     tracker = SyntheticTracker(pace)
     settings = SyntheticSettings(
-        kind="synthetic", tracker=tracker, actions=tuple(triager_kinds()), poll_seconds=min(pace / 2, 1)
+        kind="synthetic", tracker=tracker, actions=tuple(permissions()), poll_seconds=min(pace / 2, 1)
     )
     log.info("Every report and person in this demo is synthetic. Ctrl-C ends it.")
     with tempfile.TemporaryDirectory(prefix="triagist-demo-") as folder:

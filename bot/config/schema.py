@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, IPvAnyNetwork, PlainValidator, Priv
 
 from adapters.kinds import KINDS
 from adapters.settings import TrackerSettings, Variable, lower
+from adapters.tracker import CloseReason
 from models.domain.settings import File, Names, Parameters, Settings, Window, listed
 from models.tasks.registry import TASKS
 from models.tasks.settings import TaskSettings
@@ -44,6 +45,8 @@ class People(Settings):
     excluded: Names = ()
     placeholders: Names = ()
     aliases: dict[str, str] = Field(default_factory=dict)
+    team: Names = ()
+    outsiders: Names = ()
 
 
 class Skip(Settings):
@@ -64,6 +67,14 @@ class Comments(Settings):
 
 class Review(Settings):
     undo_seconds: float = Field(default=10, ge=0, le=600)
+
+
+class SavedReply(Settings):
+    title: str = ""
+    text: str
+    ask: bool = False
+    close: Annotated[CloseReason, BeforeValidator(lower)] | None = None
+    label: str | None = None
 
 
 class Site(Settings):
@@ -100,6 +111,7 @@ class Config(Settings):
     skip: Skip = Skip()
     comments: Comments = Comments()
     review: Review = Review()
+    replies: dict[str, SavedReply] = Field(default_factory=dict)
     site: Site = Site()
     _tasks: dict[str, TaskSettings] = PrivateAttr(default_factory=dict)
 

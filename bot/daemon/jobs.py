@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from adapters.settings import TrackerSettings
 from adapters.tracker import TrackerError
+from bot.actions.answers import unlabel_answered
 from bot.actions.chat import Chat
 from bot.actions.comments.admission import admit, drop_outdated
 from bot.actions.comments.fallback import fall_back_if_wrong
@@ -85,6 +86,7 @@ class Jobs:
         fall_back_if_wrong(store, bot.config)
         admit(bot, now)
         drop_outdated(bot, now)
+        unlabel_answered(bot)
         if store.state.review_until == math.inf:
             bot.executor.recall_approvals()
             store.update(review_until=max(store.mirror.filing_time(1) or 0, now - SKEW_TOLERANCE))

@@ -25,9 +25,9 @@ class ActCommand(TyperCommand):
     """`act` has an option for each kind of action. The kinds are imported late, so that `--help` is quick."""
 
     def get_params(self, ctx: Any) -> list[Any]:
-        from bot.actions.kinds import triager_kinds
+        from bot.actions.kinds import offered_kinds
 
-        return [*map(_option_of, triager_kinds().values()), *super().get_params(ctx)]
+        return [*map(_option_of, offered_kinds().values()), *super().get_params(ctx)]
 
 
 @cache
@@ -40,7 +40,9 @@ def _option_of(kind: "TriagerKind") -> Any:
     def command(**_: str | None) -> None:
         pass
 
-    option = typer.Option(kind.option, metavar=kind.metavar, help=kind.help, callback=remember, expose_value=False)
+    option = typer.Option(
+        kind.option or "", metavar=kind.metavar, help=kind.help, callback=remember, expose_value=False
+    )
     parameter = Parameter(
         kind.name.replace("-", "_"), Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
     )
@@ -53,12 +55,14 @@ def act(
     context: typer.Context, id: Id, config: ConfigFile = None, db: DatabaseFile = None, tracker: TrackerName = None
 ) -> None:
     """Act on a report, as from the inbox. `triagist run` sends it once it can no longer be undone."""
-    from bot.actions.kinds import triager_kinds
+    from bot.actions.kinds import offered_kinds
 
-    if not (wishes := {name: context.meta[name] for name in triager_kinds() if context.meta.get(name) is not None}):
-        *options, last = (kind.option for kind in triager_kinds().values())
+    if not (wishes := {name: context.meta[name] for name in offered_kinds() if context.meta.get(name) is not None}):
+        *options, last = (str(kind.option) for kind in offered_kinds().values())
         raise UserError(f"Say what to do: {', '.join(options)} or {last}.")
     triager = _open_triager(config, db, tracker)
+    if record := triager.store.mirror.find(id):
+        wishes = {name: offered_kinds()[name].from_command(record, typed) for name, typed in wishes.items()}
     decided = triager.act(_find_id(triager, id), wishes)
     show("act.txt", decided=decided, tracker=triager.store.state, undo_seconds=triager.undo_seconds)
 

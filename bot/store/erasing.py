@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
+from bot.store.actions.log import Action
 from bot.store.reports.redaction import MARK, Erased, without, words_of
 from bot.store.tables import Tables
 from models.domain.reports import ReportId
@@ -34,7 +35,8 @@ class Eraser:
             for id in ids:
                 store.problems.clear_failures(id)
                 if record := store.mirror.record(id):
-                    text = "\n".join((record.title, record.report.title, record.report.text))
+                    thread = (each.text for each in store.mirror.comments.on(id))
+                    text = "\n".join((record.title, record.report.title, record.report.text, *thread))
                     erased[id] = Erased(id, text, words_of(text, str(id)))
                     reporters.add(record.report.reporter)
                     store.mirror.remove(id, store.now())
@@ -88,15 +90,16 @@ class Eraser:
             return
         has_word = cache(store.mirror.has_word)
 
-        def redact(id: ReportId, remark: str) -> str:
+        def redact(id: ReportId, remark: str, is_reply: bool = False) -> str:
             words = words_of(remark)
             for loss in (each for each in losses if each.words & words):
-                if loss.id == id:
+                if loss.id == id and not is_reply:
                     remark = without(remark, loss.words, MARK)
                 else:
                     record = store.mirror.record(id)
-                    about = f"{record.title}\n{record.report.text}" if record else ""
-                    remark = loss.redact(remark, about, loss.id in store.cited_on(id), has_word)
+                    thread = (each.text for each in store.mirror.comments.on(id))
+                    about = "\n".join((record.title, record.report.text, *thread)) if record else ""
+                    remark = loss.redact(remark, about, not is_reply and loss.id in store.cited_on(id), has_word)
             return remark
 
         def quotes(id: ReportId, text: str) -> bool:
@@ -107,5 +110,21 @@ class Eraser:
         store.decisions.redact(redact, quotes)
         for action in store.actions.with_text():  # The bot's own wording names by id every report that it quotes.
             text = action.text or ""
-            if quotes(action.report, text) if action.edited else action.report in ids or named.search(text):
+            if action.decision is not None:
+                self._redact_reply(action, redact(action.report, text, is_reply=True))
+            elif quotes(action.report, text) if action.edited else action.report in ids or named.search(text):
                 store.actions.erase_text(action)
+
+    def _redact_reply(self, action: Action, redacted: str) -> None:
+        """An unsent reply that quotes erased text is withdrawn, and its triager gets the rest of it back.
+
+        One that is being sent can no longer be recognised by its text, so it loses its approval and is never repeated.
+        """
+        actions = self.store.actions
+        if redacted == action.text:
+            return
+        approver = None if action.state == "sending" else action.approver
+        actions.change(action, text=redacted, approver=approver)
+        for each in actions.decided_on(action.report) if action.state == "ready" else ():
+            if each.decision == action.decision:
+                actions.move(each, "withdraw", note="quotes-hidden", not_before=self.store.now())

@@ -11,7 +11,7 @@ from bot.store.problems import MALFORMED
 from bot.store.rankings.table import cited_in, without_reports
 from bot.store.tables import Tables
 from models.domain.rankings import SecondLook, Suggestion
-from models.domain.reports import ReportId
+from models.domain.reports import DAY, ReportId
 
 _UNSENT = ("waiting", "ready", "sending")
 
@@ -56,7 +56,7 @@ class TrackerStore(Tables):
         """Mirror the records. Text that was edited out of one leaves both files."""
         with self.database.transaction():
             failed = {failure.report for failure in self.problems.failures()}
-            edited = {}
+            edited, mark = {}, self.changes.mark()
             for record in records:
                 id = record.report.id
                 with self.problems.isolating(id, "stored"), self.database.db.atomic():
@@ -67,6 +67,7 @@ class TrackerStore(Tables):
                         self.eraser.scrub(())
                     if id in failed:
                         self.problems.clear_failures(id, None if id in edited else ("fetched", "stored"))
+            self.aside.end_for_new_comments(mark, written_since=(self.state.synced_at or 0) - 2 * DAY)
             self.eraser.erase_quotes(edited.values())
             for id in edited:
                 self.eraser.drop_stale_quotes(id)

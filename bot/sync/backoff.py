@@ -56,7 +56,9 @@ class WaitScopes:
         host = settings.address.partition("/")[0]
         account = (host, settings.login, token)
         limits = account if settings.limits_accounts else host
-        target = settings.model_dump(exclude={"name", "mode", "actions", "poll_seconds", "token_env"})
+        target = settings.model_dump(
+            exclude={"name", "mode", "actions", "triagers", "needs_info_label", "poll_seconds", "token_env"}
+        )
         parts = ("limits", limits), ("account", account), ("tracker", account, target)
         return cls(*(blake2s(repr(each).encode(), digest_size=8).hexdigest() for each in parts))
 

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from flask import g, request, url_for
 
 from bot.actions.decided import describe
-from bot.actions.kinds import triager_kinds
+from bot.actions.kinds import offered_kinds, permissions
 from bot.store.notices import notices_of
 from bot.web.environment import isolated, page_environment
 from bot.web.view import section, view
@@ -36,7 +36,8 @@ def render_part(part: str, /, **values: Any) -> str:
         "unchecked": g.get("unchecked"),
         "tracker": here.store.state,
         "allowed": here.bot.allowed,
-        "kinds": triager_kinds(),
+        "kinds": offered_kinds(),
+        "permissions": permissions(),
         "describe": describe,
         "isolated": partial(isolated, here.store),
         "pack": lambda *values: json.dumps(values),

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from models.domain.reports import Report, ReportId, Resolution
 
+LONGEST_COMMENT = 4000
+"""The models read this many characters of a comment, and a history file holds as many."""
 TRIAGER = "(triager)"
 """This is the `by` of a change that the bot made for a triager."""
 

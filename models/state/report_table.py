@@ -213,7 +213,7 @@ class ReportTable(Stateful):
         actor = self._advance(self.seen_at, getattr(event, "by", None), event.at)
         match event:
             case events.Commented() if event.by:
-                if event.at < self.created_at.values[position] + ANSWERED_WITHIN:
+                if event.by != events.TRIAGER and event.at < self.created_at.values[position] + ANSWERED_WITHIN:
                     self._add_taker(self.takers.answered, position, actor)
                 self.links.add(event.id, event.links)
                 return self._grouped_with(event.links)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from models.domain.events import Attached, Change, Commented
+from models.domain.events import LONGEST_COMMENT, Attached, Change, Commented
 from models.domain.references import references
 from models.domain.reports import NEW_FOR, Markup, Report
 from models.text.clues import FEWEST_FRAMES, frame_in, is_error
@@ -24,6 +24,7 @@ _ATTACHMENT_NOTE = re.compile(r"Created (?:an )?attachment \S+$")
 
 def as_logged(comment: Commented, report: Report) -> Commented:
     """Return the comment with its links. Its text is kept only if the reporter wrote it while the report was new."""
+    comment = replace(comment, text=comment.text[:LONGEST_COMMENT])
     is_addition = comment.by == report.reporter and comment.at <= report.created_at + NEW_FOR
     lines = comment.text.splitlines() if is_addition else ()
     own = without_quotations("\n".join(line for line in lines if not _ATTACHMENT_NOTE.match(line)))

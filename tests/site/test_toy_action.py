@@ -17,7 +17,7 @@ class Rate(TriagerKind):
     name, option, metavar, help = "rate", "--stars", "COUNT", "Give it one to three stars"
     description, reversal = "give it {} stars", "take the stars away"
 
-    def resolve(self, store, record, typed):
+    def resolve(self, context, record, typed):
         if typed not in ("1", "2", "3"):
             raise UserError("Give one to three stars.")
         return [Request(self, int(typed))]

@@ -2,11 +2,11 @@
 
 from adapters.tracker import Edit, Record, Tracker
 from bot.actions.fields import ASSIGNEE
+from bot.actions.kind import Context
 from bot.actions.names import find_login, one_name
 from bot.actions.triager_kind import LoginOf, Request, TriagerKind
 from bot.common.errors import UserError
 from bot.store.actions.log import Action
-from bot.store.tracker_store import TrackerStore
 from models.domain.events import Assigned, Change
 
 
@@ -14,7 +14,8 @@ class Assign(TriagerKind):
     name, option, metavar, help = "assign", "--assign", "LOGIN", "Give the report to this person"
     description, reversal = "assign to {}", "on the tracker unassign the report"
 
-    def resolve(self, store: TrackerStore, record: Record, typed: str) -> list[Request]:
+    def resolve(self, context: Context, record: Record, typed: str) -> list[Request]:
+        store = context.store
         login = find_login(store, one_name(typed))
         if record.holder and store.mirror.login_of(record.holder) == login:
             raise UserError(f"{login} has report {record.report.id} already.")

@@ -2,6 +2,7 @@
 
 from adapters.tracker import Edit, Record, Tracker
 from bot.actions import fields
+from bot.actions.kind import Context
 from bot.actions.kinds.label import LABEL
 from bot.actions.names import one_name, refuse_misspelling
 from bot.actions.triager_kind import LoginOf, Request, TriagerKind
@@ -16,11 +17,12 @@ class Component(TriagerKind):
     name, option, help = "component", "--component", 'Move it there, or to "PRODUCT :: NAME"'
     description, reversal = "move to {}", "on the tracker move the report back"
 
-    def resolve(self, store: TrackerStore, record: Record, typed: str) -> list[Request]:
+    def resolve(self, context: Context, record: Record, typed: str) -> list[Request]:
         """A bare name means the component of the report's own product, or else of the only product that has it."""
+        store = context.store
         keys, typed = store.catalogue.names("component"), one_name(typed)
         if not keys:
-            return LABEL.resolve(store, record, _label_for(store, typed))
+            return LABEL.resolve(context, record, _label_for(store, typed))
         in_own_product, (product, name) = component_key(record.product, typed), split_component(typed)
         exact = [each for each in keys if each.casefold() in (typed.casefold(), in_own_product.casefold())]
         found = exact or [each for each in keys if split_component(each)[1].casefold() == typed.casefold()]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from adapters.tracker import Edit, Record, Tracker
 from bot.actions.fields import ASSIGNEE, RESOLUTION
+from bot.actions.kind import Context
 from bot.actions.names import one_name
 from bot.actions.triager_kind import LoginOf, Request, TriagerKind
 from bot.common.errors import UserError
@@ -20,7 +21,8 @@ class Duplicate(TriagerKind):
     description = "mark as a duplicate of {}"
     reversal = "on the tracker reopen the report; on Bugzilla the note and the CC on the original stay"
 
-    def resolve(self, store: TrackerStore, record: Record, typed: str) -> list[Request]:
+    def resolve(self, context: Context, record: Record, typed: str) -> list[Request]:
+        store = context.store
         if (original := store.mirror.find(one_name(typed))) is None:
             raise UserError(f"There is no report {typed} that the bot may see. Check the number.")
         if (id := original.report.id) == record.report.id:

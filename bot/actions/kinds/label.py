@@ -2,19 +2,21 @@
 
 from adapters.tracker import Edit, Record, Tracker
 from bot.actions.fields import label_field
+from bot.actions.kind import Context
 from bot.actions.names import one_name, refuse_misspelling
 from bot.actions.triager_kind import LoginOf, Request, TriagerKind
 from bot.common.errors import UserError
 from bot.store.actions.log import Action
-from bot.store.tracker_store import TrackerStore
 from models.domain.events import Change, Labelled
 
 
 class Label(TriagerKind):
-    name, option, help = "label", "--label", "Add this label"
+    name, help = "label", "Add this label"
+    option: str | None = "--label"
     description, reversal = "add the label {}", "on the tracker take the label off"
 
-    def resolve(self, store: TrackerStore, record: Record, typed: str) -> list[Request]:
+    def resolve(self, context: Context, record: Record, typed: str) -> list[Request]:
+        store = context.store
         labels, label = store.catalogue.names("label"), one_name(typed)
         if label not in labels:
             label = next((each for each in labels if each.casefold() == label.casefold()), label)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bot.store.actions.transitions import State
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
+from models.domain.events import TRIAGER
 from models.domain.reports import ReportId
 
 _JSON = ("fields", "seen", "steps", "earlier")
@@ -93,7 +94,7 @@ def _load(columns: Iterable[tuple[str, Any]]) -> Decision:
 
 
 class Aside(TrackerTable):
-    """This holds the reports that triagers set aside. The time is infinite if they took none of the guesses."""
+    """This holds the reports that triagers set aside. The time is infinite if one needs no answer."""
 
     def all(self, now: float) -> dict[ReportId, float]:
         sql = "select report, until from set_aside where tracker = ? and until > ? order by rowid desc"
@@ -105,6 +106,12 @@ class Aside(TrackerTable):
 
     def put(self, id: ReportId, until: float) -> None:
         self.database.write("replace into set_aside values (?, ?, ?)", self.tracker, id, until)
+
+    def end_for_new_comments(self, mark: int, written_since: float) -> None:
+        """Bring back each report on which a person's recent comment or file was stored after the mark."""
+        sql = """delete from set_aside where tracker = ?1 and report in (select report from events where seq > ?2
+                 and +tracker = ?1 and kind in ('commented', 'attached') and actor != ?3 and at >= ?4)"""
+        self.database.write(sql, self.tracker, mark, TRIAGER, written_since)
 
     def remove(self, id: ReportId) -> None:
         self.database.write("delete from set_aside where tracker = ? and report = ?", self.tracker, id)

@@ -47,7 +47,9 @@ class Action:
     cites: ReportId | None
     earlier_changes: int | None
     """The field had changed this often when the action was first sent, so only a later change can be its effect."""
-    is_mirrored: bool
+    effect_at: float | None
+    effect_by: str | None
+    """Once the mirror shows the action's effect, these are its time and the account that made it."""
 
 
 class Actions(TrackerTable):
@@ -73,7 +75,7 @@ class Actions(TrackerTable):
         """Return the triagers' actions that stand, but that the mirror does not show, or not yet."""
         sent_since = (tracker.synced_at or 0) - MIRRORED_WITHIN
         unsent = self.in_state("ready", "sending") if tracker.sends else self.in_state("ready", "sending", "noted")
-        sent = self._where("state = 'posted' and sent_at > ? and not is_mirrored", sent_since)
+        sent = self._where("state = 'posted' and sent_at > ? and effect_at is null", sent_since)
         return [each for each in sent + unsent if each.decision is not None]
 
     def returned(self, since: float) -> list[Action]:
@@ -112,8 +114,8 @@ class Actions(TrackerTable):
         changed = self.database.write(sql, *_dump(columns).values(), action.id, action.revision)
         return replace(action, revision=action.revision + 1, **columns) if changed else None
 
-    def mark_mirrored(self, action: Action) -> None:
-        self.database.write("update actions set is_mirrored = 1 where id = ?", action.id)
+    def note_effect(self, action: Action, at: float, by: str | None) -> None:
+        self.database.write("update actions set effect_at = ?, effect_by = ? where id = ?", at, by, action.id)
 
     def redraft(self, comment: Action, speaks: bool) -> None:
         """A comment that is being sent needs a new approval only if it turns out not to have landed."""

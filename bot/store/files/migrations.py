@@ -250,9 +250,9 @@ create table new_actions (
     not_before real not null default 0, attempts integer not null default 0, approver text,
     arguments text not null default '[]', edited integer not null default 0, text text, note text, sent_at real,
     receipt text, thumbs_up integer not null default 0, thumbs_down integer not null default 0, reason text,
-    decision integer, permission text, cites, earlier_changes integer, is_mirrored integer not null default 0
+    decision integer, permission text, cites, earlier_changes integer, effect_at real, effect_by text
 );
-insert into new_actions select *, null, null, null, null, 0 from actions;
+insert into new_actions select *, null, null, null, null, null, null from actions;
 update new_actions set
     decision = coalesce((select max(rowid) from decisions where (tracker, report) = (new_actions.tracker,
         new_actions.report) and target = new_actions.id and action = 'acted'), 0),
@@ -269,6 +269,12 @@ create unique index one_comment_a_report on actions (tracker, report) where deci
 create index actions_by_report on actions (tracker, report);
 create index actions_by_state on actions (tracker, state, sent_at);
 create index decisions_by_report on decisions (tracker, report)
+"""
+
+THREADS = """
+create table comments (tracker text not null, report not null, at real not null, author text, text text not null);
+create index comments_by_report on comments (report, tracker);
+update trackers set backfill = '' where mode != 'replay' and cursor not null
 """
 
 
@@ -336,6 +342,7 @@ MIGRATIONS = {
     "outcomes_in_time": _script(OUTCOMES_IN_TIME),
     "sweep_cursor": _script("alter table trackers add column sweep_cursor text"),
     "decisions_as_groups": _group_decisions,
+    "threads": _script(THREADS),
 }
 """They are applied in this order."""
 

@@ -69,10 +69,9 @@ class EventLog(TrackerTable):
         for start in range(0, len(self), 1000):
             yield from self.read(start, start + 1000)
 
-    def changes(self, id: ReportId, comments: bool = True) -> list[Change]:
-        """Return the report's changes, even those with no position. `comments=False` omits comments without text."""
-        wanted = (row for row in self._rows(id) if comments or row["kind"] != "commented" or '"text"' in row["data"])
-        return list(map(codec.load_change, wanted))
+    def changes(self, id: ReportId) -> list[Change]:
+        """Return what happened to a report, whether or not it has a position yet."""
+        return list(map(codec.load_change, self._rows(id)))
 
     def complete(self, report: Report, changes: Iterable[Change] = ()) -> Report:
         """Give a report its markup, and the text that its reporter added in these changes."""

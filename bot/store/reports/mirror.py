@@ -8,6 +8,7 @@ from functools import cached_property
 from adapters.tracker import Page, Record
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
+from bot.store.reports.comments import Comments
 from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
 from bot.store.reports.redaction import Erased, without, words_of
@@ -33,6 +34,10 @@ class Mirror(TrackerTable):
     def events(self) -> EventLog:
         return EventLog(self.database, self.tracker)
 
+    @cached_property
+    def comments(self) -> Comments:
+        return Comments(self.database, self.tracker)
+
     def __len__(self) -> int:
         return int(self.database.value("select count(*) from reports where tracker = ?", self.tracker))
 
@@ -40,6 +45,7 @@ class Mirror(TrackerTable):
         """Leave nothing of a report but the event that says it is hidden."""
         self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id)
         self.events.hide(id, at)
+        self.comments.remove(id)
         self.database.write("delete from open_reports where tracker = ? and report = ?", self.tracker, id)
 
     def heading(self, id: ReportId) -> tuple[str, float, str] | None:
@@ -71,15 +77,22 @@ class Mirror(TrackerTable):
         report = self.report(id)
         return report and self.events.complete(report, self.events.additions_before(id, at))
 
-    def record(self, id: ReportId, comments: bool = False) -> Record | None:
+    def record(self, id: ReportId) -> Record | None:
         """The record comes without its people."""
         rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
         if not rows or not may_show(id):
             return None
-        row, changes = rows[0], tuple(self.events.changes(id, comments))
+        row, changes = rows[0], tuple(self.events.changes(id))
         labels = tuple(json.loads(row["labels"]))
         report = self.events.complete(codec.load_report(row), changes)
         return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
+
+    def with_thread(self, record: Record) -> Record:
+        """Return the record with the whole text of every comment that has been stored."""
+        comments = self.comments.on(record.report.id)
+        stored = {(each.at, each.by) for each in comments}
+        others = (c for c in record.changes if not (isinstance(c, Commented) and (c.at, c.by) in stored))
+        return replace(record, changes=tuple(sorted((*comments, *others), key=lambda change: change.at)))
 
     def find(self, typed: str) -> Record | None:
         return next(filter(None, map(self.record, possible_ids(typed))), None)
@@ -90,7 +103,7 @@ class Mirror(TrackerTable):
         yield Page((), "", merged=tuple(self.events.merges()), people=tuple(Person(*row) for row in rows))
         ids = self.ids()
         for start in range(0, len(ids), CHUNK):
-            records = filter(None, (self.record(id, comments=True) for id in ids[start : start + CHUNK]))
+            records = map(self.with_thread, filter(None, map(self.record, ids[start : start + CHUNK])))
             yield Page(tuple(records), "", progress=min((start + CHUNK) / len(ids), 1))
 
     def names(self) -> tuple[set[str], set[str], set[str]]:
@@ -216,6 +229,10 @@ class Mirror(TrackerTable):
         )
         self.save_people(record.people)
         self._list_if_open(record)
+        if lost := self.comments.save(record, is_known=bool(old)):
+            thread = (each.text for each in record.changes if isinstance(each, Commented))
+            lost_words = words_of(*lost) - words_of(title, body, *thread)
+            erased = Erased(report.id, "\n".join([*lost, erased.text if erased else ""]), lost_words | (gone or set()))
         if old:
             refiled = (old[0]["created_at"], old[0]["filed"]) != (report.created_at, filed)
             by = (report.reporter or "") if before.body != body or is_retracted else None
@@ -225,7 +242,7 @@ class Mirror(TrackerTable):
             self.forget_people(authors)
         else:
             self.events.file(report.id, report.created_at, changes)
-        return Removed(erased, bool(authors))
+        return Removed(erased, bool(authors or lost))
 
     def _list_if_open(self, record: Record) -> None:
         """Keep the table of open reports, from which the inbox is listed, in step with this record."""
