@@ -191,7 +191,7 @@ class Bot:
     def roster(self) -> "Roster":
         from bot.triage.roster import Roster
 
-        return Roster(self.store, self.config.people)
+        return Roster(self.store, self.config.people, self.settings.needs_info_label if self.settings else None)
 
     def triager(self, who: str) -> "Triager":
         from bot.actions.triager import Triager

@@ -1,34 +1,40 @@
-"""This module decides which reports the inbox lists, and in what order."""
+"""This module decides which reports each view of the inbox lists, and in what order."""
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
-from operator import attrgetter
+from functools import cache, cached_property
 
-from bot.inbox.queries import OpenReport, open_among, untriaged
+from bot.inbox.queries import Place, search
 from bot.inbox.returned import RETURNED_SECONDS
+from bot.inbox.standings import STORM, Standing, Standings, standing_of
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
-from models.domain.reports import ReportId
+from models.domain.reports import DAY, ReportId
 
-VIEWS = ("", "waiting", "aside", "decided")
+__all__ = ["STORM", "VIEWS", "Filter", "Listing", "Standing", "standing_of"]
+
+VIEWS = ("", "reporter", "team", "old", "all", "waiting", "aside", "decided")
 LATEST_DECISIONS = 500
-STORM = 2
-"""It takes this many repeats of a report to fold them into one entry."""
+OLD_AFTER = 90 * DAY
+_TRIAGED_VIEWS = ("", "old")
+"""These views put urgent reports first and junk last, and fold storms."""
+
+_Storms = dict[ReportId, tuple[ReportId, list[ReportId]]]
 
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """An empty value filters nothing."""
+    """An empty value filters nothing. A search of the default view covers all open reports."""
 
     view: str = ""
     product: str = ""
     component: str = ""
     label: str = ""
+    search: str = ""
 
-    def keeps(self, place: tuple[str, str, str]) -> bool:
-        """`place` is a report's product, its component, and its labels as JSON."""
+    def keeps(self, place: Place) -> bool:
         product, component, labels = place
         return (
             self.product.casefold() in ("", product.casefold())
@@ -38,53 +44,105 @@ class Filter:
 
 
 class Listing:
-    """Actions that came back are first, then waiting comments from the oldest, then the rest from the newest."""
-
     def __init__(self, store: TrackerStore, roster: Roster, filter: Filter) -> None:
-        now = store.now()
+        self._store, self._standings, now = store, Standings(store, roster), store.now()
         self.waiting = {each.report: each.revision for each in store.actions.in_state("waiting")}
         """For each report with a comment that waits for review, this is the comment's revision."""
         self.returned = dict.fromkeys(each.report for each in store.actions.returned(now - RETURNED_SECONDS))
-        aside = store.aside.all(now)
-        if filter.view == "decided":
-            ids = store.decisions.latest_reports(LATEST_DECISIONS)
-            found = {each.id: each for each in open_among(store, ids)}
-            self.reports = [found.get(id) or OpenReport(id, "", "", "[]") for id in ids]
-        elif filter.view in VIEWS[1:]:
-            self.reports = open_among(store, self.waiting if filter.view == "waiting" else aside)
-        else:
-            first = self.returned | self.waiting
-            gone = ({each.report for each in store.actions.pending(store.state)} | aside.keys()) - self.returned.keys()
-            rest = (each for each in untriaged(store, roster.is_placeholder) if each.id not in first)
-            self.reports = [each for each in (*open_among(store, first), *rest) if each.id not in gone]
-        keeps = cache(filter.keeps)
-        ids = [each.id for each in self.reports if keeps(each[1:])]
+        self._views = self._sort_into_views(store.aside.all(now))
+        view = filter.view if filter.view in VIEWS else ""
+        view = view or ("all" if filter.search.strip() else "")
+        self._unfiltered = self._views[view]
+        ids = self._in_order(view, self._filtered(filter))
         self.count = len(ids)
-        self.storms = {} if filter.view in VIEWS[1:] else _storms(ids, store.storms.originals())
+        self.junk = [id for id in ids if self._is_junk(id)] if view in _TRIAGED_VIEWS else []
+        """These are spam and unfilled forms, which are listed last."""
+        self.storms = self._storms(set(ids).difference(self.junk)) if view in _TRIAGED_VIEWS else {}
         """This maps the report that stands for a storm to its original, and its repeats from the earliest."""
         entry_of = {member: entry for entry, (_, members) in self.storms.items() for member in members}
         self.ids = list(dict.fromkeys(entry_of.get(id, id) for id in ids))
+        self.counts = {name: len(reports) for name, reports in self._views.items()}
+        """Each view has this many reports before any filter."""
+
+    def standing(self, id: ReportId) -> Standing | None:
+        """Return None unless the report is open."""
+        return self._standings.of(id)
 
     def facets(self) -> dict[str, list[tuple[str, int]]]:
         """Return the products, components and labels to filter by, each with its count."""
-        labels: Counter[str] = Counter()
-        for packed, count in Counter(each.labels_json for each in self.reports).items():
-            for label in json.loads(packed):
-                labels[label] += count
-        products, components = (Counter(map(attrgetter(name), self.reports)) for name in ("product", "component"))
-        counted = {"product": products, "component": components, "label": labels}
+        counted: dict[str, Counter[str]] = {name: Counter() for name in ("product", "component", "label")}
+        for place, count in Counter(filter(None, map(self._standings.places.get, self._unfiltered))).items():
+            counted["product"][place.product] += count
+            counted["component"][place.component] += count
+            counted["label"].update(dict.fromkeys(json.loads(place.labels_json), count))
         return {name: sorted(each for each in counts.items() if each[0]) for name, counts in counted.items()}
 
+    def _sort_into_views(self, aside: Collection[ReportId]) -> dict[str, Collection[ReportId]]:
+        progress, today = self._standings.progress, self._standings.today
+        handled = {*aside, *self._standings.pending}
+        first = self.returned | {id: None for id in self.waiting if id not in handled}
+        inbox, old, reporter, team = [id for id in first if id in progress], [], [], []
+        for id, each in progress.items():
+            if each.turn == "team":
+                if each.is_own_unsorted and id not in handled:
+                    team.append(id)
+                continue
+            if each.turn == "waiting":
+                reporter.append(id)
+            if (each.turn != "waiting" or each.is_overdue(today)) and id not in first and id not in handled:
+                (old if today - each.active_at > OLD_AFTER else inbox).append(id)
+        return {
+            "": inbox,
+            "reporter": reporter,
+            "team": team,
+            "old": old,
+            "all": progress,
+            "waiting": [id for id in self.waiting if id in progress],
+            "aside": [id for id in aside if id in progress],
+            "decided": self._store.decisions.latest_reports(LATEST_DECISIONS),
+        }
 
-def _storms(
-    ids: list[ReportId], originals: dict[ReportId, ReportId]
-) -> dict[ReportId, tuple[ReportId, list[ReportId]]]:
-    listed, repeats = set(ids), defaultdict(list)
-    for id, original in originals.items():
-        if id in listed:
-            repeats[original].append(id)
-    return {
-        original if original in listed else members[0]: (original, members)
-        for original, members in repeats.items()
-        if len(members) >= STORM
-    }
+    def _filtered(self, filter: Filter) -> Iterable[ReportId]:
+        ids: Iterable[ReportId] = self._unfiltered
+        if filter.product or filter.component or filter.label:
+            keeps, places = cache(filter.keeps), self._standings.places
+            ids = [id for id in ids if keeps(places.get(id, Place()))]
+        if filter.search.strip():
+            found = search(self._store, filter.search)
+            ids = [id for id in ids if id in found]
+        return ids
+
+    def _in_order(self, view: str, ids: Iterable[ReportId]) -> list[ReportId]:
+        progress = self._standings.progress
+        if view in ("waiting", "aside", "decided"):
+            return list(ids)
+        latest = sorted(ids, key=lambda id: (progress[id].active_at, str(id)), reverse=True)
+        return sorted(latest, key=self._rank) if view in _TRIAGED_VIEWS else latest
+
+    def _rank(self, id: ReportId) -> tuple[int, int]:
+        """Actions that came back are first, then urgent reports, then comments from the oldest, since they expire."""
+        if id in self.returned:
+            return 0, 0
+        if self._is_junk(id):
+            return 4, 0
+        if self._standings.flags(id).urgent:
+            return 1, 0
+        return (2, self._comment_order[id]) if id in self.waiting else (3, 0)
+
+    @cached_property
+    def _comment_order(self) -> dict[ReportId, int]:
+        return {id: position for position, id in enumerate(self.waiting)}
+
+    def _is_junk(self, id: ReportId) -> bool:
+        return id not in self.returned and bool(self._standings.flags(id).junk)
+
+    def _storms(self, listed: Collection[ReportId]) -> _Storms:
+        repeats = defaultdict(list)
+        for id, original in self._standings.originals.items():
+            if id in listed:
+                repeats[original].append(id)
+        return {
+            original if original in listed else members[0]: (original, members)
+            for original, members in repeats.items()
+            if len(members) >= STORM
+        }

@@ -36,9 +36,10 @@ def _is_placeholder(login: str, configured: tuple[str, ...]) -> bool:
 
 
 class Roster:
-    def __init__(self, store: TrackerStore, settings: People) -> None:
+    def __init__(self, store: TrackerStore, settings: People, needs_info_label: str | None = None) -> None:
         self.store = store
         self.settings = settings
+        self.needs_info_label = needs_info_label
         self._aliases = {alias.casefold(): login for alias, login in settings.aliases.items()}
         self.refresh()
 

@@ -277,6 +277,14 @@ create index comments_by_report on comments (report, tracker);
 update trackers set backfill = '' where mode != 'replay' and cursor not null
 """
 
+TURNS = """
+alter table open_reports drop column sorter;
+alter table open_reports add column asked_at real;
+create index open_reports_asked on open_reports (tracker, asked_at) where asked_at not null;
+alter table people add column member integer not null default 0;
+create index people_members on people (tracker, key, member) where member
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -343,6 +351,7 @@ MIGRATIONS = {
     "sweep_cursor": _script("alter table trackers add column sweep_cursor text"),
     "decisions_as_groups": _group_decisions,
     "threads": _script(THREADS),
+    "turns": _script(TURNS),
 }
 """They are applied in this order."""
 

@@ -14,7 +14,6 @@ from bot.store.reports.events import OTHER, EventLog
 from bot.store.reports.redaction import Erased, without, words_of
 from models.domain.events import Attached, Change, Commented, Edited
 from models.domain.reports import Person, Report, ReportId, possible_ids
-from models.domain.sorting import is_sorting
 from models.text.additions import added_text, as_logged
 
 CHUNK = 500
@@ -173,6 +172,15 @@ class Mirror(TrackerTable):
             [(self.tracker, *map(codec.storable, (each.key, each.login, each.name))) for each in people],
         )
 
+    def members(self) -> list[str]:
+        """Return the keys of those whom the tracker has ever called members of the project's team."""
+        return self.database.column("select key from people where tracker = ? and member", self.tracker)
+
+    def _save_members(self, keys: Iterable[str]) -> None:
+        sql = "insert into people (tracker, key, login, name, member) values (?1, ?2, ?2, '', 1)"
+        rows = [(self.tracker, codec.storable(key)) for key in keys]
+        self.database.write_many(f"{sql} on conflict do update set member = 1 where not member", rows)
+
     def forget_people(self, keys: Iterable[str | None]) -> None:
         """Delete those of these people whom nothing names any longer, in one pass over the tracker."""
         sql = """delete from people where tracker = ?1 and key in (select value from json_each(?2))
@@ -228,6 +236,7 @@ class Mirror(TrackerTable):
             *(codec.dump(record.labels), codec.storable(record.url), record.locked, filed, body),
         )
         self.save_people(record.people)
+        self._save_members(record.members)
         self._list_if_open(record)
         if lost := self.comments.save(record, is_known=bool(old)):
             thread = (each.text for each in record.changes if isinstance(each, Commented))
@@ -250,9 +259,8 @@ class Mirror(TrackerTable):
         if not record.is_open:
             self.database.write("delete from open_reports where tracker = ? and report = ?", *key)
             return
-        sorters = [each.by for each in record.changes if is_sorting(each, each.by == report.reporter)]
-        texts = record.product, record.component, codec.dump(record.labels), record.holder, *["", *sorters][-1:]
-        row = *key, report.created_at, *(codec.storable(each or "") for each in texts)
+        texts = record.product, record.component, codec.dump(record.labels), record.holder
+        row = *key, report.created_at, *(codec.storable(each or "") for each in texts), record.asked_at
         self.database.write("replace into open_reports values (?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
 
