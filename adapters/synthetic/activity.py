@@ -1,8 +1,16 @@
+"""This module invents what the team and the reporter do about a generated report."""
+
 import random
 
-from adapters.synthetic.phrases import ANSWERS, FEATURES, LABELS, QUESTIONS, SYMPTOMS, TRIGGER_LABELS, TRIGGERS
+from adapters.synthetic.phrases import CLOSING_ANSWERS, EXCHANGES, FEATURES, LABELS, SYMPTOMS, TRIGGER_LABELS, TRIGGERS
 from adapters.synthetic.stories import DEVELOPERS, Story, expert_on
 from models.domain.events import Assigned, Change, Commented, Labelled, Merged, Moved, Resolved
+from models.domain.references import references
+from models.domain.reports import ReportId
+
+
+def comment(at: float, id: ReportId, by: str | None, text: str) -> Commented:
+    return Commented(at, id, by, text, references(text))
 
 
 def invent_activity(
@@ -18,17 +26,16 @@ def invent_activity(
         if label and rng.random() < 0.75:
             changes.append(Labelled(triaged, id, label, by=triager))
     if rng.random() < 0.7:
-        changes.append(Commented(asked, id, story.owner or expert_on(fault, id), rng.choice(QUESTIONS)))
+        question, answer = rng.choice(EXCHANGES)
+        changes.append(comment(asked, id, story.owner or expert_on(fault, id), question))
         if rng.random() < 0.7:
-            changes.append(Commented(answered, id, story.reporter, rng.choice(ANSWERS)))
+            changes.append(comment(answered, id, story.reporter, answer))
     if story.owner:
         changes.append(Assigned((at + 4 * closed_at) / 5, id, story.owner, rng.choice((story.owner, triager))))
-    if story.duplicate_of:
-        changes.append(Commented(closed_at, id, triager, f"This is the same as bug {story.duplicate_of}."))
     if story.resolution:
-        changes.append(
-            Resolved(closed_at, id, story.resolution, story.owner, story.duplicate_of, story.owner or triager)
-        )
+        closer, text = story.owner or triager, rng.choice(CLOSING_ANSWERS[story.resolution])
+        changes.append(comment(closed_at, id, closer, text.format(original=story.duplicate_of)))
+        changes.append(Resolved(closed_at, id, story.resolution, story.owner, story.duplicate_of, closer))
     if not story.owner or rng.random() > 0.8:
         return changes, None
     feature, trigger = map(rng.choice, (FEATURES[fault.component][fault.feature], TRIGGERS[fault.trigger]))

@@ -63,12 +63,39 @@ LABELS = ["crash", "hang", "performance", "data-loss", "text", "settings", "perf
 """Each symptom has one label."""
 TRIGGER_LABELS = {"in dark mode": "theme", "in right-to-left layouts": "i18n", "while offline": "offline"}
 
-QUESTIONS = [
-    "Could you attach a sheet that shows this?",
-    "I can reproduce this. Which release last worked for you?",
-    "Does it also happen with add-ons turned off?",
+NEEDS_INFO = "needs-info"
+
+EXCHANGES = [
+    (
+        "Thanks for the report. Could you attach a sheet that shows this?",
+        "I have sent a sample file. To see it:\n\n1. Open `sample.ldg`.\n2. Go to the second tab.\n3. Do as above.",
+    ),
+    ("I can reproduce this. Is it the same in today's build?", "Yes, it is the same in today's build."),
+    (
+        "Does it also happen with add-ons turned off? You can start without them:\n\n```sh\nledgerly --safe-mode\n```",
+        "I tried `--safe-mode`, and nothing changed.",
+    ),
 ]
-ANSWERS = ["I have sent a sample file.", "It is the same in today's build.", "I tried that, and nothing changed."]
+"""Each pair is a developer's question and the reporter's answer."""
+LATE_ANSWER = """Thanks for looking at this. I have just tried again:
+
+- It is the same in Ledgerly 4.6, with a fresh profile.
+- It also happens in a new workbook, and with `--safe-mode`."""
+"""A reporter writes this to any question from a triager."""
+
+CLOSING_ANSWERS = {
+    "fixed": [
+        "This is fixed, and will be in the next release. Thanks for the report.",
+        "Fixed: we kept a cached value for too long. Until the next release, **File → Reload** gets around it.",
+        "The fix has landed, with a test. You can try it today:\n\n```sh\nledgerly update --channel nightly\n```",
+    ],
+    "other": [
+        "I could not reproduce this on any of our machines. Please write again if you find a sheet that shows it.",
+        "This comes from an add-on and not from Ledgerly itself, so please tell its author.",
+        "Mending this would change how older workbooks open, so we will leave it as it is. Sorry.",
+    ],
+    "duplicate": ["This is the same as #{original}.", "Thanks. We are following this in #{original}."],
+}
 
 REMARKS = [
     "It worked in the previous release.",

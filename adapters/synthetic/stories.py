@@ -1,8 +1,8 @@
 """A story is a generated report with its outcome. The same seed gives the same stories."""
 
 import random
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import count
 
 from adapters.synthetic.phrases import FEATURES, FORM, PRODUCT, REMARKS, STORM, STORM_TRACE, SYMPTOMS, SYSTEMS, TRIGGERS
@@ -10,6 +10,7 @@ from models.domain.reports import Resolution
 
 ENDINGS: tuple[Resolution | None, ...] = ("fixed", "other", None)
 DEVELOPERS = 12
+TEAM = frozenset(f"dev{number + 1}" for number in range(DEVELOPERS))
 REPORTERS = 150
 HANDOVER = 700
 """After this many reports, each feature passes to the next developer of its team."""
@@ -105,14 +106,9 @@ def _member(fault: Fault, place: int) -> str:
     return f"dev{2 * list(FEATURES).index(fault.component) + place + 1}"
 
 
-def after_storm(stories: Iterable[Story], first: int) -> Iterator[Story]:
-    """Insert four reports of one crash, with the ids from `first` on. The stories that had those ids move up."""
-    yield from (_storm_story(first, place) for place in range(len(STORM)))
-    for story in stories:
-        original = story.duplicate_of
-        if original and original >= first:
-            original += len(STORM)
-        yield replace(story, id=story.id + len(STORM), duplicate_of=original)
+def storm() -> list[Story]:
+    """Return four reports of one crash. Their ids are negative, so that no other story has one of them."""
+    return [_storm_story(-len(STORM), place) for place in range(len(STORM))]
 
 
 def _storm_story(first: int, place: int) -> Story:
@@ -122,4 +118,4 @@ def _storm_story(first: int, place: int) -> Story:
     filed = first + place, title, body, PRODUCT, _STORM_FAULT.component, f"reporter{31 * place + 7}"
     if place:
         return Story(*filed, "duplicate", None, first, 1, _STORM_FAULT)
-    return Story(*filed, "fixed", expert_on(_STORM_FAULT, first), None, 1.5, _STORM_FAULT)
+    return Story(*filed, "fixed", expert_on(_STORM_FAULT, 0), None, 1.5, _STORM_FAULT)

@@ -4,21 +4,23 @@ import math
 import random
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from itertools import islice
+from collections.abc import Callable, Collection, Hashable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 
 from adapters.synthetic.activity import invent_activity
 from adapters.synthetic.editing import CHOICES, apply_edit
-from adapters.synthetic.stories import Story, after_storm, stories
+from adapters.synthetic.morning import SCRIPTS, age, scripted_timeline
+from adapters.synthetic.stories import TEAM, Story, stories, storm
 from adapters.synthetic.timeline import Timeline
 from adapters.tracker import Choices, Edit, Page, Record, Tracker
-from models.domain.events import Assigned, Labelled, Moved
+from models.domain.events import TRIAGER, Assigned, Labelled, Moved
 from models.domain.reports import DAY, HOUR, Person, Report, ReportId
 
 PAST_GAP = 12 * HOUR
 PAST_DELAY = 2 * DAY
-OVERLOOKED = 12
-"""This many of the latest past reports are left untriaged for the user."""
+OVERLOOKED = 4
+"""This many of the latest generated past reports are left untriaged for the user."""
 HEAD_START = 12
 GRACE = 60
 """The first new reports stay untouched until about this many further reports have come."""
@@ -35,13 +37,11 @@ class SyntheticTracker(Tracker):
         self._timelines: dict[ReportId, Timeline] = {}
         self._lock = threading.RLock()
         self._next_at = self._opened_at = math.inf
-        told, start = stories(seed), time.time() - 3 * DAY - past * PAST_GAP
-        for number, story in enumerate(islice(told, past)):
-            at = start + number * PAST_GAP
-            self._file(story, at, at, PAST_DELAY)
-            if number >= past - OVERLOOKED:
-                self._timelines[story.id].drop_after(at)
-        self._stories = after_storm(told, past + 1)
+        self.ids: dict[Hashable, int] = {}
+        """This maps a story's id, or the name of a scripted report, to the report's id. Ids follow the filing."""
+        told = stories(seed)
+        self._file_past(list(islice(told, max(past - len(SCRIPTS), 0))))
+        self._stories = chain(storm(), told)
 
     def open_for_reports(self) -> None:
         """The first 12 arrive at once, a storm among them, so that there is something to review."""
@@ -99,7 +99,22 @@ class SyntheticTracker(Tracker):
 
         return write
 
+    def _file_past(self, past: list[Story]) -> None:
+        """File the generated reports, which end three days ago, and the scripted ones among and after them."""
+        now = time.time()
+        times: dict[Hashable, float] = {name: now - age(script) for name, script in SCRIPTS.items()}
+        times |= {story.id: now - 3 * DAY - place * PAST_GAP for place, story in enumerate(reversed(past), 1)}
+        self.ids = {key: id for id, key in enumerate(sorted(times, key=times.__getitem__), 1)}
+        for story in past:
+            self._file(story, times[story.id], times[story.id], PAST_DELAY)
+        for story in past[-OVERLOOKED:]:
+            self._timelines[self.ids[story.id]].drop_after(times[story.id])
+        self._timelines |= {self.ids[name]: scripted_timeline(name, self.ids, now) for name in SCRIPTS}
+        self._timelines = dict(sorted(self._timelines.items()))
+
     def _file(self, story: Story, at: float, noticed_at: float, usual_delay: float) -> None:
+        id = self.ids.setdefault(story.id, len(self.ids) + 1)
+        story = replace(story, id=id, duplicate_of=self.ids.get(story.duplicate_of))
         report = Report(story.id, at, story.title, story.body, story.product, story.component, (), story.reporter)
         changes, merge = invent_activity(story, noticed_at, noticed_at + story.delay * usual_delay, self._rng)
         self._timelines[story.id] = Timeline(report, changes, merge)
@@ -109,9 +124,11 @@ class SyntheticTracker(Tracker):
         assignees = (each.assignee for each in happened if isinstance(each, Assigned))
         people = _people(report.reporter, *assignees, *(each.by for each in happened))
         component = next((each.component for each in reversed(happened) if isinstance(each, Moved)), report.component)
-        labels = tuple(dict.fromkeys(each.label for each in happened if isinstance(each, Labelled)))
-        return Record(report, happened, report.title, component, labels, people)
+        is_on = {each.label: each.added for each in happened if isinstance(each, Labelled)}
+        labels = tuple(label for label in is_on if is_on[label])
+        members = tuple(person.key for person in people if person.key in TEAM)
+        return Record(report, happened, report.title, component, labels, people, members=members)
 
 
 def _people(*logins: str | None) -> tuple[Person, ...]:
-    return tuple(Person(login, login) for login in dict.fromkeys(logins) if login)
+    return tuple(Person(login, login) for login in dict.fromkeys(logins) if login and login != TRIAGER)

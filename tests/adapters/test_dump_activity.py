@@ -82,7 +82,7 @@ def test_the_demos_tracker_supplies_every_kind_with_its_actor():
     assert kinds == {Assigned, Commented, Labelled, Moved, Resolved}
     for record in page.records:
         assert [each.at for each in record.changes] == sorted(each.at for each in record.changes)
-        assert {each.by for each in record.changes} <= {person.key for person in record.people}
+        assert {each.by for each in record.changes if each.by} <= {person.key for person in record.people}
     assert {each.by for each in page.merged} == {person.key for person in page.people}
     assert 0 < len(page.merged) < sum(to_fields(record)["resolution"] == "fixed" for record in page.records)
     assert not next(tracker.scan(page.cursor)).merged

@@ -4,10 +4,11 @@ import time
 
 import pytest
 
+from adapters.synthetic.editing import ANSWER_SECONDS
 from adapters.synthetic.phrases import STORM_TRACE
 from adapters.synthetic.tracker import SyntheticTracker
 from adapters.tracker import Edit, Rejected
-from models.domain.events import Assigned, Labelled, Moved, Resolved
+from models.domain.events import TRIAGER, Assigned, Commented, Labelled, Moved, Resolved
 
 START = 1_800_000_000.0
 
@@ -32,15 +33,47 @@ def read_all(tracker):
 
 
 def list_untouched(tracker):
-    return [id for id, record in read_all(tracker).items() if not record.changes and 89 <= id <= 112]
+    return [id for id, record in read_all(tracker).items() if not record.changes and id <= 112]
 
 
-def test_a_dozen_past_reports_stay_untouched_and_a_dozen_new_ones_for_some_minutes(tracker, clock):
+def test_past_reports_stay_untouched_and_a_dozen_new_ones_for_some_minutes(tracker, clock):
     assert max(read_all(tracker)) == 112
+    past = [id for id in list_untouched(tracker) if id <= 100]
     clock[0] += 240
-    assert list_untouched(tracker) == list(range(89, 113))
+    assert list_untouched(tracker) == [*past, *range(101, 113)]
     clock[0] += 600
-    assert list_untouched(tracker) == list(range(89, 101))
+    assert list_untouched(tracker) == past
+    assert set(past) >= {tracker.ids["question"], tracker.ids["two_empty"]}
+
+
+def test_ids_follow_the_filing_and_scripted_reports_cite_each_other(tracker):
+    records = read_all(tracker)
+    assert list(records) == sorted(records, key=lambda id: records[id].report.created_at) == list(range(1, 113))
+    closing = records[tracker.ids["rounding_closed"]].changes[0]
+    assert closing.links == (tracker.ids["decimals"],)
+    assert records[tracker.ids["proxy_closed"]].resolution.duplicate_of == tracker.ids["proxy_open"]
+
+
+def test_the_reporter_answers_a_question_a_little_later(tracker, clock):
+    id = tracker.ids["two_empty"]
+    tracker.prepare_edit(Edit("ask", id, "Which version?"))()
+    tracker.prepare_edit(Edit("label", id, "needs-info"))()
+    cursor = next(tracker.scan(None)).cursor
+    assert [each.by for each in read_all(tracker)[id].changes] == [TRIAGER, None]
+    clock[0] += ANSWER_SECONDS
+    [record] = (each for each in next(tracker.scan(cursor)).records if each.report.id == id)
+    assert (record.changes[-1].by, record.labels) == (record.report.reporter, ("needs-info",))
+    tracker.prepare_edit(Edit("unlabel", id, "needs-info"))()
+    assert read_all(tracker)[id].labels == ()
+
+
+@pytest.mark.parametrize(("reason", "resolution"), [("fixed", "fixed"), ("cannot-reproduce", "other")])
+def test_a_reply_and_a_close_end_the_script(tracker, clock, reason, resolution):
+    tracker.prepare_edit(Edit("reply", 101, "See #7."))()
+    tracker.prepare_edit(Edit("close", 101, reason))()
+    clock[0] += 900
+    expected = Commented(START, 101, TRIAGER, "See #7.", (7,)), Resolved(START, 101, resolution)
+    assert read_all(tracker)[101].changes == expected
 
 
 def test_four_people_report_one_crash(tracker):
@@ -95,6 +128,7 @@ def test_a_duplicate_is_never_fixed_and_its_original_never_closes_the_loop(track
         (Edit("duplicate", 92, 90), "loop"),
         (Edit("duplicate", 92, 92), "loop"),
         (Edit("duplicate", 90, 93), "closed already"),
+        (Edit("close", 90, "fixed"), "closed already"),
         (Edit("duplicate", 92, 999), "no bug 999"),
         (Edit("assign", 92, "dev13"), "nobody called dev13"),
         (Edit("component", 92, "Grid", "Other"), "Other has no component Grid"),
