@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from models.domain.events import Assigned, Change, Edited, Merged, Moved, Reopened, Resolved
+from models.domain.events import TRIAGER, Assigned, Change, Edited, Merged, Moved, Reopened, Resolved
 from models.domain.reports import Person, Report, ReportId
 
 MARKER = "Automatic suggestion by Triagist"
@@ -22,8 +22,11 @@ LARGEST_ATTACHMENT = 256 << 10
 """A file of more bytes than this is not read."""
 MOST_ATTACHMENTS = 3
 
-EditKind = Literal["assign", "duplicate", "component", "label", "unlabel", "reply", "ask", "close"]
-"""To `ask` is to reply, and in the same write to set the tracker's flag for needed information, if it has one."""
+EditKind = Literal["assign", "duplicate", "component", "label", "unlabel", "reply", "ask", "unask", "close"]
+"""To `ask` is to reply, and in the same write to set the tracker's flag for needed information, if it has one.
+
+To `unask` is to clear that flag. It takes no value, and writes nothing if no flag is set.
+"""
 CloseReason = Literal["fixed", "not-planned", "invalid", "cannot-reproduce"]
 
 
@@ -136,6 +139,30 @@ class Edit:
     """The value is a login, the original's id, a component, a label, the text of a reply, or a `CloseReason`."""
     product: str = ""
     """This is the product of the new component."""
+
+
+def is_signed(text: str) -> bool:
+    return any(line.startswith(SIGNATURE) for line in text.splitlines())
+
+
+def is_automatic(text: str) -> bool:
+    """Tell whether a text by our account is the automatic comment. A quotation of it, or a signed reply, is not."""
+    lines = text.strip().splitlines()
+    return any(line.lstrip().startswith(MARKER) for line in lines) and not is_signed(lines[-1])
+
+
+def name_own_commenter(text: str, person: str | None) -> str | None:
+    """Return the actor of a comment by our account. `person` is the account's key, or None if it is a bot's."""
+    if is_automatic(text):
+        return None
+    return TRIAGER if is_signed(text) else person
+
+
+def find_fault_in_reply(text: str) -> str | None:
+    """Return why a text cannot be sent as a reply, or None if it can."""
+    if not text.strip():
+        return "the reply is empty"
+    return "the reply has the automatic comment's footer, and would be taken for it" if is_automatic(text) else None
 
 
 def is_pattern(name: str) -> bool:

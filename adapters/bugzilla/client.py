@@ -87,6 +87,17 @@ class Client:
         unused = ["components.flag_types", *([] if with_versions else ["milestones", "versions"])]
         return self._call("reading products", lambda api: list(api.product_get(names=names, exclude_fields=unused)))
 
+    def read_flag_types(self, product: str, component: str | Sequence[str]) -> list[Json]:
+        """Return the flag types of a component's bugs. Red Hat's variant gives a bug a list of components."""
+        names = [component] if isinstance(component, str) else component
+
+        def read(api: Bugzilla) -> list[Json]:
+            products = api.product_get(names=[product], include_fields=["components"])
+            components = (each for found in products for each in found["components"] if each["name"] in names)
+            return [type for each in components for type in each.get("flag_types", {}).get("bug", ())]
+
+        return self._call("reading flag types", read)
+
     def list_products(self) -> list[str]:
         """The library's `product_get` would put every product's id in one address."""
         query = {"type": "accessible", "include_fields": "name"}
@@ -122,15 +133,27 @@ class Client:
         except (Declined, Denied, NoMethod):
             return None
 
-    def read_next_statuses(self, status: str) -> dict[str, bool]:
+    def read_next_statuses(self, status: str, *, closed_only: bool = False) -> dict[str, bool]:
         """Map each status that may follow this one to whether the change needs a comment."""
 
         def read(api: Bugzilla) -> dict[str, bool]:
             values = api._backend._get("/field/bug/bug_status")["fields"][0]["values"]  # `getbugfields` lacks the steps
             steps = (step for value in values if value["name"] == status for step in value["can_change_to"])
-            return {step["name"]: bool(step.get("comment_required")) for step in steps}
+            unwanted = {value["name"] for value in values if closed_only and value["is_open"]}
+            return {step["name"]: bool(step.get("comment_required")) for step in steps if step["name"] not in unwanted}
 
         return self._call("reading the workflow", read)
+
+    def needs_comment_to_resolve(self) -> bool:
+        """Tell whether every resolution needs a comment. A site that does not say is taken to require one."""
+
+        def read(api: Bugzilla) -> bool:
+            return api._backend._get("/parameters")["parameters"].get("commentonchange_resolution") not in (0, "0")
+
+        try:
+            return self._call("reading the parameters", read)
+        except (Declined, Denied, NoMethod):
+            return True
 
     def search(self, fields: Sequence[str], **terms: object) -> list[Json]:
         """The site silently cuts the results off at its limit."""

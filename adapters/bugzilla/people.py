@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
 )
 _AUTOMATION = re.compile(
     r"""
-    ([^@]*[-_.+])?((bug|build|pulse|ro)?bot|automation|daemon|no-?reply)(@.*)?
+    ([^@]*[-_.+])?((bug|build|pulse|ro)?bot|triagist|automation|daemon|no-?reply)(@.*)?
     | (errata-xmlrpc|(cvs|svn|git)-commits?|commit-(hook|queue)|gitlab-migration)(@.*)?
     | updates@fedoraproject\.org | genie@eclipse\.org | .*@bots\.tld
     """,

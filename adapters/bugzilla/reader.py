@@ -30,6 +30,7 @@ FIELDS = (
     "creator_detail",
     "assigned_to_detail",
     "dupe_of",
+    "flags",
     *TRACKED,
 )
 

@@ -1,14 +1,15 @@
 """This module turns a bug's JSON into a `Record`, offline. Only `id` and `creation_time` are required."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from adapters.bugzilla.attachments import select_attachments
-from adapters.bugzilla.comments import read_replies
+from adapters.bugzilla.comments import list_confirmations, read_replies
 from adapters.bugzilla.defaults import Defaults
 from adapters.bugzilla.history import Fields, Json, Step, Timeline, parse_time, rewind, split_keywords
-from adapters.bugzilla.people import is_same_login, read_person
+from adapters.bugzilla.needinfo import read_asked_at
+from adapters.bugzilla.people import is_automation, is_same_login, read_person
 from adapters.bugzilla.resolutions import Resolutions
-from adapters.tracker import Record, in_order
+from adapters.tracker import Record, in_order, name_own_commenter
 from models.domain.events import Assigned, Attached, Change, Commented, Edited, Labelled, Moved, Reopened, Resolved
 from models.domain.reports import UNDATED, Person, Report
 
@@ -64,7 +65,8 @@ def build_record(
     people = _People(bug, accounts or {}, defaults, actors_by_login, own_login)
     first, now = timeline.first, timeline.now
     closings = list(_read_resolutions(bug, timeline, people, resolutions))
-    assignments = list(_read_assignments(id, timeline, people, defaults, own_login))
+    choices = _find_choices(timeline, comments, own_login)
+    assignments = list(_read_assignments(id, timeline, people, defaults, choices, bool(own_login)))
     assignee = people.find_assignee(first["assigned_to"])
     default_assignee = None
     if defaults.is_default(first, timeline.created_at):
@@ -85,7 +87,7 @@ def build_record(
         default_assignee=default_assignee,
     )
     replies = [
-        Commented(max(at, timeline.created_at), id, people.find_actor(login), text)
+        Commented(max(at, timeline.created_at), id, people.find_commenter(login, text), text)
         for at, login, text in read_replies(comments)
     ]
     files = [
@@ -101,6 +103,7 @@ def build_record(
         labels=_read_labels(now),
         people=tuple(people.named.values()),
         url=f"{root}/show_bug.cgi?id={id}" if root else "",
+        asked_at=read_asked_at(bug, timeline) if now["resolution"] in _UNSET else None,
     )
 
 
@@ -129,12 +132,20 @@ class _People:
         return self._name_owner(self._accounts.get(login) or _match(login, self._assignee, self.reporter))
 
     def find_actor(self, login: str) -> str | None:
-        """Return the key of whoever acted, or None for our own account, a placeholder, a shared mailbox or a bot."""
-        if not login or (self._own and is_same_login(login, self._own)):
-            return None
+        """Return the key of whoever acted, or None for a placeholder, a shared mailbox or a bot."""
+        return self._name_owner(self._identify(login)) if login else None
+
+    def find_commenter(self, login: str, text: str) -> str | None:
+        """If we have no login, as in a dump, any bot's account may have been ours."""
+        if not (is_same_login(login, self._own) if self._own else is_automation(login)):
+            return self.find_actor(login)
+        key = self._identify(login).key
+        return self.find_actor(login) if (actor := name_own_commenter(text, key)) == key else actor
+
+    def _identify(self, login: str) -> Person:
         if self._actors_by_login:
-            return self._name_owner(_match(login, self.reporter))
-        return self._name_owner(self._accounts.get(login) or _match(login, self.reporter, self._assignee))
+            return _match(login, self.reporter)
+        return self._accounts.get(login) or _match(login, self.reporter, self._assignee)
 
     def _read_role(self, bug: Json, role: str) -> Person | None:
         if "id" in (detail := bug.get(f"{role}_detail") or {}):
@@ -179,34 +190,49 @@ def _read_edits(id: int, timeline: Timeline, people: _People) -> Iterator[Change
 
 
 def _read_assignments(
-    id: int, timeline: Timeline, people: _People, defaults: Defaults, own: str | None
+    id: int, timeline: Timeline, people: _People, defaults: Defaults, choices: Collection[float], has_login: bool
 ) -> Iterator[Assigned]:
-    """Yield each change of owner. If the bot has a login (`own`), a handover between non-owners counts too."""
+    """Yield each change of owner. If the bot has a login, a handover between non-owners counts too."""
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     owner = None if by_default else people.find_assignee(timeline.first["assigned_to"])
     for step in timeline.steps:
-        by_default = _is_default_after(step, by_default, defaults, own)
+        by_default = _is_default_after(step, by_default, defaults, choices)
         new_owner = None if by_default else people.find_assignee(step.after["assigned_to"])
-        is_handed_on = own and "assigned_to" in step.changed and not by_default and new_owner is None
+        is_handed_on = has_login and "assigned_to" in step.changed and not by_default and new_owner is None
         if new_owner != owner or is_handed_on:
             owner = new_owner
             yield Assigned(step.at, id, owner, people.find_actor(step.who))
 
 
-def is_held_by_default(timeline: Timeline, defaults: Defaults, own_login: str | None) -> bool:
+def is_held_by_default(timeline: Timeline, comments: Sequence[Json], defaults: Defaults, own_login: str | None) -> bool:
+    choices = _find_choices(timeline, comments, own_login)
     by_default = defaults.is_default(timeline.first, timeline.created_at)
     for step in timeline.steps:
-        by_default = _is_default_after(step, by_default, defaults, own_login)
+        by_default = _is_default_after(step, by_default, defaults, choices)
     return by_default
 
 
-def _is_default_after(step: Step, before: bool, defaults: Defaults, own: str | None) -> bool:
+def _find_choices(timeline: Timeline, comments: Sequence[Json], own: str | None) -> set[float]:
+    """Return when a `TAKEN` status was set by the assignee or for a triager, which shows that the assignee is chosen.
+
+    A person's account does it for a triager only if a comment says so. Our account always does, if it is a bot's.
+    """
+    confirmations, times = list_confirmations(comments), set()
+    for step in timeline.steps:
+        if "status" in step.changed and step.after["status"] in TAKEN:
+            choosers = [step.after["assigned_to"], *(login for at, login in confirmations if at == step.at)]
+            choosers += [own] if own and is_automation(own) else []
+            if any(login and is_same_login(step.who, login) for login in choosers):
+                times.add(step.at)
+    return times
+
+
+def _is_default_after(step: Step, before: bool, defaults: Defaults, choices: Collection[float]) -> bool:
     """Return whether the assignee has the bug only by default after the step, given whether that was so `before`.
 
-    That ends when they or the bot set a `TAKEN` status, or when someone chooses an assignee.
+    That ends at one of the `choices`, or when someone chooses an assignee.
     """
-    started = "status" in step.changed and step.after["status"] in TAKEN
-    if started and any(login and is_same_login(step.who, login) for login in (step.after["assigned_to"], own)):
+    if "status" in step.changed and step.at in choices:
         return False
     if "assigned_to" in step.changed:
         moved = not step.changed.isdisjoint(("product", "component"))

@@ -56,8 +56,9 @@ class BugzillaTracker(Tracker):
         self._require_account("Commenting")
 
     def check_editing(self, kind: EditKind) -> None:
+        """Any account may comment, and clear a flag that it set."""
         login = self._require_account("Editing bugs")
-        if cannot_edit(self._reader.client, login):
+        if kind not in ("reply", "ask", "unask") and cannot_edit(self._reader.client, login):
             raise Refused(
                 f"The action {kind!r} needs the editbugs permission, which {login} lacks on {self._root}. "
                 "Ask an administrator to add the account to the editbugs group, or take the action out of actions."

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field, replace
 
 from adapters.github.fields import BOT_SUFFIX, is_same_name
 from adapters.github.timeline import Step
-from adapters.tracker import in_order
+from adapters.tracker import in_order, name_own_commenter
 from models.domain.events import Assigned, Change, Commented, Edited, Labelled, Reopened, Resolved
 from models.domain.reports import HOUR, Person
 
@@ -93,7 +93,7 @@ def derive_changes(
     plain: list[Change] = []
     outcomes: list[Change] = []
     for step in steps:
-        at, by = max(step.at, created_at), name_actor(step.actor, own_login)
+        at, by = max(step.at, created_at), _name_step_actor(step, own_login)
         plain += _read_plain(step, at, number, by)
         assignee, resolved = state.name_assignee(), state.resolve(at)
         state.take(step)
@@ -104,8 +104,16 @@ def derive_changes(
     return in_order([*plain, *outcomes])
 
 
-def name_actor(actor: Person | None, own_login: str) -> str | None:
-    return None if not actor or actor.login.endswith(BOT_SUFFIX) or is_same_name(actor.login, own_login) else actor.key
+def name_actor(actor: Person | None) -> str | None:
+    return None if not actor or actor.login.endswith(BOT_SUFFIX) else actor.key
+
+
+def _name_step_actor(step: Step, own_login: str) -> str | None:
+    """Any App may have posted for a triager, since a dump names no login of ours and a team can change its App."""
+    person = name_actor(step.actor)
+    if step.kind == "commented" and step.actor and (person is None or is_same_name(step.actor.login, own_login)):
+        return name_own_commenter(step.text, person)
+    return person
 
 
 def _read_plain(step: Step, at: float, number: int, by: str | None) -> Iterator[Change]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from adapters.github.fields import is_same_name
-from adapters.tracker import MARKER
+from adapters.tracker import is_automatic
 
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|~~[^\n]*?~~|(`+)[^`\n]+\1", re.DOTALL)
 _QUOTED = re.compile(r'^(?: *>| {4}|\t).*|"[^"\n]*"|“[^”“\n]*”', re.MULTILINE)
@@ -35,18 +35,13 @@ class Claim:
     """It is None if the comment names no original, or one that is not an issue of the same repository."""
 
 
-def has_marker(text: str) -> bool:
-    """A quotation of our comment does not count."""
-    return any(line.lstrip().startswith(MARKER) for line in text.splitlines())
-
-
 def find_claim(text: str, repository: str) -> Claim | None:
     """Find the first plain claim. Negations, questions, quotes, code and our own comments make none.
 
     A hedge such as "looks like" counts only in a comment that also speaks of closing. A command for a project's bot,
     such as "/dup #14", needs no such support.
     """
-    if "dup" not in text.lower() or has_marker(text):
+    if "dup" not in text.lower() or is_automatic(text):
         return None
     prose = _LINK.sub(r"\1", _QUOTED.sub("…", _NOT_PROSE.sub("…", text))).replace("*", "").replace("\r", "")
     closing = bool(_CLOSING.search(prose))

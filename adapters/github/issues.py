@@ -17,7 +17,7 @@ from adapters.github.fields import (
     read_time,
 )
 from adapters.github.labels import means_declined, means_duplicate
-from adapters.github.timeline import Step, read_original, read_steps, read_type
+from adapters.github.timeline import Step, is_by_maintainer, read_original, read_steps, read_type
 from adapters.github.uploads import list_uploads
 from adapters.tracker import Record, TrackerError, in_order
 from models.domain.events import Assigned, Change, Resolved
@@ -90,17 +90,21 @@ def _build_record(
     changes = derive_changes(number, created_at, list(dict.fromkeys(assignees)), later, own_login, has_role)
     edited_by_other = _is_edited_by_other(history or {}, reporter)
     if site:
-        by = name_actor(reporter, own_login)
+        by = name_actor(reporter)
         changes = in_order([*changes, *list_uploads(report, reporter, later, site, by, not edited_by_other)])
+    people = _list_people(report, changes, [reporter, *(each for s in steps for each in (s.person, s.actor))])
+    members = {name_actor(step.actor) for step in steps if step.kind == "commented" and step.by_maintainer}
+    members |= {name_actor(reporter)} if is_by_maintainer(issue) else set()
     return Record(
         report=report,
         changes=changes,
         title=title,
         labels=labels,
-        people=_list_people(report, changes, [reporter, *(each for s in steps for each in (s.person, s.actor))]),
+        people=people,
         url=read_text(pick(issue, "html_url", "url")),
         locked=archived or bool(issue.get("locked")),
         edited_by_other=edited_by_other,
+        members=tuple(person.key for person in people if person.key in members),
     )
 
 

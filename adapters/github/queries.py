@@ -17,8 +17,16 @@ ADD_LABEL = """mutation($issue: ID!, $value: ID!) {
     issue: labelable { labels(first: 100) { nodes { name } } }
   }
 }"""
-SET_TYPE = """mutation($issue: ID!, $value: ID!) {
+REMOVE_LABEL = """mutation($issue: ID!, $value: ID!) {
+  edit: removeLabelsFromLabelable(input: {labelableId: $issue, labelIds: [$value]}) {
+    issue: labelable { labels(first: 100) { nodes { name } } }
+  }
+}"""
+SET_TYPE = """mutation($issue: ID!, $value: ID) {
   edit: updateIssueIssueType(input: {issueId: $issue, issueTypeId: $value}) { issue { issueType { name } } }
+}"""
+CLOSE = """mutation($issue: ID!, $value: IssueClosedStateReason!) {
+  edit: closeIssue(input: {issueId: $issue, stateReason: $value}) { issue { stateReason } }
 }"""
 CLOSE_AS_DUPLICATE = """mutation($issue: ID!, $value: ID!) {
   edit: closeIssue(input: {issueId: $issue, stateReason: DUPLICATE, duplicateIssueId: $value}) {

@@ -59,7 +59,7 @@ class Step:
     by_change: bool = False
     """A commit or pull request did the closing."""
     by_maintainer: bool = False
-    """GitHub shows that the claim's author has a role in the repository. False does not show that they have none."""
+    """GitHub shows that the comment's author has a role in the repository. False does not show that they have none."""
     inferred: bool = False
     """No event records it: the issue's present state shows that it had happened by `at`."""
 
@@ -86,6 +86,12 @@ def read_original(target: Any, repository: str) -> int | None:
 
 def read_type(type: Any) -> str:
     return f"type:{read_text(name)}" if (name := dig(type, "name")) else ""
+
+
+def is_by_maintainer(issue_or_comment: Json) -> bool | None:
+    """Tell whether GitHub shows its author as an owner, member or collaborator. None means that it does not say."""
+    role = pick(issue_or_comment, "authorAssociation", "author_association")
+    return None if role is None else role in _MAINTAINERS
 
 
 def _read_event(event: Json, number: int, repository: str) -> Step | None:
@@ -120,10 +126,9 @@ def _read_comment(comment: Json, number: int, repository: str) -> Iterator[Step]
     if at is None or read_text(comment.get("minimizedReason")).lower() in _JUNK:
         return
     author, text = read_person(pick(comment, "author", "user")), read_text(comment.get("body"))
-    yield Step("commented", at, author, text=text)
+    yield Step("commented", at, author, text=text, by_maintainer=bool(is_by_maintainer(comment)))
     if (claim := find_claim(text, repository)) and claim.original != number:
-        role = pick(comment, "authorAssociation", "author_association")
-        by_maintainer = role is None or role in _MAINTAINERS
+        by_maintainer = is_by_maintainer(comment) is not False
         yield Step("claimed", at, author, original=read_number(claim.original), by_maintainer=by_maintainer)
 
 

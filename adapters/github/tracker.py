@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from adapters.github.access import sign_in
 from adapters.github.address import list_api_roots
-from adapters.github.claims import has_marker
 from adapters.github.client import PAGE_SIZE, Client
 from adapters.github.downloads import Downloads
 from adapters.github.editing import Editor, check_editing
@@ -28,6 +27,7 @@ from adapters.tracker import (
     Thumbs,
     Tracker,
     Unavailable,
+    is_automatic,
 )
 from models.domain.reports import Person, ReportId
 
@@ -137,7 +137,7 @@ class GitHubTracker(Tracker):
     def find_comment(self, id: ReportId) -> str | None:
         for comment in self._repository.read_comments(int(id)):
             author = dig(comment, "user", "login")
-            if author and is_same_name(author, self.login or "") and has_marker(read_text(comment.get("body"))):
+            if author and is_same_name(author, self.login or "") and is_automatic(read_text(comment.get("body"))):
                 return str(comment["id"])
         return None
 

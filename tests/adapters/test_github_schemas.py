@@ -98,6 +98,9 @@ def exchanges():
         tracker.list_choices()
         for kind, value in [("assign", "ann"), ("assign", "bob"), ("label", "new"), ("label", "type:Bug")]:
             tracker.prepare_edit(Edit(kind, 1, value))()
+        for kind, value in [("unlabel", "new"), ("unlabel", "type:Bug"), ("reply", "Thanks"), ("close", "invalid")]:
+            tracker.prepare_edit(Edit(kind, 1, value))()
+        double.reopen(1)
         tracker.prepare_edit(Edit("duplicate", 1, 7))()
         connect(double, token=double.install_app(), app_id=double.app_id)
         connect(double)
@@ -148,7 +151,7 @@ def test_every_query_is_valid(schema, exchanges):
     sent = {request.get_json()["query"] for request, _ in exchanges if request.path == "/graphql"}
     assert {queries.VIEWER, queries.LABEL, queries.ISSUE_TYPES} < sent
     assert any("$after" in query for query in sent)
-    assert {queries.ADD_LABEL, queries.SET_TYPE, queries.CLOSE_AS_DUPLICATE} < sent
+    assert {queries.ADD_LABEL, queries.REMOVE_LABEL, queries.SET_TYPE, queries.CLOSE, queries.CLOSE_AS_DUPLICATE} < sent
     older = queries.write_history_query([1], optional=()), queries.write_timeline_query(1, optional=())
     for query in {*sent, *older, queries.REPOSITORY}:
         assert graphql.validate(schema, graphql.parse(query)) == []
@@ -180,7 +183,10 @@ def test_the_doubles_graphql_replies_are_what_the_published_schema_would_give(sc
             (queries.ADD_LABEL, {"issue": "I_1", "value": "LA_bug"}),
             (queries.ADD_LABEL, {"issue": "I_1", "value": "LA_deleted"}),
             (queries.SET_TYPE, {"issue": "I_1", "value": "IT_Bug"}),
+            (queries.SET_TYPE, {"issue": "I_1", "value": None}),
+            (queries.REMOVE_LABEL, {"issue": "I_1", "value": "LA_bug"}),
             (queries.CLOSE_AS_DUPLICATE, {"issue": "I_1", "value": "I_7"}),
+            (queries.CLOSE, {"issue": "I_6", "value": "NOT_PLANNED"}),
         ]:
             ours = github_graphql.execute(root, query, variables | more)
             theirs = graphql.execute_sync(

@@ -170,6 +170,14 @@ class Double(ABC):
         """Make someone unassignable."""
 
     @abstractmethod
+    def give_token(self, login):
+        """Give a person a token of their own. Return their login as the tracker spells it, and the token."""
+
+    @abstractmethod
+    def thread(self, id):
+        """Return the author's login and the text of each comment after the description."""
+
+    @abstractmethod
     def revoke(self, revoked=True):
         """Refuse the bot's key from now on, or with False take it again."""
 

@@ -96,6 +96,8 @@ class BugzillaDouble(Double):
         self.counted = {kind: [] for kind in MOZILLA_LIMITS}  # when each request came that Mozilla would count
         self._blocked_until = 0
         self.read_only = set()  # products where the bot may not comment or edit
+        self.flag_types = []  # as the REST API gives them
+        self.keys = {}  # a person's API key -> their account
         self.bugs = {}
         self.ids = []  # sorted
         self.users = {}
@@ -103,6 +105,7 @@ class BugzillaDouble(Double):
         self._user_ids = count(1)
         self._comment_ids = count(1)
         self._attachment_ids = count(1)
+        self.flag_ids = count(1)
         self._nobody = self.user("nobody")
         self.bot = self.user(self.login)
 
@@ -234,6 +237,28 @@ class BugzillaDouble(Double):
 
     def disable(self, login):
         self.user(login).enabled = False
+
+    @locked
+    def give_token(self, login):
+        token = f"key-{len(self.keys)}-{self.token}"
+        self.keys[token] = self.user(login)
+        return to_login(login), token
+
+    @locked
+    def thread(self, id):
+        return [(comment.author.login, comment.text) for comment in self.bugs[id].comments[1:]]
+
+    @locked
+    def add_flag_type(self, name="needinfo", **details):
+        """By default the type is as the Needinfo extension creates it."""
+        switches = dict.fromkeys(("is_active", "is_requestable", "is_requesteeble", "is_multiplicable"), True)
+        groups = {"grant_group": None, "request_group": None}
+        self.flag_types.append({"id": len(self.flag_types) + 1, "name": name, **switches, **groups, **details})
+
+    @locked
+    def tag_comment(self, id, comment, tag):
+        """As in Bugzilla, the bug does not count as changed."""
+        next(each for each in self.bugs[id].comments if each.id == int(comment)).tags.append(tag)
 
     def revoke(self, revoked=True):
         self.revoked = revoked

@@ -1,6 +1,11 @@
 """What the Bugzilla double holds."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+
+def to_text(seconds):
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 @dataclass
@@ -9,6 +14,7 @@ class User:
     login: str
     name: str
     enabled: bool = True
+    blocks_needinfo: bool = False  # a preference on Mozilla's site
 
 
 @dataclass
@@ -20,6 +26,7 @@ class Comment:
     private: bool = False
     markdown: bool = False
     attachment: int | None = None
+    tags: list = field(default_factory=list)
     note: bool = False  # worded by Bugzilla, though it bears the author's name
 
 
@@ -49,6 +56,7 @@ class Bug:
     bot_on_cc: bool = False
     cc: list = field(default_factory=list)
     attachments: list = field(default_factory=list)
+    flags: list = field(default_factory=list)  # as the REST API gives them
     overrides: dict = field(default_factory=dict)  # replace fields in replies; ... removes one
 
 

@@ -4,13 +4,13 @@ import json
 import re
 from base64 import b64encode
 from bisect import bisect_right
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from itertools import islice
 
 from werkzeug import Response
 
-from tests.doubles.bugzilla_data import RestError
-from tests.doubles.bugzilla_updates import Update
+from tests.doubles.bugzilla_data import RestError, to_text
+from tests.doubles.bugzilla_updates import CLOSED_STATUSES, Update
 
 SERVER_ZONE = timezone(timedelta(hours=-8))
 STATUSES = dict.fromkeys((51, 101, 32614), 404) | dict.fromkeys((102, 106, 109, 113, 115, 301, 304, 410, 505), 401)
@@ -28,10 +28,6 @@ def answer(site, request):
     return Response(json.dumps(body), status, content_type="application/json; charset=UTF-8")
 
 
-def to_text(seconds):
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
 def list_assignees(bug, side):
     return [
         change[side] for _, _, changes in bug.history for change in changes if change["field_name"] == "assigned_to"
@@ -45,6 +41,7 @@ class Call:
         self.site, self.request, self.args = site, request, request.args
         self.wanted = set(self.list("include_fields"))
         self.logged_in = False
+        self.user = site.bot
 
     def run(self, path):
         route = f"{self.request.method} {path}"
@@ -54,6 +51,7 @@ class Call:
             return {"version": "5.2+"}
         for pattern, handle in (
             ("GET /time", self.time),
+            ("GET /parameters", self.parameters),
             ("GET /valid_login", self.valid_login),
             ("GET /product(?:/get)?", self.products),
             ("GET /field/bug/([^/]+)", self.field),
@@ -82,10 +80,11 @@ class Call:
 
     def check_key(self):
         key = self.read_key()
-        if key and (key != self.site.token or self.site.revoked):
+        self.user = self.site.keys.get(key, self.site.bot)
+        if key and key not in self.site.keys and (key != self.site.token or self.site.revoked):
             self.count("key")
             raise RestError(306, "That API key is not valid.")
-        if key and not self.site.bot.enabled:
+        if key and not self.user.enabled:
             raise RestError(301, "This account\nis disabled.")
         self.logged_in = bool(key)
 
@@ -138,11 +137,16 @@ class Call:
         zone = {"tz_name": "UTC", "tz_short_name": "UTC", "tz_offset": "+0000"}
         return {"db_time": now, "web_time": now, "web_time_utc": now, **zone}
 
+    def parameters(self):
+        shown = {"commentonchange_resolution": str(int(self.site.comment_on_resolution))} if self.logged_in else {}
+        return {"parameters": {"requirelogin": str(int(self.site.requirelogin)), **shown}}
+
     def valid_login(self):
-        return {"result": self.logged_in and self.args.get("login") == self.site.bot.login}
+        return {"result": self.logged_in and self.args.get("login") == self.user.login}
 
     def products(self):
         names = {name.lower() for name in self.args.getlist("names")}
+        flag_types = {"bug": self.site.flag_types, "attachment": []}
         return {
             "products": [
                 {
@@ -162,6 +166,7 @@ class Call:
                             "name": name,
                             "is_active": (product, name) not in self.site.retired,
                             "default_assigned_to": self.address(user),
+                            **({} if "exclude_fields" in self.args else {"flag_types": flag_types}),
                         }
                         for place, (name, user) in enumerate(components.items(), 1000 * number)
                     ],
@@ -175,9 +180,14 @@ class Call:
         used = {"op_sys": "op_sys", "rep_platform": "platform", "bug_severity": "severity", "keywords": "keywords"}
         if name == "bug_status":
             required = self.site.comment_on_steps
+            workflow = {to: [] for new in self.site.workflow.values() for to in new} | self.site.workflow
             values = [
-                {"name": old, "can_change_to": [{"name": to, "comment_required": (old, to) in required} for to in new]}
-                for old, new in self.site.workflow.items()
+                {
+                    "name": old,
+                    "is_open": old not in CLOSED_STATUSES,
+                    "can_change_to": [{"name": to, "comment_required": (old, to) in required} for to in new],
+                }
+                for old, new in workflow.items()
             ]
             return {"fields": [{"name": name, "values": values}]}
         if name in used:
@@ -206,14 +216,18 @@ class Call:
         if self.logged_in:
             return {
                 "users": [
-                    {**self.detail(user), "can_login": user.enabled, "groups": self.groups(user)} for user in users
+                    {**self.detail(user), "can_login": user.enabled, "groups": self.groups(user), **self.requests(user)}
+                    for user in users
                 ]
             }
         return {"users": [{"id": user.id, "name": self.address(user), "real_name": user.name} for user in users]}
 
+    def requests(self, user):
+        return {"requests": {"needinfo": {"blocked": user.blocks_needinfo, "pending": 0}}} if self.site.mozilla else {}
+
     def groups(self, user):
         """An account is shown only its own."""
-        names = self.site.bot_groups if user is self.site.bot else ()
+        names = self.site.bot_groups if user is self.user else ()
         return [{"id": id, "name": name, "description": name} for id, name in enumerate(names, 1)]
 
     def search(self):
@@ -260,6 +274,7 @@ class Call:
             "last_change_time": to_text(bug.changed),
             "is_open": not bug.fields["resolution"],
             "dupe_of": bug.dupe_of,
+            "flags": bug.flags,
             **({name: [bug.fields[name]] for name in ("component", "version")} if self.site.redhat else {}),
             **bug.overrides,
         }
@@ -283,7 +298,8 @@ class Call:
     def describe_comment(self, bug, number, comment):
         item = {"id": comment.id, "bug_id": bug.id, "count": number, "creator": self.address(comment.author)}
         item |= {"time": to_text(comment.at), "creation_time": to_text(comment.at), "text": comment.text}
-        return self.keep_wanted(item | {"is_private": comment.private, "attachment_id": comment.attachment, "tags": []})
+        item |= {"is_private": comment.private, "attachment_id": comment.attachment, "tags": comment.tags}
+        return self.keep_wanted(item)
 
     def history(self, id):
         def describe(bug):
@@ -323,7 +339,7 @@ class Call:
     def update(self, id):
         self.require_login()
         bug = self.check(id)
-        changes = Update(self.site, bug, json.loads(self.request.get_data()), self.check).run()
+        changes = Update(self.site, bug, json.loads(self.request.get_data()), self.check, self.user).run()
         return {"bugs": [{"id": bug.id, "alias": [], "last_change_time": to_text(bug.changed), "changes": changes}]}
 
     def add_comment(self, id):
@@ -341,4 +357,4 @@ class Call:
             raise RestError(114, "That comment is too long.")
         markdown = self.site.mozilla and sent.get("is_markdown", True)
         private = sent.get("is_private", False)
-        return {"id": self.site.comment(bug.id, text, self.site.bot.login, private=private, markdown=markdown)}
+        return {"id": self.site.comment(bug.id, text, self.user.login, private=private, markdown=markdown)}

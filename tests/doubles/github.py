@@ -45,6 +45,9 @@ class GitHubDouble(Double):
         self.prefix = "/api/v3" if enterprise else ""
         self.issues, self.comments, self.accounts = {}, {}, {}
         self.tokens = {self.token: math.inf}  # and when each expires
+        self.token_owners = {}  # a person's token -> their login
+        self.caller = login  # whose request is being answered
+        self.members = {MAINTAINER}  # GitHub shows these logins as having a role in the repository
         self.former_names = set()
         self.app_key = None
         self.edits = []  # (kind, number, value) of each write that was applied
@@ -115,6 +118,9 @@ class GitHubDouble(Double):
     def find_assignable(self, login):
         accounts = (account for account in self.accounts.values() if account.assignable and not account.is_bot)
         return next((account for account in accounts if account.login.lower() == login.lower()), None)
+
+    def association(self, login):
+        return "MEMBER" if login in self.members else "NONE"
 
     def list_labels(self):
         return self.labels.union(*(issue.labels for issue in self.issues.values()))
@@ -345,7 +351,7 @@ class GitHubDouble(Double):
 
     @verb
     def comment(self, id, text, login=MAINTAINER):
-        """Returns the comment's id. Only `MAINTAINER` is shown to have a role in the repository."""
+        """Returns the comment's id. Only `members` are shown to have a role in the repository."""
         return self._comment(self.issues[id], text, login, self._now(self.issues[id]))
 
     @verb
@@ -353,6 +359,12 @@ class GitHubDouble(Double):
         """Minimize it. Whether GitHub counts this, or a deletion, as an update of the issue is not documented."""
         issue, found = self.comments[int(comment)]
         found.minimized = reason
+        issue.touch(self._now(issue))
+
+    @verb
+    def edit_comment(self, id, comment, text):
+        issue, found = self.comments[int(comment)]
+        found.body = text
         issue.touch(self._now(issue))
 
     @verb
@@ -374,6 +386,16 @@ class GitHubDouble(Double):
         self.app_key, self.login = key.public_key(), f"{slug}[bot]"
         form = serialization.PrivateFormat.TraditionalOpenSSL
         return key.private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
+
+    @verb
+    def give_token(self, login):
+        token = f"token-{len(self.token_owners)}-{self.token}"
+        self.tokens[token], self.token_owners[token] = math.inf, self.account(login).login
+        return login, token
+
+    @verb
+    def thread(self, id):
+        return [(comment.author.login, comment.body) for comment in self.issues[id].comments]
 
     @verb
     def revoke(self, revoked=True):
@@ -436,8 +458,7 @@ class GitHubDouble(Double):
             issue.duplicate_of = (repository, original)
 
     def _comment(self, issue, text, login, at):
-        role = "MEMBER" if login == MAINTAINER else "NONE"
-        comment = Comment(next(self._comment_ids), at, self.account(login), text, role)
+        comment = Comment(next(self._comment_ids), at, self.account(login), text, self.association(login))
         self.comments[comment.id] = (issue, comment)
         issue.comments.append(comment)
         issue.touch(at)

@@ -1,4 +1,4 @@
-"""The double's edits, as the bot's account asks for them, with GitHub's refusals and silent drops."""
+"""The double's edits, as the caller asks for them, with GitHub's refusals and silent drops."""
 
 from tests.doubles.github_state import FieldError
 
@@ -13,9 +13,9 @@ def assign(double, issue, logins, alone):
         return
     at = double._after_filing(issue)
     for account in [account for account in issue.assignees if alone and account not in people]:
-        double._unassign(issue, account, at, double.login)
+        double._unassign(issue, account, at, double.caller)
     for account in [account for account in people if account not in issue.assignees]:
-        double._assign(issue, account.login, at, double.login)
+        double._assign(issue, account.login, at, double.caller)
     double.edits.append(("assign", issue.number, people[0].login))
 
 
@@ -39,7 +39,7 @@ def build_mutations(double, build_issue):
                 raise FieldError("FORBIDDEN", ARCHIVED if double.archived else NO_PERMISSION)
             if not double.may_edit:
                 raise FieldError(
-                    "FORBIDDEN", f"{double.login} does not have the correct permissions to execute `{name}`"
+                    "FORBIDDEN", f"{double.caller} does not have the correct permissions to execute `{name}`"
                 )
             if not double.drops_edits:
                 change(issue, input)
@@ -48,28 +48,45 @@ def build_mutations(double, build_issue):
         return run
 
     def close(issue, input):
-        original = find_issue(input["duplicateIssueId"])
+        if "duplicateIssueId" in input:
+            close_as_duplicate(issue, find_issue(input["duplicateIssueId"]))
+        elif issue.closed_at is None:
+            double.close(issue.number, input["stateReason"].lower(), double.caller)
+            double.edits.append(("close", issue.number, issue.reason))
+
+    def close_as_duplicate(issue, original):
         if issue.closed_at is None:
             double._close_as_duplicate(
-                issue, original.number, "field", double.repository, double._now(issue), double.login
+                issue, original.number, "field", double.repository, double._now(issue), double.caller
             )
             double.edits.append(("duplicate", issue.number, original.number))
 
     def label(issue, input):
         [name] = [find(id, "LA_", double.list_labels()) for id in input["labelIds"]]
         if name not in issue.labels:
-            double.label(issue.number, name, login=double.login)
+            double.label(issue.number, name, login=double.caller)
             double.edits.append(("label", issue.number, name))
 
+    def unlabel(issue, input):
+        [name] = [find(id, "LA_", double.list_labels()) for id in input["labelIds"]]
+        if name in issue.labels:
+            double.label(issue.number, name, False, double.caller)
+            double.edits.append(("unlabel", issue.number, name))
+
     def set_type(issue, input):
+        if input["issueTypeId"] is None:
+            double.edits.append(("unlabel", issue.number, f"type:{issue.type}"))
+            double.set_type(issue.number, None, double.caller)
+            return
         name = find(input["issueTypeId"], "IT_", double.issue_types)
         if not double.issue_types[name]:
             raise FieldError("UNPROCESSABLE", "The issue type is not enabled.")
-        double.set_type(issue.number, name, double.login)
+        double.set_type(issue.number, name, double.caller)
         double.edits.append(("label", issue.number, f"type:{name}"))
 
     return {
         "closeIssue": mutation("CloseIssue", "issueId", "issue", close),
         "addLabelsToLabelable": mutation("AddLabelsToLabelable", "labelableId", "labelable", label),
+        "removeLabelsFromLabelable": mutation("RemoveLabelsFromLabelable", "labelableId", "labelable", unlabel),
         "updateIssueIssueType": mutation("UpdateIssueIssueType", "issueId", "issue", set_type),
     }

@@ -75,7 +75,7 @@ def build_root(double):
     def viewer():
         if not double.names_viewer:
             raise FieldError("FORBIDDEN", "Resource not accessible by integration")
-        return {"__typename": "User", "login": double.login}
+        return {"__typename": "User", "login": double.caller}
 
     def repository(owner, name):
         if not double.reachable or f"{owner}/{name}".lower() != double.repository.lower():
@@ -124,6 +124,7 @@ def build_issue(double, issue):
 
     return {
         **build_address((double.repository, issue.number)),
+        "stateReason": issue.reason and issue.reason.upper(),
         "duplicateOf": build_address(issue.duplicate_of),
         "lastEditedAt": stamp(issue.edited_at),
         "editor": build_account(issue.editor),

@@ -40,7 +40,7 @@ def write_profile(double, account):
 def write_repository(double):
     owner, name = double.repository.split("/")
     url = f"{double.api}/repos/{double.repository}"
-    is_person = not double.login.endswith("[bot]")
+    is_person = not double.caller.endswith("[bot]")
     counts = "forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count"
     return {
         "id": 1,
@@ -79,6 +79,7 @@ def write_issue(double, issue, repository):
         "title": issue.title,
         "body": issue.body or None,
         "user": write_account(double, issue.author),
+        "author_association": double.association(issue.author and issue.author.login),
         "labels": [{"name": name} for name in issue.labels],
         "assignee": assignees[0] if assignees else None,
         "assignees": assignees,

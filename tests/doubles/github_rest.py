@@ -39,6 +39,7 @@ class Exchange:
     def __init__(self, double, request):
         self.double, self.request = double, request
         self.credential = request.headers.get("Authorization", "").partition(" ")[2]
+        double.caller = double.token_owners.get(self.credential, double.login)
 
     def answer(self):
         double, path = self.double, self.request.path
@@ -62,9 +63,9 @@ class Exchange:
     def route(self, path):
         double = self.double
         if path == "/user":
-            if double.login.endswith("[bot]"):
+            if double.caller.endswith("[bot]"):
                 return refuse(403, "Resource not accessible by integration")
-            return reply(write_profile(double, double.account(double.login)))
+            return reply(write_profile(double, double.account(double.caller)))
         if path == "/rate_limit":
             quota = {"limit": 5000, "used": 0, "remaining": 5000, "reset": int(time.time() + double.skew) + 3600}
             return reply({"resources": {"core": quota, "search": quota}, "rate": quota})
@@ -196,7 +197,7 @@ class Exchange:
             return refuse(422, "Validation Failed")
         if match := re.search(r"duplicate of #(\d+)", body, re.IGNORECASE):
             double.mark(issue.number, int(match[1]))
-        _, comment = double.comments[double.comment(issue.number, body, double.login)]
+        _, comment = double.comments[double.comment(issue.number, body, double.caller)]
         return reply(write_comment(double, issue, comment), 201)
 
     def assign(self, issue, alone):
