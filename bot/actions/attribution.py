@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from adapters.tracker import Record
+from adapters.tracker import Record, is_automatic
 from bot.actions.kinds import triager_kinds
 from bot.store.tracker_store import TrackerStore
-from models.domain.events import TRIAGER, Change, Resolved
+from models.domain.events import TRIAGER, Change, Commented, Resolved
 
 
 def attribute_changes(store: TrackerStore, record: Record) -> Record:
@@ -25,7 +25,9 @@ def attribute_changes(store: TrackerStore, record: Record) -> Record:
 
 
 def _by_triager(change: Change) -> Change:
-    """Whoever closes a report from the inbox has not thereby fixed it."""
+    """Whoever closes a report from the inbox has not thereby fixed it. The automatic comment stays the bot's."""
+    if isinstance(change, Commented) and change.by is None and is_automatic(change.text):
+        return change
     if isinstance(change, Resolved) and change.fixer == change.by:
         change = replace(change, fixer=None)
     return replace(change, by=TRIAGER)

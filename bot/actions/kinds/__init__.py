@@ -9,11 +9,12 @@ from bot.actions.kinds.component import COMPONENT
 from bot.actions.kinds.duplicate import DUPLICATE
 from bot.actions.kinds.label import LABEL
 from bot.actions.kinds.reply import REPLY
+from bot.actions.kinds.unask import UNASK
 from bot.actions.kinds.unlabel import UNLABEL
 from bot.actions.triager_kind import TriagerKind
 
 KINDS: dict[str, ActionKind] = {
-    kind.name: kind for kind in (COMMENT, ASSIGN, DUPLICATE, COMPONENT, LABEL, REPLY, ASK, UNLABEL, CLOSE)
+    kind.name: kind for kind in (COMMENT, ASSIGN, DUPLICATE, COMPONENT, LABEL, REPLY, ASK, UNASK, UNLABEL, CLOSE)
 }
 
 
