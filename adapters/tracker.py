@@ -247,6 +247,10 @@ class Tracker(Source, Protocol):
         """Confirm the address, the credentials, the login and the products or repository, or raise `Refused`."""
         return
 
+    def name_account(self) -> str | None:
+        """Return the login that the credentials belong to, or None if there is none."""
+        return None
+
     def check_posting(self) -> None:
         """Raise `Refused` if it can be told, without writing, that this account cannot comment."""
         return

@@ -154,6 +154,18 @@ class RealBugzilla:
         if name not in (each["name"] for each in self._call("GET", "field/bug/keywords")["fields"][0]["values"]):
             pytest.skip(f"the real Bugzilla has no keyword {name}")
 
+    def add_flag_type(self, name="needinfo", **details):
+        """The type applies to this product only."""
+        switches = dict.fromkeys(("is_requestable", "is_specifically_requestable", "is_multiplicable"), True)
+        fields = {"name": name, "description": name, "target_type": "bug", "inclusions": [self.product]}
+        self._call("POST", "flag_type", **fields, **switches | details)
+
+    def tag_comment(self, id, comment, tag):
+        self._call("PUT", f"bug/comment/{comment}/tags", comment_id=comment, add=[tag])
+
+    def thread(self, id):
+        return [(comment["creator"], comment["text"]) for comment in self._read_comments(id)[1:]]
+
     def read(self, id):
         return self._call("GET", f"bug/{id}")["bugs"][0]
 

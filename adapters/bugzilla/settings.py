@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BeforeValidator, Field
 
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.site import PAGE
 from adapters.settings import TrackerSettings, host_of, lower
 from adapters.setup import Finding, InitOptions, Starter
@@ -29,9 +30,12 @@ class BugzillaSettings(TrackerSettings):
         return guess(options)
 
     def check(self, tracker: "BugzillaTracker") -> Iterable[Finding]:
-        from adapters.bugzilla.setup import check_resolutions
+        from adapters.bugzilla.setup import check_closing, check_resolutions
 
-        return check_resolutions(self.title, self.resolutions, tracker.list_resolutions())
+        offered = tracker.list_resolutions()
+        yield from check_resolutions(self.title, self.resolutions, offered)
+        if offered and "close" in self.actions:
+            yield from check_closing(self.title, Resolutions(self.resolutions), offered)
 
     def build(self, token: str | None) -> Tracker:
         from adapters.bugzilla.tracker import BugzillaTracker

@@ -1,14 +1,15 @@
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import get_args
 from urllib.parse import parse_qs, urlsplit
 
 from adapters.bugzilla.errors import LoginRequired
 from adapters.bugzilla.login import reach
+from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.site import Site, find_root
 from adapters.nearest import find_nearest
 from adapters.setup import Finding, InitOptions, Starter
-from adapters.tracker import Refused, TrackerError
+from adapters.tracker import CloseReason, Refused, TrackerError
 from models.domain.reports import Resolution
 
 MOST_PRODUCTS = 10
@@ -21,7 +22,7 @@ def guess(options: InitOptions) -> Starter:
     """Ask the site for its products. A site that does not answer is taken for a Bugzilla only as a last resort."""
     site, parts = Site(find_root(options.url), options.ca_file, TIMEOUT), urlsplit(options.url)
     wanted = options.products or parse_qs(parts.query).get("product", [])
-    values = {"url": site.root, "mode": "review" if options.login else "dry-run"}
+    values = {"url": site.root, "mode": "review" if options.login else "dry-run", "example_login": "ann@example.org"}
     try:
         offered = reach(site).list_products()
     except LoginRequired:
@@ -42,6 +43,14 @@ def _choose_products(offered: list[str], wanted: list[str]) -> list[str]:
         return offered
     examples = f", such as {', '.join(sorted(offered)[:MOST_PRODUCTS])}" if offered else ""
     raise Refused(f"The site shows {len(offered)} products{examples}. Name yours with --product.")
+
+
+def check_closing(title: str, resolutions: Resolutions, offered: Collection[str]) -> Iterator[Finding]:
+    chosen = {reason: resolutions.choose(reason, offered) for reason in get_args(CloseReason)}
+    if pairs := [f"{reason} as {name}" for reason, name in chosen.items() if name]:
+        yield Finding("ok", f"{title}: a triager closes {', '.join(pairs)}.")
+    for reason in (reason for reason, name in chosen.items() if not name):
+        yield Finding("note", f"{title} has no resolution for {reason}, so closing for that reason will be refused.")
 
 
 def check_resolutions(title: str, named: Iterable[str], offered: Mapping[str, Resolution] | None) -> Iterator[Finding]:

@@ -51,6 +51,9 @@ class BugzillaTracker(Tracker):
         self._reader = Reader(log_in(site, self._login, self._token), self._products, self._resolutions, self._login)
         self._editor = Editor(self._reader)
 
+    def name_account(self) -> str | None:
+        return self._login if self._token else None
+
     def check_posting(self) -> None:
         """Bugzilla lets any account comment unless a product forbids it, which only an attempt reveals."""
         self._require_account("Commenting")

@@ -108,6 +108,8 @@ class _BugCollector:
             self._begin_bug(attributes)
         elif name == "long_desc":
             self._comments.append(attributes)
+        elif name == "flag" and self._path[-2:-1] == ["bug"]:
+            self._bug.setdefault("flags", []).append(attributes)
         elif name == "attachment" or self._path[-2:-1] == ["bugzilla"]:
             self.unread[name] += 1
 

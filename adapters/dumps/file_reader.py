@@ -9,6 +9,7 @@ from typing import Any
 
 from adapters.bugzilla.comments import read_replies
 from adapters.bugzilla.history import parse_time
+from adapters.bugzilla.needinfo import list_open_flags
 from adapters.bugzilla.records import MALFORMED, build_record, read_description
 from adapters.bugzilla.resolutions import Resolutions
 from adapters.dumps.bugzilla_xml import read_bugs
@@ -188,6 +189,7 @@ class FileReader:
                 raise Unreadable("the bug has no filing date. Add creation_time to include_fields")
             fields = {key: value for key, value in bug.items() if _BUG_FIELDS.match(key)}
             fields |= {"id": id, "dupe_of": _read_number(bug, "dupe_of") if bug.get("dupe_of") else None}
+            fields["flags"] = list_open_flags(bug)
             changed = parse_time(bug["last_change_time"]) if bug.get("last_change_time") else 0
             self._stage(id, check_record(build_record(fields)).report.created_at, "bugzilla", fields, changed)
         return id

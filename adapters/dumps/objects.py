@@ -34,7 +34,7 @@ _CUSTOM_FIELDS = ("fields", "customFields", "custom_fields")
 _LISTS_READ: dict[Shape, tuple[str, ...]] = {
     "history": (*Row.model_fields,),
     "github": ("comments", "assignees"),
-    "bugzilla": ("comments", "history"),
+    "bugzilla": ("comments", "history", "flags"),
     "table": _CUSTOM_FIELDS,
 }
 _PERSON_KEYS = ("user", "author", "assignee", "assignees")

@@ -58,6 +58,9 @@ class GitHubTracker(Tracker):
         self._downloads = Downloads(self._repository.site, self.ca_file, self.timeout)
         self.login, self._write_problem = access.login or self.login, access.write_problem
 
+    def name_account(self) -> str | None:
+        return self._repository.login
+
     def check_posting(self) -> None:
         if self._write_problem:
             raise Refused(self._write_problem)

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 
-from adapters.settings import TrackerSettings
+from adapters.nearest import find_nearest
+from adapters.settings import Account, TrackerSettings
 from adapters.setup import Finding
 from adapters.tracker import BadKey, KnownNames, Refused, Tracker, TrackerError
 from bot.actions.comments.rendering import Renderer
 from bot.actions.kinds import triager_kinds
+from bot.actions.kinds.ask import ASK
+from bot.actions.kinds.label import LABEL
 from bot.app import App, Bot
 from bot.common.errors import UserError
 from bot.config.loading import read_secret
@@ -60,6 +63,8 @@ def _trackers(config: Config) -> Iterator[Finding]:
         yield Finding("ok", f"{title} can be read{posting}.")
         yield from _check_actions(settings, tracker)
         yield from own_findings
+        for name, account in settings.triagers.items():
+            yield from _check_triager(settings, app, name, account)
     mirrors = {title: (bot.store.mirror, bot.store.state.synced_at is not None) for title, bot in bots.items()}
     evidence = [Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, ())) for each in config.trackers]
     yield from check_names(list_settings(config), evidence)
@@ -69,12 +74,46 @@ def _check_actions(settings: TrackerSettings, tracker: Tracker) -> Iterator[Find
     for kind in settings.actions:
         try:
             triager_kinds()[kind].check(tracker)
+            if kind == ASK.permission and settings.needs_info_label:  # Asking adds that label.
+                LABEL.check(tracker)
         except TrackerError as error:
             yield Finding("FAIL", f'{settings.title}: the action "{kind}" would fail. {error}')
             if not isinstance(error, Refused) or isinstance(error, BadKey):
                 return
         else:
             yield Finding("ok", f'{settings.title}: nothing shows that the action "{kind}" would be refused.')
+
+
+def _check_needs_info_label(settings: TrackerSettings, tracker: Tracker) -> Iterator[Finding]:
+    """The label is sent as it is written, so its letter case matters."""
+    if not (label := settings.needs_info_label):
+        return
+    subject, labels = f'{settings.title}: needs_info_label "{label}"', tracker.list_choices().labels
+    if labels is None:
+        yield Finding("note", f"{subject} was not checked, since the tracker does not list its labels.")
+    elif label in labels:
+        yield Finding("ok", f"{subject} exists.")
+    else:
+        nearest = find_nearest(label, labels)
+        advice = f'Did you mean "{nearest}"?' if nearest else "Create it on the tracker, or correct it."
+        yield Finding("FAIL", f"{subject} matches no label. {advice}")
+
+
+def _check_triager(settings: TrackerSettings, app: App, name: str, account: Account) -> Iterator[Finding]:
+    subject = f"{settings.title}, triager {name}"
+    own = settings.as_triager(account).model_copy(update={"name": subject})
+    try:
+        tracker = app.connect(own)
+        app.backoff(own).once(tracker.connect, writing=False)
+        tracker.check_posting()
+    except (TrackerError, UserError) as error:
+        yield Finding("FAIL", str(error) if isinstance(error, UserError) else f"{subject}: {error}")
+        return
+    owner = f", and belongs to {login}" if (login := tracker.name_account()) else ""
+    yield Finding("ok", f"{subject}: the token works{owner}.")
+    yield from (each for each in _check_actions(own, tracker) if each.verdict != "ok")
+    if app.config.site.users and name not in app.config.site.users:
+        yield Finding("note", f"{subject} is not in site.users, so only commands run by that user will use the token.")
 
 
 def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> tuple[KnownNames, list[Finding]]:
@@ -86,7 +125,7 @@ def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> tuple
         wanted = list_settings(config)
         logins = {each.login for each in wanted if each.kind == "account" and each.login}
         names = tracker.list_names(sorted(logins), former=list(config.people.aliases)) if wanted else KnownNames()
-        return names, list(settings.check(tracker))
+        return names, [*settings.check(tracker), *_check_needs_info_label(settings, tracker)]
 
     app.waits.shorten(AFTER_REFUSAL)
     answer = app.backoff(settings).once(ask, writing=False)

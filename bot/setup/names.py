@@ -1,4 +1,4 @@
-"""This module finds names in [people] and [skip] that match nothing, and so would silently do nothing."""
+"""This module finds names in [people], [skip] and [replies] that match nothing, and so would silently do nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from bot.triage.roster import matches
 Kind = Literal["account", "label", "component"]
 
 _ALIASES = "people.aliases"
+_REPLIES = "replies."
 _NEVER_SUGGESTED = ("people.away", "people.excluded")
 _TYPO_SIMILARITY = 0.75
 """An outsider's login that is this similar to a member's is taken for a typing mistake."""
@@ -31,8 +32,8 @@ class ConfiguredName:
         return self.text.removeprefix("@")
 
     def matches(self, names: Iterable[str]) -> bool:
-        """Match as the bot would. An alias is never a pattern."""
-        if self.key == _ALIASES:
+        """Match as the bot would. An alias, or the label of a saved reply, is never a pattern."""
+        if self.key == _ALIASES or self.key.startswith(_REPLIES):
             return any(name.casefold() == self.text.casefold() for name in names)
         return any(matches(name, [self.text]) for name in names)
 
@@ -43,10 +44,13 @@ def list_settings(config: Config) -> list[ConfiguredName]:
         ("people.away", "account", people.away),
         ("people.excluded", "account", people.excluded),
         ("people.placeholders", "account", people.placeholders),
+        ("people.team", "account", people.team),
+        ("people.outsiders", "account", people.outsiders),
         (_ALIASES, "account", (*people.aliases, *people.aliases.values())),
         ("skip.labels", "label", skip.labels),
         ("skip.components", "component", skip.components),
         ("skip.authors", "account", skip.authors),
+        *((f"{_REPLIES}{name}.label", "label", filter(None, [each.label])) for name, each in config.replies.items()),
     ]
     return [ConfiguredName(key, kind, text) for key, kind, texts in tables for text in dict.fromkeys(texts)]
 
@@ -80,7 +84,9 @@ def check_names(settings: Sequence[ConfiguredName], trackers: Sequence[Evidence]
     findings = [_explain(setting, trackers) for setting in settings if not _is_matched(setting, trackers)]
     yield from findings
     if settings and not findings:
-        yield Finding("ok", "Every name in [people] and [skip] matches something.")
+        has_replies = any(each.key.startswith(_REPLIES) for each in settings)
+        tables = "[people], [skip] and [replies]" if has_replies else "[people] and [skip]"
+        yield Finding("ok", f"Every name in {tables} matches something.")
 
 
 def _is_matched(setting: ConfiguredName, trackers: Sequence[Evidence]) -> bool:

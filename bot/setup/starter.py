@@ -6,6 +6,7 @@ from pathlib import Path
 
 from adapters.kinds import KINDS
 from adapters.setup import InitOptions, Starter
+from bot.actions.kinds import permissions
 from bot.common import wording
 
 
@@ -17,6 +18,7 @@ def write_starter(address: str, products: list[str], login: str | None, ca_file:
     environment = wording.environment()
     environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False)
     values = {"kind": kind, "url": None, "mode": "review", "login": login, "ca_file": options.ca_file} | starter.values
+    values["permissions"] = permissions()
     own = environment.from_string(starter.template.read_text(encoding="utf-8")).make_module(values)
     templates = (environment.get_template(f"setup/{name}") for name in ("triagist.toml", "advice.txt"))
     text, advice = (each.render(values, own=own) for each in templates)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from adapters.tracker import LARGEST_ATTACHMENT, Edit, Refused, Rejected, Unavailable
-from models.domain.events import Assigned, Labelled, Moved, Resolved
+from adapters.tracker import LARGEST_ATTACHMENT, SIGNATURE, Edit, Refused, Rejected, Unavailable
+from models.domain.events import TRIAGER, Assigned, Commented, Labelled, Moved, Resolved
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla_helpers import connect, list_attached, read_changes
 from tests.real_bugzilla import RealBugzilla, Relay
@@ -99,6 +99,89 @@ def test_an_edit_whose_reply_is_lost_shows_in_the_record(site, tracker):
             connect(site, url=relay.url).prepare_edit(Edit("assign", id, site.user("erin")))()
         assert [method for method, _ in relay.requests if method != "GET"] == ["PUT"]
     assert read_changes(tracker, id) == [Assigned(0, id, "erin")]
+
+
+def list_flags(site, id):
+    return [(flag["name"], flag["status"], flag.get("requestee")) for flag in site.read(id)["flags"]]
+
+
+@pytest.mark.parametrize("kind", ["reply", "ask"])
+def test_a_reply_is_posted_as_typed_and_so_is_a_question_where_there_is_no_flag(site, tracker, kind):
+    id, text = site.file("Crash", component="UI"), f"@olga, **see**:\n\n    {'long ' * 40}line\n\n{SIGNATURE} ann"
+    with site.without_editbugs():
+        tracker.check_editing(kind)
+        tracker.prepare_edit(Edit(kind, id, text))()
+    assert (site.thread(id), list_flags(site, id)) == ([(site.login, text)], [])
+    assert (read_changes(tracker, id), tracker.find_comment(id)) == ([Commented(0, id, TRIAGER, text)], None)
+
+
+def test_a_question_sets_the_flag_which_stays_until_we_clear_it():
+    site = RealBugzilla()
+    site.add_flag_type()
+    id, tracker = site.file("Crash"), connect(site)
+    for text in ("Which version?", "And which system?"):
+        tracker.prepare_edit(Edit("ask", id, text))()
+    site.comment(id, "Version 2")
+    record = tracker.fetch([id])[id]
+    assert list_flags(site, id) == [("needinfo", "?", site.user("rita"))]
+    assert record.asked_at == record.changes[0].at == connect(site, token=None).fetch([id])[id].asked_at
+    with site.without_editbugs():
+        for _ in range(2):
+            tracker.prepare_edit(Edit("unask", id, ""))()
+    assert (list_flags(site, id), tracker.fetch([id])[id].asked_at, len(site.thread(id))) == ([], None, 3)
+
+
+@pytest.mark.parametrize(
+    ("details", "flags"),
+    [
+        ({}, [("needinfo", "?", None)]),
+        ({"is_specifically_requestable": False}, [("needinfo", "?", None)]),
+        ({"grant_group": "admin"}, [("needinfo", "?", None)]),
+        ({"grant_group": "admin", "request_group": "editbugs"}, [("needinfo", "?", None)]),
+        ({"grant_group": "admin", "request_group": "admin"}, []),
+    ],
+)
+def test_a_question_goes_out_with_as_much_of_the_flag_as_is_allowed(details, flags):
+    site = RealBugzilla()
+    site.add_flag_type(**details)
+    id = site.file("Crash")
+    if not details:
+        site.disable("rita")
+    connect(site).prepare_edit(Edit("ask", id, "Which version?"))()
+    assert (site.bot_comments(id), list_flags(site, id)) == (["Which version?"], flags)
+
+
+@pytest.mark.parametrize(
+    ("reason", "resolution"),
+    [("fixed", "FIXED"), ("not-planned", "WONTFIX"), ("invalid", "INVALID"), ("cannot-reproduce", "WORKSFORME")],
+)
+def test_each_reason_closes_with_the_sites_resolution(site, tracker, reason, resolution):
+    id = site.file("Crash", component="UI")
+    tracker.prepare_edit(Edit("close", id, reason))()
+    assert (site.read(id)["status"], site.read(id)["resolution"]) == ("RESOLVED", resolution)
+    assert read_changes(tracker, id) == [Resolved(0, id, "fixed" if reason == "fixed" else "other")]
+
+
+def test_a_keyword_comes_off_and_a_field_gets_its_earlier_value(site, tracker):
+    site.add_label("crash")
+    id = site.file("Crash", component="UI")
+    site.change(id, keywords={"add": ["crash"]}, op_sys="Linux")
+    for label in ("crash", "os:Linux"):
+        tracker.prepare_edit(Edit("unlabel", id, label))()
+    assert (site.read(id)["keywords"], site.read(id)["op_sys"]) == ([], "All")
+    with pytest.raises(Rejected, match="cannot be left empty"):
+        tracker.prepare_edit(Edit("unlabel", id, "platform:All"))
+
+
+def test_a_comment_tagged_as_spam_is_left_out_though_the_bug_shows_no_change(site, tracker):
+    id = site.file("Crash", component="UI")
+    spam, old = site.comment(id, "Buy now"), site.comment(id, "It was version 1")
+    changed_at = site.read(id)["last_change_time"]
+    site.tag_comment(id, spam, "spam")
+    site.tag_comment(id, old, "obsolete")
+    for reader in (tracker, connect(site, token=None)):
+        assert [each.text for each in read_changes(reader, id)] == ["It was version 1"]
+    assert site.read(id)["last_change_time"] == changed_at
 
 
 def test_the_reporters_logs_are_listed_and_read_until_withdrawn(site, tracker):

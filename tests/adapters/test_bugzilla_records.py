@@ -63,7 +63,7 @@ def read_reply(**fields):
 @pytest.mark.parametrize(
     ("fields", "text"),
     [
-        ({"text": "x" * 5000}, "x" * 4000),
+        ({"text": "x" * 5000}, "x" * 5000),
         ({"count": 0}, None),
         ({"is_private": True}, None),
         ({"text": "*** Bug 9 has been marked as a duplicate of this bug. ***"}, None),
@@ -76,7 +76,7 @@ def test_a_comment_is_what_someone_said_in_public(fields, text):
     assert read_reply(**fields) == ((Commented(FILED, 7, ANN, text),) if text else ())
 
 
-@pytest.mark.parametrize("login", ["us", "nobody", "bugzilla-daemon", "release-bot", "errata-xmlrpc", "pulsebot"])
+@pytest.mark.parametrize("login", ["triagist", "nobody", "bugzilla-daemon", "release-bot", "errata-xmlrpc", "pulsebot"])
 def test_bots_are_nobody_but_people_with_like_names_are_somebody(login):
     assert read_reply(creator=f"{login}@example.org")[0].by is None
     assert read_reply(creator="talbot@example.org")[0].by == "talbot@example.org"

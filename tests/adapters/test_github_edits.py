@@ -52,7 +52,7 @@ def read_changes(tracker):
 
 @each_edit
 @pytest.mark.parametrize("as_app", [False, True])
-def test_an_edit_is_one_write_and_a_change_without_an_actor(edit, as_app):
+def test_an_edit_is_one_write_and_a_change_by_its_account_unless_that_is_an_app(edit, as_app):
     with GitHubDouble(enterprise=as_app) as double:
         prepare(double)
         tracker = connect(double, **({"token": double.install_app(), "app_id": double.app_id} if as_app else {}))
@@ -64,7 +64,7 @@ def test_an_edit_is_one_write_and_a_change_without_an_actor(edit, as_app):
             "duplicate": Resolved(0, 2, "duplicate", duplicate_of=1),
             "label": Labelled(0, 2, edit.value),
         }
-        assert read_changes(tracker) == [expected[edit.kind]]
+        assert read_changes(tracker) == [replace(expected[edit.kind], by=None if as_app else double.key(double.login))]
         assert (len(writes), double.edits) == (1, [(edit.kind, 2, edit.value)])
         assert "old" in tracker.fetch([2])[2].labels
 
@@ -72,7 +72,7 @@ def test_an_edit_is_one_write_and_a_change_without_an_actor(edit, as_app):
 def test_assigning_hands_the_issue_over(double, tracker):
     double.assign(2, "bob")
     tracker.prepare_edit(ASSIGN)()
-    assert read_changes(tracker)[-1] == Assigned(0, 2, double.key("ann"))
+    assert read_changes(tracker)[-1] == Assigned(0, 2, double.key("ann"), double.key(double.login))
     assert [account.login for account in double.issues[2].assignees] == ["ann"]
 
 
@@ -203,7 +203,7 @@ def test_an_older_server_takes_labels_but_no_types_or_duplicates(double, tracker
     with pytest.raises(Rejected, match="no label or issue type"):
         tracker.prepare_edit(TYPE)()
     tracker.prepare_edit(LABEL)()
-    assert read_changes(tracker) == [Labelled(0, 2, "area/Export")]
+    assert read_changes(tracker) == [Labelled(0, 2, "area/Export", by=double.key(double.login))]
 
 
 def test_the_choices_are_the_live_labels_and_enabled_types(double, tracker):

@@ -100,7 +100,7 @@ def test_every_comment_is_read_but_those_minimized_as_junk(double, tracker):
     said = [(change.by, change.text) for change in read(tracker, id).changes if isinstance(change, Commented)]
     assert said == [
         (double.key("passerby"), "outdated"),
-        *[(None, "x" * 4000)] * 3,
+        *[(by, "x" * 5000) for by in (None, double.key(double.login), None)],
         *[(double.key("ann"), "Me too")] * 200,
     ]
 

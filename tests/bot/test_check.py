@@ -153,3 +153,45 @@ def test_resolutions_are_for_bugzilla_and_have_three_meanings(site, github, tmp_
     for double, meaning, said in ((github, "fixed", "has no key resolutions"), (site, "done", "'duplicate'")):
         result = Bot(tmp_path, double, tracker={"resolutions": {"SHIPPED": meaning}}).command("check")
         assert result.returncode != 0 and said in result.stderr
+
+
+def test_the_teams_names_and_the_labels_of_replies_are_checked(double, tmp_path):
+    at = fill(double)
+    people, replies = {"team": [f"alcie{at}"], "outsiders": [f"ruht{at}"]}, {"old": {"text": "Hi", "label": "regr*"}}
+    found = check(tmp_path, double, people=people, replies=replies, tracker={"needs_info_label": "Regression"})
+    assert found["FAIL"][0].endswith('needs_info_label "Regression" matches no label. Did you mean "regression"?')
+    assert [line.partition(":")[0] for line in found["FAIL"][1:]] == [
+        "people.team",
+        "people.outsiders",
+        "replies.old.label",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("label", "failing"), [({}, ["close"]), ({"needs_info_label": "regression"}, ["reply", "close"])]
+)
+def test_replying_needs_a_role_only_to_add_its_label(double, tmp_path, label, failing):
+    fill(double)
+    double.forbid_editing()
+    found = check(tmp_path, double, tracker={"actions": ["reply", "close"], **label})
+    assert [line.split('"')[1] for line in found["FAIL"]] == failing
+
+
+def test_each_triagers_token_is_tried_and_its_owner_named(double, tmp_path, monkeypatch):
+    fill(double)
+    login, token = double.give_token("ann")
+    monkeypatch.setenv("ANN", token)
+    monkeypatch.setenv("BOB", "wrong-secret-0123456789")
+    triagers = {name: {"token_env": name.upper(), "login": login} for name in ("ann", "bob", "cat")}
+    triagers["dan"] = {"token_env": "ANN", "login": "dan"}
+    found = check(tmp_path, double, tracker={"actions": ["reply"], "triagers": triagers})
+    assert any(line.endswith(f"triager ann: the token works, and belongs to {login}.") for line in found["ok"])
+    assert [line.partition(", triager ")[2][:3] for line in found["FAIL"]] == ["bob", "cat", "dan"]
+    assert token not in str(found)
+
+
+def test_the_resolution_for_each_reason_to_close_is_shown(site, tmp_path):
+    site.resolutions = ["FIXED", "NOTABUG", "WONTFIX"]
+    found = check(tmp_path, site, tracker={"actions": ["close"]})
+    assert any("closes fixed as FIXED, not-planned as WONTFIX, invalid as NOTABUG." in line for line in found["ok"])
+    assert ["no resolution for cannot-reproduce" in line for line in found["note"]] == [True]

@@ -8,6 +8,7 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot.actions.kinds import permissions
 from bot.config.loading import load_config
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
@@ -36,6 +37,15 @@ def test_init_knows_github_by_its_address(url, tmp_path):
     assert triagist("init", url, cwd=tmp_path).returncode == 0
     [tracker] = load_config(tmp_path / "triagist.toml").trackers
     assert (tracker.kind, tracker.url, tracker.repository, tracker.mode) == ("github", None, "acme/widget", "review")
+
+
+def test_init_shows_how_to_allow_actions(tmp_path):
+    path = tmp_path / "triagist.toml"
+    assert "uncomment the `actions` line" in triagist("init", "acme/widget", cwd=tmp_path).stdout
+    for key in ("actions", "needs_info_label", "triagers"):
+        path.write_text(path.read_text().replace(f"# {key} = ", f"{key} = "))
+    [tracker] = load_config(path).trackers
+    assert (list(tracker.actions), list(tracker.triagers)) == (permissions(), ["ann"])
 
 
 def test_init_asks_which_of_many_products_and_without_a_login_makes_a_dry_run(tmp_path):
