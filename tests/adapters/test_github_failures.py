@@ -237,8 +237,8 @@ def test_one_broken_issue_does_not_fail_visibility(double, tracker, how, ids):
     elif how == "field":
         double.failing_issues = {7}
     else:
-        rest = "/issues/7" if how == "rest too" else None
-        double.fault = lambda r: Fault("error") if b"number: 7)" in r.data or (rest and rest in r.path) else None
+        rest = "/issues/7/" if how == "rest too" else "nothing"
+        double.fault = lambda r: Fault("error") if b"number: 7)" in r.data or rest in f"{r.path}/" else None
     assert tracker.visible(ids) == set(ids) - ({7, 8} if how == "rest too" else {8})
     if how == "rest too":
         with pytest.raises(Malformed):

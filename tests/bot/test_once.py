@@ -31,7 +31,7 @@ def test_a_spoilt_post_ends_in_one_comment(bot, double, kind, landed):
 
 
 def test_a_crash_around_any_write_ends_in_one_comment(double, tmp_path, monkeypatch):
-    monkeypatch.setattr("bot.triage.triage.REDONE_AT_A_START", 0)
+    monkeypatch.setattr("bot.triage.triage.SAVE_AT_END_SECONDS", 0)
     double.load(synthetic_history(5))
     bot = Bot(tmp_path, double)
     assert bot.once()
