@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from adapters.tracker import MARKER
 from models.domain.events import Assigned, Commented, Edited, Filed, Labelled, Merged, Moved, Reopened, Resolved
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
@@ -41,7 +42,7 @@ def test_each_kind_of_event_is_logged_with_its_actor_and_once(double, quiet):
         lambda: double.label(id, "regression", login="lara"),
         lambda: double.assign(id, "ann"),
         lambda: double.comment(id, "Like #3", "cora"),
-        lambda: double.comment(id, "Beep", double.login),
+        lambda: double.comment(id, f"Beep\n\n{MARKER}.", double.login),
         lambda: double.close(id),
         lambda: double.reopen(id),
     ):
@@ -80,10 +81,14 @@ def test_a_merge_is_by_the_same_person_as_their_comments(tmp_path):
     assert (new.id, new.by) == (str(number), bot.store.events.changes(id)[0].by)
 
 
-def test_a_comments_text_is_in_no_file(double, quiet):
-    double.comment(3, "The word is xylocarpous", "cora")
+@pytest.mark.parametrize("withdraw", ["hide_comment", "delete_comment"])
+def test_a_comments_text_is_in_the_thread_until_it_is_withdrawn_and_then_in_no_file(double, quiet, withdraw):
+    comment = double.comment(3, "The word is xylocarpous", "cora")
     assert quiet.once()
     assert Commented(0, 3, "cora") in told(quiet.store, 3)
+    assert quiet.store.mirror.comments.on(3)[-1].text == "The word is xylocarpous"
+    getattr(double, withdraw)(3, comment)
+    assert quiet.once()
     assert b"xylocarp" not in quiet.stored()
     others = [path for path in quiet.folder.rglob("*") if path.is_file() and not path.match("triagist.db*")]
     assert not [path for path in others if b"xylocarp" in path.read_bytes()]
