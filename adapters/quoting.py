@@ -42,6 +42,10 @@ class Dialect:
     def quote(self, text: str) -> str:
         return _ACTIVE.sub(JOINER, one_line(text).replace("`", "'")).replace(f"{JOINER}::", "::")
 
+    def block_quote(self, text: str) -> str:
+        """Quote a whole comment in a triager's reply. Its links stay as they are."""
+        return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
     def link(self, record: Record) -> str:
         id = record.report.id
         return f"bug {id}" if isinstance(id, int) else self.quote(id)

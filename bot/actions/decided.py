@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from adapters.quoting import one_line
-from bot.actions.fields import ASIDE
+from bot.actions.fields import ASIDE, DISMISSED_FINDING
 from bot.actions.kinds import KINDS, triager_kinds
 from bot.store.actions.decisions import Decision, Step
 from bot.store.actions.log import Action
@@ -73,6 +73,8 @@ class LoggedDecision:
         store, id = self.store, self.decision.report
         if self.decision.undone or self.written or self.is_overridden:
             return False
+        if self.decision.verb == DISMISSED_FINDING:
+            return True
         if ASIDE in self.decision.fields:
             return store.aside.until(id) > store.now()
         events = {step.event for step, _ in self.reversible} - {"replace"}

@@ -9,6 +9,8 @@ from models.domain.events import TRIAGER, Assigned, Change, Commented, Labelled,
 ASSIGNEE, COMPONENT, RESOLUTION, THREAD = "assignee", "component", "resolution", "thread"
 COMMENT, ASIDE = "automatic comment", "aside"
 """These two exist only in the inbox."""
+DISMISSED_FINDING = "dismissed the finding"
+"""A decision with this verb changes nothing but the backlog. Its one field names the finding."""
 
 _FIELDS = {Assigned: ASSIGNEE, Moved: COMPONENT, Resolved: RESOLUTION, Reopened: RESOLUTION, Commented: THREAD}
 

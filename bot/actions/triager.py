@@ -8,7 +8,7 @@ from typing import Any
 
 from adapters.tracker import Record
 from bot.actions.decided import LoggedDecision, describe
-from bot.actions.fields import ASIDE, COMMENT, RESOLUTION, THREAD, Seen, count_changes
+from bot.actions.fields import ASIDE, COMMENT, DISMISSED_FINDING, RESOLUTION, THREAD, Seen, count_changes
 from bot.actions.kind import Context
 from bot.actions.kinds import offered_kinds, triager_kinds
 from bot.actions.triager_kind import Request
@@ -93,6 +93,11 @@ class Triager:
             )
             store.aside.put(id, decision.at + seconds)
         return LoggedDecision(store, decision, self.expire_seconds)
+
+    def dismiss_finding(self, id: ReportId, finding: str) -> LoggedDecision:
+        with self.store.database.transaction():
+            decision = self._log(self._open(id).report.id, DISMISSED_FINDING, fields=[finding])
+        return LoggedDecision(self.store, decision, self.expire_seconds)
 
     def review(
         self, comment: Action, event: str, verb: str, remark: str | None = None, /, **columns: Any

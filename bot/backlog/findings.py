@@ -6,11 +6,14 @@ from datetime import UTC, datetime
 
 from adapters.tracker import Record
 from bot.actions.comments.drafting import Drafter, NamedCandidate, primary_rankings
+from bot.actions.fields import ASSIGNEE, DISMISSED_FINDING, RESOLUTION
+from bot.actions.kinds import triager_kinds
 from bot.backlog.queries import Backlog, Finding
 from bot.common.wording import plain_environment
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from bot.web.sheets import csv_header, csv_line
+from models.domain.reports import ReportId
 
 CSV_HEADER = csv_header(
     ("report", "filed", "title", "url", "finding", "chance", "suggested", "suggested_title", "reason")
@@ -24,16 +27,23 @@ class NamedFinding:
     named: NamedCandidate
 
 
-def current_findings(store: TrackerStore, roster: Roster) -> list[Finding]:
-    """Return the findings that no one has dealt with since, the surest first."""
-    gone = {each.report for each in store.actions.pending(store.state)} | store.aside.all(store.now()).keys()
-    holders, now = store.mirror.holders(), store.today()
+def current_findings(store: TrackerStore, roster: Roster, report: ReportId | None = None) -> list[Finding]:
+    """Return the findings that no one has dealt with since, on all reports or on that one, the surest first."""
+    pending = (each for each in store.actions.pending(store.state) if each.arguments is not None)
+    decided = {(each.report, triager_kinds()[each.kind].field(each.arguments)) for each in pending}
+    decided |= {(each.report, name) for each in store.decisions.with_verb(DISMISSED_FINDING) for name in each.fields}
+    aside, holders, now = store.aside.all(store.now()), store.mirror.holders(), store.today()
+
+    def is_taken(id: ReportId) -> bool:
+        return (id, ASSIGNEE) in decided or (id in holders and not roster.is_placeholder(holders[id]))
+
     return [
         each
-        for each in Backlog(store).findings()
-        if each.report not in gone
+        for each in Backlog(store).findings(report)
+        if each.report not in aside
+        and decided.isdisjoint({(each.report, RESOLUTION), (each.report, each.name)})
         and not roster.why_barred(each.task, each.key, now)
-        and (each.kind != "owner" or each.report not in holders or roster.is_placeholder(holders[each.report]))
+        and not (each.kind == "owner" and is_taken(each.report))
     ]
 
 

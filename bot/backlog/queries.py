@@ -19,6 +19,11 @@ class Finding:
     key: Key
     chance: float
 
+    @property
+    def name(self) -> str:
+        """This tells the finding from any other that its report may get."""
+        return f"finding {self.kind} {self.key}"
+
 
 class Backlog:
     def __init__(self, store: TrackerStore) -> None:
@@ -43,8 +48,9 @@ class Backlog:
         sql = "replace into backlog values (?, ?, ?, ?, ?, ?, ?)"
         self.database.write(sql, self.tracker, suggestion.id, now, *found)
 
-    def findings(self) -> list[Finding]:
-        """Return those on open reports, the surest first."""
+    def findings(self, report: ReportId | None = None) -> list[Finding]:
+        """Return those on open reports, or on that one, the surest first."""
         sql = """select report, finding, task, key, chance from backlog cross join open_reports using (tracker, report)
-                 where tracker = ? and finding not null order by chance desc, report"""
-        return [Finding(*row) for row in self.database.rows(sql, self.tracker)]
+                 where tracker = ? and finding not null {} order by chance desc, report"""
+        only = ("", ()) if report is None else ("and report = ?", (report,))
+        return [Finding(*row) for row in self.database.rows(sql.format(only[0]), self.tracker, *only[1])]

@@ -1,24 +1,36 @@
-"""An entry shows a triager one report, with its best current guesses and what has been decided."""
+"""An entry shows a triager one report, with its thread, its best current guesses and what has been decided."""
 
 import json
 import secrets
 from functools import cached_property
+from hashlib import blake2s
 from itertools import islice
 
 from adapters.tracker import Record
 from bot.actions.comments.drafting import Drafter, NamedCandidate, primary_rankings
 from bot.actions.decided import LoggedDecision
 from bot.actions.fields import Seen, count_changes
+from bot.actions.kinds.ask import name_empty_parts
 from bot.actions.triager import Triager
+from bot.config.schema import SavedReply
 from bot.inbox.comparison import Comparison, Text
-from bot.inbox.listing import STORM, Filter, Listing
+from bot.inbox.listing import Filter, Listing
+from bot.inbox.matches import Match
+from bot.inbox.replies import saved_replies
+from bot.inbox.search import Found, Search
+from bot.inbox.standings import STORM, Standing, standing_of
+from bot.inbox.thread import Thread
+from bot.store.actions.log import Action
 from bot.suggestions.case import Case
+from bot.triage.team import team_of
 from bot.web.view import Section
 from models.domain.rankings import DECLARED, MOST_SHOWN, Candidate, Reason, Suggestion
 from models.domain.reports import ReportId, component_key, is_ruled_out
 from models.tasks.registry import TASKS
 
-FOUND = 8
+JUNK_AT_ONCE = 30
+WEAK = {"person": 0.15, "name": 0.15, "report": 0.02}
+"""A guess with a lower chance is folded. A similar report is worth reading even if it is seldom the original."""
 
 
 def token_of(record: Record, log: list[LoggedDecision]) -> str:
@@ -32,6 +44,7 @@ class Entry:
         self.section, self.store, self.triager = section, section.store, triager
         self.record, self.id = record, record.report.id
         self.roster = section.bot.roster()
+        self._is_member = team_of(self.store, self.roster).is_member
         self._listing = listing
 
     @cached_property
@@ -47,14 +60,75 @@ class Entry:
 
     @cached_property
     def guesses(self) -> dict[str, list[NamedCandidate]]:
-        """A task with neither guesses nor names to choose from is left out."""
+        """Tasks are in the order of a comment. One with neither guesses nor names to choose from is left out."""
         rankings = primary_rankings(self.suggestion) if self.suggestion else {}
         guesses = {task: self._guess(task, rankings[task].candidates if task in rankings else ()) for task in TASKS}
         return {
             name: found
-            for (name, found), task in zip(guesses.items(), TASKS.values(), strict=True)
-            if found or task.subject != "name" or self.section.names(task.edit)
+            for name, found in sorted(guesses.items(), key=lambda each: -TASKS[each[0]].precedence)
+            if found or TASKS[name].subject != "name" or self.section.names(TASKS[name].edit)
         }
+
+    def is_weak(self, named: NamedCandidate) -> bool:
+        candidate = named.candidate
+        if candidate.probability is None or any(each.kind == DECLARED for each in candidate.reasons):
+            return False
+        return max(candidate.probability, candidate.chance or 0) < WEAK[TASKS[named.task].subject]
+
+    def match(self, similar: Record) -> Match:
+        return Match(self.store, similar, self.id, self._is_member)
+
+    @cached_property
+    def thread(self) -> Thread:
+        return Thread(self.store, self.record, self._is_member)
+
+    @cached_property
+    def standing(self) -> Standing | None:
+        return self._listing.standing(self.id) if self._listing else standing_of(self.store, self.roster, self.record)
+
+    @property
+    def is_by_team(self) -> bool:
+        return self._is_member(self.record.report.reporter)
+
+    @cached_property
+    def saved_replies(self) -> dict[str, SavedReply]:
+        return saved_replies(self.section.bot.config, self.triager.allowed)
+
+    @property
+    def empty_parts(self) -> str:
+        return name_empty_parts(self.record)
+
+    @property
+    def replies_off_tracker(self) -> list[Action]:
+        """Return the replies that the thread does not show: any that are on their way, and the last if it failed."""
+        written = [each for each in self._actions if each.text]
+        coming = ("ready", "sending", "noted", "posted")
+        return [each for each in written if each.effect_at is None and (each.state in coming or each is written[-1])]
+
+    @cached_property
+    def version(self) -> str:
+        """This changes whenever the entry would look different."""
+        parts = self.record, self.store.mirror.comments.on(self.id), self._actions, self.news, self.suggestion is None
+        decisions = [each.decision for each in self.log]
+        return blake2s(ascii((parts, decisions, self.case.action)).encode(), digest_size=8).hexdigest()
+
+    @property
+    def news(self) -> str:
+        """This changes whenever someone else has done something that the triager should see before deciding."""
+        others = [(each.decision.id, each.stands) for each in self.log if each.decision.who != self.triager.who]
+        comment = self.case.action
+        revision = comment.revision if comment and comment.state == "waiting" else None
+        return json.dumps([count_changes(self.record.changes).total(), others[:1], revision])
+
+    @cached_property
+    def junk(self) -> list[tuple[Record, str]]:
+        """If this report looks like spam or an unfilled form, return it and the others that do, each with its flag."""
+        if not (self.standing and self.standing.junk):
+            return []
+        listing = self._listing or Listing(self.store, self.roster, Filter())
+        ids = list(dict.fromkeys([self.id, *listing.junk]))[:JUNK_AT_ONCE]
+        found = ((self.store.mirror.record(id), listing.standing(id)) for id in ids)
+        return [(record, standing.junk) for record, standing in found if record and standing]
 
     @property
     def holder(self) -> str | None:
@@ -80,8 +154,8 @@ class Entry:
         original = storm and look_up(storm[0])
         return (original, list(filter(None, map(look_up, storm[1])))) if storm and original else None
 
-    def token_of(self, repeat: Record) -> str:
-        return token_of(repeat, self.triager.log_of(repeat.report.id))
+    def token_of(self, other: Record) -> str:
+        return self.token if other.report.id == self.id else token_of(other, self.triager.log_of(other.report.id))
 
     def why_repeat(self, record: Record) -> NamedCandidate | None:
         """Return the match that put a report in the storm."""
@@ -102,23 +176,12 @@ class Entry:
         record = self.store.mirror.record(other)
         return Comparison(self.store.mirror, self.record, record, quoted) if record else None
 
-    def search(self, task: str, text: str) -> list[NamedCandidate]:
-        """An exact match comes first."""
-        catalogue, subject, text = self.store.catalogue, TASKS[task].subject, text.strip()
-        keys: list[ReportId]
-        if subject == "person":
-            keys = [each.key for each in catalogue.find_people(text, FOUND) if not self.roster.is_placeholder(each.key)]
-        elif subject == "report":
-            keys = [id for id in catalogue.find_reports(text, FOUND) if id != self.id]
-        else:
-            words, exact = (
-                text.casefold().split(),
-                (text.casefold(), component_key(self.record.product, text).casefold()),
-            )
-            names = (name for name in self.section.names(TASKS[task].edit) if all(w in name.casefold() for w in words))
-            keys = [*sorted(names, key=lambda name: (name.casefold() not in exact, len(name)))[:FOUND]]
-        found = (Candidate(key, 0, passed_over=self.roster.why_barred_now(task, key)) for key in keys)
-        return list(self._drafter.name(task, found))
+    def search(self, task: str, text: str) -> Found:
+        return Search(self.section, self.roster, self.record, task).find(text)
+
+    @cached_property
+    def _actions(self) -> list[Action]:
+        return self.store.actions.decided_on(self.id)
 
     @cached_property
     def _drafter(self) -> Drafter:

@@ -5,62 +5,53 @@ from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, Response, abort, g, request
+from flask.typing import ResponseReturnValue
 
 from bot.inbox.comparison import plain_text
-from bot.inbox.entry import Entry
 from bot.inbox.listing import Filter, Listing
-from bot.inbox.returned import returned_actions
+from bot.inbox.panes import render_entry, render_panes, render_rows, requested_entry
 from bot.web.rendering import render, render_part
 from bot.web.view import section
-from models.domain.reports import DAY
 from models.tasks.registry import TASKS
 
 pages = Blueprint("inbox", __name__)
 
-PAGE = 50
-BANNER_SECONDS = DAY
-
 
 @pages.get("/")
 def show(problems: Sequence[str] = (), unsaved: str = "") -> str:
-    here, listed = section(), _listed()
-    typed, mirror, triager = request.args.get("id"), here.store.mirror, here.bot.triager(g.user)
-    record = mirror.find(typed) if typed else next(filter(None, map(mirror.record, listed["ids"][:3])), None)
-    entry = record and Entry(here, triager, record, listed["listing"])
-    task, text = request.args.get("task", ""), request.args.get("text", "")
-    found = {task: entry.search(task, text)} if entry and task in TASKS and text.strip() else {}
-    values = {"entry": entry, "problems": problems, "unsaved": unsaved, "found": found, "text": text}
-    return render("inbox", **listed, **values, triager=triager, here=pages.name)
+    listing = _listing()
+    return render_panes("inbox", listing.ids, _list_values(listing), listing, problems=problems, unsaved=unsaved)
 
 
 @pages.get("/list")
 def rows() -> str:
-    return render_part("rows", **_listed())
+    listing = _listing()
+    return render_rows("rows", listing.ids, _list_values(listing))
 
 
 @pages.get("/entry")
-def entry() -> str:
-    return render_part("entry", entry=_entry(), filter=asdict(_filter()), found={}, text="")
+def entry() -> ResponseReturnValue:
+    return render_entry(filter=asdict(_filter()), home="inbox.show")
 
 
 @pages.get("/choices")
 def choices() -> str:
-    entry, task, text = _entry(), request.args.get("task", ""), request.args.get("text", "")
-    found = entry.search(task, text) if task in TASKS and text.strip() else []
+    entry, task, text = requested_entry(), request.args.get("task", ""), request.args.get("text", "")
+    found = entry.search(task, text) if task in TASKS and text.strip() else None
     entry.token = request.args.get("seen") or entry.token  # The triager has seen no more than the entry showed.
     return render_part("choices", entry=entry, task=task, found=found, text=text)
 
 
 @pages.get("/compare")
 def compare() -> str:
-    entry = _entry()
+    entry = requested_entry()
     other = entry.store.mirror.find(request.args.get("other", "")) or abort(404, "There is no such report.")
     return render("compare", entry=entry, comparison=entry.compare(other.report.id))
 
 
 @pages.get("/text")
 def text() -> Response:
-    record = _entry().record
+    record = requested_entry().record
     parts = filter(None, (g.get("unchecked"), record.title, plain_text(record)))
     return Response("\n\n".join(parts) + "\n", mimetype="text/plain")
 
@@ -69,25 +60,9 @@ def _filter() -> Filter:
     return Filter(*(request.args.get(name, "") for name in Filter.__slots__))
 
 
-def _listed() -> dict[str, Any]:
-    here, filter = section(), _filter()
-    listing, page = Listing(here.store, here.bot.roster(), filter), max(request.args.get("page", 1, int), 1)
-    last = page + max(request.args.get("pages", 1, int), 1) - 1
-    ids = listing.ids[PAGE * (page - 1) : PAGE * last]
-    here.check_ahead(ids)
-    return {
-        "listing": listing,
-        "ids": ids,
-        "heading": here.store.mirror.heading,
-        "filter": asdict(filter),
-        "page": page,
-        "more": len(listing.ids) > PAGE * last and last + 1,
-        "returned": returned_actions(here.store, BANNER_SECONDS),
-        "today": here.store.today(),
-    }
+def _listing() -> Listing:
+    return Listing(section().store, section().bot.roster(), _filter())
 
 
-def _entry() -> Entry:
-    here, typed = section(), request.args.get("id", "")
-    record = here.store.mirror.find(typed) or abort(404, "That report is hidden, or does not exist.")
-    return Entry(here, here.bot.triager(g.user), record)
+def _list_values(listing: Listing) -> dict[str, Any]:
+    return {"listing": listing, "filter": asdict(_filter()), "home": "inbox.show"}

@@ -11,6 +11,7 @@ from bot.actions.decided import describe
 from bot.actions.kinds import offered_kinds, permissions
 from bot.store.notices import notices_of
 from bot.web.environment import isolated, page_environment
+from bot.web.prose import render_prose
 from bot.web.view import section, view
 
 
@@ -29,7 +30,7 @@ def _path(root: str, endpoint: str) -> str:
 
 
 def render_part(part: str, /, **values: Any) -> str:
-    here = section()
+    here, inbox = section(), address("inbox.show")
     common = {
         "address": address,
         "token": g.token,
@@ -40,6 +41,8 @@ def render_part(part: str, /, **values: Any) -> str:
         "permissions": permissions(),
         "describe": describe,
         "isolated": partial(isolated, here.store),
+        "prose": lambda text, markup: render_prose(text, markup, f"{inbox}{'&' if '?' in inbox else '?'}"),
+        "today": here.store.today(),
         "pack": lambda *values: json.dumps(values),
     }
     return page_environment().get_template(f"pages/{part}.html").render(common | values)

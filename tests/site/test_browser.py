@@ -68,7 +68,7 @@ def test_a_reason_typed_where_no_comment_waits_is_not_taken_for_keys(site, page)
 
 
 def test_the_end_of_a_page_and_an_unfinished_search_lead_no_key_astray(site, page, monkeypatch):
-    monkeypatch.setattr("bot.inbox.pages.PAGE", 2)
+    monkeypatch.setattr("bot.inbox.panes.PAGE", 2)
     third = site.listed(pages=2)[2]
     page.goto(f"{site.url}?id={site.copy}")
     page.keyboard.type("jnkde\nn")
@@ -81,7 +81,7 @@ def test_the_end_of_a_page_and_an_unfinished_search_lead_no_key_astray(site, pag
 
 
 def test_decisions_typed_ahead_go_on_past_the_end_of_a_page(site, page, monkeypatch):
-    monkeypatch.setattr("bot.inbox.pages.PAGE", 2)
+    monkeypatch.setattr("bot.inbox.panes.PAGE", 2)
     listed = site.listed(pages=3)[:5]
     page.goto(site.url)
     page.keyboard.type("s" * len(listed))

@@ -11,11 +11,15 @@ from bot.actions.kind import Context, Prepared
 from bot.actions.triager_kind import CLOCK_SLACK, LoginOf, Request, TriagerKind
 from bot.common.errors import UserError
 from bot.store.actions.log import Action
+from bot.store.actions.transitions import WRITTEN
 from bot.store.files import codec
 from models.domain.events import Change, Commented
+from models.domain.references import references
+from models.domain.reports import HOUR, ReportId
 
 LONGEST = 60_000
 """Both trackers take about 65,000 characters."""
+MOST_RECHECKED = 10
 _WORD = re.compile(r"\w+")
 
 
@@ -29,13 +33,22 @@ class Reply(TriagerKind):
         text = codec.storable(typed.replace("\r\n", "\n").replace("\0", "")).strip("\n").rstrip()
         if not 0 < len(text) <= LONGEST:
             raise UserError(f"A reply must have between 1 and {LONGEST:,} characters.")
-        return [Request(self, True, text=text.replace(MARKER, JOINER.join((MARKER[0], MARKER[1:]))))]
+        text, id = text.replace(MARKER, JOINER.join((MARKER[0], MARKER[1:]))), record.report.id
+        recent = (each for each in context.store.actions.decided_on(id) if each.queued_at > context.store.now() - HOUR)
+        if any(each.text == text and each.state in ("ready", "noted", *WRITTEN) for each in recent):
+            raise UserError(f"Report {id} has just been given that very reply.")
+        return [Request(self, True, text=text)]
 
     def field(self, value: bool) -> str:
         return THREAD
 
     def replaces(self, value: bool, earlier: Action) -> bool:
         return False
+
+    def concerns(self, context: Context, action: Action) -> set[ReportId]:
+        """A reply may quote the reports that it names, so they are read again, and purged if they are hidden."""
+        named = references(action.text or "")[:MOST_RECHECKED]
+        return {action.report, *set(named) - context.store.changes.absent(named)}
 
     def prepare(self, context: Context, action: Action) -> Prepared:
         return super().prepare(

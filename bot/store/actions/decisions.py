@@ -61,6 +61,9 @@ class Decisions(TrackerTable):
     def on(self, id: ReportId) -> list[Decision]:
         return self._where("report = ?", id)
 
+    def with_verb(self, verb: str) -> list[Decision]:
+        return self._where("verb = ? and not undone", verb)
+
     def latest_time(self) -> float:
         """Return when anyone last decided anything in this database, or 0."""
         return float(self.database.value("select at from decisions order by id desc limit 1") or 0)
