@@ -9,7 +9,6 @@ import typer
 
 from bot.common.errors import UserError
 from bot.terminal.options import ConfigFile, Id, TrackerName, configured, open_app
-from models.domain.reports import possible_ids
 
 if TYPE_CHECKING:
     from bot.app import Bot
@@ -48,8 +47,8 @@ def forget(
     undo: Annotated[bool, typer.Option("--undo", help="Let the report be read again when it next changes")] = False,
 ) -> None:
     """Purge a report at once, and keep it out even if the tracker shows it."""
-    bot, ids = open_app(config).one_stored(tracker), possible_ids(id)
-    store = bot.store
+    bot = open_app(config).one_stored(tracker)
+    store, ids = bot.store, bot.store.mirror.possible_ids(id)
     for each in ids:
         store.mirror.set_forgotten(each, not undo)
     if undo:

@@ -14,10 +14,11 @@ from models.domain.reports import ReportId, possible_ids
 
 def describe_case(app: App, name: str | None, typed: str) -> str:
     """Describe the logged suggestion if there is one; otherwise a fresh one, from the reports filed before it."""
-    config, ids = app.config, possible_ids(typed)
+    config = app.config
     bots = {bot.store.name: bot for bot in app.stored()} if config.database.exists() or not config.trackers else {}
     settings = choose_tracker(config, name) if config.trackers else None
     bot = bots.get(settings.title if settings else choose(list(bots), name))
+    ids = bot.store.mirror.possible_ids(typed) if bot else possible_ids(typed)
     if bot and _logged(bot, ids):
         text = _describe(bot, partial(_logged, bot, ids))
     else:

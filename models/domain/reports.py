@@ -1,6 +1,7 @@
 """Times are seconds since the Unix epoch."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -17,6 +18,8 @@ NEW_FOR = 4 * DAY
 """What its reporter adds to a report within this time is read as part of it."""
 UNDATED = math.inf
 """A change that a dump does not date has this time. It follows every filing, so no suggestion can use it."""
+
+_NUMBER = re.compile(r"(?:(?:bug|issue|report|gh)[\s:-]*)?(?:#\s*)?(\d{1,18})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +61,9 @@ class Report:
 
 
 def possible_ids(text: str) -> list[ReportId]:
-    """Return the ids that a user may mean by this text, such as `#12`."""
-    number = text.removeprefix("#")
-    return [int(number), text] if number.isdecimal() and len(number) < 19 else [text]
+    """Return the ids that a user may mean by this text, such as `#12`, `bug 12` or `gh-12`."""
+    match = _NUMBER.fullmatch(text.strip())
+    return [int(match[1]), text] if match else [text]
 
 
 def component_key(product: str, component: str) -> str:

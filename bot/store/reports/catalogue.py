@@ -5,7 +5,7 @@ import json
 from adapters.tracker import Choices
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
-from models.domain.reports import Person, ReportId, component_key, possible_ids
+from models.domain.reports import Person, ReportId, component_key
 
 SAMPLE = 3000
 """Where the tracker does not tell its components or labels, those of this many of the latest reports stand in."""
@@ -45,19 +45,17 @@ class Catalogue(TrackerTable):
         return sorted({component_key(*place) for place in places if place[1]})
 
     def find_people(self, text: str, count: int) -> list[Person]:
-        """An exact login comes first, then the people with the most open reports."""
+        """An exact login comes first, then addresses with that name, then the people with the most open reports."""
         sql = """select key, login, name from people p
                  left join (select holder, count(*) as load from open_reports where tracker = ?1 group by 1)
                  on holder = key where tracker = ?1 and assignable and instr(lower(login || ' ' || name), lower(?2))
-                 order by login != ?2 collate nocase, load desc, length(login) limit ?3"""
+                 order by login != ?2 collate nocase, instr(lower(login), lower(?2) || '@') != 1,
+                 load desc, length(login) limit ?3"""
         return [Person(*row) for row in self.database.rows(sql, self.tracker, text.removeprefix("@"), count)]
 
-    def find_reports(self, text: str, count: int) -> list[ReportId]:
-        """Return the report with that id, or else the latest whose titles have all the words."""
-        sql = "select id from reports where tracker = ? and id in (select value from json_each(?))"
-        if not (rows := self.database.rows(sql, self.tracker, codec.dump(possible_ids(text)))):
-            words = text.split()[:20]
-            sql = f"""select id from reports indexed by reports_by_filing where tracker = ?
-                      {" and instr(lower(title), lower(?))" * len(words)} order by created_at desc limit ?"""
-            rows = self.database.rows(sql, self.tracker, *words, count)
-        return [row[0] for row in rows]
+    def find_titles(self, text: str, count: int) -> list[ReportId]:
+        """Return the latest reports whose titles have all the words."""
+        words = text.split()[:20]
+        sql = f"""select id from reports indexed by reports_by_filing where tracker = ?
+                  {" and instr(lower(title), lower(?))" * len(words)} order by created_at desc limit ?"""
+        return self.database.column(sql, self.tracker, *words, count)

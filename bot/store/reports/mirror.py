@@ -8,6 +8,7 @@ from functools import cached_property
 from adapters.tracker import Page, Record
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
+from bot.store.reports.addresses import read_address, site_of
 from bot.store.reports.comments import Comments
 from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
@@ -77,14 +78,17 @@ class Mirror(TrackerTable):
         return report and self.events.complete(report, self.events.additions_before(id, at))
 
     def record(self, id: ReportId) -> Record | None:
-        """The record comes without its people."""
-        rows = self.database.rows("select * from reports where tracker = ? and id = ?", self.tracker, id)
+        """The record comes without its people and members."""
+        sql = """select *, (select asked_at from open_reports where tracker = ?1 and report = ?2) as asked_at
+                 from reports where tracker = ?1 and id = ?2"""
+        rows = self.database.rows(sql, self.tracker, id)
         if not rows or not may_show(id):
             return None
         row, changes = rows[0], tuple(self.events.changes(id))
         labels = tuple(json.loads(row["labels"]))
         report = self.events.complete(codec.load_report(row), changes)
-        return Record(report, changes, row["title"], row["component"], labels, (), row["url"], bool(row["locked"]))
+        now = row["title"], row["component"], labels
+        return Record(report, changes, *now, url=row["url"], locked=bool(row["locked"]), asked_at=row["asked_at"])
 
     def with_thread(self, record: Record) -> Record:
         """Return the record with the whole text of every comment that has been stored."""
@@ -94,16 +98,29 @@ class Mirror(TrackerTable):
         return replace(record, changes=tuple(sorted((*comments, *others), key=lambda change: change.at)))
 
     def find(self, typed: str) -> Record | None:
-        return next(filter(None, map(self.record, possible_ids(typed))), None)
+        return next(filter(None, map(self.record, self.possible_ids(typed))), None)
+
+    def possible_ids(self, typed: str) -> list[ReportId]:
+        """Return the ids that a user may mean. An address names one only if it is on this tracker's site."""
+        address = read_address(typed)
+        return possible_ids(address.id if address and address.site == self.site() else typed)
+
+    def site(self) -> str | None:
+        """Return the host and folder in the latest report's address, if that is known."""
+        sql = """select url, coalesce(json_extract(filed, '$.product'), '') from reports
+                 where tracker = ? order by created_at desc limit 1"""
+        return next((site_of(*row) for row in self.database.rows(sql, self.tracker)), None)
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         """This makes the mirror a `Source`, which a replay can copy."""
         rows = self.database.rows("select key, login, name from people where tracker = ?", self.tracker)
         yield Page((), "", merged=tuple(self.events.merges()), people=tuple(Person(*row) for row in rows))
-        ids = self.ids()
+        ids, members = self.ids(), set(self.members())
         for start in range(0, len(ids), CHUNK):
             records = map(self.with_thread, filter(None, map(self.record, ids[start : start + CHUNK])))
-            yield Page(tuple(records), "", progress=min((start + CHUNK) / len(ids), 1))
+            yield Page(
+                tuple(_with_members(each, members) for each in records), "", progress=min((start + CHUNK) / len(ids), 1)
+            )
 
     def names(self) -> tuple[set[str], set[str], set[str]]:
         """Return all logins, labels and components."""
@@ -171,6 +188,10 @@ class Mirror(TrackerTable):
                set login = excluded.login, name = iif(excluded.name = '', name, excluded.name)""",
             [(self.tracker, *map(codec.storable, (each.key, each.login, each.name))) for each in people],
         )
+
+    def logins(self) -> dict[str, str]:
+        """Return each person's login by their key."""
+        return self.database.mapping("select key, login from people where tracker = ?", self.tracker)
 
     def members(self) -> list[str]:
         """Return the keys of those whom the tracker has ever called members of the project's team."""
@@ -262,6 +283,11 @@ class Mirror(TrackerTable):
         texts = record.product, record.component, codec.dump(record.labels), record.holder
         row = *key, report.created_at, *(codec.storable(each or "") for each in texts), record.asked_at
         self.database.write("replace into open_reports values (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+
+
+def _with_members(record: Record, members: set[str]) -> Record:
+    involved = {record.report.reporter, *(each.by for each in record.changes)}
+    return replace(record, members=tuple(sorted(members & involved)))
 
 
 def _retitled(edit: Edited, seen: dict[float, str], words: set[str]) -> Edited:
