@@ -54,12 +54,12 @@ class Commentary:
         self._judged: set[tuple[ReportId, str]] = set()
 
     def tell(self) -> None:
-        for id, task, hit in self.figures.live_verdicts():
+        for id, task, verdict in self.figures.live_verdicts():
             if id not in self._shown and (case := logged_case(self.store, self.renderer, id)):
                 self._shown.add(id)
                 comment = textwrap.indent(case.comment or "", "  | ", lambda _: True)
                 print(f"\nBug {id}: {case.record.title}\n{comment}\n", flush=True)
-            if hit is not None and (id, task) not in self._judged:
+            if verdict in ("accepted", "missed") and (id, task) not in self._judged:
                 self._judged.add((id, task))
-                verdict, mrr = "accepted" if hit else "missed", self.figures.online(task).mrr or 0
+                mrr = self.figures.online(task).mrr or 0
                 print(f"Bug {id}: suggested {task} {verdict}. Online MRR@10 is now {mrr:.3f}.", flush=True)

@@ -14,7 +14,7 @@ from bot.web import checking
 from bot.web.rendering import render
 from bot.web.sheets import csv_header, csv_line
 from bot.web.view import Section, section
-from models.domain.reports import ReportId, possible_ids
+from models.domain.reports import ReportId
 from models.tasks.registry import TASKS
 
 pages = Blueprint("history", __name__)
@@ -35,7 +35,7 @@ def show() -> str:
 
 @pages.get("/report")
 def report() -> str:
-    wanted = possible_ids(request.args.get("id", ""))
+    wanted = section().store.mirror.possible_ids(request.args.get("id", ""))
     cases = _cases(section(), wanted) or abort(404, "The bot has not handled that report.")
     triager = section().bot.triager(g.user)
     return render("case", case=cases[0], entry=Entry(section(), triager, cases[0].record))
@@ -77,6 +77,6 @@ def _row(case: Case) -> Iterator[object]:
     for name, task in TASKS.items():
         result = case.results.get(name)
         yield " ".join(str(named.label) for named in case.draft.of(name))
-        yield from (case.rankings[name].silence, result.verdict, result.reciprocal_rank) if result else [None] * 3
+        yield from (case.rankings[name].silence, result.verdict, result.counted_rank) if result else [None] * 3
         if task.subject == "person":
             yield result and result.answer and case.person(result.answer).login

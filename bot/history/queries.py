@@ -4,19 +4,16 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from bot.store.files import codec
 from bot.store.files.database import TrackerTable
+from bot.store.rankings.verdicts import VERDICTS
+from bot.store.reports.mirror import Mirror
 from models.domain.reports import ReportId
 
 SAID = {
     "spoke": "s.speaks",
     "silent": "not s.speaks",
     **{state: f"b.state = '{state}'" for state in ("waiting", "posted", "rejected", "expired", "withdrawn")},
-}
-VERDICTS = {
-    "accepted": "o.hit and not o.prompted",
-    "missed": "not o.hit and not o.prompted",
-    "open": "o.hit is null and not o.prompted",
-    "prompted": "o.prompted",
 }
 _MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
 
@@ -44,18 +41,20 @@ class History(TrackerTable):
         matching, values = self._matching(filters)
         if not filters.task:
             return self.database.value(f"select count(*) {matching}", *values), 0, 0
-        sql = f"""select count(*), total(lines), total(right_lines * (not prompted))
+        sql = f"""select count(*), total(lines), total(right_lines) filter (where {VERDICTS["accepted"]})
                   from (select s.tracker, s.report {matching})
                   cross join outcomes using (tracker, report) where task = ? and not shadow"""
         reports, lines, right = self.database.rows(sql, *values, filters.task)[0]
         return reports, int(lines), int(right)
 
     def _matching(self, filters: Filters) -> tuple[str, list[Any]]:
-        """Each word of the text must be in the title or the component, or be the report's id."""
+        """The text must name the report, or else each word must be in the title or the component, or be the id."""
         conditions, values = [SAID.get(filters.said, "1")], list[Any]([self.tracker])
-        for word in filters.text.split()[:20]:
-            conditions.append("(instr(lower(r.title || ' ' || r.component), lower(?)) or cast(r.id as text) = ?)")
-            values += [word, word.removeprefix("#")]
+        if words := filters.text.split()[:20]:
+            has_word = "(instr(lower(r.title || ' ' || r.component), lower(?)) or cast(r.id as text) = ?)"
+            conditions.append(f"(+r.id in (select value from json_each(?)) or {' and '.join([has_word] * len(words))})")
+            values.append(codec.dump(Mirror(self.database, self.tracker).possible_ids(filters.text)))
+            values += [each for word in words for each in (word, word.removeprefix("#"))]
         if _MONTH.fullmatch(filters.month):
             conditions.append(
                 "r.created_at >= 0 + strftime('%s', ?) and r.created_at < 0 + strftime('%s', ?, '1 month')"

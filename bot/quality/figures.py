@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bot.store.files.database import TrackerTable
+from bot.store.rankings.verdicts import VERDICT, VERDICTS
 from models.domain.reports import DAY, ReportId
 
 COMMENTS = "(select * from actions where decision is null)"
@@ -63,18 +64,18 @@ class Figures(TrackerTable):
     def comments(self, live: bool = False) -> CommentFigures:
         ends = f"select {{}}(filed_at) from suggestions where tracker = ?1 and {LIVE if live else 1}"
         span = self.database.value(f"select ({ends.format('max')}) - ({ends.format('min')})", self.tracker)
-        sql = f"""select count(*), total(hit), total(not hit) from (
-                      select max(iif(prompted, null, hit)) as hit from {LIVE_OUTCOMES if live else "outcomes"}
-                      where tracker = ? and spoke group by report)"""
+        sql = f"""select count(*), total(accepted), total(missed and accepted is not 1) from (
+                      select max({VERDICTS["accepted"]}) as accepted, max({VERDICTS["missed"]}) as missed
+                      from {LIVE_OUTCOMES if live else "outcomes"} where tracker = ? and spoke group by report)"""
         count, right, wrong = self.database.rows(sql, self.tracker)[0]
         per_week = count / (span / (7 * DAY)) if span and span >= DAY else None
         return CommentFigures(count, per_week, int(right), int(wrong), int(count - right - wrong))
 
-    def live_verdicts(self) -> list[tuple[ReportId, str, bool | None]]:
-        """Return whether each suggestion that became a comment was accepted, or None while that is open."""
-        sql = f"""select report, task, hit from {COMMENTS} b join outcomes using (tracker, report)
+    def live_verdicts(self) -> list[tuple[ReportId, str, str]]:
+        """Return the report, the task and the verdict of each suggestion that became a comment."""
+        sql = f"""select report, task, {VERDICT} from {COMMENTS} b join outcomes using (tracker, report)
                   where b.tracker = ? and spoke"""
-        return [(report, task, hit) for report, task, hit in self.database.rows(f"{sql} order by b.id", self.tracker)]
+        return [tuple(row) for row in self.database.rows(f"{sql} order by b.id", self.tracker)]
 
     def thumbs(self) -> tuple[int, int]:
         sql = "select total(thumbs_up), total(thumbs_down) from actions where tracker = ?"

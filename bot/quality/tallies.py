@@ -10,6 +10,7 @@ from typing import Any, NewType
 from bot.quality.figures import LIVE_OUTCOMES
 from bot.store.files.database import Database
 from bot.store.rankings.suggestions import SuggestionLog
+from bot.store.rankings.verdicts import COUNTED_RANK, VERDICTS
 from models.metrics.outcomes import FOLLOW_UP
 
 Scope = NewType("Scope", str)
@@ -21,9 +22,7 @@ NEW = Scope(f"select outcomes.* from {LIVE_OUTCOMES} where tracker = ?1 and task
 Z = 1.96
 
 _ORDER, _NEVER = "(filed_at, rowid)", 1e18
-_OF_ALL = (
-    "count(*), count(reciprocal_rank) filter (where not prompted), total(reciprocal_rank) filter (where not prompted)"
-)
+_OF_ALL = f"count(*), count({COUNTED_RANK}), total({COUNTED_RANK})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,9 +172,9 @@ class Tallies:
 
     def _of_comments(self, said: str) -> str:
         units, right = ("lines", "right_lines") if self.by_line else ("1", "hit")
+        accepted, missed = VERDICTS["accepted"], VERDICTS["missed"]
         sums = (
-            *(("1", "1"), ("lines", "1"), ("1", "prompted")),
-            *(("1", "hit and not prompted"), ("1", "not hit and not prompted"), (right, "hit and not prompted")),
-            *((units, "hit not null and not prompted"), (units, "hit is null and not prompted")),
+            *(("1", "1"), ("lines", "1"), ("1", VERDICTS["prompted"]), ("1", accepted), ("1", missed)),
+            *((right, accepted), (units, f"({accepted} or {missed})"), (units, VERDICTS["open"])),
         )
         return ", ".join(f"coalesce(sum({each}) filter (where {said} and {which}), 0)" for each, which in sums)

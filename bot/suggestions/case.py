@@ -8,6 +8,7 @@ from bot.actions.comments.drafting import Draft, Drafter, NamedCandidate, droppe
 from bot.actions.comments.rendering import Renderer, signed
 from bot.store.actions.decisions import Decision
 from bot.store.actions.log import Action
+from bot.store.rankings.verdicts import COUNTED_RANK, VERDICT
 from bot.store.reports.disclosure import may_show
 from bot.store.tracker_store import TrackerStore
 from models.domain.rankings import Ranking, Suggestion
@@ -18,18 +19,13 @@ from models.domain.reports import Person, ReportId
 class Result:
     """This is the outcome of the primary model's ranking."""
 
-    spoke: bool
-    hit: bool | None
+    verdict: str | None
+    """This is a key of `VERDICTS`, or None if the bot was silent."""
     reciprocal_rank: float | None
+    counted_rank: float | None
+    """This is the reciprocal rank if it counts toward MRR."""
     provisional: bool
     answer: str | None
-    prompted: bool
-
-    @property
-    def verdict(self) -> str | None:
-        if not self.spoke:
-            return None
-        return "open" if self.hit is None else "accepted" if self.hit else "missed"
 
 
 @dataclass(frozen=True)
@@ -86,8 +82,8 @@ class Case:
 
     @cached_property
     def results(self) -> dict[str, Result]:
-        sql = """select task, spoke, hit, reciprocal_rank, provisional, answer, prompted from outcomes
-                 where tracker = ? and report = ? and not shadow"""
+        sql = f"""select task, iif(spoke, {VERDICT}, null), reciprocal_rank, {COUNTED_RANK}, provisional, answer
+                  from outcomes where tracker = ? and report = ? and not shadow"""
         results = {task: Result(*rest) for task, *rest in self.store.database.rows(sql, self.store.key, self.id)}
         return {task: results[task] for task in self.rankings if task in results}
 

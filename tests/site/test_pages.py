@@ -10,8 +10,10 @@ import requests
 
 from bot.quality.bins import Bins
 from bot.quality.curves import means, precision_over_time
-from bot.quality.tallies import Tally
+from bot.quality.status import tallies_of
+from bot.quality.tallies import EVERY, Tally
 from bot.store.files.database import Database
+from bot.store.rankings.verdicts import VERDICTS
 from tests.harness import CRASH, Bot, synthetic_history, triagist, write_history
 
 
@@ -135,3 +137,18 @@ def test_thin_months_share_a_point_and_none_is_left_out():
         (0.4, 50, (2, 3)),
     ]
     assert precision_over_time(months[:1]) == []
+
+
+def test_an_outcome_from_the_inbox_counts_alike_in_the_export_history_and_quality(site):
+    site.bot.invoke("act", site.copy, "--duplicate-of", f"bug {site.original}")
+    site.run()
+    site.run()
+    rows = list(csv.DictReader(io.StringIO(site.get("history.csv").content.decode("utf-8-sig"))))
+    assert (rows[0]["duplicates_verdict"], rows[0]["duplicates_reciprocal_rank"]) == ("prompted", "")
+    tally = tallies_of(site.bot.store, "duplicates").of(EVERY)
+    for verdict in VERDICTS:
+        exported = [int(row["report"]) for row in rows if row["duplicates_verdict"] == verdict]
+        assert exported == listed(site.get("history", task="duplicates", verdict=verdict))
+        assert len(exported) == getattr(tally, verdict)
+    ranks = [float(rank) for row in rows if (rank := row["duplicates_reciprocal_rank"])]
+    assert sum(ranks) / len(ranks) == pytest.approx(tally.mrr)
