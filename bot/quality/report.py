@@ -2,7 +2,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from bot.actions.comments.rendering import Renderer
+from bot.app import Bot
 from bot.history.queries import Filters, History
+from bot.quality.answers import answers_of
 from bot.quality.summary import quality_of
 from bot.store.tracker_store import TrackerStore
 from bot.suggestions.case import Case, logged_case
@@ -13,12 +15,15 @@ SAMPLES = 3
 DRAWN_FROM = 300
 
 
-def render_report(store: TrackerStore, renderer: Renderer, caveats: Sequence[str] = ()) -> str:
-    quality = quality_of(store)
+def render_report(bot: Bot, caveats: Sequence[str] = ()) -> str:
+    store, renderer = bot.store, bot.renderer
+    quality, answers = quality_of(store), answers_of(store, bot.roster())
     tasks = [task for task in TASKS if quality.status[task]["in_comments"]]
     samples = {task: {each: _sample(store, renderer, task, each) for each in ("accepted", "missed")} for task in tasks}
     template = page_environment().get_template("pages/report.html")
-    return template.render(quality=quality, samples=samples, caveats=caveats, isolated=partial(isolated, store))
+    return template.render(
+        quality=quality, answers=answers, samples=samples, caveats=caveats, isolated=partial(isolated, store)
+    )
 
 
 def _sample(store: TrackerStore, renderer: Renderer, task: str, verdict: str) -> list[Case]:

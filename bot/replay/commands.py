@@ -59,7 +59,7 @@ def replay(
         if page:
             from bot.quality.report import render_report
 
-            page.write_text(render_report(store, bot.renderer, caveats), encoding="utf-8")
+            page.write_text(render_report(bot, caveats), encoding="utf-8")
     show("replay.txt", trackers=[summary], scores=scores)
 
 
