@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import groupby, islice
+from itertools import groupby
 
 from adapters.tracker import Record
 from bot.store.reports.mirror import Mirror
 from models.domain.reports import HOUR
 from models.text.boilerplate import Boilerplate, line_key
-from models.text.clues import frame_in, is_error
+from models.text.clues import Error, error_in, error_key, fixed_words, frame_in, is_error
 from models.text.markup import visible_text
+from models.text.quotes import fold, quotable
 from models.text.reading import is_prose, lines_of
 from models.text.words import STOP_WORDS, UNSPACED, term
 
@@ -23,15 +24,19 @@ RUN = 3
 """This many words in a row are a shared passage."""
 FORM_SAMPLE, COMMON = 500, 4
 """A passage tells nothing if this many of that many recent reports have it."""
+COMMON_IN_TITLES = 0.1
+"""A word tells nothing if this share of the titles have it, as with a prefix from the form."""
 LEAST_FOLDED, LOG_SHOWN, SHOWN = 3, 5, 2000
 """Fewer than 3 lines are never folded, a log shows 5, and everything after 2,000 characters is folded."""
-SHARED_LINES, AROUND = 5, 3
+SHARED_LINES, SHARED_ERRORS, AROUND = 5, 2, 3
 ADDED = "— Added by the reporter —"
 
 Passages = list[tuple[str, bool]]
 """A line is split into pieces, each highlighted or not."""
 
 _PIECE = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
+_FILE_NAME = re.compile(r"[\w.-]*\.\w{1,4}")
+_HANDLER = re.compile(r"^\W*except ")
 _VERSION = re.compile(r"\d\.\d")
 
 
@@ -48,8 +53,6 @@ class Text:
     title: Passages
     blocks: list[Block]
     is_cut: bool
-    gist: str
-    """These are the reporter's own first sentences."""
 
 
 def plain_text(record: Record) -> str:
@@ -58,7 +61,10 @@ def plain_text(record: Record) -> str:
 
 
 class Comparison:
-    """Lines of the tracker's form are never marked. Without a second report, it only lays the first out."""
+    """Lines of the tracker's form are never marked. Without a second report, it only lays the first out.
+
+    `quoted` holds what the guess's reasons quote. Errors and frames are found and matched as they are for reasons.
+    """
 
     def __init__(self, mirror: Mirror, new: Record, other: Record | None = None, quoted: Iterable[str] = ()) -> None:
         self._forms, self._common = _learn_boilerplate(mirror, (mirror.filing_time(1) or 0) // HOUR)
@@ -79,7 +85,9 @@ class Comparison:
         one, two = ({self._frames.get(line) for line in lines} for lines in self._lines)
         self._shared_frames = (one & two) - {None}
         titles = set(_words(new.title)) & set(_words(other.title if other else ""))
-        self._key_words = ({word for text in quoted for word in _words(text)} | titles) - STOP_WORDS
+        self._quoted = dict.fromkeys(quoted)
+        self._title_words = {word for word in titles - STOP_WORDS if hash(word) not in self._common}
+        self._key_words = {word for text in self._quoted for word in _words(text)} - STOP_WORDS | self._title_words
 
     @cached_property
     def ours(self) -> Text:
@@ -90,8 +98,35 @@ class Comparison:
         return self._lay_out(1)
 
     @cached_property
+    def shared_quotes(self) -> list[str]:
+        """Return what the reasons quote from both. A reason may instead quote a duplicate of the other report."""
+        texts = [quotable(each.title, each.report.text) for each in self._records]
+        errors = [fold(line) for line in self.shared_errors]
+        held = (quote for quote in self._quoted if all(fold(quote) in text for text in texts))
+        return [quote for quote in held if " " not in quote or not any(fold(quote) in line for line in errors)]
+
+    @cached_property
+    def shared_title_words(self) -> list[str]:
+        listed = {word for quote in self.shared_quotes for word in _words(quote)}
+        words = {word.casefold(): word for word in _PIECE.findall(self._records[0].title[:MARKED_LINE])}
+        return [words[word] for word in words if len(word) > 2 and word in self._title_words - listed]
+
+    @cached_property
+    def shared_errors(self) -> list[str]:
+        """Return the errors that both have, whatever their prefixes, numbers and paths."""
+        ours, theirs = ([line for line, is_shared in errors if is_shared] for errors in self._errors)
+        return (ours or theirs)[:SHARED_ERRORS]
+
+    @property
+    def has_common_lines(self) -> bool:
+        return not set(self._lines[0]).isdisjoint(set(self._lines[1]) - {ADDED})
+
+    @cached_property
     def shared(self) -> list[Passages]:
-        lines = dict.fromkeys(line.strip() for line in self._lines[0] if line not in self._form and line != ADDED)
+        """Return the lines with the longest shared passages and frames, other than errors."""
+        own = (line for line in self._lines[0] if line not in self._form and line != ADDED)
+        listed = set(map(_error_key_in, self.shared_errors))
+        lines = dict.fromkeys(line.strip() for line in own if not (listed and _error_key_in(line) in listed))
         marked = [
             [(frame, frame in self._shared_frames)]
             if (frame := frame_in(line[:MARKED_LINE]))
@@ -113,8 +148,9 @@ class Comparison:
             }
             for each, other in (self._records, self._records[::-1])
         )
-        for lines, facts in zip(self._lines, (ours, theirs), strict=True):
-            facts["First error"] = next((line.strip(" >") for line in lines if is_error(line[:MARKED_LINE])), "")
+        heading = "Other error" if self.shared_errors else "Error"
+        for lines, errors, facts in zip(self._lines, self._errors, (ours, theirs), strict=True):
+            facts[heading] = next((line for line, is_shared in errors if not is_shared), "")
             facts["Top frame"] = next(filter(None, map(self._frames.get, lines)), "")
         one, other = (
             {line_key(line): line.strip() for line in reversed(lines) if len(line) < 60 and _VERSION.search(line)}
@@ -122,6 +158,27 @@ class Comparison:
         )
         versions = [("Version", one[key], other[key]) for key in reversed(one) if one[key] != other.get(key, one[key])]
         return [(name, ours[name], theirs[name]) for name in ours if ours[name] != theirs[name]] + versions[:2]
+
+    @cached_property
+    def _errors(self) -> list[list[tuple[str, bool]]]:
+        """For each report, return a line for each distinct error, and whether the other report has that error."""
+        texts = [
+            lines_of(each.report.body, each.report.markup) + lines_of(each.report.added, "plain") + [each.title]
+            for each in self._records
+        ]
+        errors = [
+            {error: line for line in lines if (error := error_in(line)) and not _HANDLER.search(line)}
+            for lines in texts
+        ]
+        found = []
+        for ours, theirs, lines in zip(errors, errors[::-1], texts[::-1], strict=True):
+            known = set(map(_identify, theirs))
+            wording = "\n".join(" ".join(fixed_words(line)) for line in lines)
+            first = {_identify(error): _from_error(line, error) for error, line in reversed(ours.items())}
+            keys = dict.fromkeys(map(_identify, ours))
+            longer = {key for key in keys for other in known if key.startswith(other) and not other.endswith(":")}
+            found.append([(first[key], key in known | longer or _has_error(wording, key)) for key in keys])
+        return found
 
     def _is_form(self, line: str) -> bool:
         """Text that many reporters paste, such as an About box, counts as form too."""
@@ -151,14 +208,13 @@ class Comparison:
             while kept < (len(run) if len(run) - most < LEAST_FOLDED else most) and room > 0:
                 room, kept = room - len(run[kept]) - 30, kept + 1
             marked = [self._mark(line) for line in run]
-            for part, fold in ((marked[:kept], ""), (marked[kept:], kind if room > 0 else "rest")):
-                if blocks and blocks[-1].fold == fold:
+            for part, why in ((marked[:kept], ""), (marked[kept:], kind if room > 0 else "rest")):
+                if blocks and blocks[-1].fold == why:
                     blocks[-1].lines.extend(part)
                 elif part:
-                    blocks.append(Block(part, fold))
+                    blocks.append(Block(part, why))
         is_cut = len(record.report.text) > LONGEST or len(lines) == MOST_LINES
-        gist = " ".join(islice((line for line in lines if not self._kind(line) and line[0] != "#"), 6))[:500]
-        return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut, gist)
+        return Text(record, self._mark(record.title[:MARKED_LINE]), blocks, is_cut)
 
     def _kind(self, line: str) -> str:
         if line in self._form:
@@ -195,6 +251,28 @@ def _lines(record: Record) -> list[str]:
     return [line.rstrip() for line in text.splitlines() if line.strip()][:MOST_LINES]
 
 
+def _identify(error: Error) -> str:
+    """Return the key by which reasons match an error. If its message is only a file or a number, its name stands in."""
+    key = error_key(error.message)
+    is_empty = not any(map(str.isalpha, key)) or _FILE_NAME.fullmatch(key)
+    return f"{' '.join(fixed_words(error.name))}:" if is_empty else key
+
+
+def _has_error(wording: str, key: str) -> bool:
+    """Look for the error in lines that do not count as errors, as when its prefix is missing or its message short."""
+    ending = rf"(?: {_FILE_NAME.pattern})?$" if key.endswith(":") and " " not in key else ""
+    return bool(re.search(rf"(?<!\w){re.escape(key)}{ending}", wording, re.MULTILINE))
+
+
+def _error_key_in(line: str) -> str | None:
+    return _identify(error) if (error := error_in(line[:MARKED_LINE])) else None
+
+
+def _from_error(line: str, error: Error) -> str:
+    """Cut off what precedes the error, such as a time or a path."""
+    return line[line.find(error.name) :].strip()
+
+
 def _words(text: str) -> list[str]:
     return [word.casefold() for word in _PIECE.findall(text)]
 
@@ -206,11 +284,13 @@ def _runs(line: str) -> list[tuple[str, ...]]:
 
 @lru_cache(16)
 def _learn_boilerplate(mirror: Mirror, hour: float) -> tuple[Boilerplate, frozenset[int]]:
-    """Return the tracker's form and the hashes of common passages. `hour` only expires the cache."""
+    """Return the tracker's form and the hashes of common passages and title words. `hour` only expires the cache."""
     forms, counts = Boilerplate(), Counter[int]()
     reports = {each.title: each for each in filter(None, map(mirror.report, mirror.latest(FORM_SAMPLE)))}
     for report in reports.values():
         lines = lines_of(report.body[:8000], report.markup)
         forms.learn(report.id, term(report.title.casefold()), map(line_key, lines))
         counts.update({hash(run) for line in lines for run in _runs(line)})
-    return forms, frozenset(run for run, count in counts.items() if count >= COMMON)
+    in_titles = Counter(word for title in reports for word in set(_words(title[:MARKED_LINE])))
+    words = (hash(word) for word, count in in_titles.items() if count >= max(COMMON, COMMON_IN_TITLES * len(reports)))
+    return forms, frozenset((*words, *(run for run, count in counts.items() if count >= COMMON)))

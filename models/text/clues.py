@@ -41,26 +41,43 @@ class Clues:
     names: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Error:
+    name: str
+    """This is what stands before the colon, such as `TypeError` or `error C2065`."""
+    message: str
+
+
 def frame_in(line: str) -> str | None:
     """Return the function in a stack frame from Java, .NET, JavaScript, Python, gdb, macOS, Rust or Go."""
     match = _FRAME.match(line)
     return match[match.lastgroup] if match and match.lastgroup else None
 
 
+def error_in(line: str) -> Error | None:
+    match = _ERROR.search(line) if ":" in line else None
+    return Error(match[0].partition(":")[0], match[1].strip()[:120]) if match else None
+
+
 def is_error(line: str) -> bool:
-    return ":" in line and bool(_ERROR.search(line))
+    return error_in(line) is not None
 
 
 def find_clues(frames: list[str], own: list[str], lines: list[str]) -> Clues:
     """Errors are sought in all `lines`, not only the reporter's `own`, since a common one looks like boilerplate."""
-    errors = [match[1].strip()[:120] for line in [own[0], *lines] if ":" in line and (match := _ERROR.search(line))]
+    errors = [error.message for line in [own[0], *lines] if (error := error_in(line))]
     names = _NAME.findall("\n".join(own))
     return Clues(_first(frames, MOST_FRAMES), _first(errors, 5), _first(names, MOST_NAMES))
 
 
 def error_key(message: str) -> str:
     """Return a key that ignores the message's numbers, addresses and paths."""
-    return " ".join(_VARIABLE.sub("", message).casefold().split()[:8])
+    return " ".join(fixed_words(message)[:8])
+
+
+def fixed_words(text: str) -> list[str]:
+    """Return the words in lower case, without numbers, addresses and paths."""
+    return _VARIABLE.sub("", text).casefold().split()
 
 
 def _first(items: list[str], count: int) -> tuple[str, ...]:
