@@ -108,6 +108,9 @@ REMARKS = [
     "I have tried a fresh profile.",
 ]
 
+DEMO_REMARKS = ["I first noticed it this week.", *REMARKS[1:]]
+"""None of these speaks of a regression, so that few reports in the demo's inbox look urgent."""
+
 FORM = """### What happened?
 {what}
 

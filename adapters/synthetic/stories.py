@@ -1,7 +1,7 @@
 """A story is a generated report with its outcome. The same seed gives the same stories."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -43,7 +43,7 @@ class Story:
 _STORM_FAULT = Fault("Sync", feature=0, symptom=0, trigger=9)
 
 
-def stories(seed: int) -> Iterator[Story]:
+def stories(seed: int, remarks: Sequence[str] = REMARKS) -> Iterator[Story]:
     """Some reports repeat a recent fault, and not all of those get marked. Some go to an unusual owner."""
     rng = random.Random(seed)
     recent: list[tuple[int, Fault]] = []
@@ -58,7 +58,7 @@ def stories(seed: int) -> Iterator[Story]:
             resolution = "duplicate" if rng.random() < 0.75 else "other"
         yield Story(
             id,
-            *_describe(rng, fault),
+            *_describe(rng, fault, remarks),
             PRODUCT,
             fault.component if rng.random() < 0.85 else rng.choice(list(FEATURES)),
             f"reporter{rng.randrange(REPORTERS) + 1}",
@@ -75,7 +75,7 @@ def _invent(rng: random.Random) -> Fault:
     return Fault(component, *(rng.randrange(len(each)) for each in (FEATURES[component], SYMPTOMS, TRIGGERS)))
 
 
-def _describe(rng: random.Random, fault: Fault) -> tuple[str, str]:
+def _describe(rng: random.Random, fault: Fault, remarks: Sequence[str]) -> tuple[str, str]:
     feature = FEATURES[fault.component][fault.feature]
     parts = (feature, SYMPTOMS[fault.symptom], TRIGGERS[fault.trigger])
     title, what = (" ".join(rng.choice(part) for part in parts[:length]) for length in (rng.choice((2, 3, 3)), 3))
@@ -88,7 +88,7 @@ def _describe(rng: random.Random, fault: Fault) -> tuple[str, str]:
     version = f"4.{rng.randrange(6)}"
     sentence = f"{what[0].upper()}{what[1:]}."
     body = FORM.format(
-        what=sentence, remark=rng.choice(REMARKS), version=version, system=rng.choice(SYSTEMS), trace=trace
+        what=sentence, remark=rng.choice(remarks), version=version, system=rng.choice(SYSTEMS), trace=trace
     )
     return f"{title[0].upper()}{title[1:]}", body
 

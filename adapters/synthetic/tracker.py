@@ -11,6 +11,7 @@ from itertools import chain, islice
 from adapters.synthetic.activity import invent_activity
 from adapters.synthetic.editing import CHOICES, apply_edit
 from adapters.synthetic.morning import SCRIPTS, age, scripted_timeline
+from adapters.synthetic.phrases import DEMO_REMARKS
 from adapters.synthetic.stories import TEAM, Story, stories, storm
 from adapters.synthetic.timeline import Timeline
 from adapters.tracker import Choices, Edit, Page, Record, Tracker
@@ -39,7 +40,7 @@ class SyntheticTracker(Tracker):
         self._next_at = self._opened_at = math.inf
         self.ids: dict[Hashable, int] = {}
         """This maps a story's id, or the name of a scripted report, to the report's id. Ids follow the filing."""
-        told = stories(seed)
+        told = stories(seed, DEMO_REMARKS)
         self._file_past(list(islice(told, max(past - len(SCRIPTS), 0))))
         self._stories = chain(storm(), told)
 
