@@ -32,7 +32,7 @@ QUICK = {
     "site": {"port": 0},
 }
 """Models that need no fitting, and a target that a short record reaches, for tests that are not about accuracy."""
-ACTIONS = {"actions": ["assign", "duplicate", "component", "label"]}
+ACTIONS = {"actions": ["assign", "duplicate", "component", "label", "reply", "close"]}
 
 CRASH = (
     "Quota gauge overflows when the archive is rebalanced",

@@ -31,7 +31,8 @@ def test_from_filing_through_approval_to_one_comment(bot, double, page):
         eventually(lambda: bot.state(copy) == bot.state(original) == "waiting")
         page.goto(url)
         card(page, original).get_by_role("button", name="Approve").dblclick()
-        expect(card(page, copy).locator("mark").first).to_contain_text("quota gauge wraps")
+        card(page, copy).get_by_text("Side by side").first.click()
+        expect(card(page, copy).locator("mark", has_text="quota gauge wraps").first).to_be_visible()
         eventually(lambda: bot.state(original) == "posted")
         assert (bot.state(copy), double.bot_comments(copy)) == ("waiting", [])
         card(page, copy).get_by_role("button", name="Approve").click()
@@ -90,11 +91,10 @@ def test_decisions_typed_ahead_go_on_past_the_end_of_a_page(site, page, monkeypa
     assert set(site.bot.store.decisions.latest_reports(9)) == set(listed)
 
 
-def test_the_first_comparison_is_shown_before_the_next(site, page):
+def test_one_key_goes_through_the_comparisons(site, page):
     another = site.double.file(*CRASH, "sam")
     site.run()
     page.goto(f"{site.url}?id={another}")
-    expect(page.locator(".comparison").first).to_have_attribute("open", "")
     page.keyboard.type("v")
     expect(page.locator(".comparison").first).to_have_attribute("open", "")
     page.keyboard.type("v")

@@ -43,8 +43,8 @@ class Visitor:
     def act(self, id, **fields):
         return self.post(report=self.seen(id), **fields)
 
-    def listed(self, **query):
-        return [int(id) for id in re.findall(r'<li data-report="(\d+)"', self.get(**query).text)]
+    def listed(self, path="", **query):
+        return [int(id) for id in re.findall(r'<li data-report="(\d+)"', self.get(path, **query).text)]
 
     def run(self):
         assert self.daemon.run_once()

@@ -67,7 +67,7 @@ class Reply(TriagerKind):
 
     def is_effect(self, change: Change, value: str, login_of: LoginOf) -> bool:
         """Trackers change spaces and line ends, so only the letters and digits are compared."""
-        return isinstance(change, Commented) and _letters(change.text).startswith(_letters(value))
+        return isinstance(change, Commented) and _letters(change.text) == _letters(value)
 
     def check(self, tracker: Tracker) -> None:
         tracker.check_editing("reply")
@@ -81,7 +81,9 @@ def as_posted(context: Context, triager: str, text: str) -> str:
 
 
 def _letters(text: str) -> str:
-    return "".join(_WORD.findall(text))
+    """Return the letters and digits ahead of any signature, or the symbols of a text that has none."""
+    text = text.partition(SIGNATURE)[0]
+    return "".join(_WORD.findall(text) or text.split())
 
 
 REPLY = Reply()
