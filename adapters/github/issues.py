@@ -94,6 +94,7 @@ def _build_record(
         changes = in_order([*changes, *list_uploads(report, reporter, later, site, by, not edited_by_other)])
     people = _list_people(report, changes, [reporter, *(each for s in steps for each in (s.person, s.actor))])
     members = {name_actor(step.actor) for step in steps if step.kind == "commented" and step.by_maintainer}
+    members |= {name_actor(step.actor) for step in later if _needs_role(step, reporter)}
     members |= {name_actor(reporter)} if is_by_maintainer(issue) else set()
     return Record(
         report=report,
@@ -106,6 +107,11 @@ def _build_record(
         edited_by_other=edited_by_other,
         members=tuple(person.key for person in people if person.key in members),
     )
+
+
+def _needs_role(step: Step, reporter: Person | None) -> bool:
+    """GitHub shows a private member as an outsider, but only someone with a role can label another's issue."""
+    return step.kind in ("labeled", "unlabeled") and reporter is not None and not step.is_by(reporter)
 
 
 def _is_edited_by_other(history: Json, reporter: Person | None) -> bool:

@@ -16,7 +16,7 @@ from bot.common.errors import Stopped, UserError
 from bot.common.logs import redact, start_logging
 from bot.dumps.commands import convert, seed
 from bot.evaluation.commands import evaluate, topics
-from bot.inbox.commands import ActCommand, act, approve, reject, undo
+from bot.inbox.commands import ActCommand, act, approve, inbox, reject, undo
 from bot.quality.commands import status
 from bot.replay.commands import replay
 from bot.setup.commands import check, init
@@ -30,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(demo, init, check, run, replay, review, approve, reject, act, undo, backlog, suggest, status, topics),
+    *(demo, init, check, run, replay, review, inbox, approve, reject, act, undo, backlog, suggest, status, topics),
     *(convert, seed, evaluate, pause, resume, forget, backup),
 ):
     app.command(cls=ActCommand if command is act else None)(command)

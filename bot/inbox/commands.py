@@ -1,4 +1,4 @@
-"""Triagers use these commands to decide from a terminal."""
+"""Triagers use these commands to read the inbox and to decide from a terminal."""
 
 from collections.abc import Callable
 from functools import cache
@@ -10,8 +10,8 @@ import typer
 from typer.core import TyperCommand
 
 from bot.common.errors import UserError
-from bot.terminal.options import ConfigFile, DatabaseFile, Id, TrackerName, open_app, show
-from models.domain.reports import ReportId, possible_ids
+from bot.terminal.options import ConfigFile, DatabaseFile, Id, TrackerName, checked, open_app, show
+from models.domain.reports import ReportId
 
 if TYPE_CHECKING:
     from bot.actions.comments.review import Review
@@ -49,6 +49,27 @@ def _option_of(kind: "TriagerKind") -> Any:
     command.__signature__, command.__annotations__ = Signature([parameter]), {parameter.name: parameter.annotation}  # type: ignore[attr-defined]
     (holder := typer.Typer(add_completion=False)).command()(command)
     return typer.main.get_command(holder).params[0]
+
+
+def inbox(
+    view: Annotated[
+        str, typer.Option(help="What to list: inbox, reporter, team, old, all, waiting, aside or decided")
+    ] = "inbox",
+    search: Annotated[str, typer.Option(help="Only reports with these words, this number or this reporter")] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print one list, for scripts")] = False,
+    config: ConfigFile = None,
+    db: DatabaseFile = None,
+    tracker: TrackerName = None,
+) -> None:
+    """List the reports that await the team, in the inbox's order."""
+    from bot.inbox.listing import VIEWS, Filter
+    from bot.inbox.printing import as_json_text, as_table
+
+    views = {each or "inbox": each for each in VIEWS}
+    if view not in views:
+        raise UserError(f'There is no view "{view}". Choose from {", ".join(views)}.')
+    bot, filter = open_app(config, db).one_stored(tracker), Filter(views[view], search=search)
+    typer.echo(checked(bot, lambda: (as_json_text if as_json else as_table)(bot.store, bot.roster(), filter)))
 
 
 def act(
@@ -97,8 +118,8 @@ def _open_triager(config: Path | None, db: Path | None, tracker: str | None) -> 
 
 
 def _find_id(triager: "Triager", typed: str) -> ReportId:
-    record = triager.store.mirror.find(typed)
-    return record.report.id if record else possible_ids(typed)[0]
+    mirror = triager.store.mirror
+    return record.report.id if (record := mirror.find(typed)) else mirror.possible_ids(typed)[0]
 
 
 def _review_all(ids: list[str], triager: "Triager", decide: "Callable[[Review], object]") -> None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import attrgetter
 
 from bot.inbox.queries import Place, search
 from bot.inbox.returned import RETURNED_SECONDS
@@ -54,6 +55,9 @@ class Listing:
         view = view or ("all" if filter.search.strip() else "")
         self._unfiltered = self._views[view]
         ids = self._in_order(view, self._filtered(filter))
+        if filter.search.strip():
+            ranks = search(store, filter.search)
+            ids = sorted((id for id in ids if id in ranks), key=ranks.__getitem__)
         self.count = len(ids)
         self.junk = [id for id in ids if self._is_junk(id)] if view in _TRIAGED_VIEWS else []
         """These are spam and unfilled forms, which are listed last."""
@@ -81,7 +85,7 @@ class Listing:
         progress, today = self._standings.progress, self._standings.today
         handled = {*aside, *self._standings.pending}
         first = self.returned | {id: None for id in self.waiting if id not in handled}
-        inbox, old, reporter, team = [id for id in first if id in progress], [], [], []
+        inbox, old, reporter, team = [id for id in first if id in progress], list[ReportId](), [], []
         for id, each in progress.items():
             if each.turn == "team":
                 if each.is_own_unsorted and id not in handled:
@@ -103,24 +107,24 @@ class Listing:
         }
 
     def _filtered(self, filter: Filter) -> Iterable[ReportId]:
-        ids: Iterable[ReportId] = self._unfiltered
-        if filter.product or filter.component or filter.label:
-            keeps, places = cache(filter.keeps), self._standings.places
-            ids = [id for id in ids if keeps(places.get(id, Place()))]
-        if filter.search.strip():
-            found = search(self._store, filter.search)
-            ids = [id for id in ids if id in found]
-        return ids
+        if not (filter.product or filter.component or filter.label):
+            return self._unfiltered
+        keeps, places = cache(filter.keeps), self._standings.places
+        return (id for id in self._unfiltered if keeps(places.get(id, Place())))
 
     def _in_order(self, view: str, ids: Iterable[ReportId]) -> list[ReportId]:
         progress = self._standings.progress
         if view in ("waiting", "aside", "decided"):
             return list(ids)
-        latest = sorted(ids, key=lambda id: (progress[id].active_at, str(id)), reverse=True)
+        time = attrgetter("filed_at" if view in ("all", "team") else "since")
+        latest = sorted(ids, key=lambda id: (time(progress[id]), len(str(id)), str(id)), reverse=True)
         return sorted(latest, key=self._rank) if view in _TRIAGED_VIEWS else latest
 
     def _rank(self, id: ReportId) -> tuple[int, int]:
-        """Actions that came back are first, then urgent reports, then comments from the oldest, since they expire."""
+        """Actions that came back are first, then urgent reports, then waiting comments, the next to expire first.
+
+        Of the rest, those that began to wait last are first, while their writers are still at hand. Junk is last.
+        """
         if id in self.returned:
             return 0, 0
         if self._is_junk(id):

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from bot.actions.kinds.ask import ASK
 from bot.store.files import codec
+from bot.store.reports.disclosure import may_show
 from bot.store.tracker_store import TrackerStore
 from models.domain.events import Change
 from models.domain.reports import Report, ReportId
 
+SEARCHED = 4000
+"""A search reads this many characters of each description."""
 _OPEN = "open_reports o cross join reports r on (r.tracker, r.id) = (o.tracker, o.report)"
 
 
@@ -22,7 +25,6 @@ class Place(NamedTuple):
 class OpenReport(NamedTuple):
     report: Report
     """This has only the id, the time of filing, the reporter and the first assignee."""
-    place: Place
     changes: list[Change]
 
 
@@ -35,12 +37,18 @@ def open_reports(store: TrackerStore, ids: Collection[ReportId] | None = None) -
               where {among} and kind not in ('filed', 'edited', 'hidden', 'revised') order by o.report, at, seq"""
     for row in store.database.rows(sql, *values):
         changes[row["report"]].append(codec.load_change(row))
-    sql = f"""select id, filed_at, json_extract(filed, '$.reporter'), json_extract(filed, '$.assignee'),
-              o.product, o.component, o.labels from {_OPEN} where {among}"""
+    sql = f"""select id, filed_at, json_extract(filed, '$.reporter'), json_extract(filed, '$.assignee')
+              from {_OPEN} where {among}"""
     return [
-        OpenReport(Report(id, at, "", reporter=reporter, assignee=assignee), Place(*place), changes[id])
-        for id, at, reporter, assignee, *place in store.database.rows(sql, *values)
+        OpenReport(Report(id, at, "", reporter=reporter, assignee=assignee), changes[id])
+        for id, at, reporter, assignee in store.database.rows(sql, *values)
     ]
+
+
+def places(store: TrackerStore) -> dict[ReportId, Place]:
+    """Return the place of every open report."""
+    sql = "select report, product, component, labels from open_reports where tracker = ?"
+    return {row[0]: Place._make(row[1:]) for row in store.database.rows(sql, store.key)}
 
 
 def request_times(store: TrackerStore) -> dict[ReportId, float]:
@@ -53,6 +61,29 @@ def request_times(store: TrackerStore) -> dict[ReportId, float]:
     return store.database.mapping(sql, store.key, ASK.name)
 
 
-def search(store: TrackerStore, text: str) -> set[ReportId]:
-    sql = f"select id from {_OPEN} where o.tracker = ? and instr(lower(title), lower(?))"
-    return set(store.database.column(sql, store.key, codec.storable(text)))
+def title_and_address(store: TrackerStore, id: ReportId) -> tuple[str, str] | None:
+    """Return None for a report that is hidden."""
+    rows = store.database.rows("select title, url from reports where tracker = ? and id = ?", store.key, id)
+    return (rows[0]["title"], rows[0]["url"]) if rows and may_show(id) else None
+
+
+def search(store: TrackerStore, text: str) -> dict[ReportId, int]:
+    """Return the open reports that match, each with its rank.
+
+    A report that the text names has rank 0. One with every word in its title or its reporter's login has rank 1, and
+    one that needs its description for that has rank 2.
+    """
+    words = [word.removeprefix("@").casefold() for word in text.split()]
+    sql = f"""select id, title || ' ' || coalesce(login, ''), substr(body, 1, {SEARCHED}) from {_OPEN}
+              left join people p on (p.tracker, p.key) = (o.tracker, json_extract(filed, '$.reporter'))
+              where o.tracker = ?"""
+    found = {}
+    for id, heading, body in store.database.rows(sql, store.key):
+        if not (missing := _missing(words, heading)) or not _missing(missing, body):
+            found[id] = 2 if missing else 1
+    return found | dict.fromkeys(store.mirror.possible_ids(codec.storable(text.strip())), 0)
+
+
+def _missing(words: list[str], text: str) -> list[str]:
+    text = text.casefold()
+    return [word for word in words if word not in text]

@@ -1,6 +1,6 @@
 """This module tells where each open report stands. It keeps its answers, and reads again only what has changed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,17 +14,20 @@ from bot.actions.kinds.ask import Ask
 from bot.actions.kinds.assign import Assign
 from bot.actions.kinds.reply import Reply
 from bot.inbox.flags import Flags, flags_of
-from bot.inbox.queries import OpenReport, Place, open_reports, request_times
+from bot.inbox.queries import OpenReport, Place, open_reports, places, request_times
 from bot.inbox.turns import Asked, Progress, Turn, progress_of
 from bot.store.actions.log import Action
+from bot.store.reports.disclosure import disclosing, may_show
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from bot.triage.team import team_of
 from models.domain.events import TRIAGER, Assigned, Change, Commented, Moved
-from models.domain.reports import ReportId
+from models.domain.reports import DAY, ReportId
 
 STORM = 2
 """It takes this many repeats of a report to fold them into one entry."""
+STORM_LASTS = 30 * DAY
+"""Only repeats that are no older than this make a storm urgent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ class _Known:
 
     rules: object = None
     mark: int = 0
-    asked: Mapping[ReportId, float] = field(default_factory=dict)
+    asked: dict[ReportId, float] = field(default_factory=dict)
     places: dict[ReportId, Place] = field(default_factory=dict)
     progress: dict[ReportId, Progress] = field(default_factory=dict)
     flags: dict[ReportId, Flags] = field(default_factory=dict)
@@ -73,47 +76,53 @@ class Standings:
             self.progress = self.progress | self._follow(decided, self._known.asked, self.pending)
 
     def of(self, id: ReportId) -> Standing | None:
-        """Return None unless the report is open."""
-        if (progress := self.progress.get(id)) is None:
+        """Return None unless the report is open and may be shown, since the reasons quote it."""
+        if (progress := self.progress.get(id)) is None or not may_show(id):
             return None
         urgent, junk = self.flags(id)
         return Standing(progress.turn, progress.since, progress.is_overdue(self.today), urgent, junk)
 
     def flags(self, id: ReportId) -> Flags:
         if id not in self._known.flags:
-            record = self.store.mirror.record(id)
+            with disclosing(()):  # To put a report in its place is not to show it.
+                record = self.store.mirror.record(id)
             self._known.flags[id] = flags_of(record) if record else Flags()
-        return self._known.flags[id]
+        flags, repeats = self._known.flags[id], self._storm_sizes[self.originals.get(id, id)]
+        if repeats < STORM or flags.junk:
+            return flags
+        return Flags((*flags.urgent, f"storm: {repeats + 1} reports look like one problem"))
 
     @cached_property
     def originals(self) -> dict[ReportId, ReportId]:
         return self.store.storms.originals()
 
+    @cached_property
+    def _storm_sizes(self) -> Counter[ReportId]:
+        """For each original, this counts its open repeats of the last `STORM_LASTS` seconds."""
+        repeats = (id for id in self.originals if id in self.progress)
+        return Counter(self.originals[id] for id in repeats if self.today - self.progress[id].filed_at <= STORM_LASTS)
+
     def _refreshed(self, old: _Known) -> _Known:
         store, roster = self.store, self.roster
-        rules, mark = (self._members, roster.settings, roster.needs_info_label), store.changes.mark()
-        asked = request_times(store)
-        if (old.rules, old.mark, old.asked) == (rules, mark, asked):
+        rules = self._members, roster.settings, roster.needs_info_label, store.state.log_id
+        mark, asked = store.changes.mark(), request_times(store)
+        if old.rules != rules:
+            return _Known(rules, mark, asked, places(store), self._follow(open_reports(store), asked, {}))
+        if (old.mark, old.asked) == (mark, asked):
             return old
-        changed: set[ReportId] | None = None
-        if old.rules == rules:
-            changed = store.changes.changed_since(old.mark) | {id for id, _ in asked.items() ^ old.asked.items()}
-        reports = open_reports(store, changed)
-        new = _Known(rules, mark, asked)
-        if changed is not None:
-            new = _Known(rules, mark, asked, dict(old.places), dict(old.progress), dict(old.flags))
-            for id in changed:
-                for table in (new.places, new.progress, new.flags):
-                    table.pop(id, None)
-        new.places.update((each.report.id, each.place) for each in reports)
-        new.progress.update(self._follow(reports, asked, {}))
-        return new
+        changed = store.changes.changed_since(old.mark) | {id for id, _ in asked.items() ^ old.asked.items()}
+        progress, flags = dict(old.progress), dict(old.flags)
+        for id in changed:
+            progress.pop(id, None)
+            flags.pop(id, None)
+        progress |= self._follow(open_reports(store, changed), asked, {})
+        return _Known(rules, mark, asked, places(store), progress, flags)
 
     def _follow(
         self, reports: Iterable[OpenReport], asked: Mapping[ReportId, float], pending: Mapping[ReportId, list[Action]]
     ) -> dict[ReportId, Progress]:
         found = {}
-        for report, _, changes in reports:
+        for report, changes in reports:
             acts: list[Change | Asked] = [*changes]
             if report.id in asked:
                 acts = sorted([*acts, Asked(asked[report.id])], key=attrgetter("at"))

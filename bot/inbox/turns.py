@@ -34,11 +34,12 @@ class Asked:
 
 
 class Progress(NamedTuple):
-    """This is how far the team has got with a report. It does not depend on the time of day."""
+    """This is how far the team has got with a report. It does not depend on the present time."""
 
     turn: Turn
     since: float
     """The report has waited since this time."""
+    filed_at: float
     active_at: float
     """A person last wrote on the report, or the team last acted on it, at this time."""
     is_asked: bool
@@ -51,7 +52,7 @@ class Progress(NamedTuple):
 
 
 def asks_for_information(label: str, configured: str | None) -> bool:
-    words = re.sub(r"[\W_]+", " ", label.casefold()).strip()
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", label).casefold().strip()
     return label.casefold() == (configured or "").casefold() or bool(_NEEDS_INFORMATION.search(words))
 
 
@@ -97,7 +98,8 @@ class _Follower:
     def progress(self) -> Progress:
         turn, since = self._turn()
         is_own_unsorted = turn == "team" and self.is_own and not (self.is_sorted or self.is_taken)
-        return Progress(turn, since, self.active_at, self.asked_at is not None, is_own_unsorted)
+        is_asked = self.asked_at is not None
+        return Progress(turn, since, self.report.created_at, self.active_at, is_asked, is_own_unsorted)
 
     def _turn(self) -> tuple[Turn, float]:
         if self.asked_at is not None:

@@ -91,6 +91,14 @@ class Roster:
     def is_placeholder(self, key: str) -> bool:
         return self._real_person(key) is None
 
+    def main_key(self, key: str) -> str:
+        return self._identify(key)[0]
+
+    def logins(self, key: str) -> list[str]:
+        """Return the person's main login and its aliases."""
+        login = self._identify(key)[1]
+        return [login, *(alias for alias, main in self._aliases.items() if main.casefold() == login.casefold())]
+
     def why_barred(self, task: str, key: Key, at: float) -> PassedOver | None:
         """Return why the task may not suggest this then. The tracker's current lists do not apply to the past."""
         if TASKS[task].subject == "person":
@@ -104,8 +112,7 @@ class Roster:
         return self.why_barred(task, key, self.store.today())
 
     def why_person_barred(self, key: str, at: float) -> PassedOver | None:
-        login = self._identify(key)[1]
-        names = [login, *(alias for alias, main in self._aliases.items() if main.casefold() == login.casefold())]
+        names = self.logins(key)
         if any(matches(name, self.settings.excluded) for name in names):
             return "excluded"
         if any(matches(name, self.settings.away) for name in names):
