@@ -32,6 +32,7 @@ from bot.store.trackers import REPLAY, Trackers
 from bot.sync.backoff import Backoff, WaitScopes
 from bot.sync.client import FOREVER, TrackerClient
 from bot.sync.enrolment import enrol, is_certain, is_likely, pair_up
+from bot.sync.viewed import ViewedThreads
 from models.tasks.registry import TASKS
 
 if TYPE_CHECKING:
@@ -170,6 +171,10 @@ class Bot:
         from bot.sync.visibility import VisibilityCheck
 
         return VisibilityCheck(None if self.store.state.is_replay else lambda: self.reading_client, self.store.clock)
+
+    @cached_property
+    def viewed(self) -> ViewedThreads:
+        return ViewedThreads(self.store.clock)
 
     @cached_property
     def executor(self) -> "Executor":

@@ -20,7 +20,7 @@ from bot.store.notices import RESTORED
 from bot.store.problems import Problem
 from bot.sync.backoff import kind_of
 from bot.sync.client import SKEW_TOLERANCE
-from bot.sync.mirroring import backfill, refresh_choices, sync
+from bot.sync.mirroring import backfill, refresh, refresh_choices, sync
 from bot.sync.sweeping import sweep
 from models.domain.reports import DAY, HOUR
 
@@ -95,6 +95,8 @@ class Jobs:
         self._polled = True
         if self._chat:
             self._chat.tell_of_waiting(store)
+        if viewed := bot.viewed.take_due():
+            refresh(self.client, viewed - store.changes.absent(viewed))
         return True
 
     def execute(self) -> bool:

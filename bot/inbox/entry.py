@@ -46,6 +46,7 @@ class Entry:
         self.roster = section.bot.roster()
         self._is_member = team_of(self.store, self.roster).is_member
         self._listing = listing
+        section.bot.viewed.note(self.id)
 
     @cached_property
     def case(self) -> Case:
@@ -76,7 +77,10 @@ class Entry:
         return max(candidate.probability, candidate.chance or 0) < WEAK[TASKS[named.task].subject]
 
     def match(self, similar: Record) -> Match:
-        return Match(self.store, similar, self.id, self._is_member)
+        match = Match(self.store, similar, self.id, self._is_member)
+        if match.answered:
+            self.section.bot.viewed.note(match.answered[0].report.id)
+        return match
 
     @cached_property
     def thread(self) -> Thread:

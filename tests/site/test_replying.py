@@ -191,3 +191,26 @@ def test_an_entry_is_sent_again_only_once_it_has_changed(site):
     assert site.get("entry", id=site.copy, version=version).status_code == 204
     write(site, site.copy, "More details.", "ruth")
     assert "More details." in site.get("entry", id=site.copy, version=version).text
+
+
+def test_a_comment_that_went_without_a_sign_is_purged_once_its_thread_has_been_viewed(site, monkeypatch):
+    comment = write(site, site.copy, "My password is xylocarpous.", "ruth")
+    monkeypatch.setattr("bot.daemon.jobs.sync", lambda client: None)
+    site.double.hide_comment(site.copy, comment)
+    site.run()
+    assert "xylocarpous" in site.get("entry", id=site.copy).text
+    site.run()
+    assert "xylocarpous" not in site.get("entry", id=site.copy).text
+    assert b"xylocarp" not in site.bot.stored()
+
+
+def test_a_question_with_no_answer_comes_back_after_14_days_one_step_from_closing(site):
+    send(site, "Which version?", "ask")
+    settle(site)
+    site.double.skew += 15 * 86400
+    site.run()
+    assert site.copy in site.listed()
+    offer = html.unescape(site.get("entry", id=site.copy).text).partition('class="offer"')[2].partition("</form>")[0]
+    assert site.post(**dict(re.findall(r'name="(report|reply|then|action)" value="(.*?)"[ ]?(?:>|data)', offer))).ok
+    settle(site)
+    assert (site.bot.store.mirror.record(site.copy).is_open, len(said(site))) == (False, 2)
