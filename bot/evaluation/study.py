@@ -7,7 +7,7 @@ from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from models.domain.events import Filed
 from models.domain.reports import UNDATED, Report
-from models.metrics.scoring import SCORED
+from models.metrics.outcomes import SCORED
 from models.papers.topics.documents import Documents, paper_words
 from models.state.arrays import Array
 from models.state.report_table import ReportTable

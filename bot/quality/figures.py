@@ -26,6 +26,16 @@ class Online:
 
 
 @dataclass(frozen=True, slots=True)
+class RankingFigures:
+    """Of the `cases`, which are reports with a right answer, the model ranked that answer first for `first`."""
+
+    cases: int
+    first: int
+    mrr: float | None
+    mrr_margin: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class CommentFigures:
     """A comment is right if anything in it was accepted, and wrong if nothing was and something was missed."""
 

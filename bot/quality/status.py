@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any
 
 from bot.inbox.returned import RETURNED_SECONDS, returned_actions
+from bot.quality.advice import finding_of, starting_mode
+from bot.quality.comparison import compare
 from bot.quality.figures import Figures
 from bot.quality.forecast import silence_of
 from bot.quality.tallies import NEW, SPOKEN, Tallies, Tally
@@ -23,6 +25,7 @@ COUNTS = ("named", "accepted", "missed", "open", "right", "judged", "pending", "
 def status_of(store: TrackerStore) -> dict[str, Any]:
     state, figures = store.state, Figures(store.database, store.key)
     up, down = figures.thumbs()
+    tasks = store.database.read_each(partial(_task, store), list(TASKS))
     return {
         "name": state.name,
         "kind": state.kind,
@@ -40,7 +43,8 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
             {"report": each.report, "until": _time(each.not_before)} for each in store.actions.in_state("sending")
         ],
         "unmade_actions": returned_actions(store, RETURNED_SECONDS),
-        **store.database.read_each(partial(_task, store), list(TASKS)),
+        **tasks,
+        "starting_mode": starting_mode(each["finding"] for each in tasks.values() if each["in_comments"]),
         "comments": asdict(figures.comments()),
         "live_comments": asdict(figures.comments(live=True)),
         "thumbs": {"up": up, "down": down},
@@ -60,11 +64,14 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
     retrains = [each for each in store.suggestions.retrains() if (each.task, each.model) == (task, primary)]
     online, by_line = figures.online(task), tallies.by_line
     is_idle = not online.rankings and store.suggestions.is_begun()
+    ranked, *shadows_ranked = map(asdict, tallies.rankings(shadows))
     return {
         "idle": is_idle,
         "in_comments": not is_idle and (TASKS[task].defaults.speak or bool(record and record.get("speak"))),
         "comments": _measures(scored),
         "live_comments": _measures(live),
+        "finding": finding_of(scored, (record or {}).get("precision", TASKS[task].defaults.precision)),
+        "rankings": ranked | {"shadows": dict(zip(shadows, shadows_ranked, strict=True))},
         "silence": None if is_idle else silence_of(tallies, record or {}, scored),
         "model": primary,
         "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
@@ -79,7 +86,9 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
 
 def _measures(tally: Tally) -> dict[str, Any]:
     span = {"first": _time(tally.first), "last": _time(tally.last)}
-    return {name: getattr(tally, name) for name in (*MEASURES, *COUNTS)} | {"provisional": tally.open > 0} | span
+    comparison = compare(tally)
+    others = {"provisional": tally.open > 0, "alternative": comparison and asdict(comparison)}
+    return {name: getattr(tally, name) for name in (*MEASURES, *COUNTS)} | others | span
 
 
 def _time(seconds: float | None) -> str | None:

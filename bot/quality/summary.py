@@ -8,7 +8,7 @@ from typing import Any
 from bot.quality.bins import Bins
 from bot.quality.charts import Axis, Chart, Point, Series
 from bot.quality.curves import bin_count, means, precision_over_time
-from bot.quality.forecast import Forecast, forecast
+from bot.quality.forecast import MIN_OUTCOMES, Forecast, forecast
 from bot.quality.status import status_of, tallies_of
 from bot.quality.tallies import SPOKEN, Tally
 from bot.store.tracker_store import TrackerStore
@@ -107,6 +107,8 @@ def _loads(store: TrackerStore, task: str, since: float) -> list[Workload]:
     sql = f"""select json_extract(picks, '$[0]'), answer from ({SPOKEN})
               cross join rankings using (tracker, report, task, model) where filed_at >= ?3 and answer != ''"""
     pairs = store.database.rows(sql, store.key, task, since)
+    if len(pairs) < MIN_OUTCOMES:
+        return []
     named_first, owned = Counter(first for first, _ in pairs), Counter(owner for _, owner in pairs)
     return [
         Workload(store.mirror.person(key), named_first[key] / len(pairs), owned[key] / len(pairs))

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any, NewType
 
-from bot.quality.figures import LIVE_OUTCOMES
+from bot.quality.figures import LIVE_OUTCOMES, RankingFigures, margin, of_model
 from bot.store.files.database import Database
 from bot.store.rankings.suggestions import SuggestionLog
 from bot.store.rankings.verdicts import COUNTED_RANK, VERDICTS
-from models.metrics.outcomes import FOLLOW_UP
+from models.metrics.outcomes import FOLLOW_UP, SCORED
 
 Scope = NewType("Scope", str)
 """A scope is a query for some of the primary model's outcomes. The tracker is bound to ?1, the task to ?2."""
@@ -22,7 +22,9 @@ NEW = Scope(f"select outcomes.* from {LIVE_OUTCOMES} where tracker = ?1 and task
 Z = 1.96
 
 _ORDER, _NEVER = "(filed_at, rowid)", 1e18
-_OF_ALL = f"count(*), count({COUNTED_RANK}), total({COUNTED_RANK})"
+_ALTERNATIVE = "iif(prompted, null, alternative_hit)"
+_OF_ALL = f"""count(*), count({COUNTED_RANK}), total({COUNTED_RANK}),
+              count({_ALTERNATIVE}), coalesce(sum({_ALTERNATIVE}), 0)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,9 @@ class Tally:
     reports: int = 0
     cases: int = 0
     reciprocal_ranks: float = 0
+    alternatives: int = 0
+    alternative_hits: int = 0
+    """The task's simplest alternative was judged on `alternatives` of the reports, and was right on this many."""
     spoken: int = 0
     named: int = 0
     """This counts the lines of all the comments."""
@@ -46,6 +51,11 @@ class Tally:
     judged: int = 0
     pending: int = 0
     """`right`, `judged` and `pending` count lines or comments, as the task's precision does."""
+    compared: int = 0
+    both_right: int = 0
+    only_bot_right: int = 0
+    only_alternative_right: int = 0
+    """These four count the comments that are compared with the simplest alternative on the same report."""
 
     def __add__(self, later: "Tally") -> "Tally":
         counts = (ours + theirs for ours, theirs in zip(_counts(self), _counts(later), strict=True))
@@ -70,6 +80,10 @@ class Tally:
     @property
     def helped(self) -> float | None:
         return _ratio(self.accepted, self.reports)
+
+    @property
+    def lift(self) -> float | None:
+        return _ratio(self.only_bot_right - self.only_alternative_right, self.compared)
 
     @property
     def mrr(self) -> float | None:
@@ -101,12 +115,22 @@ class Tallies:
     task: str
     by_line: bool
 
-    def scored(self, start: float = 0.7, end: float = 1) -> Scope:
+    def scored(self, start: float = SCORED[0], end: float = SCORED[1]) -> Scope:
         """Select this part of the ranked reports, except those filed too recently to be judged."""
-        count = SuggestionLog(self.database, self.tracker).count()
         last = self.database.value("select max(filed_at) from suggestions where tracker = ?", self.tracker) or 0
-        since, until = (self._place(count - int(count * share)) for share in (start, end))
-        return Scope(f"{EVERY} and filed_at <= {last - FOLLOW_UP!r} and {_ORDER} >= {since} and {_ORDER} < {until}")
+        return Scope(f"{EVERY} and filed_at <= {last - FOLLOW_UP!r} and {self._between(start, end)}")
+
+    def rankings(self, shadows: Sequence[str]) -> list[RankingFigures]:
+        """Score the primary model and then these, as a replay does: on the last 30%, and by final answers only."""
+        part, found = self._between(*SCORED), []
+        for model in (None, *shadows):
+            sql = f"""select count(*), total(reciprocal_rank = 1), avg(reciprocal_rank),
+                          avg(reciprocal_rank * reciprocal_rank)
+                      from outcomes indexed by outcomes_in_time where tracker = ?1 and task = ?2 and {of_model(model)}
+                      and {part} and {COUNTED_RANK} not null and provisional is not 1"""
+            cases, first, mean, square = self.database.rows(sql, self.tracker, self.task, model)[0]
+            found.append(RankingFigures(cases, int(first), mean, margin(cases, mean, square)))
+        return found
 
     def latest(self, count: int) -> Scope:
         return Scope(f"{EVERY} and {_ORDER} >= {self._place(count)}")
@@ -151,6 +175,12 @@ class Tallies:
                   where silence not null group by 1 order by 2 desc, 1"""
         return self.database.mapping(sql, self.tracker, self.task)
 
+    def _between(self, start: float, end: float) -> str:
+        """Return the SQL condition for the ranked reports between these two shares of them."""
+        count = SuggestionLog(self.database, self.tracker).count()
+        since, until = (self._place(count - int(count * share)) for share in (start, end))
+        return f"{_ORDER} >= {since} and {_ORDER} < {until}"
+
     def _place(self, count: int) -> str:
         """Return the value of `_ORDER` at which the latest `count` ranked reports begin."""
         sql = """select filed_at, (select min(rowid) from outcomes where tracker = s.tracker and report = s.report)
@@ -176,5 +206,7 @@ class Tallies:
         sums = (
             *(("1", "1"), ("lines", "1"), ("1", VERDICTS["prompted"]), ("1", accepted), ("1", missed)),
             *((right, accepted), (units, f"({accepted} or {missed})"), (units, VERDICTS["open"])),
+            *(("1", f"{_ALTERNATIVE} not null"), ("1", f"{_ALTERNATIVE} and hit")),
+            *(("1", f"not {_ALTERNATIVE} and hit"), ("1", f"{_ALTERNATIVE} and hit is not 1")),
         )
         return ", ".join(f"coalesce(sum({each}) filter (where {said} and {which}), 0)" for each, which in sums)

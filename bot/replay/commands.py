@@ -60,7 +60,7 @@ def replay(
             from bot.quality.report import render_report
 
             page.write_text(render_report(bot, caveats), encoding="utf-8")
-    show("replay.txt", trackers=[summary], scores=scores)
+    show("replay.txt", trackers=[summary], scores=scores, caveats=caveats)
 
 
 def _refuse_live_database(db: Path) -> None:

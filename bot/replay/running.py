@@ -14,7 +14,8 @@ from bot.common.progress import progress
 from bot.store.tracker_store import TrackerStore
 from bot.triage.triage import Triage
 from models.domain.rankings import Key, Suggestion
-from models.metrics.scoring import SCORED, Figures, score
+from models.metrics.outcomes import SCORED
+from models.metrics.scoring import Figures, score
 from models.tasks.engine import Engine
 from models.tasks.registry import TASKS
 

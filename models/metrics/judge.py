@@ -27,6 +27,10 @@ class Judge(ABC):
         known = self.truth(id)
         return known is not None and key in known.keys
 
+    def confirms_alternative(self, id: ReportId) -> bool | None:
+        """Return whether the simplest alternative to a comment is right so far, or None if the task has none."""
+        return None
+
     def is_settled(self, id: ReportId) -> bool:
         """Return whether a suggestion that is still unconfirmed now counts as missed."""
         return self.truth(id) is not None

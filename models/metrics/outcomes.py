@@ -6,6 +6,8 @@ from models.domain.reports import DAY
 
 FOLLOW_UP = 60 * DAY
 """A comment is judged once its report is this old."""
+SCORED = (0.7, 1.0)
+"""The last 30% of a history is scored. The models learn from the rest."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,6 @@ from models.domain.rankings import Ranking
 from models.domain.reports import ReportId
 from models.metrics.judge import Judge
 
-SCORED = (0.7, 1.0)
-"""The last 30% of a history is scored. The models learn from the rest."""
-
 Figures = dict[str, float | None]
 Samples = defaultdict[str, list[float]]
 

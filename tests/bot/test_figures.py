@@ -1,6 +1,7 @@
 """The three figures, the forecast, the reasons for silence and the fallback, on records worked out by hand."""
 
 import json
+import re
 
 import pytest
 
@@ -91,6 +92,78 @@ def test_the_figures_cover_the_settled_part_of_the_last_30_percent(record):
     point = "Right: 90% ± 6%, over 84 outcomes, filed 2023-04-28 to 2023-11-14 (provisional)"
     assert f"<title>{point}</title>" in record.texts()[1]
     assert f"<li>{point}</li>" in record.texts()[1]
+
+
+def scored(record, *groups, task="assignees"):
+    """Each group is a count and the columns of that many reports. They become the scored ones."""
+    total = sum(count for count, _ in groups)
+    earlier = next(count for count in range(1000) if int(0.7 * (count + total + 1)) == count)
+    record.add(earlier, age=200, silence="record", tasks=[task])
+    for count, columns in groups:
+        record.add(count, tasks=[task], **columns)
+    record.add(1, age=0, silence="unsure", right=None, tasks=[task])
+    record.store.update(mode="replay")
+    assert record.status()[task]["comments"]["reports"] == total
+
+
+def said(right, alternative):
+    return {"right": right, "alternative_hit": alternative}
+
+
+def test_comments_are_compared_with_the_busiest_person_on_the_same_reports(record):
+    silent, prompted = said(0, 1) | {"silence": "unsure"}, said(1, 0) | {"prompted": 1}
+    scored(record, (20, said(1, 1)), (40, said(1, 0)), (10, said(0, 1)), (30, said(0, 0)), (100, silent), (9, prompted))
+    other = record.status()["assignees"]["comments"]["alternative"]
+    names = ("reports", "right_on_reports", "comments", "precision", "lift", "gain", "verdict")
+    assert [other[name] for name in names] == [200, 130, 100, 0.3, 0.3, 0.15, "better"]
+    assert other["lift_interval"] == pytest.approx((0.169, 0.419), abs=0.001)
+    assert record.status()["duplicates"]["comments"]["alternative"] is None
+    for text in record.texts():
+        assert "naming the busiest person would have been right 30% of the time, against 60% for the bot" in text
+        assert "30 points better (95% interval 17 to 42)" in text
+
+
+@pytest.mark.parametrize(
+    ("groups", "finding", "mode"),
+    [
+        ([(110, said(1, 0)), (90, said(0, 0))], "on target", "post"),
+        ([(16, said(1, 0)), (16, said(0, 0))], "uncertain", "review"),
+        ([(20, said(1, 0))], "too few", "review"),
+        ([(50, said(0, 1) | {"silence": "unsure"})], "silent", "review"),
+        ([(60, said(1, 0)), (140, said(0, 0))], "under target", "dry-run"),
+        ([(110, said(1, 1)), (90, said(0, 0))], "no better", "dry-run"),
+        ([(100, said(1, 1)), (8, said(1, 0)), (92, said(0, 0))], "no better", "dry-run"),
+    ],
+)
+def test_the_mode_to_start_in_follows_from_the_intervals(record, groups, finding, mode):
+    scored(record, *groups)
+    assert (record.status()["assignees"]["finding"], record.status()["starting_mode"]) == (finding, mode)
+    assert f"Start in {mode} mode." in record.texts()[0]
+
+
+def test_a_handful_of_comments_is_counted_and_gets_no_percentage(record):
+    scored(record, (1, said(0, 0)), (8, said(0, 0) | {"silence": "unsure"}))
+    terminal, page = record.texts()
+    assert "It was right on 0 of 1 names, which is too few to judge" in terminal
+    assert "speaks on 1 of 9 reports; right on 0 of 1, too few to judge" in terminal
+    assert "0 of 1 names took the report up, too few to judge" in page
+    assert not re.search(r"<strong>\d+%", page)
+
+
+def test_it_says_when_one_person_takes_most_reports(record):
+    scored(record, (60, said(0, 1) | {"silence": "unsure"}), (40, said(0, 0) | {"silence": "unsure"}))
+    for text in record.texts():
+        assert "One person takes most reports here (60%)" in text
+
+
+def test_the_mrr_of_the_last_30_percent_counts_final_answers_however_recent(record):
+    record.add(140, age=200, reciprocal_rank=0)
+    record.add(20, reciprocal_rank=1, provisional=0)
+    record.add(10, reciprocal_rank=0, provisional=1)
+    record.add(10, reciprocal_rank=0, prompted=1)
+    record.add(20, age=0, reciprocal_rank=0.5, provisional=0)
+    for text in record.texts():
+        assert "on the last 30%: 0.750 ± 0.078 over 40 reports" in text
 
 
 def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):

@@ -73,6 +73,10 @@ def test_printed_figures_agree_with_the_independent_scorer(tmp_path):
         assert printed == comments[task] | {"reports": comments["reports"]}
         assert printed["spoken"]
 
+    [news] = re.findall(r"busiest person: precision (\S+), lift (\S+), gain (\S+)", summary)
+    assert list(map(float, news)) == list(expected["news"].values())
+    assert re.search(r"on the last 30%: (\S+)", summary)[1] == f"{expected['assignees']['mrr']:.3f}"
+
 
 def test_a_replay_at_another_target_gives_what_the_forecast_said(tmp_path):
     def replayed(target):

@@ -285,6 +285,16 @@ alter table people add column member integer not null default 0;
 create index people_members on people (tracker, key, member) where member
 """
 
+ALTERNATIVE_HITS = """
+alter table outcomes add column alternative_hit integer;
+drop index outcomes_in_time;
+update outcomes set judged = 0 where not shadow and tracker in (select key from trackers where mode != 'replay');
+create index outcomes_in_time on outcomes (
+    tracker, task, shadow, filed_at, spoke, model, reciprocal_rank, prompted, level, hit, provisional, lines,
+    right_lines, probability, alternative_hit
+)
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -352,6 +362,7 @@ MIGRATIONS = {
     "decisions_as_groups": _group_decisions,
     "threads": _script(THREADS),
     "turns": _script(TURNS),
+    "alternative_hits": _script(ALTERNATIVE_HITS),
 }
 """They are applied in this order."""
 

@@ -88,15 +88,16 @@ class SuggestionLog(TrackerTable):
 
     def judge(self, id: ReportId, judges: "Mapping[str, Judge]") -> None:
         """Revise the outcome of each of the report's rankings."""
-        sql = "select task, model, picks, candidates from rankings where tracker = ? and report = ?"
-        for task, model, picks, candidates in self.database.rows(sql, self.tracker, id):
+        sql = "select task, model, shadow, picks, candidates from rankings where tracker = ? and report = ?"
+        for task, model, shadow, picks, candidates in self.database.rows(sql, self.tracker, id):
             if task in judges:
                 outcome = judges[task].outcome(id, codec.keys_of(candidates), json.loads(picks))
+                alternative_hit = None if shadow else judges[task].confirms_alternative(id)
                 self.database.write(
                     """update outcomes set judged = 1, reciprocal_rank = ?, hit = ?, right_lines = ?, provisional = ?,
-                       answer = ? where tracker = ? and report = ? and task = ? and model = ?""",
+                       answer = ?, alternative_hit = ? where tracker = ? and report = ? and task = ? and model = ?""",
                     *(outcome.reciprocal_rank, outcome.hit, outcome.right, outcome.provisional, outcome.answer),
-                    *(self.tracker, id, task, model),
+                    *(alternative_hit, self.tracker, id, task, model),
                 )
 
     def lapse(self, task: str, filed_before: float) -> None:

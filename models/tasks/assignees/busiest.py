@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from models.state.arrays import NONE, Array, latest
+from models.state.report_table import ReportTable
 from models.text.corpus import Query
 
 RECENT_REPORTS = 200
@@ -19,9 +20,15 @@ def usual_rates(query: Query) -> Array:
     return rates
 
 
-def busiest(query: Query) -> str | None:
-    """Return the key of the person, other than the reporter, who took up most of the last 200 reports."""
-    people, rates = query.corpus.table.people, usual_rates(query).copy()
-    if (reporter := people.find(query.report.reporter)) != NONE:
-        rates[reporter] = 0
-    return people.names[int(rates.argmax())] if rates.any() else None
+def busiest(table: ReportTable, position: int) -> int:
+    """Return the code of the person, other than its reporter, who took up most of the 200 reports before this one.
+
+    Those reports count by what is known of them now. A tie goes by the earliest of them, and then by name.
+    """
+    takers = table.takers_of(latest(table.visible.values[:position], RECENT_REPORTS))[0]
+    rows, columns = ((takers != NONE) & (takers != table.reporter.values[position])).nonzero()
+    if not len(people := takers[rows, columns]):
+        return NONE
+    counts = np.bincount(people)[people]
+    tied = people[(counts == counts.max()) & (rows == rows[counts.argmax()])]
+    return int(min(tied.tolist(), key=table.people.names.__getitem__))

@@ -8,6 +8,7 @@ from models.metrics.judge import Judge
 from models.metrics.outcomes import FOLLOW_UP, Truth, reciprocal_rank
 from models.state.arrays import NONE
 from models.state.report_table import State
+from models.tasks.assignees.busiest import busiest
 
 
 class AssigneeJudge(Judge):
@@ -29,6 +30,13 @@ class AssigneeJudge(Judge):
     def confirms(self, id: ReportId, key: Key) -> bool:
         person = self.table.people.find(str(key))
         return person != NONE and id in self.table.positions and person in self._takers(id)[0]
+
+    def confirms_alternative(self, id: ReportId) -> bool | None:
+        """The simplest alternative is to always name the busiest person."""
+        if (position := self.table.positions.get(id)) is None:
+            return None
+        person = busiest(self.table, position)
+        return person != NONE and person in self._takers(id)[0]
 
     def is_settled(self, id: ReportId) -> bool:
         position = self.table.positions.get(id)
