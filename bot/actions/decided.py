@@ -33,7 +33,11 @@ class LoggedDecision:
 
     @property
     def description(self) -> str:
-        return "; ".join(describe(each.kind, each.arguments) for each in self.actions)
+        return self.describe(self.actions)
+
+    @staticmethod
+    def describe(actions: list[Action]) -> str:
+        return "; ".join(describe(each.kind, each.arguments) for each in actions)
 
     @property
     def failed(self) -> list[Action]:

@@ -54,6 +54,7 @@ class Triager:
             if name not in self.allowed:
                 advice = "Add it to `actions` under [[trackers]]."
                 raise UserError(f'The action "{name}" is not allowed on {self.store.name}. {advice}')
+        wishes = {name: kinds[name].look_up(self.context, typed) for name, typed in wishes.items()}
         with self.store.database.transaction():
             record = self._open(id)
             resolved = ((kinds[name], kinds[name].resolve(self.context, record, wishes[name])) for name in wishes)
@@ -69,6 +70,8 @@ class Triager:
             fields = [kind.field(value) for _, (kind, value, *_) in requests]
             if fields.count(RESOLUTION) > 1 or fields.count(THREAD) > 1:
                 raise UserError("One decision can have only one reply, and only one way of closing the report.")
+            if RESOLUTION in fields and any(request.kind.needs_open_report for _, request in requests):
+                raise UserError("One decision cannot both close a report and ask for more on it.")
             bearing = {field for _, (kind, value, *_) in requests for field in kind.depends_on(value)}
             counts = self._refuse_unseen(record, bearing, seen)
             steps = self._replace_earlier(id, [request for _, request in requests])
@@ -168,7 +171,7 @@ class Triager:
                 continue
             field, what = triager_kinds()[action.kind].field(action.arguments), describe(action.kind, action.arguments)
             if action.approver != self.who:
-                raise Conflict(f"{action.approver} has just decided on report {id}, and it does not show yet: {what}.")
+                raise Conflict(f"{action.approver} has just decided on report {id}: {what}. Wait until that is sent.")
             same_field = [each for each in bearing if each.kind.field(each.value) == field]
             is_replaced = any(each.kind.replaces(each.value, action) for each in same_field)
             if is_replaced and self.store.actions.move(action, "replace"):

@@ -40,6 +40,8 @@ class TriagerKind(ActionKind):
     """This option of `triagist act` asks for the action. Without one, only another kind creates it."""
     has_own_form = False
     """The inbox gives a plain form to any kind that has none, and that takes no task's guesses."""
+    needs_open_report = False
+    """It makes no sense in a decision that also closes the report."""
     metavar = "NAME"
     help: str
     description: str
@@ -49,6 +51,10 @@ class TriagerKind(ActionKind):
     def permission(self) -> str:
         """A tracker's `actions` must list this name."""
         return self.name
+
+    def look_up(self, context: Context, typed: str) -> str:
+        """Check what was typed with the tracker, if need be. This runs before the decision's transaction."""
+        return typed
 
     def from_command(self, record: Record, typed: str) -> str:
         """Return what the value of its option stands for."""

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import CRASH, eventually, file_for_people
+from tests.harness import CRASH, eventually
 from tests.site.test_browser import card
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
@@ -41,13 +41,26 @@ def test_a_morning_is_typed_ahead_without_a_key_going_astray(site, page, plain):
     page.goto(f"{site.url}?id={plain[0]}")
     type_and_send(page, "cNot so.\nSee 1 and 2.")
     type_and_send(page, "tfixed\n4.2")
-    page.keyboard.type("fiWrong")
+    page.keyboard.type("f3Wrong")
     page.keyboard.press("Control+a")
     type_and_send(page, "Spam.")
     eventually(lambda: decided(site, plain[2]))
     first, second, third = (decided(site, id) for id in plain)
     assert (first, third) == ([("reply", "Not so.\nSee 1 and 2.")], [("reply", "Spam."), ("close", "invalid")])
     assert ("This is fixed in 4.2. If" in second[0][1], second[1]) == (True, ("close", "fixed"))
+
+
+def test_a_reply_typed_in_place_of_a_reason_is_kept_whole_and_not_sent_and_a_sent_one_is_no_draft(site, page, plain):
+    page.goto(f"{site.url}?id={plain[0]}")
+    type_and_send(page, "fThanks, not a bug in fact")
+    expect(page.get_by_role("status")).to_contain_text("Nothing was sent")
+    type_and_send(page, "2")
+    assert eventually(lambda: decided(site, plain[0])) == [
+        ("reply", "Thanks, not a bug in fact"),
+        ("close", "not-planned"),
+    ]
+    page.goto(f"{site.url}?id={plain[0]}")
+    expect(page.get_by_role("textbox", name="Reply")).to_have_value("")
 
 
 def test_a_select_all_that_was_typed_ahead_is_not_lost(site, page):
@@ -130,8 +143,12 @@ def test_approving_takes_an_unsaved_edit_along(site, page):
 
 
 def test_deciding_on_several_leaves_out_rows_that_are_gone_or_done_and_forgets_its_reason(site, page):
-    ids = [site.original, site.copy, *file_for_people(site.double, 3)]
+    for number in range(4):
+        text = f"Widget{number} overflows", " ".join(f"widget{number}{letter}" for letter in "bcdfghjk")
+        for who in ("ann", "ben"):
+            site.double.file(*text, f"{who}{number}")
     site.run()
+    ids = site.listed(view="waiting")[:5]
     page.goto(f"{site.url}?view=waiting")
     page.keyboard.type("xsxaxRfirst batch\n")
     expect(page.get_by_role("status")).to_contain_text(f"Report {ids[2]}: comment rejected")

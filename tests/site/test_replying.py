@@ -214,3 +214,8 @@ def test_a_question_with_no_answer_comes_back_after_14_days_one_step_from_closin
     assert site.post(**dict(re.findall(r'name="(report|reply|then|action)" value="(.*?)"[ ]?(?:>|data)', offer))).ok
     settle(site)
     assert (site.bot.store.mirror.record(site.copy).is_open, len(said(site))) == (False, 2)
+
+
+def test_one_decision_does_not_both_ask_and_close(site):
+    assert "cannot both" in site.bot.command("act", site.copy, "--ask", "Why?", "--close", "fixed").stderr
+    assert site.bot.store.actions.decided_on(site.copy) == []

@@ -12,6 +12,7 @@ from models.text.forms import empty_parts
 class Ask(Reply):
     name, option, help = "ask", "--ask", "Post this question, and mark the report as needing information"
     description, permission, edit_kind = "ask for information", "reply", "ask"
+    needs_open_report = True
 
     def from_command(self, record: Record, typed: str) -> str:
         return f"{typed}\n\n{name_empty_parts(record)}".rstrip() if typed.strip() else typed

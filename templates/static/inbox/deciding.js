@@ -64,6 +64,10 @@ export function decide(form, button) {
   if (form.id === "several" && button.value === "approve") untickEdited();
   const body = new URLSearchParams(new FormData(form, button));
   if (form === replyForm()) {
+    if (!body.has("then")) {
+      $(".reasons", form).focus();
+      return refuse("Nothing was sent. Press a digit to pick the reason for closing.");
+    }
     if (!replyText() && !body.get("then") && !body.has("also")) return refuse("Write a reply first.");
     if ($(".review", shown()) && ["", "ask"].includes(body.get("then"))) then = "reload"; // The bot's comment still waits.
   }

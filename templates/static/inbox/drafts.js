@@ -36,7 +36,7 @@ export function restoreDrafts(within) {
     box?.closest("details")?.setAttribute("open", "");
     for (const radio of all("[name=then]", form)) radio.checked = radio.value === draft.then;
     for (const [value, description] of draft.also) addToReply(form, value, description);
-    form.dispatchEvent(new Event("change", { bubbles: true }));
+    form.dispatchEvent(new Event("input", { bubbles: true }));
   }
 }
 

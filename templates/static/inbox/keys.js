@@ -64,12 +64,18 @@ function whileTyping(field, { key, ctrlKey, metaKey }) {
   return true;
 }
 
-// After the key for closing, a letter picks the reason. No letter is a command until Escape is pressed.
+// After the key for closing, a digit picks the reason. Any other character starts the reply, and leaves it unpicked.
 function whileChoosingReason(reasons, { key }) {
   const radio = $(`[data-reason="${CSS.escape(key)}"]`, reasons);
   if (radio) use(radio);
   else if (key === "Escape") leave(reasons);
-  return key === "Escape" || key.length === 1;
+  else if ([...key].length === 1) {
+    all("[name=then]", reasons.closest("form")).forEach((each) => (each.checked = false));
+    const box = $("textarea", reasons.closest("form"));
+    box?.focus();
+    if (box) document.execCommand("insertText", false, key);
+  } else return false;
+  return true;
 }
 
 function command({ key, repeat, ctrlKey, metaKey }) {
@@ -141,12 +147,9 @@ document.addEventListener("submit", (event) => {
   else decide(form, event.submitter);
 });
 
-for (const type of ["input", "change"]) {
-  document.addEventListener(type, ({ target }) => target.closest("[data-draft]") && noteChange(target.closest("form")));
-}
-
 document.addEventListener("input", ({ target: field }) => {
-  if (field.closest(".saved")) findSaved(field);
+  if (field.closest("[data-draft]")) noteChange(field.closest("form"));
+  if (field.matches(".saved input")) findSaved(field);
   if (!field.closest(".search") || field.dataset.found === field.value) return;
   clearChoices(field);
   search(field).catch(() => {});
