@@ -63,7 +63,7 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
     primary, shadows = next(iter(models), None), models[1:]
     retrains = [each for each in store.suggestions.retrains() if (each.task, each.model) == (task, primary)]
     online, by_line = figures.online(task), tallies.by_line
-    is_idle = not online.rankings and store.suggestions.is_begun()
+    is_idle = (not online.rankings and store.suggestions.is_begun()) or bool(record and record.get("idle"))
     ranked, *shadows_ranked = map(asdict, tallies.rankings(shadows))
     return {
         "idle": is_idle,

@@ -177,7 +177,7 @@ class Triage:
         touched.clear()
         standing = {
             task: asdict(policy.assess())
-            | {"by_line": engine.judges[task].by_line, "share": 1.0}
+            | {"by_line": engine.judges[task].by_line, "share": 1.0, "idle": engine.is_idle(task)}
             | policy.settings.model_dump(exclude={"model", "shadow"})
             for task, policy in engine.policies.items()
         }

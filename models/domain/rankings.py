@@ -10,7 +10,9 @@ PLACES = 10
 MOST_SHOWN = 3
 LIKELY = 0.5
 DECLARED = "declared"
-"""A reason of this kind cites a declared owner. It is dropped when a triager withdraws the declaration."""
+"""A reason of this kind cites a declared owner. No model gives it: it is added when a guess is shown."""
+NAMED = "named"
+"""A reason of this kind says that the title has the name of the component or label."""
 EXPLAINED = 5
 """Rankers of people explain this many candidates: those shown, and any passed over before them."""
 
@@ -20,6 +22,8 @@ Silence = Literal[
     "assigned",
     "reporter",
     "default",
+    "usual",
+    "vague",
     "record",
     "unsure",
     "share",
@@ -39,6 +43,7 @@ PassedOver = Literal[
     "unlikely",
     "cited",
     "sibling",
+    "other error",
     "unexplained",
     "retired",
 ]
@@ -79,9 +84,14 @@ class Candidate:
     passed_over: PassedOver | None = None
     chance: float | None = None
     """This is the probability that a comment that names the candidate will be confirmed."""
+    may_take: bool = False
+    """This is True for a person on a project that often assigns its reports. Only then may a comment suggest that."""
 
     @property
     def is_likely(self) -> bool:
+        """A report is a likely duplicate only if neither its probability nor its chance says otherwise."""
+        if self.state and self.probability is not None and self.probability < LIKELY:
+            return False
         return (self.chance or self.probability or 0) >= LIKELY
 
 

@@ -1,7 +1,6 @@
 """The engine runs one tracker's models, and turns a report into a suggestion."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from models.domain.events import Event, Extended, Filed, Hidden, Merged, Revised
@@ -39,10 +38,10 @@ class TaskModel(Stateful):
         version = self.training.version if self.training else 0
         has_reporter = any(candidate.key == query.report.reporter for candidate in ranked.candidates[:PLACES])
         candidates = tuple(ranked.candidates[: PLACES + has_reporter])
-        ranking = Ranking(self.task, self.name, candidates, version, shadow=self.policy is None)
+        ranking = Ranking(self.task, self.name, candidates, version, self.policy is None, example=ranked.example)
         if self.policy:
             ranking = (self.policy.decide_again if again else self.policy.decide)(query, ranking)
-        return replace(ranking, example=ranked.example)
+        return ranking
 
 
 class Engine(Stateful):
@@ -75,6 +74,10 @@ class Engine(Stateful):
     @property
     def uses_embeddings(self) -> bool:
         return any(model.ranker.uses_embeddings for model in self.models.values())
+
+    def is_idle(self, task: str) -> bool:
+        """Return whether the task's primary model is skipped, for want of anything to learn from."""
+        return not any(model.task == task and model.policy for model in self._active_models())
 
     def read(self, event: Event) -> Query | None:
         """Read the event's text, if it has any. This may run ahead of `observe`, in the same order.

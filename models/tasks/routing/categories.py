@@ -11,6 +11,9 @@ from models.state.arrays import NONE, Array
 from models.state.report_table import ReportTable
 from models.state.sorting import EditedBy
 
+ENOUGH_EDITS = 100
+"""A tracker relies on its own record alone once people have given this many categories."""
+
 
 @dataclass(frozen=True)
 class Memberships:
@@ -45,6 +48,11 @@ class Categories(ABC):
     @abstractmethod
     def edits(self) -> int:
         """Return how many times a person has given a category."""
+
+    @property
+    def starting_share(self) -> float:
+        """Return how much of a chance comes from the starting model, which is less with each edit."""
+        return max(1 - self.edits / ENOUGH_EDITS, 0)
 
     @abstractmethod
     def of(self, positions: Array) -> Memberships: ...

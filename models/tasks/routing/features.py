@@ -77,8 +77,7 @@ def regression(shortlist: Shortlist) -> Columns:
 
 
 def name(shortlist: Shortlist) -> Columns:
-    bags, index = shortlist.query.reading.bags, shortlist.query.corpus.indexes["text"]
-    title, text = set(bags["title"].terms.tolist()), shortlist.query.terms
+    index, title, text = shortlist.query.corpus.indexes["text"], shortlist.title_terms, shortlist.query.terms
     parts = [_terms_of(key) for key in shortlist.keys]
     every = [*set().union(*parts)]
     idfs = dict(zip(every, index.idf(np.array(every, int)).tolist(), strict=True))

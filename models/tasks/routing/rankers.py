@@ -19,9 +19,12 @@ from models.tasks.routing.judge import UNSORTED, ComponentJudge, LabelJudge
 from models.tasks.routing.reasons import reasons_for
 from models.tasks.routing.regression import Regression
 from models.tasks.routing.shortlist import Shortlist, past_for
+from models.tasks.routing.starting import FOR_COMPONENTS, FOR_LABELS, StartingModel
 from models.text.corpus import Corpus, Query
 
 HALF_LIFE_DAYS = 90
+YOUNG = 300
+"""Components are ranked on a tracker with fewer reports than this, even if no one has moved a report yet."""
 
 
 class Routing(Ranker):
@@ -57,6 +60,7 @@ class Recent(Routing):
 class Learned(Routing, ShortlistLearner):
     features = FEATURES
     others_per_answer: ClassVar[float]
+    starting: ClassVar[StartingModel]
 
     def regress(self, query: Query) -> Array:
         return np.zeros(len(self.categories), np.float32)
@@ -67,6 +71,8 @@ class Learned(Routing, ShortlistLearner):
             return Ranked([])
         features = FEATURES.tabulate(shortlist, len(shortlist.keys))
         scores = chances(self.odds(features))
+        if share := self.categories.starting_share:
+            scores = share * self.starting(shortlist, features) + (1 - share) * scores
         order = np.argsort(-scores, kind="stable")[:PLACES]
         candidates = self.listed(query, shortlist.codes[order], scores[order], explain)
         return Ranked(candidates, Example(tuple(shortlist.keys), features))
@@ -97,6 +103,7 @@ class RecentLabels(Recent):
 
 class LearnedComponents(Learned):
     kind, judge, others_per_answer = Components, ComponentJudge, 1.5
+    starting = FOR_COMPONENTS
     prior = FEATURES.prior(
         {"given related, 1000 days": 0.8, "given component, 45 days": 0.5, "has near, 1000 days": 0.8}
         | {"usual meaning": 0.3, "named in the title": 0.5, "rate component, 1000 days": 2},
@@ -104,12 +111,18 @@ class LearnedComponents(Learned):
         decay=0.01,
     )
 
+    @property
+    def is_idle(self) -> bool:
+        named = (component for _, component in self.table.components.names if component)
+        return super().is_idle and (len(self.table) >= YOUNG or len(list(named)) < 2)
+
 
 class LearnedLabels(Learned):
     """Labels follow the kind of report more than its subject, which a linear classifier tells best."""
 
     kept = (*Learned.kept, "regression")
     kind, judge, others_per_answer = Labels, LabelJudge, 0.5
+    starting = FOR_LABELS
     prior = FEATURES.prior(
         {"regression": 0.7, "log regression": 1, "given related, 1000 days": 0.4, "given component, 45 days": 0.25}
         | {"has near, 1000 days": 0.4, "usual meaning": 0.15, "named in the title": 0.4, "rate all, 1000 days": 1},

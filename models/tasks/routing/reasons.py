@@ -2,6 +2,7 @@ import numpy as np
 
 from models.domain.rankings import Reason
 from models.state.arrays import Array
+from models.tasks.naming import named_in
 from models.tasks.routing.shortlist import PastReports
 from models.text.corpus import Query
 
@@ -31,5 +32,7 @@ def reasons_for(query: Query, past: PastReports, codes: Array) -> list[tuple[Rea
             kind, id = "given" if members.given[pair] else "filed", ids[past.positions[members.rows[pair]]]
             is_similar = likeness[members.rows[pair]] >= SIMILAR
             reasons.insert(0 if is_similar else 1, Reason(f"{kind} similar" if is_similar else kind, report=id))
+        if named := named_in(query.report.title, past.categories.key(code)):
+            reasons.insert(1 if reasons and reasons[0].kind.endswith("similar") else 0, named)
         found.append(tuple(reasons))
     return found

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from models.learning.weights import decay, sharpen
 from models.state.arrays import Array, best, latest
+from models.tasks.naming import share_named
 from models.tasks.routing.categories import Categories
 from models.tasks.sample import Sample, days_before, maturity
 from models.text.corpus import Query
@@ -23,6 +24,7 @@ class PastReports(Sample):
         recent, manual = latest(query.before, LATEST), latest(query.before & categories.manual(), LATEST_MANUAL)
         super().__init__(query, recent, np.concatenate([manual, query.similar[0]]))
         self.days = days_before(query, self.table.created_at.values[self.positions])
+        self.categories = categories
         self.members = members = categories.of(self.positions)
         self.manual = np.bincount(members.rows[members.manual], minlength=len(self.positions)) > 0
 
@@ -50,6 +52,10 @@ class Shortlist:
 
         self._voters = {"given": np.flatnonzero(members.manual), "has": np.flatnonzero(members.trusted)}
         prescore, had = self._prescore() + 2 * np.maximum(regression, 0), categories.codes_of(self.report)
+        self.title_terms = set(query.reading.bags["title"].terms.tolist())
+        if share := categories.starting_share:
+            used = np.unique(members.codes)
+            prescore[used] += share * np.square([share_named(categories.key(code), self.title_terms) for code in used])
         prescore[had] = 0
         self.codes = best(prescore, SIZE)
         self.regression = regression[self.codes]
