@@ -28,6 +28,9 @@ class Context(Protocol):
     def client(self) -> TrackerClient: ...
 
     @property
+    def reading_client(self) -> TrackerClient: ...
+
+    @property
     def renderer(self) -> Renderer: ...
 
     @property

@@ -41,7 +41,7 @@ def backlog(
     ranked = Backlog(store).progress(store.state.backlog_asked_at or 0)[0]
 
     def render() -> tuple[str, str]:
-        found = list(name_findings(store, findings if csv else findings[:limit]))
+        found = list(name_findings(store, roster, findings if csv else findings[:limit]))
         table = wording("terminal/backlog.txt", findings=found[:limit], count=len(findings), ranked=ranked, csv=csv)
         return table, CSV_HEADER + "".join(as_csv(found if csv else ()))
 

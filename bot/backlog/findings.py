@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 
 from adapters.tracker import Record
 from bot.actions.comments.drafting import Drafter, NamedCandidate, primary_rankings
@@ -11,9 +12,11 @@ from bot.actions.kinds import triager_kinds
 from bot.backlog.queries import Backlog, Finding
 from bot.common.wording import plain_environment
 from bot.store.tracker_store import TrackerStore
+from bot.triage.guesses import as_shown
 from bot.triage.roster import Roster
 from bot.web.sheets import csv_header, csv_line
 from models.domain.reports import ReportId
+from models.tasks.registry import TASKS
 
 CSV_HEADER = csv_header(
     ("report", "filed", "title", "url", "finding", "chance", "suggested", "suggested_title", "reason")
@@ -39,7 +42,7 @@ def current_findings(store: TrackerStore, roster: Roster, report: ReportId | Non
 
     return [
         each
-        for each in Backlog(store).findings(report)
+        for each in _with_declared_owners(Backlog(store), roster, report)
         if each.report not in aside
         and decided.isdisjoint({(each.report, RESOLUTION), (each.report, each.name)})
         and not roster.why_barred(each.task, each.key, now)
@@ -47,11 +50,26 @@ def current_findings(store: TrackerStore, roster: Roster, report: ReportId | Non
     ]
 
 
-def name_findings(store: TrackerStore, findings: Iterable[Finding]) -> Iterator[NamedFinding]:
+def _with_declared_owners(backlog: Backlog, roster: Roster, report: ReportId | None) -> list[Finding]:
+    """A declared owner takes the place of a guessed one, but not of a match. Such findings come last."""
+    stored, declared = backlog.findings(report), {}
+    matched = {each.report for each in stored if each.kind != "owner"}
+    task = next(name for name, each in TASKS.items() if each.subject == "person")
+    owners_of = cache(roster.owners)
+    for place in backlog.places(report) if roster.has_owners else ():
+        owners = owners_of(place.product, place.component, tuple(place.labels))
+        owner = next((key for key in owners if not place.reporter or key != roster.main_key(place.reporter)), None)
+        if owner and place.report not in matched:
+            declared[place.report] = Finding(place.report, "owner", task, owner, None)
+    return [*(each for each in stored if each.report not in declared), *declared.values()]
+
+
+def name_findings(store: TrackerStore, roster: Roster, findings: Iterable[Finding]) -> Iterator[NamedFinding]:
     for finding in findings:
         record, suggestion = store.mirror.record(finding.report), store.backlog_rankings.suggestion(finding.report)
         if record and suggestion:
-            found = (each for each in primary_rankings(suggestion)[finding.task].candidates if each.key == finding.key)
+            ranking = primary_rankings(as_shown(suggestion, record, roster)).get(finding.task)
+            found = (each for each in (ranking.candidates if ranking else ()) if each.key == finding.key)
             for named in Drafter(store.mirror, record, current=True).name(finding.task, found):
                 yield NamedFinding(finding, record, named)
 

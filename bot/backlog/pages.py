@@ -58,9 +58,9 @@ def dismiss() -> ResponseReturnValue:
 
 @pages.get("/backlog.csv")
 def export() -> Response:
-    store = section().store
-    findings = _of_kind(current_findings(store, section().bot.roster()))
-    return checking.export("backlog.csv", CSV_HEADER, findings, lambda some: as_csv(name_findings(store, some)))
+    store, roster = section().store, section().bot.roster()
+    findings = _of_kind(current_findings(store, roster))
+    return checking.export("backlog.csv", CSV_HEADER, findings, lambda some: as_csv(name_findings(store, roster, some)))
 
 
 def _kind() -> str:
@@ -94,8 +94,8 @@ def _entry_values() -> dict[str, Any]:
 
 
 def _finding_on(id: ReportId) -> NamedFinding | None:
-    here = section()
-    return next(name_findings(here.store, current_findings(here.store, here.bot.roster(), id)), None)
+    store, roster = section().store, section().bot.roster()
+    return next(name_findings(store, roster, current_findings(store, roster, id)), None)
 
 
 def _resume_ranking(here: Section) -> None:

@@ -6,13 +6,15 @@ from dataclasses import replace
 from adapters.tracker import Record
 from bot.backlog.queries import Backlog, Finding
 from bot.store.tracker_store import TrackerStore
-from bot.triage.roster import Roster
+from bot.triage.roster import BARRED, Roster
 from models.domain.rankings import Candidate, Ranking, Suggestion
 from models.domain.reports import Report
 from models.tasks.registry import TASKS
 
 LEAST_MATCH, LEAST_OWNER = 0.15, 0.5
 """A finding needs this chance. A match goes before an owner."""
+_ELIGIBLE = (None, "cited", "unexplained", *BARRED)
+"""Whether someone is barred is decided when the finding is shown."""
 
 
 def rank_backlog(
@@ -38,7 +40,7 @@ def _save(store: TrackerStore, roster: Roster, suggestion: Suggestion, now: floa
         if record := store.mirror.record(suggestion.id):
             rankings = [each for each in store.without_purged([suggestion])[0].rankings if not each.shadow]
             found = [each for ranking in rankings for each in _findings(store, roster, record, ranking)]
-            finding = max(found, key=lambda each: (each.kind != "owner", each.chance), default=None)
+            finding = max(found, key=lambda each: (each.kind != "owner", each.chance or 0), default=None)
             Backlog(store).save(replace(suggestion, rankings=tuple(rankings)), now, finding)
             store.eraser.drop_stale_quotes(suggestion.id)
 
@@ -46,7 +48,7 @@ def _save(store: TrackerStore, roster: Roster, suggestion: Suggestion, now: floa
 def _findings(store: TrackerStore, roster: Roster, record: Record, ranking: Ranking) -> Iterator[Finding]:
     subject = TASKS[ranking.task].subject
     is_unowned = not record.holder or roster.is_placeholder(record.holder)
-    for candidate in (each for each in ranking.candidates[:3] if each.passed_over in (None, "cited", "unexplained")):
+    for candidate in (each for each in ranking.candidates[:3] if each.passed_over in _ELIGIBLE):
         chance = candidate.probability if candidate.probability is not None else candidate.chance or 0
         if subject == "person" and chance >= LEAST_OWNER and is_unowned:
             yield Finding(record.report.id, "owner", ranking.task, candidate.key, chance)

@@ -7,6 +7,7 @@ from functools import partial
 
 from flask import Blueprint, Response, abort, g, request
 
+from bot.actions.comments.unsent import unsent_comments
 from bot.history.queries import Filters, History
 from bot.inbox.entry import Entry
 from bot.suggestions.case import Case, logged_case
@@ -49,7 +50,9 @@ def export() -> Response:
 
 
 def _cases(here: Section, ids: Sequence[ReportId]) -> list[Case]:
-    return [case for id in ids if (case := logged_case(here.store, here.renderer, id))]
+    """The history shows suggestions as they were logged, except those whose comment may still be posted."""
+    rosters = dict.fromkeys((each.report for each in unsent_comments(here.store)), here.bot.roster())
+    return [case for id in ids if (case := logged_case(here.store, here.renderer, id, rosters.get(id)))]
 
 
 def _filters() -> Filters:

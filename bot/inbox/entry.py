@@ -22,9 +22,10 @@ from bot.inbox.standings import STORM, Standing, standing_of
 from bot.inbox.thread import Thread
 from bot.store.actions.log import Action
 from bot.suggestions.case import Case
+from bot.triage.guesses import as_shown
 from bot.triage.team import team_of
 from bot.web.view import Section
-from models.domain.rankings import DECLARED, MOST_SHOWN, Candidate, Reason, Suggestion
+from models.domain.rankings import DECLARED, MOST_SHOWN, NAMED, Candidate, Suggestion
 from models.domain.reports import ReportId, component_key, is_ruled_out
 from models.tasks.registry import TASKS
 
@@ -51,7 +52,7 @@ class Entry:
     @cached_property
     def case(self) -> Case:
         logged = self.store.suggestions.suggestion(self.id) or Suggestion(self.id, ())
-        return Case(self.store, self.section.renderer, self.record, logged)
+        return Case(self.store, self.section.renderer, self.record, logged, roster=self.roster)
 
     @cached_property
     def suggestion(self) -> Suggestion | None:
@@ -62,7 +63,7 @@ class Entry:
     @cached_property
     def guesses(self) -> dict[str, list[NamedCandidate]]:
         """Tasks are in the order of a comment. One with neither guesses nor names to choose from is left out."""
-        rankings = primary_rankings(self.suggestion) if self.suggestion else {}
+        rankings = primary_rankings(as_shown(self.suggestion or Suggestion(self.id, ()), self.record, self.roster))
         guesses = {task: self._guess(task, rankings[task].candidates if task in rankings else ()) for task in TASKS}
         return {
             name: found
@@ -70,9 +71,15 @@ class Entry:
             if found or TASKS[name].subject != "name" or self.section.names(TASKS[name].edit)
         }
 
-    def is_weak(self, named: NamedCandidate) -> bool:
-        candidate = named.candidate
-        if candidate.probability is None or any(each.kind == DECLARED for each in candidate.reasons):
+    def count_strong(self, guesses: list[NamedCandidate]) -> int:
+        """Return how many are shown. The weak guesses after the last strong one are folded."""
+        return max((place for place, each in enumerate(guesses, 1) if not self._is_weak(each)), default=0)
+
+    def _is_weak(self, named: NamedCandidate) -> bool:
+        """A declared owner is never folded, and neither is a first guess that the title names."""
+        candidate, kinds = named.candidate, {each.reason.kind for each in named.facts}
+        is_first = named is self.guesses[named.task][0]
+        if candidate.probability is None or DECLARED in kinds or (NAMED in kinds and is_first):
             return False
         return max(candidate.probability, candidate.chance or 0) < WEAK[TASKS[named.task].subject]
 
@@ -192,23 +199,9 @@ class Entry:
         return Drafter(self.store.mirror, self.record, current=True)
 
     def _guess(self, task: str, candidates: tuple[Candidate, ...]) -> list[NamedCandidate]:
-        """Owners who were declared since the ranking come first."""
-        record, listed, today = self.record, list(candidates), self.store.today()
-        if TASKS[task].subject == "person":
-            owners = dict(self.roster.owners(record.product, record.component, record.labels, today))
-            weighed = {each.key for each in listed if any(reason.kind == DECLARED for reason in each.reasons)}
-            news = {
-                key: Candidate(key, 0, (Reason(DECLARED, name=name),))
-                for key, name in owners.items()
-                if key not in weighed
-            }
-            listed = [*news.values(), *(each for each in listed if each.key not in news and each.passed_over != "left")]
+        record = self.record
         had = (*record.labels, component_key(record.product, record.component)) if TASKS[task].subject == "name" else ()
-        possible = (
-            each
-            for each in listed
-            if not is_ruled_out(str(each.key), had) and not self.roster.why_barred(task, each.key, today)
-        )
+        possible = (each for each in candidates if each.passed_over != "left" and not is_ruled_out(str(each.key), had))
         named = (each for each in self._drafter.name(task, possible) if not self._repeats_this(each))
         return list(islice(named, MOST_SHOWN))
 

@@ -1,7 +1,8 @@
 """This module finds the person, report, component or label that a triager is typing, and says if Enter may take it."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from adapters.tracker import Record
 from bot.actions.comments.drafting import Drafter, NamedCandidate
@@ -45,11 +46,18 @@ class Search:
         return finders[TASKS[self.task].subject](text.strip())
 
     def _people(self, text: str) -> Found:
+        """Someone who is away is found only by their whole login. `dora` may be a newcomer, and not `isadora`."""
         people = self.section.store.catalogue.find_people(text, FOUND)
         logins = {each.key: each.login.casefold() for each in people if not self.roster.is_placeholder(each.key)}
         typed = text.removeprefix("@").casefold()
         whole = [key for key, login in logins.items() if login == typed]
-        return self._found([*logins], whole or [key for key, login in logins.items() if login.split("@")[0] == typed])
+        exact = whole or [key for key, login in logins.items() if login.split("@")[0] == typed]
+        found = self._found([key for key in logins if not self.roster.why_barred_now(self.task, key)], exact)
+        if exact or not found:
+            return found
+        person = found.matches[0].person
+        begins_a_word = person and re.search(rf"(?<!\w){re.escape(typed)}", f"{person.login} {person.name}".casefold())
+        return replace(found, is_sure=found.is_sure and bool(begins_a_word))
 
     def _names(self, text: str) -> Found:
         """The report's own product comes first among components of one name, but the triager must pick."""

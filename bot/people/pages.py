@@ -6,7 +6,8 @@ from datetime import UTC, date, datetime, time
 from flask import Blueprint, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from bot.actions.names import find_login, one_name, refuse_misspelling
+from bot.actions.comments.unsent import following_declarations
+from bot.actions.names import find_account, one_name, refuse_misspelling
 from bot.common.errors import UserError
 from bot.people.members import RECENT_REPORTS, members_of
 from bot.store.actions.team import Absence, Ownership
@@ -40,9 +41,16 @@ def change() -> ResponseReturnValue:
 
 
 def _change(action: str, kind: str) -> None:
+    bot, login = section().bot, one_name(request.form.get("login", ""))
+    if action in ("away", "gone", "own"):
+        login = find_account(bot, login, must_be_assignable=action == "own")
+    with following_declarations(bot):
+        _declare(action, login, kind)
+
+
+def _declare(action: str, login: str, kind: str) -> None:
     store, form = section().store, request.form
-    login, now = one_name(form.get("login", "")), min(store.now(), store.today())
-    login = login if action in ("back", "disown") else _find_member(store, login)
+    now = min(store.now(), store.today())
     match action:
         case "away" | "gone":
             until = math.inf if action == "gone" else _read_day(form.get("until", ""), store.now())
@@ -76,10 +84,3 @@ def _find_name(store: TrackerStore, kind: str, typed: str) -> str:
         refuse_misspelling(kind, typed, names.values())
         raise UserError(f'This tracker has no {kind} "{typed}".')
     return names[typed.casefold()]
-
-
-def _find_member(store: TrackerStore, typed: str) -> str:
-    """An unknown login is accepted, unless it is very like a known one."""
-    if store.mirror.key_of(login := find_login(store, typed)) is None:
-        refuse_misspelling("person", login, [each.login for each in store.mirror.recent_owners(300)])
-    return login

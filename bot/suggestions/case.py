@@ -11,6 +11,8 @@ from bot.store.actions.log import Action
 from bot.store.rankings.verdicts import COUNTED_RANK, VERDICT
 from bot.store.reports.disclosure import may_show
 from bot.store.tracker_store import TrackerStore
+from bot.triage.guesses import as_shown
+from bot.triage.roster import Roster
 from models.domain.rankings import Ranking, Suggestion
 from models.domain.reports import Person, ReportId
 
@@ -36,6 +38,8 @@ class Case:
     suggestion: Suggestion
     withheld: frozenset[ReportId] = frozenset()
     """These reports are not shown, since they could not be confirmed as public."""
+    roster: Roster | None = None
+    """With a roster, today's owners and absences apply. Without one, the suggestion is shown as it was logged."""
 
     @property
     def id(self) -> ReportId:
@@ -43,7 +47,7 @@ class Case:
 
     @cached_property
     def rankings(self) -> dict[str, Ranking]:
-        return primary_rankings(self.suggestion)
+        return primary_rankings(self._shown)
 
     def candidates(self, task: str) -> list[NamedCandidate]:
         return list(self._drafter.name(task, self.rankings[task].candidates))
@@ -54,7 +58,9 @@ class Case:
     @cached_property
     def draft(self) -> Draft:
         later = self.again if self._unsent or not self.suggestion.speaks else None
-        return self._drafter.draft((later or self).suggestion, dropped_of(self.action))
+        case = later or self
+        is_past = self.action is not None and not self._unsent
+        return self._drafter.draft(case.suggestion if is_past else case._shown, dropped_of(self.action))
 
     @cached_property
     def again(self) -> "Case | None":
@@ -108,10 +114,14 @@ class Case:
         return self.action is not None and self.action.state in ("waiting", "ready")
 
     @cached_property
+    def _shown(self) -> Suggestion:
+        return as_shown(self.suggestion, self.record, self.roster) if self.roster else self.suggestion
+
+    @cached_property
     def _drafter(self) -> Drafter:
         return Drafter(self.store.mirror, self.record, self._unsent, self.withheld)
 
 
-def logged_case(store: TrackerStore, renderer: Renderer, id: ReportId) -> Case | None:
+def logged_case(store: TrackerStore, renderer: Renderer, id: ReportId, roster: Roster | None = None) -> Case | None:
     record, suggestion = store.mirror.record(id), store.suggestions.suggestion(id)
-    return Case(store, renderer, record, suggestion) if record and suggestion else None
+    return Case(store, renderer, record, suggestion, roster=roster) if record and suggestion else None

@@ -33,7 +33,7 @@ def _describe(bot: Bot, find: Callable[[], Case | None]) -> str | None:
 
 
 def _logged(bot: Bot, ids: list[ReportId]) -> Case | None:
-    return next(filter(None, (logged_case(bot.store, bot.renderer, id) for id in ids)), None)
+    return next(filter(None, (logged_case(bot.store, bot.renderer, id, bot.roster()) for id in ids)), None)
 
 
 def _describe_fresh(app: App, settings: TrackerSettings, id: int) -> str | None:
@@ -52,4 +52,4 @@ def _describe_fresh(app: App, settings: TrackerSettings, id: int) -> str | None:
     record = bot.store.mirror.record(id) or record
     if (suggestion := bot.read_only_triage.consult(record.report)) is None:
         raise UserError("The first sync is still under way. Try again when it has ended.")
-    return _describe(bot, partial(Case, bot.store, bot.renderer, record, suggestion))
+    return _describe(bot, partial(Case, bot.store, bot.renderer, record, suggestion, roster=bot.roster()))

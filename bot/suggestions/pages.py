@@ -28,6 +28,8 @@ class Text(BaseModel):
     body: str = Field(default="", validation_alias=AliasChoices("body", "description"))
     product: str = ""
     component: str = ""
+    labels: str | list[str] = ""
+    """A form or a query separates them with commas."""
 
 
 @pages.route("/try", methods=["GET", "POST"])
@@ -82,11 +84,14 @@ def _advise(text: Text) -> Case:
     places = [place for place in mirror.recent_places() if text.component.casefold() in ("", place[1].casefold())]
     product = text.product or (places[0][0] if places and (text.component or len({p for p, _ in places}) == 1) else "")
     component = places[0][1] if places and text.component else text.component
-    report = Report("", here.store.today(), text.title, text.body, product, component)
+    typed = text.labels.split(",") if isinstance(text.labels, str) else text.labels
+    labels = tuple(filter(None, map(str.strip, typed)))
+    report = Report("", here.store.today(), text.title, text.body, product, component, labels)
     if (suggestion := here.consult(report)) is None:
         raise ServiceUnavailable(NOT_READY, retry_after=30)
     try:
         withheld = frozenset(here.bot.visibility.find_hidden(cited_in(suggestion), FOR_THE_API))
     except Unchecked as error:
         raise ServiceUnavailable(str(error) or UNCHECKED, retry_after=30) from None
-    return Case(here.store, here.renderer, Record(report, title=text.title), suggestion, withheld)
+    record = Record(report, title=text.title, component=component, labels=labels)
+    return Case(here.store, here.renderer, record, suggestion, withheld, here.bot.roster())

@@ -19,6 +19,8 @@ from models.tasks.registry import TASKS
 
 PLACEHOLDERS = ("nobody", "nobody@*", "*[bot]", "*.bugs")
 MOST_MENTIONS = 10
+BARRED = ("excluded", "away", "gone", "unassignable", "retired")
+"""The roster gives these reasons for passing a candidate over. Any of them may end."""
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 _PERSON_FIELDS = {kind: {"assignee", "fixer", "by"}.intersection(kind.__slots__) for kind in get_args(Event)}
 _MENTION = re.compile(r"(?<![\w.+-])(?:([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|@([\w-]{1,39}))")
@@ -53,7 +55,7 @@ class Roster:
         """Reload only the declared absences and owners, and the tracker's components and labels."""
         self._absences = {each.login.casefold(): each for each in self.store.team.absences()}
         self._ownerships = self.store.team.ownerships()
-        self._listed = cache(self.store.catalogue.listed)
+        self.listed, self.used = cache(self.store.catalogue.listed), cache(self.store.catalogue.used)
 
     def translate(self, event: AnyEvent) -> AnyEvent:
         """Return the event with aliases resolved, and with placeholder accounts and bots replaced by None."""
@@ -74,7 +76,6 @@ class Roster:
             assignee=self._real_person(report.assignee),
             default_assignee=self._real_person(report.default_assignee),
             mentions=self._mentions(report),
-            owners=self.owners(report.product, report.component, report.labels, report.created_at),
         )
 
     def as_of_now(self, record: Record) -> Report:
@@ -82,11 +83,18 @@ class Roster:
         fields: dict[str, Any] = {name: getattr(record, name) for name in ("title", "product", "component", "labels")}
         return replace(record.report, created_at=self.store.today(), assignee=record.holder, **fields)
 
-    def owners(self, product: str, component: str, labels: Collection[str], at: float) -> tuple[tuple[str, str], ...]:
-        """Return the key of each person declared to own such a report by that time, with what they own."""
-        owning = (each for each in self._ownerships if each.since <= at and each.covers(product, component, labels))
-        keys = ((self.store.mirror.key_of(each.login) or each.login, each.name) for each in owning)
-        return tuple((self._identify(key)[0], name) for key, name in keys)
+    @property
+    def has_owners(self) -> bool:
+        return bool(self._ownerships)
+
+    def owners(self, product: str, component: str, labels: Collection[str]) -> dict[str, str]:
+        """Map the key of each declared owner of such a report to what they own, unless they are barred now."""
+        owners: dict[str, str] = {}
+        for each in (each for each in self._ownerships if each.covers(product, component, labels)):
+            key = self._real_person(self.store.mirror.key_of(each.login) or each.login)
+            if key and not self.why_person_barred(key, self.store.today()):
+                owners.setdefault(key, each.name)
+        return owners
 
     def is_placeholder(self, key: str) -> bool:
         return self._real_person(key) is None
@@ -105,7 +113,7 @@ class Roster:
             return self.why_person_barred(str(key), at)
         if TASKS[task].subject != "name" or at < self._new_since:
             return None
-        listed = self._listed(TASKS[task].edit)
+        listed = self.listed(TASKS[task].edit)
         return "retired" if listed is not None and key not in listed else None
 
     def why_barred_now(self, task: str, key: Key) -> PassedOver | None:

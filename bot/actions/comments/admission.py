@@ -3,10 +3,13 @@
 import logging
 import math
 
-from bot.actions.comments.drafting import Drafter, dropped_of
-from bot.actions.comments.objections import object_to_report, overtaken_lines
+from bot.actions.comments.drafting import Drafter
+from bot.actions.comments.objections import object_to_report
+from bot.actions.comments.unsent import prune, unsent_comments
 from bot.actions.kind import Context
 from bot.actions.kinds.comment import COMMENT
+from bot.triage.guesses import as_shown
+from bot.triage.roster import Roster
 from models.domain.reports import ReportId
 
 log = logging.getLogger(__name__)
@@ -14,19 +17,19 @@ log = logging.getLogger(__name__)
 
 def admit(context: Context, now: float) -> None:
     """Decide once and for all how each new suggestion is handled, so that a later change of mode releases nothing."""
-    store, new_since = context.store, context.store.state.new_since
+    store, new_since, roster = context.store, context.store.state.new_since, context.roster()
     with store.database.transaction():
         for id, filed_at in store.suggestions.undecided():
             handling = "failed"
             with store.problems.isolating(id, "drafted"):
-                handling = "backlog" if filed_at < new_since else _admit(context, id, now)
+                handling = "backlog" if filed_at < new_since else _admit(context, roster, id, now)
             store.suggestions.set_handling(id, handling)
 
 
 def drop_outdated(context: Context, now: float) -> None:
     """Spare reviewers the comments on reports that have grown old, or were dealt with while the comment waited."""
     store, roster = context.store, context.roster()
-    for action in (each for each in store.actions.in_state("waiting", "ready") if each.decision is None):
+    for action in unsent_comments(store):
         record = store.mirror.record(action.report)
         why = record and object_to_report(context, record, now)
         if why == "late":
@@ -34,21 +37,17 @@ def drop_outdated(context: Context, now: float) -> None:
             log.info("%s: the comment on report %s expired unsent", store.name, action.report)
         elif why == "closed":
             store.actions.move(action, "withdraw", note=why)
-        elif record and action.state == "waiting" and (suggestion := store.suggestion(action.report)):
+        elif action.state == "waiting":
             with store.problems.isolating(action.report, "drafted"):
-                draft = Drafter(store.mirror, record, current=True).draft(suggestion, dropped_of(action))
-                void = [(line.task, line.candidate.key) for line in overtaken_lines(draft, roster)]
-                if len(void) == len(draft) and (void or not action.edited):
-                    store.actions.move(action, "withdraw", note="overtaken")
-                elif void and not action.edited:
-                    store.actions.change(action, arguments=dropped_of(action) + void)
+                prune(store, roster, action)
 
 
-def _admit(context: Context, id: ReportId, now: float) -> str:
+def _admit(context: Context, roster: Roster, id: ReportId, now: float) -> str:
     store, state = context.store, context.store.state
     record, suggestion = store.mirror.record(id), store.suggestion(id)
     if not record or not suggestion or state.is_backlog(record.report.product, record.report.created_at):
         return "backlog"
+    suggestion = as_shown(suggestion, record, roster)
     if (why := object_to_report(context, record, now)) or not suggestion.speaks or store.aside.until(id) == math.inf:
         log.info("%s: no comment on report %s (%s)", store.name, id, why or "nothing to say")
         return "closed" if why == "locked" else why or "silent"

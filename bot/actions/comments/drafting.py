@@ -6,11 +6,10 @@ from functools import cache, partial
 
 from adapters.tracker import Record
 from bot.store.actions.log import Action
-from bot.store.actions.team import Team
 from bot.store.rankings.table import cited_in, still_quoted
 from bot.store.reports.mirror import Mirror
 from models.domain.events import Merged
-from models.domain.rankings import DECLARED, Candidate, Key, Ranking, Reason, Suggestion
+from models.domain.rankings import Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import DAY, Person, ReportId
 from models.tasks.registry import TASKS
 from models.text.quotes import quotable
@@ -43,6 +42,11 @@ class NamedCandidate:
     @property
     def label(self) -> Key:
         return self.person.login if self.person else self.candidate.key
+
+    @property
+    def line(self) -> tuple[str, Key]:
+        """This identifies the candidate's line in a comment."""
+        return self.task, self.candidate.key
 
     @property
     def likely(self) -> bool:
@@ -82,7 +86,7 @@ class Drafter:
         """A candidate is left out if it is dropped, hidden, or has no reason left."""
         rankings = sorted(primary_rankings(suggestion).values(), key=lambda ranking: -TASKS[ranking.task].precedence)
         lines = (named for each in rankings for named in self.name(each.task, each.shown))
-        kept = tuple(each for each in lines if each.facts and (each.task, each.candidate.key) not in dropped)
+        kept = tuple(each for each in lines if each.facts and each.line not in dropped)
         return Draft(self.record, kept)
 
     def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[NamedCandidate]:
@@ -101,8 +105,6 @@ class Drafter:
     def _facts(self, task: str, candidate: Candidate) -> Iterator[Fact]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
         for reason in candidate.reasons:
-            if self.current and reason.kind == DECLARED and not self._still_owns(str(candidate.key), reason.name):
-                continue
             cited = None if reason.report is None else self._look_up(reason.report)
             remaining = reason.without_report() if reason.report is not None and cited is None else reason
             texts = [self._text]
@@ -110,11 +112,6 @@ class Drafter:
                 texts.append(cache(partial(quotable, cited.title, cited.report.text)))
             if remaining and (held := still_quoted(remaining, *texts)):
                 yield Fact(task, held, cited, self.mirror.events.merge(held.change) if held.change else None)
-
-    def _still_owns(self, key: str, name: str | None) -> bool:
-        owned = (self.mirror.login_of(key).casefold(), name)
-        ownerships = Team(self.mirror.database, self.mirror.tracker).ownerships()
-        return any((each.login.casefold(), each.name) == owned for each in ownerships)
 
     def _look_up(self, id: ReportId) -> Record | None:
         return None if id in self.withheld else self.mirror.record(id)

@@ -30,7 +30,6 @@ def overtaken_lines(draft: Draft, roster: Roster) -> list[NamedCandidate]:
 
     def is_overtaken(line: NamedCandidate) -> bool:
         theirs = line.record.changes if line.record else ()
-        is_retired = roster.why_barred_now(line.task, line.candidate.key) == "retired"
-        return is_retired or TASKS[line.task].policy_class.is_overtaken(draft.record.report.id, ours, theirs)
+        return TASKS[line.task].policy_class.is_overtaken(draft.record.report.id, ours, theirs)
 
     return list(filter(is_overtaken, draft))

@@ -1,6 +1,7 @@
 """A triager can approve, reject or reword the bot's comment while it waits for review."""
 
-from bot.actions.comments.drafting import dropped_of, primary_rankings
+from bot.actions.comments.drafting import dropped_of
+from bot.actions.comments.unsent import draft_of
 from bot.actions.decided import LoggedDecision
 from bot.actions.triager import Conflict, Triager
 from bot.common.errors import UserError
@@ -26,6 +27,8 @@ class Review:
         self.triager, self.store, self.comment = triager, triager.store, comment
 
     def approve(self) -> LoggedDecision:
+        if not self._lines():
+            raise Conflict(f"Nothing in the comment on report {self.comment.report} holds any longer. Reject it.")
         not_before = self.store.now() + self.triager.undo_seconds
         who = self.triager.who
         return self.triager.review(self.comment, "approve", "approved", approver=who, not_before=not_before)
@@ -47,9 +50,7 @@ class Review:
 
     def drop(self, task: str, key: Key) -> LoggedDecision:
         """Leave out the line about one person, report or name."""
-        comment, suggestion = self.comment, self.store.suggestion(self.comment.report)
-        rankings = primary_rankings(suggestion).values() if suggestion else ()
-        left = {(each.task, shown.key) for each in rankings for shown in each.shown} - set(dropped_of(comment))
+        comment, left = self.comment, self._lines()
         if (task, key) not in left:
             raise Conflict(f"The comment on report {comment.report} does not name that.")
         if comment.edited and comment.text:
@@ -59,3 +60,6 @@ class Review:
         remark = self.store.mirror.login_of(str(key)) if TASKS[task].subject == "person" else f"a line of {task}"
         dropped = [*dropped_of(comment), (task, key)]
         return self.triager.review(comment, "reword", "dropped", remark, arguments=dropped, text=None, edited=False)
+
+    def _lines(self) -> set[tuple[str, Key]]:
+        return {named.line for named in draft_of(self.store, self.triager.context.roster(), self.comment) or ()}

@@ -3,7 +3,7 @@
 from adapters.tracker import Edit, Record, Tracker
 from bot.actions.fields import ASSIGNEE
 from bot.actions.kind import Context
-from bot.actions.names import find_login, one_name
+from bot.actions.names import Unanswered, find_account, find_login, one_name
 from bot.actions.triager_kind import LoginOf, Request, TriagerKind
 from bot.common.errors import UserError
 from bot.store.actions.log import Action
@@ -13,6 +13,13 @@ from models.domain.events import Assigned, Change
 class Assign(TriagerKind):
     name, option, metavar, help = "assign", "--assign", "LOGIN", "Give the report to this person"
     description, reversal = "assign to {}", "on the tracker unassign the report"
+
+    def look_up(self, context: Context, typed: str) -> str:
+        """A login that cannot be checked now is checked when the action is sent."""
+        try:
+            return find_account(context, typed)
+        except Unanswered:
+            return typed
 
     def resolve(self, context: Context, record: Record, typed: str) -> list[Request]:
         store = context.store

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bot.actions.comments.drafting import Draft, Drafter, cited_by, dropped_of
+from bot.actions.comments.drafting import Draft, Drafter, cited_by, dropped_of, primary_rankings
 from bot.actions.comments.objections import object_to_report, overtaken_lines
 from bot.actions.comments.rendering import signed
 from bot.actions.kind import (
@@ -17,6 +17,8 @@ from bot.actions.kind import (
 )
 from bot.store.actions.log import Action
 from bot.sync.mirroring import refresh
+from bot.triage.guesses import as_shown, barred_picks
+from bot.triage.roster import Roster
 from models.domain.rankings import Key
 from models.domain.reports import HOUR, ReportId
 from models.tasks.registry import TASKS
@@ -53,8 +55,12 @@ class Comment(ActionKind):
             product_is_removed = record.report.product.casefold() not in store.state.scope.casefold().splitlines()
             raise Postponed if why == "locked" and product_is_removed else Withdrawn(why)
         drafter, dropped = Drafter(store.mirror, record, current=True, withheld=unreadable), dropped_of(action)
-        void = _void_lines(context, drafter.draft(suggestion, dropped))
-        if not (draft := drafter.draft(suggestion, dropped + void)):
+        if any(TASKS[each.task].subject == "name" for each in primary_rankings(suggestion).values() if each.shown):
+            store.catalogue.save(tracker.list_choices(), store.now())
+        shown = as_shown(suggestion, record, roster := context.roster())
+        void = _void_lines(context, roster, drafter.draft(shown, dropped))
+        void += [line for line in barred_picks(suggestion, roster) if line not in dropped + void]
+        if not (draft := drafter.draft(shown, dropped + void)):
             raise Withdrawn("overtaken")
         if action.edited and void:
             raise Outdated(arguments=dropped + void)
@@ -67,17 +73,14 @@ class Comment(ActionKind):
             raise AlreadyDone(receipt)
 
 
-def _void_lines(context: Context, draft: Draft) -> list[tuple[str, Key]]:
-    """Return the lines that events have overtaken, or that name someone or something that may not be named now."""
-    store, tracker = context.store, context.client.tracker
-    if any(TASKS[line.task].subject == "name" for line in draft):
-        store.catalogue.save(tracker.list_choices(), store.now())
-    void = overtaken_lines(draft, roster := context.roster())
+def _void_lines(context: Context, roster: Roster, draft: Draft) -> list[tuple[str, Key]]:
+    """Return the lines that events have overtaken, or that name someone whom the tracker can no longer assign."""
+    void = overtaken_lines(draft, roster)
     if people := [line.person for line in draft if line.person and line not in void]:
-        store.mirror.set_assignable((person.key for person in people), tracker.assignable(people))
-        roster.refresh()
-    void += [line for line in draft if line not in void and roster.why_barred_now(line.task, line.candidate.key)]
-    return [(line.task, line.candidate.key) for line in void]
+        assignable = context.client.tracker.assignable(people)
+        context.store.mirror.set_assignable((person.key for person in people), assignable)
+        void += [line for line in draft if line.person in people and line.candidate.key not in assignable]
+    return [each.line for each in void]
 
 
 COMMENT = Comment()

@@ -33,8 +33,10 @@ class Catalogue(TrackerTable):
         return None if names is None else frozenset(names)
 
     def names(self, kind: str) -> list[str]:
-        if (listed := self.listed(kind)) is not None:
-            return sorted(listed)
+        return self.used(kind) if (listed := self.listed(kind)) is None else sorted(listed)
+
+    def used(self, kind: str) -> list[str]:
+        """Return the labels of the latest reports, or the components that they were filed in."""
         latest = "(select * from reports where tracker = ? order by created_at desc limit ?)"
         if kind == "label":
             sql = f"select distinct labels from {latest}"
