@@ -154,6 +154,10 @@ def test_it_says_when_one_person_takes_most_reports(record):
     scored(record, (60, said(0, 1) | {"silence": "unsure"}), (40, said(0, 0) | {"silence": "unsure"}))
     for text in record.texts():
         assert "One person takes most reports here (60%)" in text
+    record.store.update(mode="post")
+    assert all("One person takes most" in text for text in record.texts())
+    record.stand(lacking=5)
+    assert not any("One person takes most" in text for text in record.texts())
 
 
 def test_the_mrr_of_the_last_30_percent_counts_final_answers_however_recent(record):
