@@ -1,5 +1,6 @@
 """This module lays out a report's comments and changes in order, and finds the team's answer among them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,8 +12,9 @@ from models.domain.reports import DAY, UNDATED
 
 FIRST_SHOWN, LAST_SHOWN = 2, 8
 """A long thread shows this many posts at its start and its end. Those between are fetched when they are unfolded."""
-ONE_VISIT = 120
-"""What one person does within this many seconds is one post."""
+ONE_VISIT, ONE_WRITE = 120, 2
+"""A person's changes are one post with what they did up to 120 seconds before, or with a comment 2 seconds after."""
+SHORTEST_ANSWER = 40
 TRACKERS_NOTE = "*** "
 """Bugzilla starts its own notes about duplicates with this."""
 
@@ -47,7 +49,8 @@ class Thread:
             if isinstance(change, Commented) and change.by is None and (not change.text or MARKER in change.text):
                 continue
             author, last = self._author(change), posts[-1] if posts else None
-            if not last or last.author != author or change.at > last.at + ONE_VISIT or (is_comment and last.comment):
+            gap = change.at - last.at if last and last.author == author else math.inf
+            if not last or not gap <= ONE_VISIT or (is_comment and (last.comment or gap > ONE_WRITE)):
                 is_reporter = change.by is not None and change.by == self.record.report.reporter
                 posts.append(last := Post(change.at, author, self._is_member(change.by), is_reporter))
             if isinstance(change, Commented):
@@ -70,12 +73,13 @@ class Thread:
 
     @cached_property
     def answer(self) -> Post | None:
-        """Return the team's last word: the comment nearest to the closing, or the latest while the report is open."""
-        written = [each for each in self.posts if each.is_team and each.comment and own_words(each.comment.text)]
-        if (closing := self.record.resolution) is None or closing.at == UNDATED:
-            return written[-1] if written else None
-        timely = (each for each in written if each.at <= closing.at + DAY)
-        return min(timely, key=lambda each: abs(each.at - closing.at), default=None)
+        """Return the team's comment nearest to the closing, or else its last that reads as an answer."""
+        written = [(each, own_words(each.comment.text)) for each in self.posts if each.is_team and each.comment]
+        closed_at = self.record.resolution.at if self.record.resolution else math.inf
+        if closing := [each for each, text in written if text and abs(each.at - closed_at) <= DAY]:
+            return min(closing, key=lambda each: abs(each.at - closed_at))
+        earlier = [(each, text) for each, text in written if each.at < closed_at and not each.is_reporter]
+        return next((each for each, text in earlier[::-1] if len(text) >= SHORTEST_ANSWER and "?" not in text), None)
 
     def _author(self, change: Change) -> str | None:
         if change.by == TRIAGER:

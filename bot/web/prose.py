@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
+from urllib.parse import urljoin
 
 import nh3
 from linkify_it import LinkifyIt
@@ -39,13 +40,20 @@ _HTML = re.compile(
 )
 _HEADING = re.compile(r"<(/?)h[1-6]>")
 _REPORT = re.compile(r"(?<![\w/&])(?:#|[Bb]ug #?)(\d{1,9})\b")
+_ATTACHMENT = re.compile(r"(?<=^Created )(?:an )?attachment \(?(?:id=)?(\d+)\)?")
 _OUR_REPORT = re.compile(r"\?id=\d+")
 _LINKS = LinkifyIt(options={"fuzzy_link": False, "fuzzy_email": False})
 
 
 @lru_cache(512)
-def render_prose(text: str, markup: str, inbox: str = "?") -> Markup:
-    """A report's number becomes a link to `inbox`, which is an address that ends in `?` or `&`."""
+def render_prose(text: str, markup: str, inbox: str = "?", page: str = "") -> Markup:
+    """Link a report's number to `inbox`, which ends in `?` or `&`. Relative links start from the tracker's `page`."""
+
+    def resolve(url: str) -> str | None:
+        if _OUR_REPORT.fullmatch(url):
+            return inbox + url[1:]
+        return urljoin(page, url) if page.startswith(("https://", "http://")) else None
+
     text = storable(text).replace("\r\n", "\n")
     tokens = _MARKDOWN.parse(text) if markup == "markdown" and len(text) <= LONGEST_MARKDOWN else None
     if tokens is None or any(each.level >= _MARKDOWN.options["maxNesting"] - 1 for each in tokens):
@@ -58,7 +66,7 @@ def render_prose(text: str, markup: str, inbox: str = "?") -> Markup:
         attributes={"a": {"href"}, "ol": {"start"}},
         allowed_classes={"div": {"lines"}, "details": {"more"}},
         url_schemes={"http", "https", "mailto"},
-        url_relative=lambda url: inbox + url[1:] if _OUR_REPORT.fullmatch(url) else None,
+        url_relative=resolve,
     )
     return Markup(_HEADING.sub(r"<\1h4>", clean))
 
@@ -104,6 +112,9 @@ def _as_code(lines: Sequence[str]) -> str:
 
 def _with_links(line: str) -> str:
     """In plain text `#3` is more often a stack frame than a report, so only `bug 3` is linked."""
+    if found := _ATTACHMENT.search(line):
+        file = _link(f"attachment.cgi?id={found[1]}", found[0])
+        return f"{line[: found.start()]}{file}{escape(line[found.end() :])}"
     parts, end = [], 0
     for link in (_LINKS.match(line) if "://" in line and len(line) < 2000 else None) or ():
         parts += [_link_reports(line[end : link.index], "#"), _link(link.url, line[link.index : link.last_index])]

@@ -31,6 +31,7 @@ def _path(root: str, endpoint: str) -> str:
 
 def render_part(part: str, /, **values: Any) -> str:
     here, inbox = section(), address("inbox.show")
+    inbox += "&" if "?" in inbox else "?"
     common = {
         "address": address,
         "token": g.token,
@@ -41,7 +42,7 @@ def render_part(part: str, /, **values: Any) -> str:
         "permissions": permissions(),
         "describe": describe,
         "isolated": partial(isolated, here.store),
-        "prose": lambda text, markup: render_prose(text, markup, f"{inbox}{'&' if '?' in inbox else '?'}"),
+        "prose": lambda text, record: render_prose(text, record.report.markup, inbox, record.url),
         "today": here.store.today(),
         "pack": lambda *values: json.dumps(values),
     }

@@ -95,7 +95,7 @@ def test_a_draft_is_previewed_and_survives_moving_reloading_and_an_undo(site, pa
 
 
 def test_a_quotation_and_a_duplicate_mark_are_one_decision(site, page, plain):
-    site.double.comment(site.original, "Raise the quota.", "dev1")
+    site.double.comment(site.original, "Raise the quota, which is too low for cold shards.", "dev1")
     site.run()
     page.goto(f"{site.url}?id={site.copy}")
     page.keyboard.type("qThat works here too.")
@@ -105,7 +105,8 @@ def test_a_quotation_and_a_duplicate_mark_are_one_decision(site, page, plain):
     assert decided(site, site.copy) == []
     type_and_send(page, "")
     reply, mark = eventually(lambda: decided(site, site.copy))
-    assert reply[1] == f"The answer on bug {site.original} was:\n\n> Raise the quota.\n\nThat works here too."
+    quoted = "> Raise the quota, which is too low for cold shards."
+    assert reply[1] == f"The answer on bug {site.original} was:\n\n{quoted}\n\nThat works here too."
     assert mark == ("duplicate", site.original)
 
 
@@ -239,3 +240,15 @@ def test_the_backlog_has_the_inboxs_entry_and_keys(site, page, monkeypatch):
     site.daemon.run_once()
     assert "Not done: the tracker refused it" in site.get("backlog", id=ids[2]).text
     assert ids[2] in listed()
+
+
+def test_a_triager_whose_reply_is_refused_stays_with_it(site, page, plain):
+    slow(page)
+    page.goto(f"{site.url}?id={plain[0]}")
+    page.keyboard.type("cWhich version?")
+    site.act(plain[0], action="send", reply="", then="invalid")
+    type_and_send(page, "")
+    page.keyboard.type("n")
+    expect(card(page, plain[0]).locator(".log")).to_contain_text("close as invalid")
+    expect(page.get_by_role("textbox", name="Reply")).to_have_value("Which version?")
+    assert site.bot.store.decisions.latest_reports(9) == [plain[0]]

@@ -73,3 +73,8 @@ def test_a_long_log_is_folded_and_the_words_after_it_are_not(markup, form):
     page = str(render_prose(f"It crashes.\n\n{form.format(log)}\n\nOnly on Mondays.", markup))
     before, folded, after = re.split("</?details[^>]*>", page)
     assert ("number3(" in before, "number299(" in folded, "Only on Mondays." in after) == (True, True, True)
+
+
+def test_an_attachment_is_linked_on_its_tracker():
+    page = render_prose("Created attachment 32 <x>\nlog.txt", "plain", "?", "https://e.org/bz/show_bug.cgi?id=1")
+    assert 'href="https://e.org/bz/attachment.cgi?id=32"' in page and "&lt;x&gt;" in page

@@ -2,8 +2,8 @@
 
 import { keyOf, restoreDrafts, takeDraft } from "./drafts.js";
 import { entries, hasMore, hide, neighbour, refresh, reload, rowOf, showMore, visit } from "./moving.js";
-import { $, all, complain, holding, make, parse, shown, state, tell } from "./page.js";
-import { joinToReply, mayHaveBlank, replyForm, replyText } from "./replying.js";
+import { $, all, complain, holding, make, parse, shown, state, tell, waitingKeys } from "./page.js";
+import { joinToReply, replyForm, replyText } from "./replying.js";
 import { catchUp, hasJustChanged } from "./updating.js";
 
 let unanswered = 0;
@@ -73,12 +73,12 @@ export function decide(form, button) {
   }
   const named = ["report", "seen", "undo"].flatMap((name) => body.getAll(name));
   const ids = named.map((value) => String(JSON.parse(value)[0]));
-  const mayFail = form === replyForm() && mayHaveBlank();
   const sent = send(form.getAttribute("action"), body, ids, form.dataset.draft ? takeDraft(form) : undefined);
   if (body.has("seen")) for (const id of ids) $("input", rowOf(id))?.remove();
   if (form.id === "several") form.reset();
   const leaves = !body.has("seen") || new URL(location).searchParams.get("view") === "waiting";
-  if (then === "next" && mayFail) holding(sent.then((isMade) => isMade && moveOn(ids, leaves, sent)));
+  // A triager whose reply is refused stays with it, and the keys that they meant for the next report are dropped.
+  if (then === "next" && form === replyForm()) holding(sent.then((isMade) => (isMade ? moveOn(ids, leaves, sent) : waitingKeys.splice(0))));
   else if (then === "next") moveOn(ids, leaves, sent);
   else if (then === "stay") stay(button, sent);
   else holding(sent.then((isMade) => (isMade || !form.dataset.draft) && Promise.all([reload(), refresh(true)])));

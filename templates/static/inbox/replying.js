@@ -8,7 +8,6 @@ let previewTimer;
 
 export const replyForm = () => $(".reply", shown());
 export const replyText = () => $("textarea", replyForm() ?? null)?.value.trim() ?? "";
-export const mayHaveBlank = () => BLANK.test(replyText());
 
 export function focusReply() {
   ($("textarea", replyForm()) ?? $("[data-enter]", replyForm())).focus();
