@@ -6,10 +6,16 @@ import unicodedata
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 
-PERSON = re.compile(r"(\S+) might take this: (.*)")
+PERSON = re.compile(r"(\S+) (?:might take this|knows this area): (.*)")
+WORD_TALLY = re.compile(
+    r"(was the assignee or fixer of|answered|wrote) (\d+) of \d+ recent.*? mention (.*?)(?:, such as bug \d+)?"
+)
 REPORT = re.compile(
     r"(Likely duplicate of|Possibly related to|Possible regression of) bug (\d+) \((\w+)\): (.*)\n"
     r"  (?:Has|Its duplicate bug (\d+) has) (.*); filed (.*) earlier\."
+)
+SUCCESSOR = re.compile(
+    r"See also bug (\d+) \(open\): (.*)\n  (Refers to|Is named in a comment on) bug (\d+), which was closed"
 )
 TALLY = re.compile(
     r"(was the assignee or fixer of|answered|wrote) (\d+) of the last (\d+) (?:fixed reports|reports|merged changes)"
@@ -62,6 +68,8 @@ class Sceptic:
         people, reports = PERSON.findall(comment), REPORT.findall(comment)
         claims = [claim for each in people for claim in self.about_person(*each)]
         claims += [claim for each in reports for claim in self.about_report(*each)]
+        reports += (successors := SUCCESSOR.findall(comment))
+        claims += [claim for each in successors for claim in self.about_successor(*each)]
         lines = [line for line in comment.splitlines()[:-1] if line and not line.startswith(" ")]
         for kind, holds in [*claims, ("every line is read", len(lines) == len(people) + len(reports))]:
             self.checked[kind] += 1
@@ -71,7 +79,10 @@ class Sceptic:
     def about_person(self, person, reason):
         yield "not the reporter", person != self.new["reporter"]
         if found := TALLY.fullmatch(reason):
+            yield "more than activity", found[4] is not None
             yield from self.about_tally(person, *found.groups())
+        elif found := WORD_TALLY.fullmatch(reason):
+            yield from self.about_word(person, *found.groups())
         elif found := re.fullmatch(r"(fixed|was assigned|answered) bug (\d+), (.*)", reason):
             row, words = self.rows[int(found[2])], found[3]
             did = {"fixed": self.fixed, "was assigned": self.assigned, "answered": self.answered}[found[1]]
@@ -83,7 +94,17 @@ class Sceptic:
         elif title := reason.partition("wrote the merged change ")[2]:
             yield "merged", any(each["author"] == person and is_quoted(title, each["title"]) for each in self.changes())
         else:
-            yield "mentioned", reason == "is mentioned in this report" and plain(person) in self.texts[self.new["id"]]
+            yield "a known reason", False
+
+    def about_word(self, person, verb, count, word):
+        """Another form of the word counts too, so only its start is looked for."""
+        start = plain(word)[: max(len(plain(word)) - 5, 3)]
+        if verb == "wrote":
+            texts = [f"{each['title']} {each['body']}" for each in self.changes() if each["author"] == person]
+        else:
+            did = self.answered if verb == "answered" else lambda row: self.assigned(row) | self.fixed(row)
+            texts = [row["title"] for row in self.earlier() if person in did(row)]
+        yield "word", plain(word) in plain(self.new["title"]) and sum(start in plain(t) for t in texts) >= int(count)
 
     def about_tally(self, person, verb, count, total, where, place, example):
         def belongs(row):
@@ -105,6 +126,13 @@ class Sceptic:
         if example:
             row = self.rows[int(example)]
             yield "such as", belongs(row) and person in self.assigned(row) | self.fixed(row)
+
+    def about_successor(self, id, title, how, closed):
+        row, dead = self.rows[int(id)], self.rows[int(closed)]
+        yield "title", is_quoted(title, row["title"])
+        yield "state", (self.state(row), self.state(dead)) == ("open", "other")
+        is_named = any(id in each["body"] for each in dead.get("comments", ()))
+        yield "took its place", closed in self.texts[row["id"]] if how == "Refers to" else is_named
 
     def about_report(self, verdict, id, state, title, member, shared, age):
         row, matched = self.rows[int(id)], int(member or id)

@@ -13,6 +13,7 @@ from models.state.report_table import ReportTable, State
 from models.state.snapshots import Stateful
 from models.text.boilerplate import Boilerplate
 from models.text.clues import error_key
+from models.text.failures import have_other_errors
 from models.text.index import TermIndex
 from models.text.merges import Merges
 from models.text.reading import FIELDS, read
@@ -31,6 +32,11 @@ FLOOD = 0.9
 """A report is part of a flood if it shares 90% of its terms with two by the same reporter within a day."""
 DISTINCTIVE = 3
 """A stack trace is distinctive if one of its frames is in at most this many reports with another trace."""
+MOST_READ = 30
+"""The errors of at most this many open reports with the same trace are read."""
+SAME_TITLE = 0.9
+PREFILLED = 3
+"""A title is taken for a form's once this many people's reports with it were closed, neither fixed nor duplicates."""
 
 PendingVector = Callable[[], Array | None]
 """Calling this waits for a report's int8 vector, or returns None if it will have none."""
@@ -188,9 +194,22 @@ class Query:
         return spellings(f"{self.report.title}\n{self.reading.prose[:3000]}")
 
     @cached_property
+    def same_title(self) -> Array:
+        """Return the positions of the matchable reports with the same title, or nearly."""
+        return np.flatnonzero(self.cosines("grams") >= SAME_TITLE)
+
+    @cached_property
+    def has_prefilled_title(self) -> bool:
+        """Return whether the title reads as a form's, or the tracker's record shows it to be one."""
+        table, same = self.corpus.table, self.same_title
+        dropped = same[(table.state.values[same] == State.OTHER.value) & (table.group_size.values[same] == 1)]
+        is_usual = len(set(table.reporter.values[dropped].tolist())) >= PREFILLED and 2 * len(dropped) > len(same)
+        return self.reading.is_untitled or is_usual
+
+    @cached_property
     def original(self) -> int | None:
         """Return the position of the first open report that this one copies, word for word or nearly."""
-        if self.reading.own_terms < FEWEST_IN_COPY:
+        if self.reading.own_terms < FEWEST_IN_COPY or self.has_prefilled_title:
             return None
         found, cosines = self.similar
         close = found[(cosines >= VERBATIM / 2) & (self.corpus.table.state.values[found] == State.OPEN.value)]
@@ -213,10 +232,14 @@ class Query:
 
     @cached_property
     def exact_match(self) -> int | None:
-        """Return the position of the first open report that this one copies, or that has the same stack trace."""
+        """Return the position of the first open report that this one copies, or that has the same trace and error."""
         is_open = self.corpus.table.state.values[self.same_trace] == State.OPEN.value
-        found = [*self.same_trace[is_open].tolist(), self.original]
-        return min((each for each in found if each is not None), default=None)
+        found = [*self.same_trace[is_open][:MOST_READ].tolist(), *([] if self.original is None else [self.original])]
+        return next((each for each in sorted(found) if not self._has_other_error(each)), None)
+
+    def earlier(self, id: ReportId) -> Report | None:
+        """Return another report as it reads now."""
+        return self.corpus.look_up(id, max(self.corpus.table.now, self.report.created_at))
 
     @cached_property
     def noise(self) -> Literal["spam", "flood"] | None:
@@ -243,6 +266,10 @@ class Query:
         exact = {term(each) for each in (*map(str.casefold, clues.frames), *map(error_key, clues.errors))}
         is_longer = len(self.terms.difference(old.tolist())) >= max(NEW_TERMS, NEW_SHARE * len(old))
         return is_longer or bool(exact.difference(self.corpus.indexes["clues"].bag(position).terms.tolist()))
+
+    def _has_other_error(self, position: int) -> bool:
+        earlier = self.earlier(self.corpus.table.ids[position])
+        return earlier is not None and have_other_errors(self.report, earlier)
 
     def _is_near_copy_of(self, position: int) -> bool:
         """Count shared terms without weights, since a flood makes its own words common."""

@@ -14,8 +14,10 @@ from models.domain.reports import Markup, Report
 from models.state.arrays import NONE, Array
 from models.text.boilerplate import Boilerplate, line_key
 from models.text.clues import FEWEST_FRAMES, Clues, error_key, find_clues, frame_in
+from models.text.forms import is_unfilled
 from models.text.markup import visible_text
 from models.text.spam import is_spam
+from models.text.titles import is_placeholder
 from models.text.words import grams, term, terms, tokens
 
 FIELDS = ("text", "title", "grams", "clues", "labels", "area")
@@ -27,6 +29,8 @@ MOST_LABELS = 50
 MOST_PROSE_TERMS = 400
 MOST_LOG_TERMS = 150
 MOST_OWN_TERMS = 30
+FEWEST_UNTITLED = 5
+"""A report with the form's title is junk unless its description has this many terms of its own."""
 TITLE_REPEATS = 3
 LOG_WEIGHT = 0.3
 WEIGHT_SCALE = 24 / math.log(2)
@@ -56,6 +60,8 @@ class Reading:
     area: str
     """The area is the title's prefix, as in `net/http: ...` or `[Export] ...`."""
     is_spam: bool
+    is_untitled: bool
+    """This is True if the title is the form's own. Its words are then not read."""
     trace_key: int
     """This hashes the stack trace. It is 0 if there are fewer than three frames."""
     gist: str
@@ -63,7 +69,7 @@ class Reading:
     prose: str
     """The prose is all of the reporter's own sentences, without logs."""
     own_terms: int
-    """This counts the distinct terms at the start, outside boilerplate and a form's prompts. It is 0 for spam."""
+    """This counts the distinct terms at the start, outside boilerplate and a form's prompts. It is 0 for junk."""
     area_key: int
     title_key: int
     line_keys: tuple[int, ...]
@@ -71,7 +77,8 @@ class Reading:
 
 def read(report: Report, boilerplate: Boilerplate) -> Reading:
     """Read a report in bounded time. A long one is read only at its start and its end."""
-    title = report.title[:LONGEST_TITLE]
+    is_untitled = is_placeholder(report.title[:LONGEST_TITLE])
+    title = "" if is_untitled else report.title[:LONGEST_TITLE]
     lines = list(dict.fromkeys(lines_of(report.body, report.markup) + lines_of(report.added, "plain")))
     keys = [line_key(line) for line in lines]
     frames, own, prose, logs = (list[str]() for _ in range(4))
@@ -84,11 +91,13 @@ def read(report: Report, boilerplate: Boilerplate) -> Reading:
             (prose if is_prose(line) else logs).append(line)
     clues = find_clues(frames, [title, *own], lines)
     title_terms = terms(title)
-    area = area_of(title)
+    area = area_of(report.title[:LONGEST_TITLE])
     text = dict.fromkeys(_first_terms(logs, MOST_LOG_TERMS), LOG_WEIGHT)
     text |= Counter(title_terms * TITLE_REPEATS + _first_terms(prose, MOST_PROSE_TERMS))
     said = _first_terms(chain(frames, filterfalse(_PROMPT.fullmatch, own)), MOST_OWN_TERMS)
     spam = is_spam(title, report.body) or "spam" in (report.component.casefold(), *map(str.casefold, report.labels))
+    own_terms = len({*title_terms, *said})
+    is_empty = is_untitled and (own_terms < FEWEST_UNTITLED or (not report.added and is_unfilled(report)))
     return Reading(
         bags={
             "text": bag_of(text),
@@ -101,12 +110,13 @@ def read(report: Report, boilerplate: Boilerplate) -> Reading:
         clues=clues,
         area=area,
         is_spam=spam,
+        is_untitled=is_untitled,
         trace_key=crc32("\n".join(frames).encode(errors="replace")) if len(clues.frames) >= FEWEST_FRAMES else 0,
         gist=" ".join(f"{title}. {' '.join(own)}"[:1500].split()),
         prose="\n".join(prose),
-        own_terms=0 if spam else len({*title_terms, *said}),
+        own_terms=0 if spam or is_empty else own_terms,
         area_key=area_key(area),
-        title_key=term(title.casefold()),
+        title_key=term(repr(keys) if is_untitled else title.casefold()),
         line_keys=tuple(keys),
     )
 

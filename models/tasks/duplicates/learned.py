@@ -13,6 +13,13 @@ from models.tasks.duplicates.shortlist import Shortlist
 from models.text.corpus import Query
 
 OTHERS_PER_DUPLICATE = 1.5
+UNTRAINED = FEATURES.prior(
+    {"text": 9, "meaning": 5.8, "meaning within the shortlist": 2.7, "best ten text": -2.1, "clues": 1, "cited": 1.2}
+    | {"age": -1.1, "time closed": -0.9, "product": 1.1, "group size": 1.7, "same reporter": -1.5},
+    bias=-12.6,
+    decay=0,
+)
+"""This ranks until the first fit. It comes from three public trackers, and favours a match that stands out."""
 
 
 class LearnedDuplicates(ShortlistLearner):
@@ -37,6 +44,9 @@ class LearnedDuplicates(ShortlistLearner):
         scored = zip(shortlist.positions[order].tolist(), whole[order].tolist(), strict=True)
         keys = tuple(self.table.ids[position] for position in shortlist.positions.tolist())
         return Ranked(list_candidates(query, scored, explain), Example(keys, features))
+
+    def odds(self, features: Array) -> Array:
+        return UNTRAINED(features.astype(np.float32)) if self.weights is None else super().odds(features)
 
     def sample_weight(self, id: ReportId, number: int) -> int:
         position = self.table.positions.get(id)

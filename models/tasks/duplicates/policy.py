@@ -4,22 +4,27 @@ from dataclasses import replace
 import numpy as np
 
 from models.domain.events import Change, Resolved
-from models.domain.rankings import LIKELY, MOST_SHOWN, PLACES, Candidate, PassedOver, Ranking, Silence
-from models.domain.reports import DAY, ReportId
+from models.domain.rankings import LIKELY, MOST_SHOWN, PLACES, Candidate, Example, PassedOver, Ranking, Reason, Silence
+from models.domain.reports import DAY, Report, ReportId
 from models.state.arrays import Array
+from models.tasks.duplicates.chances import confirmation
 from models.tasks.duplicates.listing import list_candidates
 from models.tasks.duplicates.reasons import citable_reasons
-from models.tasks.duplicates.siblings import are_siblings
+from models.tasks.duplicates.siblings import are_siblings, share_only_a_form
+from models.tasks.duplicates.successors import successor
 from models.tasks.duplicates.task import DuplicateSettings
 from models.tasks.policy import RECENT, Policy
 from models.text.corpus import Query
+from models.text.failures import have_other_errors
 
 SHARE_WINDOW = 2000
 """The share of reports with a comment is counted over this many."""
 LEAST_SCORE = 0.01
 """A candidate with a lower score is never picked, so its text is not read."""
 RUNNER_UP = 0.6
-"""With probabilities, a second report is picked if it has this share of the first's score."""
+"""With probabilities, a second report is picked if it has this share of the first's confidence."""
+SECOND_ADDS = 0.5
+"""The second pick adds only this share of its confidence, since the two are often confirmed together."""
 SETTLED, PROMPT_HITS = 180 * DAY, 10
 """Delays are learned from reports 180 days old, plus 10 imagined hits that were confirmed at once."""
 _SILENCES: dict[PassedOver | None, Silence] = {"cited": "cited", "sibling": "sibling"}
@@ -39,29 +44,32 @@ class DuplicatePolicy(Policy):
         return any(isinstance(change, Resolved) and change.duplicate_of == id for change in theirs)
 
     def pick(self, query: Query, ranking: Ranking) -> Ranking:
-        """Pick the best citable candidate and, with probabilities, a close second. An exact match needs no target."""
+        """Pick the match most likely to be confirmed, and a close second. An exact match needs no target."""
         candidates = self._with_first_of_kind(query, ranking.candidates)
         if self.has_probabilities and candidates:
             stated = self.fits.score(np.array([each.score for each in candidates])).round(4).tolist()
             candidates = [replace(each, probability=chance) for each, chance in zip(candidates, stated, strict=True)]
-        picks: list[Candidate] = []
+        confidences: dict[int, float] = {}
         for place, candidate in enumerate(candidates[:MOST_SHOWN]):
-            if candidate.score < (RUNNER_UP * picks[0].score if picks else LEAST_SCORE):
-                break
-            candidates[place] = candidate = self._check(query, candidate)
-            if not candidate.passed_over and len(picks) < 1 + self.has_probabilities:
-                picks.append(candidate)
-        ranking = replace(ranking, candidates=tuple(candidates))
-        if not picks:
+            if candidate.score >= LEAST_SCORE:
+                candidates[place], confidence = self._weigh(query, ranking.example, candidate, place)
+                if not candidates[place].passed_over:
+                    confidences[place] = confidence
+        if not confidences:
             passed = candidates[0].passed_over if candidates else None
-            return replace(ranking, silence=_SILENCES.get(passed, "nothing"))
-        if query.exact_match is not None and picks[0].key == candidates[0].key:
-            first = replace(picks[0], chance=max(picks[0].probability or 0, LIKELY))
-            return replace(ranking, candidates=(first, *candidates[1:]), picks=(first.key,), level=1)
-        chances = {each.key: self.chance(each.score) for each in picks}
-        candidates = [replace(each, chance=chances.get(each.key)) for each in candidates]
-        confidence = min(sum(each.score for each in picks), 0.99)
-        return replace(ranking, candidates=tuple(candidates), picks=tuple(chances), confidence=confidence)
+            return replace(ranking, candidates=tuple(candidates), silence=_SILENCES.get(passed, "nothing"))
+        if query.exact_match is not None and 0 in confidences:
+            return replace(ranking, candidates=tuple(candidates), picks=(candidates[0].key,), level=1)
+        first, *others = sorted(confidences, key=lambda place: -confidences[place])
+        close = [
+            place for place in others[: self.has_probabilities] if confidences[place] >= RUNNER_UP * confidences[first]
+        ]
+        confidence = confidences[first] + SECOND_ADDS * (1 - confidences[first]) * sum(
+            map(confidences.__getitem__, close)
+        )
+        picks = tuple(candidates[place].key for place in (first, *close))
+        ranking = replace(ranking, candidates=tuple(candidates), picks=picks, confidence=min(confidence, 0.99))
+        return self._with_successor(query, ranking)
 
     def is_within_share(self, confidence: float) -> bool:
         """Spend the allowed share on the most confident reports. A likely match is never held back."""
@@ -79,19 +87,50 @@ class DuplicatePolicy(Policy):
         right: Array = rows["right"] / arrived
         return right
 
-    def _check(self, query: Query, candidate: Candidate) -> Candidate:
-        """Give the candidate its citable reasons, or say why it is passed over."""
-        group, now = self.table.groups.of(candidate.key), max(self.table.now, query.report.created_at)
+    def _weigh(
+        self, query: Query, example: Example | None, candidate: Candidate, place: int
+    ) -> tuple[Candidate, float]:
+        """Return the candidate with its chance and citable reasons, or why it is passed over, and its confidence.
+
+        An objection lowers the chance. It keeps the bot quiet only if the match is then less likely than not.
+        """
         matched = candidate.reasons[0].report if candidate.reasons else None
-        earlier = None if matched is None else query.corpus.look_up(matched, now)
-        passed: PassedOver | None = None
-        if group.intersection([*query.references, *self.table.links.of(query.report.id)]):
-            passed = "cited"
-        elif earlier and not query.is_same_crash(earlier) and are_siblings(query.report, earlier):
-            passed = "sibling"
-        elif earlier and (reasons := citable_reasons(query, candidate.reasons, earlier)):
-            return replace(candidate, reasons=reasons)
-        return replace(candidate, passed_over=passed or "unexplained")
+        earlier = None if matched is None else query.earlier(matched)
+        if self._is_cited(query, candidate.key):
+            return replace(candidate, passed_over="cited"), 0
+        if earlier is None:
+            return replace(candidate, passed_over="unexplained"), 0
+        reasons = citable_reasons(query, candidate.reasons, earlier)
+        objection = _objection(query, earlier) or (None if reasons else "unexplained")
+        is_exact = query.exact_match is not None and not place and not objection
+        if example:
+            signs = [objection] if objection else [reason.kind for reason in reasons if is_exact]
+            confidence = confirmation(query, example, candidate, place, signs)
+            chance = self.chance(confidence)
+        else:
+            confidence = candidate.score
+            chance = LIKELY if is_exact else self.chance(confidence)
+        if objection and not (example and chance >= LIKELY):
+            probability = min(candidate.probability, chance) if candidate.probability else candidate.probability
+            return replace(candidate, probability=probability, passed_over=objection), 0
+        if is_exact and candidate.probability is not None:
+            candidate = replace(candidate, probability=max(candidate.probability, chance))
+        return replace(candidate, reasons=reasons or candidate.reasons[-1:], chance=chance), confidence
+
+    def _is_cited(self, query: Query, id: ReportId) -> bool:
+        return not self.table.groups.of(id).isdisjoint([*query.references, *self.table.links.of(query.report.id)])
+
+    def _with_successor(self, query: Query, ranking: Ranking) -> Ranking:
+        """If the first pick was closed unfixed, also pick the open report that took its place."""
+        listed = {each.key: each for each in ranking.candidates}
+        found = successor(query, ranking.picks[0], ranking.example.keys if ranking.example else listed)
+        if found is None or (id := self.table.ids[found[0]]) in ranking.picks or self._is_cited(query, id):
+            return ranking
+        reason = Reason("refers" if found[1] in self.table.cites.of(id) else "referred", report=found[1])
+        if id not in listed and len(listed) >= PLACES:
+            listed.popitem()
+        listed[id] = replace(listed.get(id, Candidate(id, 0)), reasons=(reason,), state="open", passed_over=None)
+        return replace(ranking, candidates=tuple(listed.values()), picks=(ranking.picks[0], id))
 
     def _with_first_of_kind(self, query: Query, candidates: tuple[Candidate, ...]) -> list[Candidate]:
         """Put first an open report with the same text or stack trace, whatever its score."""
@@ -101,3 +140,14 @@ class DuplicatePolicy(Policy):
         score = max(candidates[0].score, LEAST_SCORE) if candidates else LIKELY
         others = [candidate for candidate in candidates if candidate.key not in group]
         return [*list_candidates(query, [(query.exact_match, score)]), *others][:PLACES]
+
+
+def _objection(query: Query, earlier: Report) -> PassedOver | None:
+    """Return what speaks against two similar reports being about one thing."""
+    report = query.report
+    if have_other_errors(report, earlier):
+        return "other error"
+    if query.is_same_crash(earlier):
+        return None
+    has_same_form = query.has_prefilled_title and report.title.strip() == earlier.title.strip()
+    return "sibling" if has_same_form or are_siblings(report, earlier) or share_only_a_form(report, earlier) else None

@@ -1,0 +1,48 @@
+"""This model says how likely it is that people will confirm a match, by a mark or by a link.
+
+Its weights are the same on every tracker, and the policy calibrates the result on the tracker's own record.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.special import expit
+
+from models.domain.rankings import Candidate, Example
+from models.learning.calibration import log_odds
+from models.tasks.duplicates.features import FEATURES
+from models.text.corpus import Query
+
+WEIGHTS = {
+    "score": 0.36,
+    "text": 0.3,
+    "meaning within the shortlist": 1.8,
+    "age": -0.2,
+    "time closed": -0.65,
+    "mentions": 0.65,
+    "place": -0.3,
+    "trace": 1.7,
+    "unexplained": -0.3,
+    "copy": 1.5,
+    "other error": -1.5,
+    "sibling": -2.0,
+}
+"""These were fitted on three public trackers together. The last three signs are rare there, and are set by hand."""
+BIAS = -1.8
+SUREST = 0.98
+
+
+def confirmation(query: Query, example: Example, candidate: Candidate, place: int, signs: Collection[str]) -> float:
+    """Return the chance before calibration. `signs` are kinds of reasons and objections.
+
+    A copy that missed the shortlist is measured as its first entry. Without embeddings, words stand in for meaning.
+    """
+    table, group = query.corpus.table, query.corpus.table.groups.of(candidate.key)
+    matched = candidate.reasons[0].report if candidate.reasons else candidate.key
+    row = example.features[example.keys.index(matched) if matched in example.keys else 0]
+    evidence = dict(zip(FEATURES.names, row.tolist(), strict=True))
+    evidence["meaning within the shortlist"] = evidence["meaning within the shortlist"] or evidence["text"]
+    evidence["score"] = log_odds(np.array(min(candidate.score, SUREST)))
+    evidence["mentions"] = np.log1p(len(table.links.to(group) | table.cites.to(group)))
+    evidence |= {"place": place} | dict.fromkeys(signs, 1)
+    return float(expit(BIAS + sum(weight * evidence.get(name, 0) for name, weight in WEIGHTS.items())))
