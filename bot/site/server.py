@@ -5,7 +5,7 @@ import logging
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -47,7 +47,8 @@ def serving(view: View) -> Iterator[str]:
     try:
         yield address
     finally:
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        with suppress(OSError):  # A loop that is awake already may close its pipe before this has written to it.
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
         thread.join(1)
         server.task_dispatcher.shutdown(timeout=1)
 
