@@ -130,7 +130,8 @@ def test_what_someone_did_meanwhile_is_not_overwritten_and_the_triager_is_told(b
 def test_a_refusal_brings_the_report_back_with_its_reason(bot, double, id):
     other = double.file("Sorting hangs", component="Grid")
     assert bot.once()
-    bot.invoke("act", id, "--assign", "stranger@example.org")
+    double.disable("stranger")
+    bot.invoke("act", id, "--assign", "stranger")
     assert bot.once()
     [refused] = bot.status()["unmade_actions"]
     assert (refused["note"], "stranger" in refused["reason"]) == ("refused", True)

@@ -61,6 +61,7 @@ def test_a_page_that_is_out_of_date_overwrites_nothing(site):
 
 
 def test_a_refused_action_comes_back_first_with_the_reason(site):
+    site.double.disable("stranger")
     assert site.act(site.copy, edit='["assign", "stranger@example.org"]').ok
     assert site.act(site.copy, edit='["component", "Charts"]').ok
     assert site.copy not in site.listed()

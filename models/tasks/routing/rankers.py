@@ -113,8 +113,10 @@ class LearnedComponents(Learned):
 
     @property
     def is_idle(self) -> bool:
-        named = (component for _, component in self.table.components.names if component)
-        return super().is_idle and (len(self.table) >= YOUNG or len(list(named)) < 2)
+        if len(self.table) >= YOUNG or not super().is_idle:
+            return super().is_idle
+        filed_in = (self.table.components.names[code] for code in np.unique(self.table.component.values).tolist())
+        return sum(bool(component) for _, component in filed_in) < 2
 
 
 class LearnedLabels(Learned):
