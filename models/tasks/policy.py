@@ -80,6 +80,9 @@ class Policy(Stateful):
     least_share_of_target = 0.65
     """A comment's own chance must be at least this share of the target, however well the others do."""
 
+    starting_score: ClassVar[Calibration] = _UNFITTED
+    """Scores are calibrated by this, which many trackers have in common, until the tracker has a record of its own."""
+
     def __init__(self, judge: Judge, settings: TaskSettings, ranker: Ranker, barred: Barred) -> None:
         self.table = judge.table
         self.settings = settings
@@ -88,7 +91,7 @@ class Policy(Stateful):
         self.predictions = PredictionTable(judge)
         self.second_looks = PredictionTable(judge)
         """These predictions were made after the reporter added details, on reports with no comment yet."""
-        self.fits = Calibrations()
+        self.fits = Calibrations(self.starting_score)
         self.status = PolicyStatus(0, self.fewest_outcomes, self.fewest_hits)
         self._recent: Array = np.zeros(0)
         """These are the recent confidences at the last fit, highest first."""
@@ -202,7 +205,9 @@ class Policy(Stateful):
     def _fit(self) -> tuple[Calibrations, PolicyStatus]:
         rows = self.predictions.visible()
         scored, mature = self._score_sample(_having("score", rows)), self._mature(rows)
-        score = Calibration.fit(scored["score"], scored["first_right"]) if self.has_probabilities else _UNFITTED
+        score = self.starting_score
+        if self.has_probabilities:
+            score = Calibration.fit(scored["score"], scored["first_right"], start=score)
         picked = _having("confidence", mature)
         confidences, ages, right = picked["confidence"], np.arange(len(picked))[::-1], self._outcomes_to_fit(picked)
         weights = _fit_weights(confidences)

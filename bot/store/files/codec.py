@@ -82,7 +82,8 @@ def load_ranking(row: sqlite3.Row) -> Ranking:
 
 def _dump_candidate(each: Candidate) -> list[Any]:
     reasons = [_trim([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in each.reasons]
-    return _trim([each.key, round(each.score, 5), each.probability, reasons, each.state, each.passed_over, each.chance])
+    rest = each.state, each.passed_over, each.chance, each.may_take or None
+    return _trim([each.key, round(each.score, 5), each.probability, reasons, *rest])
 
 
 def _trim(fields: list[Any]) -> list[Any]:
@@ -95,5 +96,5 @@ def _load_candidate(
     key: Key, score: float = 0, probability: float | None = None, reasons: Any = (), *rest: Any
 ) -> Candidate:
     loaded = tuple(Reason(*each[:4], *map(tuple, each[4:5]), *each[5:]) for each in reasons)
-    state, passed_over, chance = (*rest, None, None, None)[:3]
-    return Candidate(key, score, loaded, state, probability, passed_over, chance)
+    state, passed_over, chance, may_take = (*rest, None, None, None, None)[:4]
+    return Candidate(key, score, loaded, state, probability, passed_over, chance, bool(may_take))

@@ -19,6 +19,8 @@ HALF_LIFE = 1500
 FEWEST_HITS = 20
 MOST_UNLEARNED = 300
 """It is fitted again after this many reports, or a tenth of those it holds if that is fewer."""
+UNFITTED_TRUST = 0.5
+"""Before the first fit the log odds are scaled by this, since a young tracker's scores are too sure."""
 
 _ADDED = 6
 _PRIOR = Prior(np.array([1.6] + [0] * (_ADDED - 1 + len(FEATURES.names)), np.float32), bias=-0.7, decay=0.015)
@@ -53,7 +55,8 @@ class UptakeModel(Stateful):
         self._unlearned = 0
 
     def __call__(self, features: Array) -> Array:
-        return network.chances(network.predict(_PRIOR, self.weights, features)[:, None])[:, 0]
+        odds = network.predict(_PRIOR, self.weights, features) * (1 if self.weights else UNFITTED_TRUST)
+        return network.chances(odds[:, None])[:, 0]
 
     def keep(self, features: Array, people: Array) -> None:
         """Store the candidates of the report that is about to be observed."""

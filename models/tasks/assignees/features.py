@@ -95,7 +95,6 @@ def mentions(shortlist: Shortlist) -> Columns:
     cited = shortlist.query.cited
     return {
         "mentioned": [code in shortlist.mentioned for code in shortlist.codes.tolist()],
-        "declared owner": [key in shortlist.declared for key in shortlist.keys],
         "owns a cited report": shortlist.by_person(shortlist.table.owners(cited), np.ones(len(cited))) > 0,
     }
 

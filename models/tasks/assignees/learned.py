@@ -9,7 +9,7 @@ from models.state.arrays import NONE, Array
 from models.state.report_table import State
 from models.tasks.assignees.features import FEATURES, tabulated
 from models.tasks.assignees.judge import AssigneeJudge
-from models.tasks.assignees.reasons import Reasons
+from models.tasks.assignees.reasons import reasons_for
 from models.text.corpus import Query
 
 
@@ -18,7 +18,7 @@ class LearnedAssignees(ShortlistLearner):
     features = FEATURES
     prior = FEATURES.prior(
         {"component, 60 days": 0.7, "text, 240 days": 1, "related, 60 days": 1, "from reporter, 240 days": 0.3}
-        | {"idle": -1, "is reporter": 2, "mentioned": 1, "declared owner": 3, "owns a cited report": 0.5},
+        | {"idle": -1, "is reporter": 2, "mentioned": 1, "owns a cited report": 0.5},
         bias=0,
         decay=0.03,
     )
@@ -28,7 +28,7 @@ class LearnedAssignees(ShortlistLearner):
         if not shortlist.keys:
             return Ranked([])
         scores = chances(self.odds(features))
-        order, reasons = np.argsort(-scores, kind="stable")[: PLACES + 1], Reasons(shortlist)
+        order, reasons = np.argsort(-scores, kind="stable")[: PLACES + 1], reasons_for(query)
         facts = {row: reasons.of(shortlist.keys[row]) for row in order[: EXPLAINED * explain]}
         candidates = [Candidate(shortlist.keys[row], float(scores[row]), facts.get(row, ())) for row in order]
         return Ranked(candidates, None if query.report.assignee else Example(tuple(shortlist.keys), features))

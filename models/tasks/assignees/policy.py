@@ -1,29 +1,42 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
 from models.domain.events import Assigned, Change
-from models.domain.rankings import LIKELY, MOST_SHOWN, Candidate, PassedOver, Ranking
+from models.domain.rankings import LIKELY, MOST_SHOWN, Candidate, PassedOver, Ranking, Reason, Silence
 from models.domain.reports import Report, ReportId
-from models.state.arrays import NONE, Array
+from models.learning.calibration import Calibration
+from models.state.arrays import NONE, Array, latest
 from models.state.report_table import ABSENCE, State
+from models.tasks.assignees.busiest import RECENT_REPORTS, usual_rates
 from models.tasks.assignees.chances import UptakeModel, uptake_features
 from models.tasks.assignees.features import tabulated
-from models.tasks.assignees.reasons import WEAK
+from models.tasks.assignees.news import is_news
+from models.tasks.assignees.reasons import TOPIC, WEAK, reasons_for
+from models.tasks.assignees.work import work_for
 from models.tasks.policy import Policy
-from models.text.corpus import Query
+from models.text.corpus import FEWEST_TERMS, Query
 
 FIXES = 300
 """Scores are calibrated on this many fixes, the latest by closing time, so that slow fixes count too."""
 CONSIDERED = 4
 MISSED_REPORTS = 50
 """Someone has left when they have done nothing for `ABSENCE`, while at least this many reports were filed."""
+OFTEN_ASSIGNED, FEWEST_ASSIGNED = 0.3, 10
+"""A project assigns often if this share of the recent reports that someone took up were assigned, and this many."""
+
+UNSEEN = 3
+"""People who have not been seen yet count as if they had taken this many reports."""
+ON_NOISE = 0.1
+"""On spam, a flood or a report without words of its own, every chance is scaled by this."""
 
 
 class AssigneePolicy(Policy):
     kept = (*Policy.kept, "uptake")
+    starting_score = Calibration(slope=0.65, shift=-0.5)
 
     @cached_property
     def uptake(self) -> UptakeModel:
@@ -35,27 +48,29 @@ class AssigneePolicy(Policy):
         return bool(assignees and assignees[-1])
 
     def pick(self, query: Query, ranking: Ranking) -> Ranking:
-        """Pick the person most likely to take the report up, and any others whose chance is at least `LIKELY`."""
-        report, scores = query.report, np.array([candidate.score for candidate in ranking.candidates])
-        stated = self._calibrate(scores).tolist() if self.has_probabilities else [None] * len(scores)
-        candidates = [
-            replace(candidate, probability=probability, passed_over=self._why_passed_over(report, candidate))
-            for candidate, probability in zip(ranking.candidates, stated, strict=True)
-        ]
-        ranking = replace(ranking, candidates=tuple(candidates))
-        places, features = self._considered(query, ranking)
+        """Pick the person most likely to take the report up, of those who are news and have a specific reason.
+
+        Up to two others join them on the same terms, if their chance is at least `LIKELY`.
+        """
+        report, candidates = query.report, self._described(query, ranking)
+        places, features = self._considered(query, replace(ranking, candidates=tuple(candidates)))
         if not places:
-            return replace(ranking, silence="assigned" if report.assignee else "nothing")
-        raw = self.uptake(features)
-        for place, each in zip(places, raw.tolist(), strict=True):
-            candidates[place] = replace(candidates[place], chance=self.chance(each))
-        first, *others = np.argsort(-raw, kind="stable")[:MOST_SHOWN].tolist()
-        picked = [first, *(row for row in others if (candidates[places[row]].chance or 0) >= LIKELY)]
-        picks = tuple(candidates[places[row]].key for row in picked)
-        ranking = replace(ranking, candidates=tuple(candidates), picks=picks)
-        if picks[0] == report.default_assignee:
-            return replace(ranking, silence="default")
-        return replace(ranking, confidence=float(raw[picked].mean()))
+            return replace(ranking, candidates=tuple(candidates), silence="assigned" if report.assignee else "nothing")
+        raw = dict(zip(places, self.uptake(features).tolist(), strict=True))
+        support = _support(query, int(tabulated(query)[0].uptake.taken.sum()))
+        for place, each in raw.items():
+            candidates[place] = replace(candidates[place], chance=round(support * self.chance(each), 4))
+        silences = self._why_unnamed(query, candidates, raw)
+        order = sorted(places, key=lambda place: -raw[place])
+        likeliest, allowed = order[0], [place for place in order if not silences[place]]
+        if not allowed or silences[likeliest] == "default":
+            is_young = self.status.lacking and silences[likeliest] in ("usual", "vague")
+            return replace(ranking, candidates=tuple(candidates), silence="record" if is_young else silences[likeliest])
+        picked = [allowed[0], *(place for place in allowed[1:MOST_SHOWN] if (candidates[place].chance or 0) >= LIKELY)]
+        for place in picked:
+            candidates[place] = replace(candidates[place], reasons=_specific_reasons(query, candidates[place]))
+        picks, confidence = tuple(candidates[place].key for place in picked), fmean(raw[place] for place in picked)
+        return replace(ranking, candidates=tuple(candidates), picks=picks, confidence=confidence)
 
     def remember(self, query: Query, ranking: Ranking) -> None:
         super().remember(query, ranking)
@@ -71,6 +86,40 @@ class AssigneePolicy(Policy):
     def refit_if_due(self) -> None:
         self.uptake.fit_if_due()
         super().refit_if_due()
+
+    def _described(self, query: Query, ranking: Ranking) -> list[Candidate]:
+        """Return the candidates, each with their probability, why they are passed over, and how to word them."""
+        scores, may_take = np.array([each.score for each in ranking.candidates]), self._assigns_often(query)
+        stated = self._calibrate(query, scores).tolist() if self.has_probabilities else [None] * len(scores)
+        return [
+            replace(each, probability=chance, passed_over=self._why_passed_over(query.report, each), may_take=may_take)
+            for each, chance in zip(ranking.candidates, stated, strict=True)
+        ]
+
+    def _assigns_often(self, query: Query) -> bool:
+        """Return whether enough of the latest reports that someone took up were assigned."""
+        positions = latest(query.before, RECENT_REPORTS)
+        taken = np.count_nonzero((self.table.takers_of(positions)[0] != NONE).any(axis=1))
+        assigned = np.count_nonzero(self.table.takers.assigned.values[positions, 0] != NONE)
+        return bool(assigned >= max(OFTEN_ASSIGNED * taken, FEWEST_ASSIGNED))
+
+    def _why_unnamed(
+        self, query: Query, candidates: Sequence[Candidate], chances: dict[int, float]
+    ) -> dict[int, Silence | None]:
+        """Return, for each place that has a chance, why a comment should not name that person."""
+        rates = usual_rates(query)
+        usual = {place: float(rates[self.table.people.find(str(candidates[place].key))]) for place in chances}
+
+        def why(place: int) -> Silence | None:
+            if _says_nothing(query):
+                return "nothing"
+            if candidates[place].key == query.report.default_assignee:
+                return "default"
+            if not is_news(place, chances, usual):
+                return "usual"
+            return None if _specific_reasons(query, candidates[place]) else "vague"
+
+        return {place: why(place) for place in chances}
 
     def _considered(self, query: Query, ranking: Ranking) -> tuple[list[int], Array]:
         """Return the places in the ranking of the first 4 people who may be named, and their features."""
@@ -88,11 +137,12 @@ class AssigneePolicy(Policy):
         theirs = features[[rows[str(ranking.candidates[place].key)] for place in places]]
         return places, uptake_features(theirs, shares[places], float(reporter_share))
 
-    def _calibrate(self, scores: Array) -> Array:
-        """Calibrate the first person's probability. The others share what is left."""
+    def _calibrate(self, query: Query, scores: Array) -> Array:
+        """Calibrate the first person's probability. The others share the rest, and all leave room for a newcomer."""
         top = self.fits.score(scores[:1])
         rest = np.minimum(scores[1:] * (1 - top) / np.maximum(1 - scores[:1], 1e-9), top)
-        return np.concatenate([top, rest]).round(4)
+        stated: Array = np.concatenate([top, rest]) * _support(query, len(work_for(query).owners))
+        return stated.round(4)
 
     def _why_passed_over(self, report: Report, candidate: Candidate) -> PassedOver | None:
         person = str(candidate.key)
@@ -100,7 +150,7 @@ class AssigneePolicy(Policy):
             return "reporter"
         if barred := self.barred(person, report.created_at):
             return barred
-        if person not in dict(report.owners) and self._has_left(person, report):
+        if self._has_left(person, report):
             return "left"
         return None if any(reason.kind != WEAK for reason in candidate.reasons) else "unlikely"
 
@@ -117,3 +167,17 @@ class AssigneePolicy(Policy):
         fixed = (table.state.values[positions] == State.FIXED.value) & ~table.mass_edited.values[positions]
         rows = rows.compress(rows["known"] & fixed)
         return rows.take(np.argsort(table.closed_at.values[rows["position"]], kind="stable")[-FIXES:])
+
+
+def _specific_reasons(query: Query, candidate: Candidate) -> tuple[Reason, ...]:
+    topics = tuple(reason for reason in candidate.reasons if reason.kind == TOPIC)
+    return topics or reasons_for(query).specific(str(candidate.key))
+
+
+def _support(query: Query, reports: int) -> float:
+    """Return the share of a chance that may be stated, when it rests on this many earlier reports."""
+    return (reports + 1) / (reports + 1 + UNSEEN) * (ON_NOISE if _says_nothing(query) else 1)
+
+
+def _says_nothing(query: Query) -> bool:
+    return query.noise is not None or query.reading.own_terms < FEWEST_TERMS

@@ -1,46 +1,56 @@
-"""A reason is a fact that a reader can check. It says what the person did, and no more."""
+"""A reason is a fact that a reader can check. It says what the person did, and no more.
 
-from collections import Counter, defaultdict
+A *specific* reason ties the person to this report's subject. The inbox shows any reason, and a comment only those.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from models.domain.rankings import DECLARED, Reason
+from models.domain.rankings import Reason
 from models.domain.reports import DAY
 from models.learning.weights import decay
-from models.state.arrays import NONE, Array, latest
+from models.state.arrays import NONE, Array
 from models.state.report_table import State
-from models.tasks.assignees.shortlist import Shortlist
-from models.tasks.assignees.work import LAST_FEW
+from models.tasks.assignees.features import tabulated
+from models.tasks.assignees.tallies import Finding, tallies
+from models.text.corpus import Query
+from models.text.reading import LONGEST_TITLE, TITLE_REPEATS, Bag, bag_of
+from models.text.words import spellings
 
 MOST_REASONS = 3
 WEAK = "latest"
-"""This kind of reason is too weak for a comment."""
+"""A person gets this kind of reason when nothing speaks for them but that they once took up a report."""
+TOPIC = "topic"
+"""The topic models give this kind of reason, which is specific."""
 SIMILAR = 0.45
 """A report is similar if the mean of its embedding cosine and the root of its word cosine reaches this."""
+SHARED_WORDS, VERY_SIMILAR = 2, 0.58
+"""A similar report is a specific reason if the titles share two words, or if that mean reaches 0.58."""
 SIMILAR_CHANGE = 0.3
-"""A merged change is similar if its word cosine reaches this."""
-LEAST_SHARE, LEAST_SHARE_OF_ALL = 0.15, 0.3
-"""A tally must reach 2, and this share of the component's or area's reports, or of all reports."""
-WIDEST_AREA, LATELY = 0.15, 300
-"""A title prefix such as "[BUG]" is ignored if more than 15% of the last 300 reports have it."""
-
-Scored = Iterator[tuple[int, float, Reason]]
-"""Each item is a person's code, the reason's strength, and the reason."""
+"""A merged change is similar if its word cosine reaches this. It is specific if the titles also share two words."""
+_IN_TITLE = bag_of({0: TITLE_REPEATS}).weights[0]
 
 
 class Reasons:
-    def __init__(self, shortlist: Shortlist) -> None:
-        self.shortlist, self.query, self.table = shortlist, shortlist.query, shortlist.table
+    def __init__(self, query: Query) -> None:
+        self.shortlist, self.query, self.table = tabulated(query)[0], query, query.corpus.table
 
     def of(self, key: str) -> tuple[Reason, ...]:
-        """Return at most one reason of each kind, strongest first."""
-        person, owned = self.table.people.find(key), self.shortlist.declared.get(key)
-        best = {DECLARED: Reason(DECLARED, name=owned)} if owned else {}
-        for _, reason in sorted(self._by_person[person] if person != NONE else (), key=lambda each: -each[0]):
-            best.setdefault(reason.kind, reason)
-        return tuple(best.values())[:MOST_REASONS] or self._latest(person)
+        """Return at most one reason of each kind: the specific ones first, and then the strongest first."""
+        return tuple(each.reason for each in self._best(key)) or self._latest(self.table.people.find(key))
+
+    def specific(self, key: str) -> tuple[Reason, ...]:
+        return tuple(each.reason for each in self._best(key) if each.is_specific)
+
+    def _best(self, key: str) -> list[Finding]:
+        person, best = self.table.people.find(key), dict[str, Finding]()
+        found = self._by_person[person] if person != NONE else []
+        for finding in sorted(found, key=lambda each: (not each.is_specific, -each.strength)):
+            best.setdefault(finding.reason.kind, finding)
+        return list(best.values())[:MOST_REASONS]
 
     def _latest(self, person: int) -> tuple[Reason, ...]:
         work, uptake = self.shortlist.work, self.shortlist.uptake
@@ -48,71 +58,66 @@ class Reasons:
         return tuple(Reason(WEAK, report=self.table.ids[each[-1]]) for each in positions if len(each))[:1]
 
     @cached_property
-    def _by_person(self) -> defaultdict[int, list[tuple[float, Reason]]]:
+    def _by_person(self) -> defaultdict[int, list[Finding]]:
         found = defaultdict(list)
-        for facts in (self._mentions(), self._similar(), self._similar_changes(), self._tallies()):
-            for person, weight, reason in facts:
-                found[person].append((weight, reason))
+        for findings in (self._mentions(), self._similar(), self._similar_changes(), tallies(self.query)):
+            for finding in findings:
+                found[finding.person].append(finding)
         return found
 
-    def _mentions(self) -> Scored:
-        yield from ((person, 2, Reason("mentioned")) for person in self.shortlist.mentioned)
+    def _mentions(self) -> Iterator[Finding]:
+        """That the reporter mentions someone is no news to the reporter, so it is not a specific reason."""
+        yield from (Finding(person, 2, Reason("mentioned"), False) for person in self.shortlist.mentioned)
         for position, owner in zip(
             self.query.cited.tolist(), self.table.owners(self.query.cited).tolist(), strict=True
         ):
             kind = "fixed cited" if self._has_fixed(owner, position) else "took cited"
-            yield owner, 1.5, Reason(kind, report=self.table.ids[position])
+            yield Finding(owner, 1.5, Reason(kind, report=self.table.ids[position]), True)
 
-    def _similar(self) -> Scored:
+    def _similar(self) -> Iterator[Finding]:
         table, query = self.table, self.query
         positions, cosines = query.similar
         likeness = (query.meaning[positions] + np.sqrt(cosines)) / 2
         days = (query.report.created_at - table.created_at.values[positions]) / DAY
         weights = 4 * (likeness - SIMILAR) * (0.7 + 0.5 * decay(days, 365))
-        near = (likeness >= SIMILAR) & ~table.mass_edited.values[positions]
-        for position, weight in zip(positions[near].tolist()[:20], weights[near].tolist(), strict=False):
+        for row in np.flatnonzero((likeness >= SIMILAR) & ~table.mass_edited.values[positions]).tolist()[:20]:
+            position, weight = int(positions[row]), float(weights[row])
+            shares_words = self._shares_words(query.corpus.indexes["title"].bag(position).terms)
+            is_close = shares_words or bool(likeness[row] >= VERY_SIMILAR)
             id, fixer = table.ids[position], int(table.fixer.values[position])
             if self._has_fixed(fixer, position):
-                yield fixer, weight + 0.15, Reason("fixed similar", report=id)
+                yield Finding(fixer, weight + 0.15, Reason("fixed similar", report=id), is_close)
             if (assignee := int(table.assignee.values[position])) != fixer:
-                yield assignee, weight + 0.05, Reason("took similar", report=id)
+                yield Finding(assignee, weight + 0.05, Reason("took similar", report=id), is_close)
             for person in set(table.takers.answered.values[position].tolist()) - {fixer, assignee}:
-                yield person, 0.7 * weight, Reason("answered similar", report=id)
+                yield Finding(person, 0.7 * weight, Reason("answered similar", report=id), is_close)
 
-    def _similar_changes(self) -> Scored:
-        changes, ids = self.shortlist.changes, self.query.corpus.merges.ids
+    def _similar_changes(self) -> Iterator[Finding]:
+        changes, merges = self.shortlist.changes, self.query.corpus.merges
         for row in np.flatnonzero(changes.text >= SIMILAR_CHANGE).tolist():
             weight = (0.25 + changes.text[row]) * (0.6 + 0.5 * decay(changes.days[row], 365))
-            yield int(changes.authors[row]), float(weight), Reason("merged similar", change=ids[changes.rows[row]])
+            is_close = self._shares_words(_title_terms(merges.indexes["text"].bag(changes.rows[row])))
+            reason = Reason("merged similar", change=merges.ids[changes.rows[row]])
+            yield Finding(int(changes.authors[row]), float(weight), reason, is_close)
 
-    def _tallies(self) -> Scored:
-        query, work, table = self.query, self.shortlist.work, self.table
-        is_specific = np.count_nonzero(query.in_area[-LATELY:]) <= WIDEST_AREA * LATELY
-        area, merges = query.reading.area if is_specific else "", query.corpus.merges
-        places: list[tuple[str, Array, tuple[str, ...]]] = [("all", query.before, ())]
-        places += [("component", query.in_component, ())] * bool(query.report.component)
-        places += [("area", query.in_area, (area,))] * bool(area)
-        for place, mask, words in places:
-            fixes, last = work.last_fixes(among := query.before & mask), latest(among, LAST_FEW)
-            yield from self._tally(place, table.owners(fixes)[:, None], 0, words, fixes)
-            yield from self._tally(f"answered {place}", table.takers.answered.values[last], -0.15, words)
-        if area:
-            rows = np.flatnonzero(
-                (merges.areas.values == query.reading.area_key) & (merges.at.values < query.report.created_at)
-            )
-            yield from self._tally("merged area", merges.author.values[rows[-LAST_FEW:], None], 0, (area,))
+    def _shares_words(self, terms: Array) -> bool:
+        return len(self._title_words.intersection(terms.tolist())) >= SHARED_WORDS
 
-    def _tally(
-        self, kind: str, people: Array, bonus: float, words: tuple[str, ...], examples: Array | None = None
-    ) -> Scored:
-        """`people` has a row for each report or change. A person's first row gives their example."""
-        total, general = len(people), kind.endswith("all")
-        for person, count in sorted(Counter(people.ravel().tolist()).items()):
-            if person != NONE and count >= max(2, total * (LEAST_SHARE_OF_ALL if general else LEAST_SHARE)):
-                example = None if examples is None else self.table.ids[examples[(people == person).argmax()]]
-                weight = bonus + (0.1 if general else 0.35) + 0.5 * count / (total + 2) * (0.4 if general else 1)
-                yield person, weight, Reason(kind, count, total, example, words)
+    @cached_property
+    def _title_words(self) -> set[int]:
+        """Return one term for each word of the title, so that the parts of one identifier count once."""
+        return set(spellings(self.query.report.title[:LONGEST_TITLE]))
 
     def _has_fixed(self, person: int, position: int) -> bool:
         table = self.table
         return bool(table.fixer.values.item(position) == person and table.state.values.item(position) == State.FIXED)
+
+
+def _title_terms(change: Bag) -> Array:
+    """Return the terms of a change's title, and any that its text repeats enough to weigh as much."""
+    return change.terms.compress(change.weights >= _IN_TITLE)
+
+
+@lru_cache(1)
+def reasons_for(query: Query) -> Reasons:
+    return Reasons(query)

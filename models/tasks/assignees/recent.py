@@ -5,8 +5,7 @@ import numpy as np
 from models.domain.rankings import EXPLAINED, PLACES, Candidate
 from models.learning.ranker import Ranked, Ranker
 from models.state.arrays import best
-from models.tasks.assignees.features import tabulated
-from models.tasks.assignees.reasons import Reasons
+from models.tasks.assignees.reasons import reasons_for
 from models.tasks.assignees.work import work_for
 from models.text.corpus import Query
 
@@ -20,6 +19,6 @@ class Recent(Ranker):
         scores = work.shares(weights * work.in_component) + 0.01 * work.shares(weights * work.latest)
         people, keys, facts = best(scores, PLACES + 1).tolist(), self.table.people.names, {}
         if explain:
-            reasons = Reasons(tabulated(query)[0])
+            reasons = reasons_for(query)
             facts = {person: reasons.of(keys[person]) for person in people[:EXPLAINED]}
         return Ranked([Candidate(keys[each], float(scores[each]), facts.get(each, ())) for each in people])

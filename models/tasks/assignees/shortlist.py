@@ -16,7 +16,7 @@ HALF_LIVES = (3, 14, 60, 240, 1000)  # days
 
 
 class Shortlist:
-    """The reporter, declared owners and anyone mentioned are always listed, so that a newcomer can enter."""
+    """The reporter and anyone mentioned are always listed, so that a newcomer can enter."""
 
     def __init__(self, query: Query) -> None:
         self.query = query
@@ -41,8 +41,7 @@ class Shortlist:
         prescore = work.shares(self._work_weights()) + self._other_prescore()
         self.mentioned = [code for key in report.mentions if (code := table.people.find(key)) != NONE]
         prescore[self.mentioned] += 0.2
-        self.declared = dict(report.owners)
-        always = {key: table.people.find(key) for key in (report.reporter, *self.declared) if key is not None}
+        always = {key: table.people.find(key) for key in (report.reporter,) if key is not None}
         prescore[[code for code in always.values() if code != NONE]] += 1
         known, new = best(prescore, SIZE), [key for key, code in always.items() if code == NONE]
         self.codes = np.append(known, np.full(len(new), NONE))

@@ -13,6 +13,7 @@ from models.learning.ranker import Learner, Ranked, Weights
 from models.papers.topics.documents import Documents, count_words, paper_words
 from models.papers.topics.expertise import Expertise, fit_expertise
 from models.state.arrays import Array, best
+from models.tasks.assignees.reasons import TOPIC
 from models.text.corpus import Corpus, Query
 
 LEAST_COUNT = 5
@@ -105,4 +106,4 @@ def _reasons(fitted: Expertise, row: int, mixture: Array, words: Array) -> tuple
     if not len(words) or not fitted.counts[row, topic]:
         return ()
     named = fitted.topics.top_words(topic, TOPIC_WORDS, among=words)
-    return (Reason("topic", int(fitted.counts[row, topic]), int(totals[topic]), words=named),)
+    return (Reason(TOPIC, int(fitted.counts[row, topic]), int(totals[topic]), words=named),)

@@ -1,0 +1,126 @@
+"""A tally counts a person's part in the latest reports or changes of one component, area or title word."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtrc
+
+from models.domain.rankings import Reason
+from models.state.arrays import NONE, Array, latest
+from models.state.report_table import State
+from models.tasks.assignees.busiest import RECENT_REPORTS
+from models.tasks.assignees.work import LAST_FEW, work_for
+from models.text.corpus import Query
+from models.text.index import TermIndex
+from models.text.reading import LONGEST_TITLE, bag_of
+from models.text.words import spellings
+
+WIDEST_AREA, LATELY = 0.15, 300
+"""A title prefix such as "[BUG]", or a title's word, is ignored if more than 15% of the last 300 have it."""
+MOST_WORDS = 8
+LEAST_OVERALL = 0.01
+"""A person's overall share counts as at least this, so that a newcomer's two reports are not taken for certainty."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """This is a reason for one person. Only a specific reason may be given in a comment."""
+
+    person: int
+    strength: float
+    reason: Reason
+    is_specific: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Standard:
+    """A tally is listed if it reaches `count` and `share`.
+
+    It is specific if that share is `times` the person's share overall, and luck gives as much less often than `luck`.
+    """
+
+    count: int
+    share: float
+    times: float
+    luck: float
+    strength: float
+
+
+OVERALL = Standard(count=2, share=0.3, times=np.inf, luck=0, strength=0.1)
+PLACE = Standard(count=2, share=0.15, times=1.5, luck=0.05, strength=0.35)
+WORD = Standard(count=3, share=0.25, times=3, luck=0.002, strength=0.2)
+"""A title has many words, and some of them lean toward a person by chance, so a word must show more."""
+STANDARDS = {"all": OVERALL, "component": PLACE, "area": PLACE, "word": WORD}
+
+
+def tallies(query: Query) -> Iterator[Finding]:
+    yield from _of_reports(query)
+    yield from _of_changes(query)
+
+
+def _of_reports(query: Query) -> Iterator[Finding]:
+    table, work, area = query.corpus.table, work_for(query), _area(query)
+    answered, fixed = table.takers.answered.values, query.before & (table.state.values == State.FIXED.value)
+    all_owners = table.owners(latest(fixed, RECENT_REPORTS))[:, None]
+    all_answers = answered[latest(query.before, RECENT_REPORTS)]
+    places: list[tuple[str, Array, tuple[str, ...]]] = [("all", query.before, ())]
+    places += [("component", query.in_component, ())] * bool(query.report.component)
+    places += [("area", query.in_area, (area,))] * bool(area)
+    places += [("word", mask, (word,)) for word, mask in _words(query, query.corpus.indexes["title"])]
+    for place, mask, words in places:
+        fixes, standard = work.last_fixes(among := query.before & mask), STANDARDS[place]
+        examples = [table.ids[position] for position in fixes.tolist()]
+        owners = table.owners(fixes)
+        for person, strength, count, is_specific in _tally(owners[:, None], all_owners, standard):
+            reason = Reason(place, count, len(fixes), examples[(owners == person).argmax()], words)
+            yield Finding(person, strength, reason, is_specific)
+        answers = answered[latest(among, LAST_FEW)]
+        for person, strength, count, is_specific in _tally(answers, all_answers, standard):
+            reason = Reason(f"answered {place}", count, len(answers), words=words)
+            yield Finding(person, strength - 0.15, reason, is_specific)
+
+
+def _of_changes(query: Query) -> Iterator[Finding]:
+    merges, area = query.corpus.merges, _area(query)
+    if not len(merges):
+        return
+    authors, before = merges.author.values[:, None], merges.at.values < query.report.created_at
+    all_authors = authors[latest(before, LATELY)]
+    places = [("area", merges.areas.values == query.reading.area_key, area)] * bool(area)
+    places += [("word", mask, word) for word, mask in _words(query, merges.indexes["text"])]
+    for place, mask, word in places:
+        last = authors[latest(before & mask, LAST_FEW)]
+        for person, strength, count, is_specific in _tally(last, all_authors, STANDARDS[place]):
+            yield Finding(person, strength, Reason(f"merged {place}", count, len(last), words=(word,)), is_specific)
+
+
+def _tally(people: Array, overall: Array, standard: Standard) -> Iterator[tuple[int, float, int, bool]]:
+    """Yield each person, strength, count and whether it is specific. The arrays have a row for each item."""
+    total = len(people)
+    for person, count in sorted(Counter(people[people != NONE].tolist()).items()):
+        if count >= max(standard.count, total * standard.share):
+            usual = max(np.count_nonzero(overall == person) / len(overall), LEAST_OVERALL)
+            is_specific = bool(
+                count / total >= standard.times * usual and bdtrc(count - 1, total, usual) < standard.luck
+            )
+            if is_specific or standard is not WORD:
+                weight = 0.2 if standard is OVERALL else 0.5
+                yield person, standard.strength + weight * count / (total + 2), count, is_specific
+
+
+def _area(query: Query) -> str:
+    return query.reading.area if _is_narrow(query.in_area) else ""
+
+
+def _words(query: Query, index: TermIndex) -> Iterator[tuple[str, Array]]:
+    """Yield the title's first words that enough of the indexed texts have, each with a mask of those texts."""
+    spelled = spellings(query.report.title[:LONGEST_TITLE])
+    for term in [each for each in spelled if index.frequency(each) >= WORD.count][:MOST_WORDS]:
+        if not spelled[term].isdigit() and _is_narrow(mask := index.cosines(bag_of({term: 1})) > 0):
+            yield spelled[term], mask
+
+
+def _is_narrow(mask: Array) -> bool:
+    return bool(np.count_nonzero(mask[-LATELY:]) <= WIDEST_AREA * LATELY)
