@@ -204,3 +204,4 @@ def test_people_are_left_out_once_someone_has_the_report_and_states_are_current(
     [comment] = double.bot_comments(copy)
     assert "(fixed)" in comment
     assert "might take this" not in comment
+    assert "knows this area" not in comment
