@@ -33,7 +33,7 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """This is a report as first filed. People are given by key. The bot fills in `mentions`, `owners` and `markup`."""
+    """This is a report as first filed. People are given by key. The bot fills in `mentions` and `markup`."""
 
     id: ReportId
     created_at: float
@@ -49,8 +49,6 @@ class Report:
     """The tracker assigned the report to this person because no one was chosen."""
     mentions: tuple[str, ...] = ()
     """The text names these people."""
-    owners: tuple[tuple[str, str], ...] = ()
-    """Each pair is a declared owner and the component or label of this report that they own."""
     added: str = ""
     """The reporter wrote or attached this while the report was new. It is plain text, whatever the markup."""
     markup: Markup = "plain"

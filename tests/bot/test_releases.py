@@ -106,7 +106,7 @@ def test_a_live_bot_of_the_last_release_carries_on(upgraded):
     assert (after["paused"], after["reports"], after["outbox"]) == (True, before["reports"], before["outbox"])
     for task, figure in product(("assignees", "duplicates"), ("mrr", "cases")):
         assert after[task]["online"][figure] == pytest.approx(before[task]["online"][figure])
-    assert bot.store.database.value("select count(*) from rankings") == rankings
+    assert bot.store.database.value("select count(*) from rankings where task != 'components'") == rankings
     assert [each.links for each in bot.store.events if isinstance(each, Commented) and each.id == 7] == [(3,)]
     assert not re.search(b"hunter2|anzibar", bot.stored())
 
