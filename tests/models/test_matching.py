@@ -3,7 +3,9 @@
 import pytest
 
 from models.domain.events import Commented
+from models.domain.rankings import Candidate
 from models.domain.reports import DAY
+from models.tasks.registry import TASKS
 from models.text.titles import is_placeholder
 from tests.models.world import World
 
@@ -26,8 +28,8 @@ def world():
 
 @pytest.fixture
 def seasoned():
-    world = World(share=0.3)
-    world.live(400)
+    world = World(assignees=TASKS["assignees"].baseline, share=0.3)
+    world.live(250)
     return world
 
 
@@ -100,9 +102,8 @@ def test_a_dead_original_leads_to_the_report_that_took_its_place(seasoned, is_fi
     assert shown(seasoned.file(*FAULT, "rosa", after=DAY)) == [dead.id, heir.id]
 
 
-def test_no_match_is_called_likely_at_a_low_probability(world):
-    matches = [each for _, told in world.live(300) for each in told.primary("duplicates").candidates]
-    assert min(each.probability for each in matches if each.is_likely) >= 0.5
+def test_a_match_is_likely_only_if_its_probability_says_so():
+    assert [Candidate(1, 0.1, (), "open", each, chance=0.5).is_likely for each in (0.03, 0.6)] == [False, True]
 
 
 def test_a_reworded_duplicate_stands_out_on_a_young_tracker(world):

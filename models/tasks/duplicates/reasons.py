@@ -11,6 +11,7 @@ from models.domain.reports import Report
 from models.text.clues import error_key
 from models.text.corpus import Query
 from models.text.quotes import fold, quotable
+from models.text.titles import KIND_OF_REPORT
 from models.text.words import spellings, term
 
 MOST_WORDS, MOST_TOGETHER = 3, 5
@@ -71,6 +72,11 @@ def _common_start(quote: str, texts: list[str]) -> str | None:
     return next((start for start in starts if all(fold(start) in text for text in texts)), None)
 
 
+def _is_about_subject(word: str) -> bool:
+    """A number, or a tag such as "ENH", is no reason to join two reports."""
+    return any(map(str.isalpha, word)) and not KIND_OF_REPORT.fullmatch(word.casefold())
+
+
 def _rare_limit(query: Query) -> int:
     return min(max(len(query.corpus.table) // 100, FEWEST_RARE), MOST_RARE)
 
@@ -85,7 +91,7 @@ def _shared_words(query: Query, position: int) -> tuple[str, ...]:
     found = [
         (spelling[each], count)
         for each, count in zip(shared[order].tolist(), counts[order].tolist(), strict=True)
-        if each in spelling and count <= 3 * rare and any(map(str.isalpha, spelling[each]))
+        if each in spelling and count <= 3 * rare and _is_about_subject(spelling[each])
     ][:MOST_WORDS]
     words = tuple(dict.fromkeys(word for word, _ in found))
     is_slight = len(words) == 1 and len(words[0]) < LONG_WORD and fold(words[0]) not in fold(query.report.title)
@@ -99,7 +105,8 @@ def _rare_together(query: Query, earlier: Report, texts: list[str]) -> Iterator[
     titled = spellings(query.report.title), spellings(earlier.title)
     shared: dict[int, str] = {}
     for each, word in chain(*(words.items() for words in (*titled, query.spellings))):
-        if each in theirs and len(word) > 2 and word[0].isalpha() and all(fold(word) in text for text in texts):
+        is_word = len(word) > 2 and word[0].isalpha() and _is_about_subject(word)
+        if is_word and each in theirs and all(fold(word) in text for text in texts):
             shared.setdefault(each, word)
     uncommon = [each for each in shared if index.frequency(each) <= min(max(len(index) // 10, 30), 3000)]
     order = sorted(uncommon, key=lambda each: (-sum(each in words for words in titled), index.frequency(each)))
