@@ -217,8 +217,12 @@ class Policy(Stateful):
         again = _having("confidence", self._mature(self.second_looks.visible()[-SECOND_LOOKS:]))
         second_look = Calibration.fit(again["confidence"], again["right"], _fit_weights(again["confidence"]), long_term)
         lacking = max(self.fewest_outcomes - len(mature), 0)
-        lacking_hits = max(self.fewest_hits - int(np.count_nonzero(picked["right"])), 0)
+        lacking_hits = max(self.fewest_hits - self._hits(mature), 0)
         return Calibrations(score, long_term, short_term, second_look), PolicyStatus(len(mature), lacking, lacking_hits)
+
+    def _hits(self, mature: Array) -> int:
+        """Count the confirmed predictions that go toward `fewest_hits`."""
+        return int(np.count_nonzero(_having("confidence", mature)["right"]))
 
     def _outcomes_to_fit(self, rows: Array) -> Array:
         """Return the share of each row's picks that were right. A task may scale it up for late confirmations."""

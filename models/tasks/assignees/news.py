@@ -12,7 +12,9 @@ That person needs 1.75 times their usual rate, and anyone else must lead them by
 
 
 def is_news(person: int, chances: Mapping[int, float], usual: Mapping[int, float]) -> bool:
-    """Both mappings cover the people who are considered for the report."""
+    """Both mappings cover the people who are considered. No one is news who is less likely than the busiest of them."""
+    if chances[person] < chances[max(usual, key=usual.__getitem__)]:
+        return False
     expected = [chances[other] for other in chances if other != person and usual[other] >= DOMINANT]
     times = TIMES_IF_DOMINANT if usual[person] >= DOMINANT else TIMES
     return chances[person] >= times * usual[person] and all(chances[person] >= each + LEAD for each in expected)

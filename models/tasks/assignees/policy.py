@@ -65,7 +65,8 @@ class AssigneePolicy(Policy):
         likeliest, allowed = order[0], [place for place in order if not silences[place]]
         if not allowed or silences[likeliest] == "default":
             is_young = self.status.lacking and silences[likeliest] in ("usual", "vague")
-            return replace(ranking, candidates=tuple(candidates), silence="record" if is_young else silences[likeliest])
+            silence = "record" if is_young else silences[likeliest]
+            return replace(ranking, candidates=tuple(candidates), picks=(candidates[likeliest].key,), silence=silence)
         picked = [allowed[0], *(place for place in allowed[1:MOST_SHOWN] if (candidates[place].chance or 0) >= LIKELY)]
         for place in picked:
             candidates[place] = replace(candidates[place], reasons=_specific_reasons(query, candidates[place]))
@@ -161,6 +162,10 @@ class AssigneePolicy(Policy):
         active_at = max(self.table.active_at.values[code], self.table.seen_at.values[code])
         missed = self.table.created_at.values[-MISSED_REPORTS:]
         return bool(report.created_at - active_at > ABSENCE and (missed > active_at).sum() == MISSED_REPORTS)
+
+    def _hits(self, mature: Array) -> int:
+        """A right guess that was no news still shows that the model knows the team."""
+        return int(np.count_nonzero(mature["right"]))
 
     def _score_sample(self, rows: Array) -> Array:
         table, positions = self.table, rows["position"]

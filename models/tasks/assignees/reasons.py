@@ -27,8 +27,10 @@ TOPIC = "topic"
 """The topic models give this kind of reason, which is specific."""
 SIMILAR = 0.45
 """A report is similar if the mean of its embedding cosine and the root of its word cosine reaches this."""
-SHARED_WORDS, VERY_SIMILAR = 2, 0.58
-"""A similar report is a specific reason if the titles share two words, or if that mean reaches 0.58."""
+SHARED_WORDS, WITH_RARE_WORD, WITH_ANY_TITLE = 2, 0.48, 0.58
+"""A similar report is a specific reason if the titles share two words. Otherwise that mean must be higher."""
+RARE = 0.02
+"""A word is rare if at most this share of the titles have it."""
 SIMILAR_CHANGE = 0.3
 """A merged change is similar if its word cosine reaches this. It is specific if the titles also share two words."""
 _IN_TITLE = bag_of({0: TITLE_REPEATS}).weights[0]
@@ -82,8 +84,7 @@ class Reasons:
         weights = 4 * (likeness - SIMILAR) * (0.7 + 0.5 * decay(days, 365))
         for row in np.flatnonzero((likeness >= SIMILAR) & ~table.mass_edited.values[positions]).tolist()[:20]:
             position, weight = int(positions[row]), float(weights[row])
-            shares_words = self._shares_words(query.corpus.indexes["title"].bag(position).terms)
-            is_close = shares_words or bool(likeness[row] >= VERY_SIMILAR)
+            is_close = bool(likeness[row] >= self._least_likeness(position))
             id, fixer = table.ids[position], int(table.fixer.values[position])
             if self._has_fixed(fixer, position):
                 yield Finding(fixer, weight + 0.15, Reason("fixed similar", report=id), is_close)
@@ -96,12 +97,21 @@ class Reasons:
         changes, merges = self.shortlist.changes, self.query.corpus.merges
         for row in np.flatnonzero(changes.text >= SIMILAR_CHANGE).tolist():
             weight = (0.25 + changes.text[row]) * (0.6 + 0.5 * decay(changes.days[row], 365))
-            is_close = self._shares_words(_title_terms(merges.indexes["text"].bag(changes.rows[row])))
+            is_close = len(self._shared(_title_terms(merges.indexes["text"].bag(changes.rows[row])))) >= SHARED_WORDS
             reason = Reason("merged similar", change=merges.ids[changes.rows[row]])
             yield Finding(int(changes.authors[row]), float(weight), reason, is_close)
 
-    def _shares_words(self, terms: Array) -> bool:
-        return len(self._title_words.intersection(terms.tolist())) >= SHARED_WORDS
+    def _least_likeness(self, position: int) -> float:
+        """Return how similar this report must be to count as a specific reason, given what the titles share."""
+        titles = self.query.corpus.indexes["title"]
+        shared = self._shared(titles.bag(position).terms)
+        if len(shared) >= SHARED_WORDS:
+            return SIMILAR
+        is_rare = any(titles.frequency(term) <= RARE * len(titles) for term in shared)
+        return WITH_RARE_WORD if is_rare else WITH_ANY_TITLE
+
+    def _shared(self, terms: Array) -> set[int]:
+        return self._title_words.intersection(terms.tolist())
 
     @cached_property
     def _title_words(self) -> set[int]:

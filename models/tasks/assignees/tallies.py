@@ -118,7 +118,7 @@ def _words(query: Query, index: TermIndex) -> Iterator[tuple[str, Array]]:
     """Yield the title's first words that enough of the indexed texts have, each with a mask of those texts."""
     spelled = spellings(query.report.title[:LONGEST_TITLE])
     for term in [each for each in spelled if index.frequency(each) >= WORD.count][:MOST_WORDS]:
-        if not spelled[term].isdigit() and _is_narrow(mask := index.cosines(bag_of({term: 1})) > 0):
+        if sum(map(str.isalpha, spelled[term])) > 1 and _is_narrow(mask := index.cosines(bag_of({term: 1})) > 0):
             yield spelled[term], mask
 
 
