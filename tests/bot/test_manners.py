@@ -39,10 +39,11 @@ def test_a_hostile_title_reaches_the_tracker_inert(bot, double):
 def test_pings_and_backlinks_only_if_asked_for(asked, pings, tmp_path):
     with GitHubDouble() as double:
         double.load(synthetic_history(160))
+        named = double.file("Sorting hangs")
         original, copy = file_copy(double)
         assert Bot(tmp_path, double, comments=asked | {"contact": "https://help.example"}).once()
-        [comment] = double.bot_comments(copy)
-    assert ("@dev" in comment, f"#{original}" in comment) == (pings, pings)
+        [comment], [naming] = double.bot_comments(copy), double.bot_comments(named)
+    assert ("@dev" in naming, f"#{original}" in comment) == (pings, pings)
     assert comment.endswith(f"{MARKER}. Feedback: https://help.example")
 
 

@@ -95,6 +95,7 @@ def test_pause_stops_posting_at_once_and_resume_loses_nothing(bot, held, double)
     assert len(double.bot_comments(copy)) == 1
 
 
+@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
 def test_it_falls_back_to_review_when_its_comments_keep_missing(bot, double):
     ids = file_for_people(double, 22)
     assert bot.once()

@@ -27,6 +27,7 @@ def test_a_duplicate_hidden_since_it_was_ranked_is_not_named(held, double):
     assert jobs.store.mirror.record(original) is None
 
 
+@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
 def test_a_reason_loses_an_example_that_was_hidden(held, double):
     jobs, _, copy = held
     example = jobs.store.suggestions.suggestion(copy).primary("assignees").shown[0].reasons[0].report
@@ -197,6 +198,7 @@ def test_the_reports_of_a_removed_product_are_still_purged_and_its_new_ones_left
 
 
 @pytest.mark.parametrize("how", ["forget", "edit"])
+@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
 def test_a_note_on_another_report_loses_what_it_quotes(bot, double, how):
     bot.configure("review")
     secret = double.file(CRASH[0], f"{CRASH[1]} The staging password is hunter2quux, as the wiki says.")
