@@ -13,22 +13,21 @@ from models.learning.calibration import log_odds
 from models.tasks.duplicates.features import FEATURES
 from models.text.corpus import Query
 
-WEIGHTS = {
+WITH_MEASURES = {
+    "bias": -1.8,
     "score": 0.36,
     "text": 0.3,
     "meaning within the shortlist": 1.8,
     "age": -0.2,
     "time closed": -0.65,
-    "mentions": 0.65,
-    "place": -0.3,
-    "trace": 1.7,
-    "unexplained": -0.3,
-    "copy": 1.5,
-    "other error": -1.5,
-    "sibling": -2.0,
 }
-"""These were fitted on three public trackers together. The last three signs are rare there, and are set by hand."""
-BIAS = -1.8
+BY_SCORE = {"bias": -0.85, "score": 0.55}
+"""A ranker that has learned from many duplicates has weighed the measures itself, so its score counts for more."""
+MOST_TRUST, DUPLICATES_FOR_FULL_TRUST = 0.6, 600
+UNRANKED = {"mentions": 0.65, "place": -0.3, "trace": 1.7, "unexplained": -0.3}
+"""The ranker does not see these. All the weights above were fitted on public trackers together."""
+BY_HAND = {"copy": 1.5, "other error": -1.5, "sibling": -2.0}
+"""These signs are too rare on those trackers to fit."""
 SUREST = 0.98
 
 
@@ -44,5 +43,10 @@ def confirmation(query: Query, example: Example, candidate: Candidate, place: in
     evidence["meaning within the shortlist"] = evidence["meaning within the shortlist"] or evidence["text"]
     evidence["score"] = log_odds(np.array(min(candidate.score, SUREST)))
     evidence["mentions"] = np.log1p(len(table.links.to(group) | table.cites.to(group)))
-    evidence |= {"place": place} | dict.fromkeys(signs, 1)
-    return float(expit(BIAS + sum(weight * evidence.get(name, 0) for name, weight in WEIGHTS.items())))
+    evidence |= {"bias": 1, "place": place} | dict.fromkeys(signs, 1)
+    trust = min(int(np.count_nonzero(table.is_repeat.values)) / DUPLICATES_FOR_FULL_TRUST, MOST_TRUST)
+    with_measures, by_score, rest = (
+        sum(weight * evidence.get(name, 0) for name, weight in weights.items())
+        for weights in (WITH_MEASURES, BY_SCORE, UNRANKED | BY_HAND)
+    )
+    return float(expit((1 - trust) * with_measures + trust * by_score + rest))

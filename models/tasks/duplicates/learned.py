@@ -16,7 +16,7 @@ OTHERS_PER_DUPLICATE = 1.5
 UNTRAINED = FEATURES.prior(
     {"text": 9, "meaning": 5.8, "meaning within the shortlist": 2.7, "best ten text": -2.1, "clues": 1, "cited": 1.2}
     | {"age": -1.1, "time closed": -0.9, "product": 1.1, "group size": 1.7, "same reporter": -1.5},
-    bias=-12.6,
+    bias=-12.9,
     decay=0,
 )
 """This ranks until the first fit. It comes from three public trackers, and favours a match that stands out."""
