@@ -25,7 +25,7 @@ BY_SCORE = {"bias": -0.85, "score": 0.55}
 """A ranker that has learned from many duplicates has weighed the measures itself, so its score counts for more."""
 MOST_TRUST, DUPLICATES_FOR_FULL_TRUST = 0.6, 600
 UNRANKED = {"mentions": 0.65, "place": -0.3, "trace": 1.7, "unexplained": -0.3}
-"""The ranker does not see these. All the weights above were fitted on public trackers together."""
+"""The ranker does not see these. All the weights above come from fits on public trackers."""
 BY_HAND = {"copy": 1.5, "other error": -1.5, "sibling": -2.0}
 """These signs are too rare on those trackers to fit."""
 SUREST = 0.98
