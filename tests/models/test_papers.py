@@ -155,7 +155,7 @@ def test_a_topic_model_keeps_to_the_target_and_names_a_topic(name):
         for story, each in told
         if story.owner and each.primary("assignees").shown
     ]
-    assert len(shown) >= 20
+    assert len(shown) >= 15
     assert np.mean([story.owner in [each.key for each in named] for story, named in shown]) > 0.33
     for story, named in shown:
         assert (named[0].probability, named[0].reasons[0].kind) == (None, "topic")

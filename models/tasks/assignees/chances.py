@@ -20,7 +20,7 @@ FEWEST_HITS = 20
 MOST_UNLEARNED = 300
 """It is fitted again after this many reports, or a tenth of those it holds if that is fewer."""
 UNFITTED_TRUST = 0.5
-"""Before the first fit the log odds are scaled by this, since a young tracker's scores are too sure."""
+"""Before the first fit, positive log odds are scaled by this, since a young tracker's scores are too sure."""
 
 _ADDED = 6
 _PRIOR = Prior(np.array([1.6] + [0] * (_ADDED - 1 + len(FEATURES.names)), np.float32), bias=-0.7, decay=0.015)
@@ -55,7 +55,9 @@ class UptakeModel(Stateful):
         self._unlearned = 0
 
     def __call__(self, features: Array) -> Array:
-        odds = network.predict(_PRIOR, self.weights, features) * (1 if self.weights else UNFITTED_TRUST)
+        odds = network.predict(_PRIOR, self.weights, features)
+        if self.weights is None:
+            odds = np.minimum(odds, UNFITTED_TRUST * odds)
         return network.chances(odds[:, None])[:, 0]
 
     def keep(self, features: Array, people: Array) -> None:
