@@ -76,3 +76,11 @@ def test_spam_and_empty_reports_get_no_confident_chance(title, body):
     ranking = people(tracker("{} expert".format).file(title, body, component="modem"))
     assert not ranking.shown
     assert all(max(each.probability, each.chance or 0) <= 0.1 for each in ranking.candidates)
+
+
+def test_the_busiest_maintainer_is_told_no_name_on_a_report_of_their_own():
+    world = tracker(lambda part: "mo" if part == "modem" else "max")
+    theirs, own = (
+        people(world.file(f"The modem fails for {who}", "", who, component="modem")) for who in ("al", "max")
+    )
+    assert ([each.key for each in theirs.shown], own.shown, own.silence) == (["mo"], (), "usual")

@@ -7,7 +7,8 @@ TIMES = 1.25
 DOMINANT, TIMES_IF_DOMINANT, LEAD = 0.45, 1.75, 0.2
 """Everyone expects a person whose usual rate is 45% or more.
 
-That person needs 1.75 times their usual rate, and anyone else must lead them by 20 points on this report.
+That person needs 1.75 times their usual rate, and anyone else must lead them by 20 points on this report. They
+know who works on what, so no name is news on a report of their own.
 """
 
 

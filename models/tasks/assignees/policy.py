@@ -14,7 +14,7 @@ from models.state.report_table import ABSENCE, State
 from models.tasks.assignees.busiest import RECENT_REPORTS, usual_rates
 from models.tasks.assignees.chances import UptakeModel, uptake_features
 from models.tasks.assignees.features import tabulated
-from models.tasks.assignees.news import is_news
+from models.tasks.assignees.news import DOMINANT, is_news
 from models.tasks.assignees.reasons import TOPIC, WEAK, reasons_for
 from models.tasks.assignees.work import work_for
 from models.tasks.policy import Policy
@@ -111,12 +111,15 @@ class AssigneePolicy(Policy):
         rates = usual_rates(query)
         usual = {place: float(rates[self.table.people.find(str(candidates[place].key))]) for place in chances}
 
+        reporter = self.table.people.find(query.report.reporter)
+        is_by_dominant = reporter != NONE and rates[reporter] >= DOMINANT
+
         def why(place: int) -> Silence | None:
             if _says_nothing(query):
                 return "nothing"
             if candidates[place].key == query.report.default_assignee:
                 return "default"
-            if not is_news(place, chances, usual):
+            if is_by_dominant or not is_news(place, chances, usual):
                 return "usual"
             return None if _specific_reasons(query, candidates[place]) else "vague"
 
