@@ -16,7 +16,7 @@ def backlog(
     db: DatabaseFile = None,
     tracker: TrackerName = None,
 ) -> None:
-    """Rank the open reports: likely duplicates, likely fixed already, and unowned with a clear owner. Posts nothing."""
+    """Rank the open reports: possible duplicates, possibly fixed, and unowned with a clear owner. Posts nothing."""
     from bot.backlog.findings import CSV_HEADER, as_csv, current_findings, name_findings
     from bot.backlog.queries import Backlog
     from bot.backlog.ranking import rank_backlog

@@ -252,3 +252,13 @@ def test_a_triager_whose_reply_is_refused_stays_with_it(site, page, plain):
     expect(card(page, plain[0]).locator(".log")).to_contain_text("close as invalid")
     expect(page.get_by_role("textbox", name="Reply")).to_have_value("Which version?")
     assert site.bot.store.decisions.latest_reports(9) == [plain[0]]
+
+
+def test_a_draft_stays_in_sight_after_its_report_is_closed(site, page, plain):
+    page.goto(f"{site.url}?id={plain[0]}")
+    page.keyboard.type("cA long reply.")
+    site.double.close(plain[0])
+    site.run()
+    page.reload()
+    expect(card(page, plain[0]).locator(".stranded")).to_contain_text("your draft was not sent:A long reply.")
+    expect(page.locator(".stranded")).to_be_visible()

@@ -29,6 +29,9 @@ export function takeDraft(form) {
 }
 
 export function restoreDrafts(within) {
+  const stranded = $(".stranded", within);
+  const text = stranded && JSON.parse(localStorage.getItem(keyOf(within.dataset.report, "reply")))?.text;
+  if (text) [$("pre", stranded).textContent, stranded.hidden] = [text, false];
   for (const form of all("[data-draft]", within)) {
     const [draft, box] = [JSON.parse(localStorage.getItem(keyOfForm(form))), $("textarea", form)];
     if (!draft) continue;
