@@ -17,7 +17,8 @@ class Storms(TrackerTable):
         matches = (each for each in suggestion.rankings if not each.shadow and TASKS[each.task].subject == "report")
         for first in (candidate for each in matches for candidate in each.candidates[:1]):
             is_exact = any(reason.kind in ("copy", "trace") for reason in first.reasons)
-            if first.chance and (is_exact or first.chance >= LIKELY) and first.state == "open" and not first.passed_over:
+            is_repeat = first.chance and (is_exact or first.chance >= LIKELY)
+            if is_repeat and first.state == "open" and not first.passed_over:
                 sql = """replace into storms values (?1, ?2,
                          coalesce((select original from storms where tracker = ?1 and report = ?3), ?3))"""
                 self.database.write(sql, self.tracker, suggestion.id, first.key)
