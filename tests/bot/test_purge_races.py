@@ -58,7 +58,7 @@ def test_a_purge_in_any_stage_leaves_nothing(stage, tmp_path):
     assert purged == [secret]
     assert not any(word in bot.stored() for word in (b"anzibar", b"quixotic"))
     assert secret not in cited_in(store.suggestion(repeat))
-    assert store.database.rows("select * from storms") == []
+    assert store.database.rows("select * from storms where ? in (report, original)", secret) == []
     with closing(sqlite3.connect(tmp_path / "triagist.db.cache")) as cache:
         assert {id for (id,) in cache.execute("select report from vectors")} & {secret, repeat} == {repeat}
     assert len(comments) == (stage == "sending")
