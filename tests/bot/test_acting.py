@@ -212,7 +212,7 @@ def test_an_action_in_a_backup_is_not_sent_after_a_restore(bot, double, id):
 
 
 def test_check_tests_the_permission_of_each_kind(bot, double):
-    assert bot.command("check").stdout.count("nothing shows that the action") == 4
+    assert bot.command("check").stdout.count("nothing shows that the action") == len(ACTIONS["actions"])
     double.forbid_editing()
     result = bot.command("check")
-    assert (result.returncode, result.stdout.count("would fail")) == (1, 4)
+    assert (result.returncode, result.stdout.count("would fail")) == (1, 5)  # Replying needs no role.

@@ -75,7 +75,7 @@ def test_a_report_that_cannot_be_shown_spoils_no_page(bot, double, monkeypatch):
     bad, (_, copy) = double.file("Poison: sorting hangs", component="Grid"), file_copy(double)
     daemon = bot.daemon()
     assert daemon.run_once()
-    poison(monkeypatch, "bot.actions.comments.drafting.Drafter.__init__")
+    poison(monkeypatch, "bot.actions.comments.drafting.Drafter.__post_init__")
     with bot.serving(daemon) as site:
         pages = [requests.get(site + path) for path in ("", "history", "history.csv", f"report?id={bad}")]
     assert [page.status_code for page in pages] == [200] * 4

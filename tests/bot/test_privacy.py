@@ -21,9 +21,9 @@ def test_a_duplicate_hidden_since_it_was_ranked_is_not_named(held, double):
     jobs, original, copy = held
     double.hide(original)
     assert jobs.execute()
-    [comment] = double.bot_comments(copy)
-    assert CRASH[0] not in comment
-    assert f" {original}" not in comment
+    comments = double.bot_comments(copy)
+    assert len(comments) == isinstance(double, BugzillaDouble)  # Only there is a line about a person left to post.
+    assert not any(CRASH[0] in each or f" {original}" in each for each in comments)
     assert jobs.store.mirror.record(original) is None
 
 

@@ -139,7 +139,10 @@ def test_replay_of_the_configured_tracker_writes_nothing_to_it(bot, double):
 
 
 def test_the_searches_of_a_ranked_report_are_let_go_at_once(tmp_path, monkeypatch):
-    """Each is as long as the tracker, so a whole chunk's would take gigabytes on a large one."""
+    """Each is as long as the tracker, so a whole chunk's would take gigabytes on a large one.
+
+    The models' caches have six places in all, and each may hold another report's.
+    """
     ranked, alive, triage = weakref.WeakSet(), [], Engine.triage
 
     def counting(engine, query):
@@ -150,4 +153,4 @@ def test_the_searches_of_a_ranked_report_are_let_go_at_once(tmp_path, monkeypatc
     monkeypatch.setattr(Engine, "triage", counting)
     history = write_history(tmp_path / "history.jsonl", synthetic_history(60))
     assert not CliRunner().invoke(app, ["replay", str(history)]).exit_code
-    assert (len(alive), max(alive) <= 3) == (60, True)
+    assert (len(alive), max(alive) <= 7) == (60, True)

@@ -111,7 +111,7 @@ def test_it_is_set_up_seeded_commented_on_and_shown(board, tmp_path):
     for row in history:
         board.pin(row["id"], datetime.fromisoformat(row["created_at"]).timestamp(), row["title"], row["body"])
 
-    assert "Pin a note to the kitchen wall.\n`triagist check`" in run("init", "pinboard://kitchen")
+    assert "Pin a note to the kitchen wall.\nTo let triagers" in run("init", "pinboard://kitchen")
     path = Path("triagist.toml")
     written = path.read_text().partition("[assignees]")[0]
     assert 'kind = "pinboard"\nwall = "kitchen"\n' in written

@@ -7,7 +7,6 @@ from tests.harness import (
     CRASH,
     QUICK,
     eventually,
-    file_copy,
     file_for_people,
     file_storm,
     synthetic_history,
@@ -27,13 +26,19 @@ def test_from_filing_through_approval_to_one_comment(bot, double, page):
     bot.configure("review")
     with bot.running():
         url = bot.site()
-        original, copy = file_copy(double)
-        eventually(lambda: bot.state(copy) == bot.state(original) == "waiting")
-        page.goto(url)
-        card(page, original).get_by_role("button", name="Approve").dblclick()
+        text = "Telescope mount creeps", "Overnight the equatorial mount of the telescope creeps westward by degrees."
+        first = [double.file(*text, reporter=who) for who in ("ann", "ben")][1]
+        eventually(lambda: bot.state(first) == "waiting")
+        copy = [double.file(*CRASH, reporter=who) for who in ("rita", "ruth")][1]
+        eventually(lambda: bot.state(copy) == "waiting")
+        for other in (first - 1, copy - 1):
+            if bot.state(other) == "waiting":
+                bot.invoke("reject", other)
+        page.goto(f"{url}?view=waiting")
+        card(page, first).get_by_role("button", name="Approve").dblclick()
         card(page, copy).get_by_text("Side by side").first.click()
         expect(card(page, copy).locator("mark", has_text="quota gauge wraps").first).to_be_visible()
-        eventually(lambda: bot.state(original) == "posted")
+        eventually(lambda: bot.state(first) == "posted")
         assert (bot.state(copy), double.bot_comments(copy)) == ("waiting", [])
         card(page, copy).get_by_role("button", name="Approve").click()
         eventually(lambda: bot.state(copy) == "posted")
@@ -41,7 +46,7 @@ def test_from_filing_through_approval_to_one_comment(bot, double, page):
         page.get_by_role("link", name="History", exact=True).click()
         page.get_by_role("link", name=CRASH[0]).first.click()
         expect(page.locator(".log")).to_contain_text("To reverse it")
-    assert [len(double.bot_comments(id)) for id in (original, copy)] == [1, 1]
+    assert [len(double.bot_comments(id)) for id in (first, copy)] == [1, 1]
 
 
 @pytest.mark.parametrize("latency", [0, 400])
