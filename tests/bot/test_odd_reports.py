@@ -77,7 +77,7 @@ def test_a_report_that_cannot_be_shown_spoils_no_page(bot, double, monkeypatch):
     assert daemon.run_once()
     poison(monkeypatch, "bot.actions.comments.drafting.Drafter.__post_init__")
     with bot.serving(daemon) as site:
-        pages = [requests.get(site + path) for path in ("", "history", "history.csv", f"report?id={bad}")]
+        pages = [requests.get(site + path) for path in (f"?id={bad}", "history", "history.csv", f"report?id={bad}")]
     assert [page.status_code for page in pages] == [200] * 4
     assert [CRASH[0] in page.text for page in pages] == [True, True, True, False]
     assert f"Report {bad} cannot be shown" in pages[0].text
