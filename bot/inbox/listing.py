@@ -9,12 +9,10 @@ from operator import attrgetter
 
 from bot.inbox.queries import Place, search
 from bot.inbox.returned import RETURNED_SECONDS
-from bot.inbox.standings import STORM, Standing, Standings, standing_of
+from bot.inbox.standings import STORM, Standing, Standings
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from models.domain.reports import DAY, ReportId
-
-__all__ = ["STORM", "VIEWS", "Filter", "Listing", "Standing", "standing_of"]
 
 VIEWS = ("", "reporter", "team", "old", "all", "waiting", "aside", "decided")
 LATEST_DECISIONS = 500
