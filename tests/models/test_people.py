@@ -4,6 +4,7 @@ import pytest
 
 from models.domain.events import Commented
 from models.domain.reports import DAY
+from models.tasks.assignees.news import is_news
 from tests.models.world import World
 
 PARTS = "printer", "scanner", "modem"
@@ -60,6 +61,34 @@ def test_a_word_of_the_title_that_one_person_handles_is_a_reason():
         world.fix(world.file(title, "", f"user{number}", DAY).id, f"expert{number % 10}")
     [named] = people(world.file("Strange noises from part3 during long winter nights")).shown
     assert (named.key, named.reasons[0].kind, named.reasons[0].words) == ("expert3", "word", ("part3",))
+
+
+def reasons_for_sam(share, widget_everywhere=False, **fields):
+    """Return the kinds of reason for naming Sam, who fixed the latest `share` of 20 reports on widgets."""
+    world = World(people=0)
+    for number in range(200):
+        is_widget = number % 10 == 0
+        title = f"Gadget{number} upsets {'widget' if is_widget else f'part{number}'} beside thing{number}"
+        name = "".join(chr(ord("a") + int(digit)) for digit in str(number))  # Digits alone would make it a form's line.
+        body = f"Knob{name} widget lever{name}" if widget_everywhere else ""
+        id = world.file(title, body, f"user{number}", DAY, **(fields if is_widget else {})).id
+        is_sams = is_widget and number >= 200 * (1 - share)
+        world.fix(id, "sam" if is_sams else f"dev{number // 10 % 10}")
+    ranking = people(world.file("Strange noises from widget during long winter nights", **fields))
+    return {reason.kind for each in ranking.shown if each.key == "sam" for reason in each.reasons}
+
+
+@pytest.mark.parametrize(("share", "kinds"), [(0.2, set()), (0.4, {"component"}), (0.6, {"component", "word"})])
+def test_a_small_share_of_a_component_or_a_word_is_only_activity(share, kinds):
+    assert reasons_for_sam(share, component="General") == kinds
+
+
+def test_a_word_that_is_common_in_the_reports_is_no_reason():
+    assert reasons_for_sam(0.6, widget_everywhere=True, component="General") == {"component"}
+
+
+def test_a_chance_little_above_the_usual_rate_is_no_news():
+    assert [is_news(0, {0: chance}, {0: 0.4}) for chance in (0.52, 0.56)] == [False, True]
 
 
 def test_four_fixes_support_no_confident_chance():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-TIMES = 1.25
+TIMES = 1.35
 """A person's chance must be this many times their usual rate, which is their share of all recent reports."""
 DOMINANT, TIMES_IF_DOMINANT, LEAD = 0.45, 1.75, 0.2
 """Everyone expects a person whose usual rate is 45% or more.

@@ -18,7 +18,10 @@ from models.text.reading import LONGEST_TITLE, bag_of
 from models.text.words import spellings
 
 WIDEST_AREA, LATELY = 0.15, 300
-"""A title prefix such as "[BUG]", or a title's word, is ignored if more than 15% of the last 300 have it."""
+"""A title prefix such as "[BUG]", or a title's word, is ignored if more than 15% of the last 300 have it.
+
+A word is also ignored if more than 15% of all reports have it anywhere in their text, as they have "file" or "test".
+"""
 MOST_WORDS = 8
 LEAST_OVERALL = 0.01
 """A person's overall share counts as at least this, so that a newcomer's two reports are not taken for certainty."""
@@ -38,19 +41,21 @@ class Finding:
 class Standard:
     """A tally is listed if it reaches `count` and `share`.
 
-    It is specific if that share is `times` the person's share overall, and luck gives as much less often than `luck`.
+    It is specific if its share reaches `specific_share` and is `times` the person's share overall, and luck gives as
+    much less often than `luck`.
     """
 
     count: int
     share: float
+    specific_share: float
     times: float
     luck: float
     strength: float
 
 
-OVERALL = Standard(count=2, share=0.3, times=np.inf, luck=0, strength=0.1)
-PLACE = Standard(count=2, share=0.15, times=1.5, luck=0.05, strength=0.35)
-WORD = Standard(count=3, share=0.25, times=3, luck=0.002, strength=0.2)
+OVERALL = Standard(count=2, share=0.3, specific_share=np.inf, times=np.inf, luck=0, strength=0.1)
+PLACE = Standard(count=2, share=0.15, specific_share=0.3, times=1.5, luck=0.05, strength=0.35)
+WORD = Standard(count=3, share=0.5, specific_share=0.5, times=3, luck=0.002, strength=0.2)
 """A title has many words, and some of them lean toward a person by chance, so a word must show more."""
 STANDARDS = {"all": OVERALL, "component": PLACE, "area": PLACE, "word": WORD}
 
@@ -102,9 +107,8 @@ def _tally(people: Array, overall: Array, standard: Standard) -> Iterator[tuple[
     for person, count in sorted(Counter(people[people != NONE].tolist()).items()):
         if count >= max(standard.count, total * standard.share):
             usual = max(np.count_nonzero(overall == person) / len(overall), LEAST_OVERALL)
-            is_specific = bool(
-                count / total >= standard.times * usual and bdtrc(count - 1, total, usual) < standard.luck
-            )
+            least = max(standard.specific_share, standard.times * usual)
+            is_specific = bool(count / total >= least and bdtrc(count - 1, total, usual) < standard.luck)
             if is_specific or standard is not WORD:
                 weight = 0.2 if standard is OVERALL else 0.5
                 yield person, standard.strength + weight * count / (total + 2), count, is_specific
@@ -118,8 +122,14 @@ def _words(query: Query, index: TermIndex) -> Iterator[tuple[str, Array]]:
     """Yield the title's first words that enough of the indexed texts have, each with a mask of those texts."""
     spelled = spellings(query.report.title[:LONGEST_TITLE])
     for term in [each for each in spelled if index.frequency(each) >= WORD.count][:MOST_WORDS]:
-        if sum(map(str.isalpha, spelled[term])) > 1 and _is_narrow(mask := index.cosines(bag_of({term: 1})) > 0):
+        is_word = sum(map(str.isalpha, spelled[term])) > 1
+        if is_word and not _is_common(query, term) and _is_narrow(mask := index.cosines(bag_of({term: 1})) > 0):
             yield spelled[term], mask
+
+
+def _is_common(query: Query, term: int) -> bool:
+    texts = query.corpus.indexes["text"]
+    return bool(texts.frequency(term) > WIDEST_AREA * len(texts))
 
 
 def _is_narrow(mask: Array) -> bool:
