@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import Bot, file_copy, synthetic_history
+from tests.harness import Bot, file_copy, history_with_specialist, synthetic_history
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -20,9 +20,16 @@ def double(request):
 
 
 @pytest.fixture
-def bot(double, tmp_path):
+def past(request, double):
+    """On Bugzilla a component makes a name news. A test that needs a name on GitHub too uses `names_someone`."""
+    needs_specialist = getattr(request, "param", None) == "specialist" and isinstance(double, GitHubDouble)
+    return history_with_specialist(240) if needs_specialist else synthetic_history(160)
+
+
+@pytest.fixture
+def bot(double, past, tmp_path):
     """A bot in post mode that has had its first run on a tracker with a synthetic past."""
-    double.load(synthetic_history(160))
+    double.load(past)
     bot = Bot(tmp_path, double)
     assert bot.once()
     return bot

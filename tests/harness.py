@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
+import pytest
 from typer.testing import CliRunner
 
 from adapters.synthetic.stories import stories
@@ -42,6 +43,10 @@ CRASH = (
 TRACE = "\n".join(f"  at quota.{name}()" for name in ("Gauge.wrap", "Shard.rebalance", "Archive.compact", "Cold.run"))
 
 
+names_someone = pytest.mark.parametrize("past", ["specialist"], indirect=True)
+"""With this, the `bot` fixture names a person on a report whose title mentions a quota, on either tracker."""
+
+
 def file_storm(double):
     """Four people meet one stack trace."""
     titles = "Crash at night", "Lost my work", "Window vanished", "Quits on Tuesdays"
@@ -52,9 +57,9 @@ def file_copy(double):
     return double.file(*CRASH, component="Grid"), double.file(*CRASH, reporter="ruth", component="Grid")
 
 
-def file_for_people(double, count):
+def file_for_people(double, count, title="Sorting hangs"):
     """Reports that each get a name, being no flood."""
-    return [double.file(f"Sorting hangs in sheet {n}", reporter=f"user{n}", component="Grid") for n in range(count)]
+    return [double.file(f"{title} in sheet {n}", reporter=f"user{n}", component="Grid") for n in range(count)]
 
 
 def synthetic_history(count, seed=1):
@@ -77,6 +82,17 @@ def synthetic_history(count, seed=1):
                 "fixer": story.owner,
             }
         )
+    return rows
+
+
+def history_with_specialist(count):
+    """A newcomer fixed the last 10 reports, all on quotas, so that name is news even without components."""
+    rows = synthetic_history(count)
+    for row in rows[-10:]:
+        row |= {"title": f"Quota of team{row['id']} is misprinted on its cover", "body": "", "component": "Grid"}
+        row |= {"resolution": "fixed", "duplicate_of": None, "assignee": "dev13", "fixer": "dev13"}
+        filed = datetime.fromisoformat(row["created_at"])
+        row |= {"assigned_at": stamp(filed + timedelta(hours=1)), "closed_at": stamp(filed + timedelta(hours=2))}
     return rows
 
 

@@ -6,9 +6,8 @@ import pytest
 
 from adapters.tracker import MARKER
 from tests.doubles.base import Fault
-from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, file_copy, synthetic_history
+from tests.harness import CRASH, Bot, eventually, file_copy, names_someone, synthetic_history
 
 
 class Crash(BaseException):
@@ -196,7 +195,7 @@ def test_a_locked_issue_gets_no_comment(tmp_path):
         assert (double.bot_comments(copy), jobs.store.actions.comment_on(copy).note) == ([], "locked")
 
 
-@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
+@names_someone
 def test_people_are_left_out_once_someone_has_the_report_and_states_are_current(held, double):
     jobs, original, copy = held
     assert jobs.store.suggestions.suggestion(copy).primary("assignees").shown

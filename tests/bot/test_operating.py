@@ -13,7 +13,16 @@ from bot.config.loading import load_config
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, file_copy, file_for_people, synthetic_history, triagist
+from tests.harness import (
+    CRASH,
+    Bot,
+    eventually,
+    file_copy,
+    file_for_people,
+    names_someone,
+    synthetic_history,
+    triagist,
+)
 
 
 def test_init_then_check_then_run(double, tmp_path):
@@ -95,9 +104,9 @@ def test_pause_stops_posting_at_once_and_resume_loses_nothing(bot, held, double)
     assert len(double.bot_comments(copy)) == 1
 
 
-@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
+@names_someone
 def test_it_falls_back_to_review_when_its_comments_keep_missing(bot, double):
-    ids = file_for_people(double, 22)
+    ids = file_for_people(double, 22, "Quota prints twice")
     assert bot.once()
     bot.configure(assignees={"precision": 0.3})
     for number, id in enumerate(ids):

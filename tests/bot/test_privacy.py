@@ -12,30 +12,33 @@ import requests
 from tests.doubles.base import Fault
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
-from tests.harness import CRASH, Bot, eventually, file_copy, file_for_people, synthetic_history
+from tests.harness import CRASH, Bot, eventually, file_copy, file_for_people, names_someone, synthetic_history
 
 SECRET = ("Zanzibar token forgery", "Forge a zanzibar token by replaying the quixotic nonce twice over.")
 
 
+@names_someone
 def test_a_duplicate_hidden_since_it_was_ranked_is_not_named(held, double):
     jobs, original, copy = held
     double.hide(original)
     assert jobs.execute()
-    comments = double.bot_comments(copy)
-    assert len(comments) == isinstance(double, BugzillaDouble)  # Only there is a line about a person left to post.
-    assert not any(CRASH[0] in each or f" {original}" in each for each in comments)
+    [comment] = double.bot_comments(copy)
+    assert "might take this" in comment
+    assert CRASH[0] not in comment
+    assert not re.search(rf"\b{original}\b", comment)
     assert jobs.store.mirror.record(original) is None
 
 
-@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
+@names_someone
 def test_a_reason_loses_an_example_that_was_hidden(held, double):
     jobs, _, copy = held
     example = jobs.store.suggestions.suggestion(copy).primary("assignees").shown[0].reasons[0].report
+    assert example
     double.hide(example)
     assert jobs.execute()
     [comment] = double.bot_comments(copy)
     assert "might take this" in comment
-    assert f" {example}\n" not in comment
+    assert not re.search(rf"\b{example}\b", comment)
 
 
 def test_a_title_edited_to_remove_a_secret_is_quoted_as_it_reads_now(held, double):
@@ -198,12 +201,12 @@ def test_the_reports_of_a_removed_product_are_still_purged_and_its_new_ones_left
 
 
 @pytest.mark.parametrize("how", ["forget", "edit"])
-@pytest.mark.parametrize("double", [BugzillaDouble], indirect=True)  # The quick model names people by component.
+@names_someone
 def test_a_note_on_another_report_loses_what_it_quotes(bot, double, how):
     bot.configure("review")
     secret = double.file(CRASH[0], f"{CRASH[1]} The staging password is hunter2quux, as the wiki says.")
     copy = double.file(*CRASH, reporter="ruth", component="Grid")
-    others = file_for_people(double, 3)
+    others = file_for_people(double, 3, "Quota prints twice")
     assert bot.once()
     notes = {
         copy: "The other one has: staging password",
