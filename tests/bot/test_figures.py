@@ -87,7 +87,7 @@ def test_the_figures_cover_the_settled_part_of_the_last_30_percent(record):
     assert status["assignees"]["silence"] is None
     for text in record.texts():
         assert "On 20 reports, filed 2023-08-06 to 2023-09-15" in text
-        assert "4 of 12 names took the report up" in text
+        assert "4 right and 8 wrong, too few to judge" in text
         assert "with 8 of 10 comments still open, it may end between 20% and 100%" in text
     point = "Right: 90% ± 6%, over 84 outcomes, filed 2023-04-28 to 2023-11-14 (provisional)"
     assert f"<title>{point}</title>" in record.texts()[1]
@@ -144,9 +144,11 @@ def test_the_mode_to_start_in_follows_from_the_intervals(record, groups, finding
 def test_a_handful_of_comments_is_counted_and_gets_no_percentage(record):
     scored(record, (1, said(0, 0)), (8, said(0, 0) | {"silence": "unsure"}))
     terminal, page = record.texts()
-    assert "It was right on 0 of 1 names, which is too few to judge" in terminal
-    assert "speaks on 1 of 9 reports; right on 0 of 1, too few to judge" in terminal
-    assert "0 of 1 names took the report up, too few to judge" in page
+    assert "It got 0 right and 1 wrong, which is too few to judge" in terminal
+    assert "speaks on 1 of 9 reports; 0 right and 1 wrong, too few to judge" in terminal
+    assert "would have been right on none of the same reports, and the bot was right on none. That is" in terminal
+    assert not re.search(r"\d\.\d{3}|1 comments", terminal)
+    assert "0 right and 1 wrong, too few to judge" in page
     assert not re.search(r"<strong>\d+%", page)
 
 

@@ -55,23 +55,30 @@ def test_the_future_changes_no_earlier_suggestion(options, tmp_path):
 
 
 def test_printed_figures_agree_with_the_independent_scorer(tmp_path):
-    _, summary = replay(tmp_path, history("qooxdoo", 900))
+    """Qooxdoo's few duplicates are printed as counts, so their ratios are read from the stored status."""
+    _, summary = replay(tmp_path, history("qooxdoo", 900), "--db", "replay.db")
+    stored = quality_of(open_app(None, tmp_path / "replay.db").stored()[0].store).status["duplicates"]
     command = [sys.executable, shared("score.py"), tmp_path / "history.jsonl", tmp_path / "out.jsonl"]
     expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
-    tables = summary.split("Scored on")[1].split("  Duplicates")
-    for task, table in zip(("assignees", "duplicates"), tables, strict=True):
-        printed = {
-            name: None if value == "-" else float(value) for name, value in re.findall(r"(?m)^    (\w+) +(\S+)", table)
-        }
-        assert printed == expected[task]
+    people, duplicates = summary.split("Scored on")[1].split("  Duplicates")
+    printed = {name: float(value) for name, value in re.findall(r"(?m)^    (\w+) +([\d.]+)", people)}
+    assert printed == expected["assignees"]
+    few = expected["duplicates"]
+    assert re.findall(r"(?m)^    (recall\d+) +(\d+) of (\d+)", duplicates) == [
+        (name, str(round(few[name] * few["cases"])), str(few["cases"])) for name in ("recall1", "recall3", "recall10")
+    ]
+    assert "These are too few cases to judge." in duplicates
+    assert not re.search(r"\d\.\d", duplicates.split("too few")[0])
+    assert round(stored["rankings"]["mrr"], 3) == few["mrr"]
 
     comments = expected["comments"]
-    for task, line in zip(("people", "duplicates"), re.findall(r"reports \d+, spoken .*", summary), strict=True):
-        printed = {name: None if value == "-" else float(value) for name, value in map(str.split, line.split(", "))}
-        comments[task].pop("already_cited", None)
-        assert printed == comments[task] | {"reports": comments["reports"]}
-        assert printed["spoken"]
+    [line] = re.findall(r"reports \d+, spoken .*", summary)
+    printed = {name: float(value) for name, value in map(str.split, line.split(", "))}
+    assert printed == comments["people"] | {"reports": comments["reports"]}
+    comments["duplicates"].pop("already_cited")
+    assert stored["comments"]["spoken"]
+    assert {name: round(stored["comments"][name], 3) for name in comments["duplicates"]} == comments["duplicates"]
 
     [news] = re.findall(r"busiest person: precision (\S+), lift (\S+), gain (\S+)", summary)
     assert list(map(float, news)) == list(expected["news"].values())
