@@ -2,19 +2,23 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 from bot.store.actions.team import Absence, Ownership
+from bot.store.files import codec
 from bot.store.reports.disclosure import may_show
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from models.domain.rankings import PassedOver
-from models.domain.reports import Person
+from models.domain.reports import Person, ReportId
 from models.tasks.registry import TASKS
 from models.text.reading import area_of
 
 RECENT_REPORTS = 300
 """Suggestions are counted on this many of the latest reports."""
 BUSIEST = 30
+_LATEST = """select tracker, id, title, component from reports indexed by reports_by_filing
+             where tracker = ?1 order by created_at desc limit ?2"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +36,17 @@ class Member:
 
 
 def members_of(store: TrackerStore, roster: Roster) -> list[Member]:
-    """Return the most suggested people first."""
+    """Return the most suggested people first. Whoever is the first guess on an open report is listed."""
     mirror, now = store.mirror, store.now()
     places: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    guessed: set[str] = set()
+    latest = store.database.rows(_LATEST, store.key, RECENT_REPORTS)
     for task in (name for name, task in TASKS.items() if task.subject == "person"):
-        for key, title, component in _first_guesses(store, task):
-            places[key][component or area_of(title)] += 1
+        guesses = _first_guesses(store, roster, task)
+        guessed.update(guesses.values())
+        for _, id, title, component in latest:
+            if id in guesses and may_show(id):
+                places[guesses[id]][component or area_of(title)] += 1
     loads = Counter(store.mirror.holders().values())
     absences = {mirror.key_of(each.login) or each.login: each for each in store.team.absences() if each.until > now}
     owned = defaultdict(list)
@@ -55,15 +64,20 @@ def members_of(store: TrackerStore, roster: Roster) -> list[Member]:
             absences.get(key),
             owned[key],
         )
-        for key in dict.fromkeys([*places, *busiest, *absences, *owned])
+        for key in dict.fromkeys([*guessed, *busiest, *absences, *owned])
     ]
     return sorted(members, key=lambda each: (-each.first, -each.load, each.person.login))
 
 
-def _first_guesses(store: TrackerStore, task: str) -> list[tuple[str, str, str]]:
-    """Return the first person guessed, the title and the component of each of the latest reports."""
-    sql = """select report, json_extract(picks, '$[0]'), title, component
-             from (select tracker, id as report, title, component from reports indexed by reports_by_filing
-                   where tracker = ? order by created_at desc limit ?)
-             cross join rankings using (tracker, report) where task = ? and not shadow and picks != '[]'"""
-    return [tuple(row[1:]) for row in store.database.rows(sql, store.key, RECENT_REPORTS, task) if may_show(row[0])]
+def _first_guesses(store: TrackerStore, roster: Roster, task: str) -> dict[ReportId, str]:
+    """Return whom the inbox lists first, after any declared owner, for the latest reports and for every open one."""
+    is_barred = cache(lambda key: roster.why_barred_now(task, key))
+    found = {}
+    for rankings in store.all_rankings:  # Later tables hold later rankings, which replace the earlier.
+        sql = f"""select report, candidates from (select tracker, report from open_reports where tracker = ?1
+                  union select tracker, id from ({_LATEST}))
+                  cross join {rankings.table} using (tracker, report) where task = ?3 and not shadow"""
+        for id, candidates in store.database.rows(sql, store.key, RECENT_REPORTS, task):
+            present = (key for key, passed_over in codec.passes_of(candidates) if passed_over != "left")
+            found[id] = next((str(key) for key in present if not is_barred(key)), "")
+    return {id: key for id, key in found.items() if key}

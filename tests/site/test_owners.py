@@ -109,6 +109,15 @@ def test_an_owner_comes_first_everywhere_and_leaves_no_trace(project):
     assert project.suggested(id)["command"] == before["command"]
 
 
+def test_the_people_page_lists_the_first_guess_of_every_entry(project, monkeypatch):
+    monkeypatch.setattr("bot.people.members.RECENT_REPORTS", 0)
+    monkeypatch.setattr("bot.people.members.BUSIEST", 0)
+    for _ in range(3):
+        first = project.suggested(project.original)["entry"][0]
+        assert first in people_in(project.get("people").text)
+        assert project.say("gone", first).ok
+
+
 def test_an_owner_leads_a_comment_that_is_made_anyway_but_starts_none(project):
     project.say("own")
     project.bot.configure(mode="post", tracker=ACTIONS, assignees={"precision": 0.99})

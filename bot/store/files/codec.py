@@ -67,6 +67,11 @@ def keys_of(candidates: str) -> Iterator[Key]:
     yield from (each[0] for each in json.loads(candidates))
 
 
+def passes_of(candidates: str) -> Iterator[tuple[Key, str | None]]:
+    """Yield each candidate's key and why it was passed over. This is quicker than loading the ranking."""
+    yield from ((each[0], each[5] if len(each) > 5 else None) for each in json.loads(candidates))
+
+
 def load_ranking(row: sqlite3.Row) -> Ranking:
     return Ranking(
         row["task"],
