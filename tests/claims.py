@@ -6,6 +6,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 
+from models.text.titles import is_request
+
 PERSON = re.compile(r"(\S+) (?:might take this|knows this area): (.*)")
 WORD_TALLY = re.compile(
     r"(was the assignee or fixer of|answered|wrote) (\d+) of \d+ recent.*? mention (.*?)(?:, such as bug \d+)?"
@@ -138,7 +140,8 @@ class Sceptic:
         row, matched = self.rows[int(id)], int(member or id)
         yield "title", is_quoted(title, row["title"])
         yield "state", state == self.state(row).replace("other", "closed")
-        yield "regression", (verdict == "Possible regression of") == (state == "fixed")
+        asks = is_request(self.new["title"], self.new.get("labels", ()))
+        yield "regression", (verdict == "Possible regression of") == (state == "fixed" and not asks)
         days = (seconds(self.now) - seconds(row["created_at"])) / DAY
         number, unit = (0, "day") if age == "less than a day" else age.rstrip("s").split()
         yield "age", int(number) == days // {"day": 1, "month": 30, "year": 365}[unit]

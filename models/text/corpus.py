@@ -204,7 +204,8 @@ class Query:
         table, same = self.corpus.table, self.same_title
         dropped = same[(table.state.values[same] == State.OTHER.value) & (table.group_size.values[same] == 1)]
         is_usual = len(set(table.reporter.values[dropped].tolist())) >= PREFILLED and 2 * len(dropped) > len(same)
-        return self.reading.is_untitled or is_usual
+        is_shared_prefix = len(same) > 0 and self.report.title.rstrip().endswith(":")
+        return self.reading.is_untitled or is_usual or is_shared_prefix
 
     @cached_property
     def original(self) -> int | None:

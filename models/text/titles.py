@@ -1,6 +1,7 @@
 """This module recognises a title that the tracker's form filled in, and the reporter left as it was."""
 
 import re
+from collections.abc import Iterable
 
 _KIND = (
     r"bugs?|defect|regression|regressed|enh|enhancement|feature|request|question|issue|problem|report|proposal|idea"
@@ -8,6 +9,9 @@ _KIND = (
 )
 KIND_OF_REPORT = re.compile(rf"\b(?:{_KIND})\b")
 """These words say what kind of report it is, and nothing about its subject."""
+
+_REQUEST = re.compile(r"\b(?:enh|enhancement|feature(?:.request)?|proposal|rfc|rfe|wishlist|suggestion)$")
+_REQUEST_TAG = re.compile(rf"\W*{_REQUEST.pattern.removesuffix('$')}\s*[:\])]")
 
 _SLOT = r"(?:title|summary|headline|subject|description)"
 _ONLY_PREFIX = re.compile(rf"(?:\[[\w-]*(?: [\w-]+)?\]|[\w/.-]{{1,40}}:|\b(?:{_KIND}|new|untitled|{_SLOT})\b|\W)*+")
@@ -28,3 +32,8 @@ def is_placeholder(title: str) -> bool:
     """Return whether the title is only a tag or a prefix, such as "[BUG]", or still asks the reporter for a title."""
     title = title.casefold().strip()
     return bool(_ONLY_PREFIX.fullmatch(title) or _INSTRUCTION.search(title))
+
+
+def is_request(title: str, labels: Iterable[str]) -> bool:
+    """Return whether the title's tag or a label says that the report asks for something new."""
+    return bool(_REQUEST_TAG.match(title.casefold()) or any(_REQUEST.search(each.casefold()) for each in labels))

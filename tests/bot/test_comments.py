@@ -74,6 +74,10 @@ def eventful(tmp_path_factory):
     closed = stamp(start + timedelta(minutes=10 * (len(rows) - 499) + 5))
     file("regression", *text, "rita", resolution="fixed", fixer="dev1", closed_at=closed)
     file("regression", f"{text[0]} again", text[1], "ruth")
+    text = "Sundial export with gnomon shadows", "Let the sundial export draw gnomon shadows for each solstice."
+    closed = stamp(start + timedelta(minutes=10 * (len(rows) - 499) + 5))
+    file("request", *text, "rita", resolution="fixed", fixer="dev1", closed_at=closed)
+    file("request", f"[ENH] {text[0]}", text[1], "ruth")
     text = "Kiln controller overshoots", "The kiln controller overshoots its glaze firing setpoint by ninety degrees."
     file("afterwards", *text, "rita")
     file("afterwards", *text, "ruth")
@@ -122,6 +126,13 @@ def test_a_match_with_a_fixed_report_is_called_a_regression(eventful):
     fixed, again = situations["regression"]
     assert f"Possible regression of bug {fixed} (fixed)" in lines[again]["comment"]
     assert "duplicate" not in lines[again]["comment"]
+
+
+def test_a_request_that_matches_a_fixed_report_is_no_regression(eventful):
+    _, lines, situations = eventful
+    fixed, again = situations["request"]
+    assert f"bug {fixed} (fixed)" in lines[again]["comment"]
+    assert "regression" not in lines[again]["comment"]
 
 
 def test_on_a_real_history_every_claim_is_true_and_the_known_cases_hold(tmp_path):

@@ -114,3 +114,7 @@ def test_a_reworded_duplicate_stands_out_on_a_young_tracker(world):
     tops = [world.file(*each, "ruth", after=DAY).primary("duplicates").candidates[0] for each in (again, other)]
     assert tops[0].key == first.id
     assert tops[0].probability > 0.1 > 0.02 > tops[1].probability
+
+
+def test_a_prefix_that_two_people_left_as_their_title_is_a_forms(world):
+    assert not any(shown(world.file("kiln owners manual:", FORM.format(""), each)) for each in ("rita", "ruth"))

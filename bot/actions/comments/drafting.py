@@ -13,6 +13,7 @@ from models.domain.rankings import Candidate, Key, Ranking, Reason, Suggestion
 from models.domain.reports import DAY, Person, ReportId
 from models.tasks.registry import TASKS
 from models.text.quotes import quotable
+from models.text.titles import is_request
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +37,8 @@ class NamedCandidate:
     record: Record | None = None
     state: str | None = None
     days_earlier: int | None = None
-    fixed_before: bool = False
-    """This is true if the named report was fixed before this one was filed."""
+    is_regression: bool = False
+    """This is true if the named report was fixed before this one was filed, and this one is no request."""
 
     @property
     def label(self) -> Key:
@@ -99,8 +100,9 @@ class Drafter:
             elif record := self._look_up(candidate.key):
                 state = state_of(record) if self.current else candidate.state or "open"
                 days = int((self.record.report.created_at - record.report.created_at) / DAY)
-                fixed_before = state == "fixed" == candidate.state
-                yield NamedCandidate(task, candidate, facts, None, record, state, days, fixed_before)
+                was_fixed = state == "fixed" == candidate.state
+                is_regression = was_fixed and not is_request(self.record.title, self.record.report.labels)
+                yield NamedCandidate(task, candidate, facts, None, record, state, days, is_regression)
 
     def _facts(self, task: str, candidate: Candidate) -> Iterator[Fact]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""

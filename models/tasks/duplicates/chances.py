@@ -20,14 +20,15 @@ WITH_MEASURES = {
     "meaning within the shortlist": 1.8,
     "age": -0.2,
     "time closed": -0.65,
+    "mentions": 0.65,
 }
-BY_SCORE = {"bias": -0.85, "score": 0.55}
-"""A ranker that has learned from many duplicates has weighed the measures itself, so its score counts for more."""
-MOST_TRUST, DUPLICATES_FOR_FULL_TRUST = 0.6, 600
-UNRANKED = {"mentions": 0.65, "place": -0.3, "trace": 1.7, "unexplained": -0.3}
+BY_SCORE = {"bias": -0.4, "score": 0.63, "mentions": 0.16}
+"""A ranker that has learned from many duplicates has weighed the measures itself, so its score takes their place."""
+DUPLICATES_FOR_FULL_TRUST = 300
+UNRANKED = {"place": -0.2, "error": 0.55, "frame": 0.4, "trace": 1.2, "unexplained": -0.6}
 """The ranker does not see these. All the weights above come from fits on public trackers."""
-BY_HAND = {"copy": 1.5, "other error": -1.5, "sibling": -2.0}
-"""These signs are too rare on those trackers to fit."""
+BY_HAND = {"copy": 1.5, "other error": -1.5, "sibling": -2.0, "prefilled title": -1.0}
+"""These signs are rare on those trackers. A link confirms siblings too, so a fit would understate the objections."""
 SUREST = 0.98
 
 
@@ -43,8 +44,8 @@ def confirmation(query: Query, example: Example, candidate: Candidate, place: in
     evidence["meaning within the shortlist"] = evidence["meaning within the shortlist"] or evidence["text"]
     evidence["score"] = log_odds(np.array(min(candidate.score, SUREST)))
     evidence["mentions"] = np.log1p(len(table.links.to(group) | table.cites.to(group)))
-    evidence |= {"bias": 1, "place": place} | dict.fromkeys(signs, 1)
-    trust = min(int(np.count_nonzero(table.is_repeat.values)) / DUPLICATES_FOR_FULL_TRUST, MOST_TRUST)
+    evidence |= {"bias": 1, "place": place, "prefilled title": query.has_prefilled_title} | dict.fromkeys(signs, 1)
+    trust = min(int(np.count_nonzero(table.is_repeat.values)) / DUPLICATES_FOR_FULL_TRUST, 1)
     with_measures, by_score, rest = (
         sum(weight * evidence.get(name, 0) for name, weight in weights.items())
         for weights in (WITH_MEASURES, BY_SCORE, UNRANKED | BY_HAND)

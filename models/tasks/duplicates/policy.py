@@ -104,7 +104,7 @@ class DuplicatePolicy(Policy):
         objection = _objection(query, earlier) or (None if reasons else "unexplained")
         is_exact = query.exact_match is not None and not place and not objection
         if example:
-            signs = [objection] if objection else [reason.kind for reason in reasons if is_exact]
+            signs = [objection] if objection else [reason.kind for reason in reasons]
             confidence = confirmation(query, example, candidate, place, signs)
             chance = self.chance(confidence)
         else:
