@@ -20,6 +20,8 @@ class Merge(BaseModel):
     author: Name = None
     title: Text = None
     body: Text = None
+    commit: Text = None
+    paths: tuple[str, ...] | None = None
 
 
 def read_merge(fields: Mapping[str, Any], times: Times) -> tuple[Merged, Person | None]:
@@ -27,7 +29,8 @@ def read_merge(fields: Mapping[str, Any], times: Times) -> tuple[Merged, Person 
     fields = {key.strip().lower(): value for key, value in fields.items()}
     row = validate(Merge, fields | {"merged_at": read_time(fields.get("merged_at"), times, "merged_at")})
     at, by, title = row.merged_at.timestamp(), row.author, row.title or ""
-    return Merged(at, row.id or _digest(at, by, title), by, title, row.body or ""), Person(by, by) if by else None
+    details = row.body or "", (row.commit or "").strip().lower(), row.paths or ()
+    return Merged(at, row.id or _digest(at, by, title), by, title, *details), Person(by, by) if by else None
 
 
 def to_merge_lines(page: Page) -> list[dict[str, Any]]:
@@ -36,6 +39,7 @@ def to_merge_lines(page: Page) -> list[dict[str, Any]]:
     return [
         {"merged_at": format_time(each.at), "author": logins.get(each.by or ""), "title": each.title, "body": each.body}
         | ({"id": each.id} if has_own_id(each) else {})
+        | {name: value for name, value in (("commit", each.commit), ("paths", each.paths)) if value}
         for each in page.merged
     ]
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import weakref
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from adapters.dumps.source import Unreadable
@@ -64,14 +64,15 @@ class Staging:
         return [json.loads(data) for (data,) in self._db.execute(sql, (id, name))]
 
     def add_merge(self, merge: Merged, author: Person | None) -> None:
-        data = json.dumps([merge.by, merge.title, merge.body, author and astuple(author)])
+        data = json.dumps([astuple(merge), author and astuple(author)])
         self._db.execute("replace into merges values (?, ?, ?)", (merge.id, merge.at, data))
 
     def merges(self) -> Iterator[tuple[Merged, Person | None]]:
         """Merged changes come in time order, each with its author."""
-        for id, at, data in self._db.execute("select * from merges order by at, rowid"):
-            by, title, body, author = json.loads(data)
-            yield Merged(at, id, by, title, body), author and Person(*author)
+        for (data,) in self._db.execute("select data from merges order by at, rowid"):
+            fields, author = json.loads(data)
+            merge = Merged(*fields)
+            yield replace(merge, paths=tuple(merge.paths)), author and Person(*author)
 
     def count_orphans(self) -> int:
         """An orphan is a report whose comments or history are in the dump, though the report is not."""

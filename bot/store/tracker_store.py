@@ -40,7 +40,7 @@ class TrackerStore(Tables):
             self.purge(page.hidden)
             self.save(record for record in page.records if record.report.id not in purged)
             self.mirror.save_people(page.people)
-            if self.events.add_merges(page.merged):
+            if self.mirror.merged.save(page.merged):
                 self.eraser.scrub(())
             for id in page.unreadable:
                 self.problems.fail(id, "fetched", MALFORMED)

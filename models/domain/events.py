@@ -129,6 +129,11 @@ class Merged:
     by: str | None
     title: str
     body: str = ""
+    commit: str = ""
+    """This is the hash of the commit that landed, if it is known."""
+    paths: tuple[str, ...] = ()
+    is_from_clone: bool = False
+    """A clone may be private, so nothing of such a change goes into an automatic comment or the API."""
 
 
 Event = Filed | Change | Revised | Extended | Hidden | Merged

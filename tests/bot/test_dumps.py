@@ -101,7 +101,7 @@ def test_a_seed_leaves_to_polling_the_merged_changes_that_it_would_not_know_agai
     bot = Bot(tmp_path, double)
     bot.command("seed", write_history(tmp_path / "h.jsonl", rows), tmp_path / "m.jsonl")
     expected = ["Old", "Late", "Numbered"] if hasattr(double, "bugs") else ["Old", "Numbered"]
-    assert [each.title for each in bot.store.events.merges()] == expected
+    assert [each.title for each in bot.store.mirror.merged.all()] == expected
 
 
 def test_a_nested_flag_keeps_a_confidential_report_out(tmp_path):

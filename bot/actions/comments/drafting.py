@@ -113,7 +113,7 @@ class Drafter:
             if cited and TASKS[task].subject == "report":
                 texts.append(cache(partial(quotable, cited.title, cited.report.text)))
             if remaining and (held := still_quoted(remaining, *texts)):
-                yield Fact(task, held, cited, self.mirror.events.merge(held.change) if held.change else None)
+                yield Fact(task, held, cited, self.mirror.merged.get(held.change) if held.change else None)
 
     def _look_up(self, id: ReportId) -> Record | None:
         return None if id in self.withheld else self.mirror.record(id)

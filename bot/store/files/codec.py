@@ -5,9 +5,13 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from models.domain.changes import mentions, names_of, reverted_by
 from models.domain.events import Change, Commented, Merged
 from models.domain.rankings import Candidate, Key, Ranking, Reason
 from models.domain.reports import Report
+
+LONGEST_MERGE, MOST_PATHS = 2000, 40
+"""This many characters of a merged change's description are kept, and this many of its paths."""
 
 _FILED = ("title", "product", "component", "labels", "reporter", "assignee", "default_assignee")
 _CHANGES: dict[str, type[Change]] = {kind.__name__.lower(): kind for kind in get_args(Change)}
@@ -53,8 +57,22 @@ def load_change(row: sqlite3.Row) -> Change:
     return _CHANGES[row["kind"]](row["at"], row["report"], by=row["actor"], **data)
 
 
+def dump_merge(change: Merged) -> str:
+    text = change.title[:300], change.body[:LONGEST_MERGE]
+    return dump([*text, change.commit, change.paths[:MOST_PATHS], change.is_from_clone])
+
+
 def load_merge(row: sqlite3.Row) -> Merged:
-    return Merged(row["at"], row["report"].removeprefix("merged:"), row["actor"], *json.loads(row["data"]))
+    fields = (tuple(each) if isinstance(each, list) else each for each in json.loads(row["data"]))
+    return Merged(row["at"], row["report"].removeprefix("merged:"), row["actor"], *fields)  # type: ignore[arg-type]
+
+
+def links_of(change: Merged) -> Iterator[tuple[str, str, Key, str]]:
+    """Yield the rows of `change_links`: the change, the kind of link, its target, and the target's project."""
+    id = storable(change.id)
+    yield from ((id, "is", storable(name), "") for name in names_of(change))
+    yield from ((id, "reverts", name, "") for name in reverted_by(change))
+    yield from ((id, "closes" if closes else "names", report, project) for report, closes, project in mentions(change))
 
 
 def dump_candidates(ranking: Ranking) -> str:

@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from bot.store.files import codec
 from models.text.quotes import fold, quotable
 
 if TYPE_CHECKING:
@@ -295,6 +296,13 @@ create index outcomes_in_time on outcomes (
 )
 """
 
+CHANGE_LINKS = """
+create table change_links (
+    tracker text not null, change text not null, kind text not null, target not null, project text not null,
+    primary key (tracker, kind, target, change, project)
+) without rowid
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -347,6 +355,13 @@ def _group_decisions(db: "Tables") -> None:
     _script(DECISIONS_AS_GROUPS)(db)
 
 
+def _link_changes(db: "Tables") -> None:
+    _script(CHANGE_LINKS)(db)
+    for row in db.query("select * from events where kind = 'merged'"):
+        links = [(row["tracker"], *link) for link in codec.links_of(codec.load_merge(row))]  # type: ignore[arg-type]
+        db.conn.executemany("insert or ignore into change_links values (?, ?, ?, ?, ?)", links)
+
+
 MIGRATIONS = {
     "first_schema": _script(FIRST_SCHEMA),
     "identity_and_backoff": _script(IDENTITY_AND_BACKOFF),
@@ -363,6 +378,7 @@ MIGRATIONS = {
     "threads": _script(THREADS),
     "turns": _script(TURNS),
     "alternative_hits": _script(ALTERNATIVE_HITS),
+    "change_links": _link_changes,
 }
 """They are applied in this order."""
 

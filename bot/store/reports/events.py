@@ -12,13 +12,10 @@ from functools import cache, cached_property
 
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
-from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Merged, Revised
+from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Revised
 from models.domain.reports import Report, ReportId
 from models.text.additions import MOST_ADDITIONS, added_text
 from models.text.markup import markup_of
-
-LONGEST_MERGE = 2000
-"""This many characters of a merged change's description are kept."""
 
 OTHER = "(other)"
 
@@ -131,27 +128,6 @@ class EventLog(TrackerTable):
         )
         sql = "insert into events (tracker, report, at, kind, data, position) values (?, ?, ?, 'hidden', '{}', ?)"
         self._lengthen(self.database.write(sql, self.tracker, id, at, len(self) + 1))
-
-    def add_merges(self, merges: Iterable[Merged]) -> bool:
-        """Return whether the text of a known merge was edited."""
-        edited = False
-        for merge in merges:
-            id, text = f"merged:{merge.id}", codec.dump([merge.title[:300], merge.body[:LONGEST_MERGE]])
-            sql = "select seq, data from events where report = ? and tracker = ?"
-            known = self.database.rows(sql, id, self.tracker)
-            if not known:
-                self._add(id, [(merge.at, "merged", merge.by and codec.storable(merge.by), text)])
-            elif known[0]["data"] != text:
-                edited = bool(self.database.write("update events set data = ? where seq = ?", text, known[0]["seq"]))
-        return edited
-
-    def merge(self, id: str) -> Merged | None:
-        rows = self.database.rows("select * from events where report = ? and tracker = ?", f"merged:{id}", self.tracker)
-        return codec.load_merge(rows[0]) if rows else None
-
-    def merges(self) -> list[Merged]:
-        sql = "select * from events where tracker = ? and kind = 'merged' order by seq"
-        return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker)]
 
     @cached_property
     def _markup(self) -> str:

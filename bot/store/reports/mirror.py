@@ -12,6 +12,7 @@ from bot.store.reports.addresses import read_address, site_of
 from bot.store.reports.comments import Comments
 from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
+from bot.store.reports.merged import MergedChanges
 from bot.store.reports.redaction import Erased, without, words_of
 from models.domain.events import Attached, Change, Commented, Edited
 from models.domain.reports import Person, Report, ReportId, possible_ids
@@ -37,6 +38,10 @@ class Mirror(TrackerTable):
     @cached_property
     def comments(self) -> Comments:
         return Comments(self.database, self.tracker)
+
+    @cached_property
+    def merged(self) -> MergedChanges:
+        return MergedChanges(self.database, self.tracker)
 
     def __len__(self) -> int:
         return int(self.database.value("select count(*) from reports where tracker = ?", self.tracker))
@@ -114,7 +119,7 @@ class Mirror(TrackerTable):
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         """This makes the mirror a `Source`, which a replay can copy."""
         rows = self.database.rows("select key, login, name from people where tracker = ?", self.tracker)
-        yield Page((), "", merged=tuple(self.events.merges()), people=tuple(Person(*row) for row in rows))
+        yield Page((), "", merged=tuple(self.merged.all()), people=tuple(Person(*row) for row in rows))
         ids, members = self.ids(), set(self.members())
         for start in range(0, len(ids), CHUNK):
             records = map(self.with_thread, filter(None, map(self.record, ids[start : start + CHUNK])))

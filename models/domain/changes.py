@@ -1,0 +1,90 @@
+"""This module reads how texts name merged changes, and how merged changes name reports and each other."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from models.domain.events import Merged
+from models.domain.references import MOST_IDS
+from models.domain.reports import ReportId
+
+SHORT_HASH = 7
+
+_NUMBER = re.compile(r"(?:(?<![\w/&])#|/pull/|\bGH-|\b(?:PR|pull request) ?#?)(\d{1,9})\b", re.IGNORECASE)
+_HASH = re.compile(r"(?:(?<=/commit/)|(?<=/commits/)|(?<=/rev/)|(?<![\w/.#-]))([0-9a-f]{7,40})(?![\w-]|\.\w)")
+_REPORT = re.compile(
+    r"""(?: https?://[^\s/]+/(?P<linked>[\w.-]+/[\w.-]+)/issues/
+          | (?:https?://\S{1,200}/)?show_bug\.cgi\?id=
+          | (?<![\w/.-])(?P<project>[\w.-]+/[\w.-]+)\#
+          | (?<![\w/&])\# | \bGH-
+          | \b(?:bug|issue|ticket)s?\ ?\#?
+        )(?P<number>\d{1,9})\b(?![.,]\d)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CLOSING = re.compile(r"\b(?:fix(?:e[sd])?(?: for)?|clos(?:e[sd]?|ing)|resolv(?:e[sd]?|ing))\W{0,4}$", re.IGNORECASE)
+_HEDGE = re.compile(
+    r"(?:\b(?:not|never|partly|partial(?:ly)?|part of|towards?|helps?|may(?:be)?|might|possibly|to)|n't)\b[\w ]{0,25}$",
+    re.IGNORECASE,
+)
+_LIST_GOES_ON = re.compile(r"[ ,]*(?:(?:and|&) )?")
+_REVERT = re.compile(r"""\W*(?:revert|back(?:ed|ing)? ?out)\b(?:\([^)]*\))?[:! ]*(.*)""", re.IGNORECASE)
+_REVERTS = re.compile(
+    r"\b(?:reverts|back(?:ed|s) out)\b ?(?:commit|changeset)? ?(?:[\w.-]+/[\w.-]+(?=#))?(.{0,80})", re.I
+)
+_OWN_NUMBER = re.compile(r"\(?(?:#|GH-)\d+\)?")
+
+
+class Mention(NamedTuple):
+    """A merged change names a report."""
+
+    report: ReportId
+    closes: bool
+    """The change says that it fixes or closes the report."""
+    project: str
+    """This is "owner/name" if the reference says whose report it is, and else empty."""
+
+
+def named_changes(text: str) -> tuple[str, ...]:
+    """Return the numbers and short hashes in a text. Any of them may be a merged change's name."""
+    hashes = (each[:SHORT_HASH] for each in _HASH.findall(text))
+    return tuple(dict.fromkeys((*(str(int(each)) for each in _NUMBER.findall(text)), *hashes)))[:MOST_IDS]
+
+
+def names_of(change: Merged) -> tuple[str, ...]:
+    """Return the names by which `named_changes` and `reverted_by` may know this change."""
+    return tuple(dict.fromkeys(filter(None, (change.id, change.commit[:SHORT_HASH], _title_name(change.title)))))
+
+
+def reverted_by(change: Merged) -> tuple[str, ...]:
+    """Return the names of the changes that this one takes back."""
+    names = [name for rest in _REVERTS.findall(change.body) for name in named_changes(rest)[:1]]
+    if found := _REVERT.match(change.title):
+        names += [*named_changes(found[1]), _title_name(found[1])]
+    return tuple(name for name in dict.fromkeys(names) if name and name != change.id)
+
+
+def mentions(change: Merged) -> list[Mention]:
+    """Return each report that the change names, once. A revert's title only repeats what it takes back."""
+    found: dict[tuple[ReportId, str], bool] = {}
+    for each in _mentions_in(change.body if _REVERT.match(change.title) else f"{change.title}\n{change.body}"):
+        found[each.report, each.project] = each.closes or found.get((each.report, each.project), False)
+    return [Mention(id, closes, project) for (id, project), closes in found.items() if str(id) != change.id][:MOST_IDS]
+
+
+def _mentions_in(text: str) -> Iterator[Mention]:
+    """In "Fixes #1, #2 and #3", the verb holds for the whole list."""
+    closes, end = False, 0
+    for match in _REPORT.finditer(text):
+        before = text[max(end, match.start() - 60) : match.start()]
+        if not (closes and _LIST_GOES_ON.fullmatch(before)):
+            verb = _CLOSING.search(before)
+            closes = verb is not None and not _HEDGE.search(before[: verb.start()])
+        end = match.end()
+        yield Mention(int(match["number"]), closes, (match["linked"] or match["project"] or "").casefold())
+
+
+def _title_name(title: str) -> str:
+    """A revert quotes the title, with or without the pull request's number."""
+    words = re.findall(r"\w+", _OWN_NUMBER.sub(" ", title).casefold())
+    return f"title {crc32(' '.join(words).encode(errors='replace')):08x}" if len(words) > 1 else ""
