@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined
 
 from adapters.quoting import one_line
-from models.tasks.registry import TASKS
+from models.tasks.registry import CHANGE_TASKS, TASKS, all_tasks
 
 
 class Wording:
@@ -33,7 +33,7 @@ def environment(**options: Any) -> Environment:
         "count": "{:,}".format,
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
     }
-    made.globals |= {"tasks": TASKS, "wording": cache(lambda task: Wording(made, task))}
+    made.globals |= {"tasks": TASKS, "change_tasks": CHANGE_TASKS, "wording": cache(lambda task: Wording(made, task))}
     return made
 
 
@@ -41,5 +41,5 @@ plain_environment = cache(environment)
 
 
 def _task_source(name: str) -> str | None:
-    task = TASKS.get(name.removeprefix("tasks/"))
+    task = all_tasks().get(name.removeprefix("tasks/"))
     return task.wording.read_text(encoding="utf-8") if task else None

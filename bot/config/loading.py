@@ -12,7 +12,7 @@ from adapters.nearest import find_nearest
 from bot.common.errors import UserError
 from bot.common.logs import keep_secret
 from bot.config.schema import Config
-from models.tasks.registry import TASKS
+from models.tasks.registry import all_tasks
 
 DEFAULT_PATH = Path("triagist.toml")
 
@@ -21,7 +21,7 @@ def load_config(path: Path | None) -> Config:
     path = path or DEFAULT_PATH
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        general = {key: table[key] for key in table if key not in TASKS}
+        general = {key: table[key] for key in table if key not in all_tasks()}
         config = Config.model_validate(general, context=path.absolute().parent)
     except FileNotFoundError:
         raise UserError(
@@ -33,7 +33,7 @@ def load_config(path: Path | None) -> Config:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise UserError(f"{path}: {_describe(error)}.") from None
-    for task in TASKS.keys() & table:
+    for task in all_tasks().keys() & table:
         if not isinstance(table[task], dict):
             raise UserError(f"{path}: {task} should be a table, headed [{task}].")
         try:
@@ -67,7 +67,7 @@ def _describe(error: ValidationError, *within: str) -> str:
 def _hint(location: tuple[int | str, ...]) -> str:
     *tables, key = (part for part in location if isinstance(part, str))
     plug_ins: list[tuple[str, Any]] = [("trackers", kind) for kind in KINDS.values()]
-    plug_ins += [(name, type(task.defaults)) for name, task in TASKS.items()]
+    plug_ins += [(name, type(task.defaults)) for name, task in all_tasks().items()]
     own_keys = [key for name, table in plug_ins for key in _with_inner(name, table, ())]
     known = dict.fromkeys([*_keys(Config, ()), *own_keys])
     siblings = [name for *path, name in known if path == tables]

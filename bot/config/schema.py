@@ -2,7 +2,7 @@
 
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, IPvAnyNetwork, PlainValidator, PrivateAttr, ValidationInfo, model_validator
@@ -11,8 +11,8 @@ from adapters.kinds import KINDS
 from adapters.settings import TrackerSettings, Variable, lower
 from adapters.tracker import CloseReason
 from models.domain.settings import File, Names, Parameters, Settings, Window, listed
-from models.tasks.registry import TASKS
-from models.tasks.settings import TaskSettings
+from models.tasks.registry import TASKS, all_tasks
+from models.tasks.settings import ModelSettings, TaskSettings
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
@@ -113,7 +113,7 @@ class Config(Settings):
     review: Review = Review()
     replies: dict[str, SavedReply] = Field(default_factory=dict)
     site: Site = Site()
-    _tasks: dict[str, TaskSettings] = PrivateAttr(default_factory=dict)
+    _tasks: dict[str, ModelSettings] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _trackers_differ(self) -> Self:
@@ -123,13 +123,21 @@ class Config(Settings):
         return self
 
     def task(self, task: str) -> TaskSettings:
-        return self._tasks.get(task, TASKS[task].defaults)
+        """Return the settings of a task that ranks for a report."""
+        return cast("TaskSettings", self._tasks.get(task, TASKS[task].defaults))
+
+    def models(self, task: str) -> ModelSettings:
+        """Return the settings that every task has."""
+        return self._tasks.get(task, all_tasks()[task].defaults)
 
     def with_task(self, task: str, /, **table: Any) -> Self:
         """Raise a ValueError if a key or a model is wrong."""
-        settings = type(TASKS[task].defaults).model_validate(self.task(task).model_dump() | table)
-        for name in TASKS[task].model_names(settings):
-            TASKS[task].check_model(name)
+        known = all_tasks()[task]
+        if "speak" in table and task not in TASKS:
+            raise ValueError("the bot never posts this task's guesses, so remove the key speak")
+        settings = type(known.defaults).model_validate(self.models(task).model_dump() | table)
+        for name in known.model_names(settings):
+            known.check_model(name)
         changed = self.model_copy()
         changed._tasks = self._tasks | {task: settings}
         return changed

@@ -34,7 +34,8 @@ def open_reports(store: TrackerStore, ids: Collection[ReportId] | None = None) -
     values = [store.key] if ids is None else [store.key, codec.dump(list(ids))]
     changes: dict[ReportId, list[Change]] = defaultdict(list)
     sql = f"""select e.* from open_reports o cross join events e indexed by events_by_report using (report, tracker)
-              where {among} and kind not in ('filed', 'edited', 'hidden', 'revised') order by o.report, at, seq"""
+              where {among} and kind not in ('filed', 'edited', 'hidden', 'revised', 'dismissed')
+              order by o.report, at, seq"""
     for row in store.database.rows(sql, *values):
         changes[row["report"]].append(codec.load_change(row))
     sql = f"""select id, filed_at, json_extract(filed, '$.reporter'), json_extract(filed, '$.assignee')

@@ -10,6 +10,7 @@ from bot.store.actions.team import Team
 from bot.store.files.cache import Cache
 from bot.store.files.database import Database
 from bot.store.problems import Problems
+from bot.store.rankings.fixes import Fixes
 from bot.store.rankings.second_looks import SecondLooks
 from bot.store.rankings.storms import Storms
 from bot.store.rankings.suggestions import SuggestionLog
@@ -36,6 +37,7 @@ class Tables:
         self.second_looks = SecondLooks(database, key)
         self.backlog_rankings = Rankings(database, key, "backlog_rankings")
         self.all_rankings = self.suggestions.rankings, self.second_looks.rankings, self.backlog_rankings
+        self.fixes = Fixes(database, key)
         self.storms = Storms(database, key)
         self.actions = Actions(database, key)
         self.decisions = Decisions(database, key)

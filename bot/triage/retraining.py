@@ -12,7 +12,7 @@ from bot.common.errors import Stopped
 from bot.common.workers import workers
 from bot.store.rankings.suggestions import Retrain
 from bot.store.tracker_store import TrackerStore
-from models.domain.events import Event, Extended, Hidden, Revised
+from models.domain.events import Dismissed, Event, Extended, Hidden, Revised
 from models.domain.reports import HOUR, UNDATED
 from models.domain.settings import Window
 from models.learning.ranker import Weights
@@ -44,7 +44,7 @@ class Retrainer(Stateful):
 
     def retrain_if_due(self, event: Event, lock: AbstractContextManager[Any]) -> None:
         """Before the first event of each period, fit every model that is due."""
-        dated = event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended)
+        dated = event.at != UNDATED and not isinstance(event, Hidden | Revised | Extended | Dismissed)
         period = max(event.at // (self.window.check_hours * HOUR), self._period) if dated else self._period
         has_grown = self.table.resolutions > FIRST_FIT_GROWTH * self._resolutions
         is_new_period, self._period = period > self._period, period

@@ -121,6 +121,14 @@ class Hidden(_ReportEvent):
 
 
 @dataclass(frozen=True, slots=True)
+class Dismissed(_ReportEvent):
+    """A triager says that this merged change did not fix the report, or takes that back. The tracker never knows."""
+
+    change: str
+    undone: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Merged:
     """A pull request or commit lands. `id` is its own, and names no report."""
 
@@ -136,4 +144,4 @@ class Merged:
     """A clone may be private, so nothing of such a change goes into an automatic comment or the API."""
 
 
-Event = Filed | Change | Revised | Extended | Hidden | Merged
+Event = Filed | Change | Revised | Extended | Hidden | Dismissed | Merged

@@ -92,6 +92,8 @@ class ReportTable(Stateful):
 
     def observe(self, event: events.Event) -> set[ReportId]:
         """Apply an event, and return the visible reports whose outcome may have changed."""
+        if isinstance(event, events.Dismissed):
+            return set()
         if event.at != UNDATED and not isinstance(event, events.Hidden | events.Revised | events.Extended):
             self.now = max(self.now, event.at)
         if isinstance(event, events.Merged):

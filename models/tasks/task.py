@@ -1,4 +1,4 @@
-"""Code outside a task's folder knows the task only through `Task`."""
+"""Code outside a task's folder knows the task only through these classes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from models.domain.rankings import Key
 from models.domain.settings import Parameters
-from models.tasks.settings import TaskSettings
+from models.tasks.settings import ModelSettings, TaskSettings
 
 if TYPE_CHECKING:
     from models.learning.ranker import Ranker
@@ -23,18 +23,40 @@ Subject = Literal["person", "report", "name"]
 
 @dataclass(frozen=True)
 class Task:
-    """Classes are given as "module:Class", so that a configuration or a status is read without importing them."""
+    """A task ranks candidates for each new report, or for each merged change. It has a subclass for either.
+
+    Classes are given as "module:Class", so that a configuration or a status is read without importing them.
+    """
 
     name: str
-    subject: Subject
-    defaults: TaskSettings
+    defaults: ModelSettings
     rankers: Mapping[str, str]
     baseline: str
     """This ranker always runs beside the chosen one."""
     judge: str
-    policy: str
     wording: Path
     """This file overrides `templates/task.jinja`."""
+
+    def model_names(self, settings: ModelSettings) -> tuple[str, ...]:
+        """Return the primary model's name, then those of the shadow models."""
+        return tuple(dict.fromkeys((settings.model, self.baseline, *settings.shadow)))
+
+    def check_model(self, name: str) -> None:
+        if name not in self.rankers:
+            raise ValueError(f"there is no model {name!r} for {self.name}; choose from {self.choices}")
+
+    @property
+    def choices(self) -> str:
+        return ", ".join(self.rankers)
+
+
+@dataclass(frozen=True)
+class ReportTask(Task):
+    """This task ranks candidates when a report is filed. Its policy may put them in a comment."""
+
+    defaults: TaskSettings
+    subject: Subject
+    policy: str
     variable: str = ""
     """Comment templates and CSV columns use this instead of `name`, if it is set."""
     precedence: int = 0
@@ -44,21 +66,9 @@ class Task:
     shortcuts: str = ""
     """In the inbox, three keys accept the candidates and the fourth searches."""
 
-    def model_names(self, settings: TaskSettings) -> tuple[str, ...]:
-        """Return the primary model's name, then those of the shadow models."""
-        return tuple(dict.fromkeys((settings.model, self.baseline, *settings.shadow)))
-
     def describe(self, label: Key) -> dict[str, Key]:
         """Return a candidate's fields for a replay and the API. A person's label is their login."""
         return {{"person": "login", "report": "id", "name": "name"}[self.subject]: label}
-
-    def check_model(self, name: str) -> None:
-        if name not in self.rankers:
-            raise ValueError(f"there is no model {name!r} for {self.name}; choose from {self.choices}")
-
-    @property
-    def choices(self) -> str:
-        return ", ".join(self.rankers)
 
     def build_ranker(self, name: str, corpus: "Corpus", parameters: Parameters) -> "Ranker":
         return cast("Ranker", resolve_name(self.rankers[name])(corpus, parameters))
@@ -69,3 +79,8 @@ class Task:
     @property
     def policy_class(self) -> "type[Policy]":
         return cast("type[Policy]", resolve_name(self.policy))
+
+
+@dataclass(frozen=True)
+class ChangeTask(Task):
+    """This task ranks the open reports when a change is merged. It has no policy, so the bot never posts a guess."""

@@ -14,7 +14,7 @@ from models.metrics.outcomes import Truth
 from models.state.report_table import State
 from models.tasks.registry import TASKS
 from models.tasks.settings import TaskSettings
-from models.tasks.task import Task
+from models.tasks.task import ReportTask
 from tests.harness import Bot, read_lines, synthetic_history, write_history
 
 WORDING = """
@@ -44,7 +44,7 @@ class EndingJudge(Judge):
 @pytest.fixture(autouse=True)
 def endings(tmp_path, monkeypatch):
     (wording := tmp_path / "wording.jinja").write_text(WORDING)
-    task = Task(
+    task = ReportTask(
         name="endings",
         subject="name",
         defaults=EndingSettings(model="commonest", precision=0.99),

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from models.domain.changes import mentions, names_of, reverted_by
@@ -104,9 +104,20 @@ def load_ranking(row: sqlite3.Row) -> Ranking:
 
 
 def _dump_candidate(each: Candidate) -> list[Any]:
-    reasons = [_trim([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in each.reasons]
     rest = each.state, each.passed_over, each.chance, each.may_take or None
-    return _trim([each.key, round(each.score, 5), each.probability, reasons, *rest])
+    return _trim([each.key, round(each.score, 5), each.probability, list_reasons(each.reasons), *rest])
+
+
+def list_reasons(reasons: Iterable[Reason]) -> list[list[Any]]:
+    return [_trim([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in reasons]
+
+
+def load_reasons(listed: Iterable[list[Any]]) -> tuple[Reason, ...]:
+    return tuple(_load_reason(*each) for each in listed)
+
+
+def _load_reason(kind: str, count: int, total: int, report: Key | None = None, words: Any = (), *rest: Any) -> Reason:
+    return Reason(kind, count, total, report, tuple(words), *rest)
 
 
 def _trim(fields: list[Any]) -> list[Any]:
@@ -118,6 +129,5 @@ def _trim(fields: list[Any]) -> list[Any]:
 def _load_candidate(
     key: Key, score: float = 0, probability: float | None = None, reasons: Any = (), *rest: Any
 ) -> Candidate:
-    loaded = tuple(Reason(*each[:4], *map(tuple, each[4:5]), *each[5:]) for each in reasons)
     state, passed_over, chance, may_take = (*rest, None, None, None, None)[:4]
-    return Candidate(key, score, loaded, state, probability, passed_over, chance, bool(may_take))
+    return Candidate(key, score, load_reasons(reasons), state, probability, passed_over, chance, bool(may_take))

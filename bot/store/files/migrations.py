@@ -303,6 +303,22 @@ create table change_links (
 ) without rowid
 """
 
+CHANGE_RANKINGS = """
+create table change_rankings (
+    tracker text not null, change text not null, task text not null, model text not null, reports text not null,
+    primary key (tracker, change, task, model)
+) without rowid;
+create table change_outcomes (
+    tracker text not null, report not null, task text not null, model text not null, closed_at real not null,
+    reciprocal_rank real not null, prompted integer not null, primary key (tracker, report, task, model)
+) without rowid;
+create table change_guesses (
+    tracker text not null, report not null, change text not null, task text not null, probability real not null,
+    reasons text not null, primary key (tracker, report, change, task)
+) without rowid;
+create index change_guesses_by_change on change_guesses (tracker, change)
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -379,6 +395,7 @@ MIGRATIONS = {
     "turns": _script(TURNS),
     "alternative_hits": _script(ALTERNATIVE_HITS),
     "change_links": _link_changes,
+    "change_rankings": _script(CHANGE_RANKINGS),
 }
 """They are applied in this order."""
 

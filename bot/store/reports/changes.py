@@ -32,5 +32,6 @@ class Changes(TrackerTable):
         return set(self.database.column(sql, codec.dump(list(ids)), self.tracker))
 
     def _since(self, mark: int, kinds: list[str] | None) -> set[ReportId]:
-        rows = self.database.rows("select report, kind from events where seq > ? and +tracker = ?", mark, self.tracker)
+        sql = "select report, kind from events where seq > ? and +tracker = ? and kind != 'dismissed'"
+        rows = self.database.rows(sql, mark, self.tracker)
         return {id for id, kind in rows if kinds is None or kind in kinds}

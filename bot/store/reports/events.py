@@ -3,6 +3,7 @@
 A scan brings events in any order. They have no position until it ends and `assign_positions` sorts them by time.
 """
 
+import json
 import secrets
 import sqlite3
 from collections import defaultdict
@@ -12,7 +13,7 @@ from functools import cache, cached_property
 
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
-from models.domain.events import Attached, Change, Edited, Event, Extended, Filed, Hidden, Revised
+from models.domain.events import Attached, Change, Dismissed, Edited, Event, Extended, Filed, Hidden, Revised
 from models.domain.reports import Report, ReportId
 from models.text.additions import MOST_ADDITIONS, added_text
 from models.text.markup import markup_of
@@ -28,7 +29,7 @@ update events set position = ?2 + place from (
 """
 """Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
 _ADDS = """kind in ('commented', 'attached') and json_extract(data, '$.text') != ''"""
-_CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged')"
+_CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged', 'dismissed')"
 
 _Additions = dict[int, sqlite3.Row]
 """It holds the comments and files that are read as part of one report, by their `seq`, in time order."""
@@ -126,8 +127,15 @@ class EventLog(TrackerTable):
         self.database.write(
             "delete from events where report = ? and tracker = ? and kind != 'hidden'", id, self.tracker
         )
-        sql = "insert into events (tracker, report, at, kind, data, position) values (?, ?, ?, 'hidden', '{}', ?)"
-        self._lengthen(self.database.write(sql, self.tracker, id, at, len(self) + 1))
+        self._append(id, at, "hidden", "{}")
+
+    def dismiss(self, event: Dismissed) -> None:
+        """Call this in a transaction. The event does not wait for a scan to end, since no scan brings it."""
+        self._append(event.id, event.at, "dismissed", codec.dump([event.change, event.undone]))
+
+    def _append(self, id: ReportId, at: float, kind: str, data: str) -> None:
+        sql = "insert into events (tracker, report, at, kind, data, position) values (?, ?, ?, ?, ?, ?)"
+        self._lengthen(self.database.write(sql, self.tracker, id, at, kind, data, len(self) + 1))
 
     @cached_property
     def _markup(self) -> str:
@@ -155,6 +163,8 @@ class EventLog(TrackerTable):
                 yield Filed(row["at"], row["report"], self.complete(codec.load_report(row)))
             case "hidden":
                 yield Hidden(row["at"], row["report"])
+            case "dismissed":
+                yield Dismissed(row["at"], row["report"], *json.loads(row["data"]))
             case "merged":
                 yield codec.load_merge(row)
             case "edited" | "revised":

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from models.tasks.settings import TaskSettings
-from models.tasks.task import Task
+from models.tasks.task import ReportTask
 
-ASSIGNEES = Task(
+ASSIGNEES = ReportTask(
     name="assignees",
     subject="person",
     defaults=TaskSettings(model="learned", precision=0.5),

@@ -7,7 +7,7 @@ from models.domain.libraries import check_can_fit
 from models.domain.settings import Parameters
 from models.papers.titles import SPACES
 from models.tasks.settings import TaskSettings
-from models.tasks.task import Task
+from models.tasks.task import ReportTask
 
 if TYPE_CHECKING:
     from models.learning.ranker import Ranker
@@ -18,7 +18,7 @@ class DuplicateSettings(TaskSettings):
     share: float = Field(ge=0, le=1)
 
 
-class DuplicatesTask(Task):
+class DuplicatesTask(ReportTask):
     """This task also accepts the title models, alone or joined with `+`."""
 
     def check_model(self, name: str) -> None:

@@ -3,12 +3,12 @@ from pathlib import Path
 from models.domain.rankings import Key
 from models.domain.reports import split_component
 from models.tasks.settings import TaskSettings
-from models.tasks.task import Task
+from models.tasks.task import ReportTask
 
 QUIET = TaskSettings(model="learned", speak=False, precision=0.6)
 
 
-class ComponentsTask(Task):
+class ComponentsTask(ReportTask):
     def describe(self, label: Key) -> dict[str, Key]:
         product, component = split_component(str(label))
         return {"product": product, "component": component}
@@ -27,7 +27,7 @@ COMPONENTS = ComponentsTask(
     edit="component",
     shortcuts="789m",
 )
-LABELS = Task(
+LABELS = ReportTask(
     name="labels",
     subject="name",
     defaults=QUIET,
