@@ -11,6 +11,8 @@ from bot.actions.comments.drafting import state_of
 from bot.common.wording import environment
 from bot.store.files.codec import storable
 from bot.store.tracker_store import TrackerStore
+from bot.web.view import section
+from models.domain.changes import link_to, spoken_name
 from models.domain.reports import ReportId
 
 
@@ -30,6 +32,9 @@ def page_environment() -> Environment:
         "day": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
         "moment": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC",
         "state": state_of,
+        "spoken_name": spoken_name,
+        "link_to": link_to,
+        "login": lambda key: section().store.mirror.login_of(key),
     }
     pages.tests["address"] = lambda url: url.startswith(("https://", "http://"))
     return pages

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import NamedTuple
 from zlib import crc32
 
@@ -32,6 +33,8 @@ _REVERT = re.compile(r"""\W*(?:revert|back(?:ed|ing)? ?out)\b(?:\([^)]*\))?[:! ]
 _REVERTS = re.compile(
     r"\b(?:reverts|back(?:ed|s) out)\b ?(?:commit|changeset)? ?(?:[\w.-]+/[\w.-]+(?=#))?(.{0,80})", re.I
 )
+_WHOLE_HASH = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}")
+_ISSUE_URL = re.compile(r"(https?://\S+)/issues/\d+")
 _OWN_NUMBER = re.compile(r"\(?(?:#|GH-)\d+\)?")
 
 
@@ -54,6 +57,28 @@ def named_changes(text: str) -> tuple[str, ...]:
 def names_of(change: Merged) -> tuple[str, ...]:
     """Return the names by which `named_changes` and `reverted_by` may know this change."""
     return tuple(dict.fromkeys(filter(None, (change.id, change.commit[:SHORT_HASH], _title_name(change.title)))))
+
+
+def is_pull_request(change: Merged) -> bool:
+    return change.id.isdecimal() and len(change.id) < 10 and not change.is_from_clone
+
+
+def spoken_name(change: Merged) -> str:
+    """Return the short text by which a reply names a change. It holds none of the change's own words."""
+    if is_pull_request(change):
+        return f"#{change.id}"
+    if hash := next(filter(_WHOLE_HASH.fullmatch, (change.commit, change.id)), None):
+        return f"commit {hash[:10]}"
+    return f"the change of {datetime.fromtimestamp(change.at, UTC):%Y-%m-%d}"
+
+
+def link_to(change: Merged, report_url: str) -> str:
+    """Return the change's address beside a GitHub issue's, or "". A clone may be of another repository."""
+    project = _ISSUE_URL.fullmatch(report_url)
+    if project and is_pull_request(change):
+        return f"{project[1]}/pull/{change.id}"
+    is_known = project and not change.is_from_clone and _WHOLE_HASH.fullmatch(change.commit)
+    return f"{project[1]}/commit/{change.commit}" if project and is_known else ""
 
 
 def reverted_by(change: Merged) -> tuple[str, ...]:
