@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import NamedTuple
 from zlib import crc32
 
@@ -69,7 +68,7 @@ def spoken_name(change: Merged) -> str:
         return f"#{change.id}"
     if hash := next(filter(_WHOLE_HASH.fullmatch, (change.commit, change.id)), None):
         return f"commit {hash[:10]}"
-    return f"the change of {datetime.fromtimestamp(change.at, UTC):%Y-%m-%d}"
+    return "a merged change"
 
 
 def link_to(change: Merged, report_url: str) -> str:
