@@ -92,6 +92,12 @@ def write_presence_query(numbers: Iterable[int]) -> str:
     return _select_issues(numbers, _ADDRESS)
 
 
+def write_commit_query(numbers: Iterable[str]) -> str:
+    """This asks for no connection, so a page of pull requests costs the minimum of one point."""
+    pulls = "\n".join(f"p{number}: pullRequest(number: {number}) {{ mergeCommit {{ oid }} }}" for number in numbers)
+    return _select_from_repository(pulls)
+
+
 def _select_timeline(optional: Collection[str], after: str = "") -> str:
     events = _EVENTS | (_TYPE_EVENTS if "IssueType" in optional else {})
     types = ", ".join(re.sub(r"\B(?=[A-Z])", "_", name).upper() for name in events)
@@ -103,4 +109,8 @@ def _select_timeline(optional: Collection[str], after: str = "") -> str:
 
 def _select_issues(numbers: Iterable[int], fields: str) -> str:
     issues = "\n".join(f"i{number}: issue(number: {number}) {{ {fields} }}" for number in numbers)
-    return f"query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{\n{issues}\n}} }}"
+    return _select_from_repository(issues)
+
+
+def _select_from_repository(fields: str) -> str:
+    return f"query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{\n{fields}\n}} }}"

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from adapters.github.client import PAGE_SIZE, Reply
 from adapters.github.fields import Json, dig, write_time
 from adapters.github.histories import LARGEST_BATCH
-from adapters.github.merges import read_merges
+from adapters.github.merges import add_commits, read_merges
 from adapters.github.repository import LISTING, Repository, list_numbers, select_issues
 from adapters.github.skipped import Skipped, retry_skipped, update_skipped
 from adapters.tracker import Page
@@ -82,7 +82,9 @@ def scan(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Pa
                 newest = newest or _read_newest_number(repository)
                 progress = min(last / newest, 1.0)
         records, hidden, unreadable = tuple(batch.records), tuple(batch.hidden), tuple(batch.unreadable)
-        yield Page(records, cursor.write(), hidden, progress, unreadable, *read_merges(reply.data))
+        merges, authors = read_merges(reply.data)
+        merges = add_commits(merges, repository.graph, repository.name)
+        yield Page(records, cursor.write(), hidden, progress, unreadable, merges, authors)
 
 
 def _list_pages(repository: Repository, cursor: Cursor, lookback: float) -> Iterator[Reply]:

@@ -65,6 +65,13 @@ def test_merged_pull_requests_keep_their_numbers(form, tmp_path):
     assert +dump.findings.skipped == {"pull requests": 1}
 
 
+@pytest.mark.parametrize("form", [{"merge_commit_sha": "9f31c0aa77"}, {"mergeCommit": {"oid": "9f31c0aa77"}}])
+def test_a_merged_pull_request_keeps_its_commit(form, tmp_path):
+    pull = {"number": 8, "title": "Mend", "merged_at": AT} | form
+    _, page = Dump([save(tmp_path, as_json(ISSUE, pull))]).scan(None)
+    assert page.merged[0].commit == "9f31c0aa77"
+
+
 def test_jiras_comments_name_their_authors_by_account(tmp_path):
     table = f"""Issue key,Summary,Created,Reporter,Reporter Id,Comment,Comment
 A-1,Cold,{FILED},ann,1:a,01/Mar/24 12:00 AM;2:b;Here too,Just; some; text

@@ -108,13 +108,21 @@ def test_every_comment_is_read_but_those_minimized_as_junk(double, tracker):
 def test_merged_pull_requests_come_with_the_listing(double, tracker):
     double.clock = lambda: 1000
     double.open_pull_request()
-    mended, bumped, odd = double.merge("Mend", "Why", "ann"), double.merge("Bump", "", "deps[bot]"), double.merge()
+    commit = "9f31c0aa77" * 4
+    mended, bumped, odd = (
+        double.merge("Mend", "Why", "ann", commit),
+        double.merge("Bump", "", "deps[bot]"),
+        double.merge(),
+    )
     double.overrides[odd] = {"pull_request": {"merged_at": "yesterday"}}
     double.requests.clear()
     [page] = tracker.scan(None)
     ann = double.key("ann")
-    assert page.merged == (Merged(1000, str(mended), ann, "Mend", "Why"), Merged(1000, str(bumped), None, "Bump"))
-    assert (page.people, page.records, len(double.requests)) == ((Person(ann, "ann"),), (), 1)
+    assert page.merged == (
+        Merged(1000, str(mended), ann, "Mend", "Why", commit),
+        Merged(1000, str(bumped), None, "Bump"),
+    )
+    assert (page.people, page.records, len(double.requests)) == ((Person(ann, "ann"),), (), 2)
 
 
 def test_of_several_assignees_the_first_has_it_until_another_fixes_it(double, tracker):

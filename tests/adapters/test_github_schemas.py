@@ -56,7 +56,7 @@ class RecordingDouble(GitHubDouble):
 def fill(double):
     """Issues that between them have every kind of event."""
     double.load(make_rows(4, step=2))
-    double.merge()
+    double.merge(commit="9f31c0aa77" * 4)
     ids = [double.file(f"Report {number}", labels=["bug"], assignees=["ann"]) for number in range(7)]
     for id, how in zip(ids, ["pull", "commit", "link"], strict=False):
         double.fix(id, "agent[bot]" if how == "pull" else "bob", how)

@@ -149,6 +149,7 @@ class GitHubDouble(Double):
             at, author = seconds(row["merged_at"]), row.get("author") or AUTOMATION
             pull = self._add(number, at, row.get("title") or "", row.get("body"), author, is_pull=True)
             pull.closed_at = pull.merged_at = at
+            pull.commit = row.get("commit") or None
 
     def _load_row(self, row):
         created_at, closed_at = seconds(row["created_at"]), seconds(row.get("closed_at"))
@@ -196,10 +197,11 @@ class GitHubDouble(Double):
         return self._add(self._next_number(), int(self.clock()), title, "", MAINTAINER, is_pull=True).number
 
     @verb
-    def merge(self, title="A change", body="", login=MAINTAINER):
+    def merge(self, title="A change", body="", login=MAINTAINER, commit=None):
         """Open and merge a pull request of this author's, and return its number."""
         pull = self._add(self._next_number(), int(self.clock()), title, body, login, is_pull=True)
         pull.closed_at = pull.merged_at = pull.created_at
+        pull.commit = commit
         return pull.number
 
     @verb

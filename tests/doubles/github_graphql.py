@@ -81,7 +81,7 @@ def build_root(double):
         if not double.reachable or f"{owner}/{name}".lower() != double.repository.lower():
             raise FieldError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
         fields = {"nameWithOwner": double.repository, "issue": issue, "label": label, "issueTypes": issue_types}
-        return {"__typename": "Repository", **fields}
+        return {"__typename": "Repository", "pullRequest": pull_request, **fields}
 
     def label(name):
         return next((build_label(each) for each in double.list_labels() if each.lower() == name.lower()), None)
@@ -89,6 +89,15 @@ def build_root(double):
     def issue_types(**window):
         types = list(double.issue_types.items())
         return connect("IssueTypeConnection", types, lambda type: build_type(*type), **window) if types else None
+
+    def pull_request(number):
+        found = double.issues.get(number)
+        if found is None or found.gone or not found.is_pull:
+            raise FieldError("NOT_FOUND", f"Could not resolve to a PullRequest with the number of {number}.")
+        return {
+            "__typename": "PullRequest",
+            "mergeCommit": found.commit and {"__typename": "Commit", "oid": found.commit},
+        }
 
     def issue(number):
         found = double.issues.get(number)

@@ -66,6 +66,7 @@ class Issue:
     updated_at: int = 0
     closed_at: int | None = None
     merged_at: int | None = None
+    commit: str | None = None
     edited_at: int | None = None
     editor: Account | None = None
     type: str | None = None
