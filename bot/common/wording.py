@@ -1,11 +1,13 @@
 """This module builds the Jinja environments, which find both shared templates and each task's own."""
 
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined
 
 from adapters.quoting import one_line
+from models.domain.changes import spoken_name
 from models.tasks.registry import CHANGE_TASKS, TASKS, all_tasks
 
 
@@ -30,7 +32,9 @@ def environment(**options: Any) -> Environment:
         "quote": one_line,
         "link": lambda record: f"report {one_line(str(record.report.id))}",
         "who": lambda person: one_line(person.login),
+        "day": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
         "count": "{:,}".format,
+        "spoken_name": spoken_name,
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
     }
     made.globals |= {"tasks": TASKS, "change_tasks": CHANGE_TASKS, "wording": cache(lambda task: Wording(made, task))}

@@ -58,14 +58,14 @@ def suggest() -> Response:
 def _describe(case: Case, task: str) -> Iterator[dict[str, Any]]:
     wording: Any = plain_environment().globals["wording"]
     for named in case.candidates(task):
-        candidate, record = named.candidate, named.record
+        candidate, record, facts = named.candidate, named.record, named.in_public().facts
         if not named.person or candidate.passed_over in (None, "unlikely"):
             yield {
                 **TASKS[task].describe(named.label),
                 **({"title": record.title, "url": record.url, "state": named.state} if record else {}),
                 "probability": candidate.probability,
                 "shown": candidate in case.rankings[task].shown,
-                "reason": wording(task).reason(named.facts[0], case.record, named) if named.facts else None,
+                "reason": wording(task).reason(facts[0], case.record, named) if facts else None,
             }
 
 

@@ -12,7 +12,7 @@ from bot.common.wording import environment
 from bot.store.files.codec import storable
 from bot.store.tracker_store import TrackerStore
 from bot.web.view import section
-from models.domain.changes import link_to, spoken_name
+from models.domain.changes import link_to
 from models.domain.reports import ReportId
 
 
@@ -29,10 +29,8 @@ def page_environment() -> Environment:
     pages = environment(autoescape=True, finalize=_encodable)
     pages.filters |= {
         "figure": lambda value: "–" if value is None else f"{value:.2f}",
-        "day": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
         "moment": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC",
         "state": state_of,
-        "spoken_name": spoken_name,
         "link_to": link_to,
         "login": lambda key: section().store.mirror.login_of(key),
     }

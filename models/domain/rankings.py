@@ -9,6 +9,8 @@ Key = ReportId
 PLACES = 10
 MOST_SHOWN = 3
 LIKELY = 0.5
+LEAST_GUESS = 0.05
+"""A guess for a merged change is explained and kept only if it has at least this probability."""
 DECLARED = "declared"
 """A reason of this kind cites a declared owner. No model gives it: it is added when a guess is shown."""
 NAMED = "named"
@@ -64,6 +66,8 @@ class Reason:
     words: tuple[str, ...] = ()
     change: str | None = None
     name: str | None = None
+    is_private: bool = False
+    """The fact comes from a clone, so no comment or API may give it."""
 
     def without_report(self) -> "Reason | None":
         """Return what may be said when the cited report is hidden. Only a count stands without its example."""
@@ -139,6 +143,14 @@ class Suggestion:
     @property
     def speaks(self) -> bool:
         return any(ranking.shown for ranking in self.rankings)
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeSuggestion:
+    """These are all the rankings of the open reports for one merged change."""
+
+    change: str
+    rankings: tuple[Ranking, ...]
 
 
 @dataclass(frozen=True, slots=True)

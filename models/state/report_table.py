@@ -96,7 +96,7 @@ class ReportTable(Stateful):
             return set()
         if event.at != UNDATED and not isinstance(event, events.Hidden | events.Revised | events.Extended):
             self.now = max(self.now, event.at)
-        if isinstance(event, events.Merged):
+        if isinstance(event, events.Merged) and not (event.is_from_clone and self.people.find(event.by) == NONE):
             self._advance(self.active_at, event.by, event.at)
             self._advance(self.seen_at, event.by, event.at)
         if isinstance(event, events.Edited | events.Extended | events.Merged):

@@ -2,8 +2,9 @@
 
 import pytest
 
-from models.domain.changes import mentions, named_changes, names_of, reverted_by
+from models.domain.changes import cited_changes, mentions, named_changes, names_of, reverted_by
 from models.domain.events import Merged
+from models.domain.reports import Report
 
 HASH = "9f31c0aa77be01d2"
 FIX = Merged(0, "70", None, "Keep the timer across a power cut", commit=HASH)
@@ -60,3 +61,23 @@ def test_a_revert_names_what_it_takes_back(title, body):
 
 def test_a_revert_does_not_claim_the_fix_that_it_quotes():
     assert not mentions(Merged(1, "71", None, 'Revert "Fix #12 with a timer"'))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{HASH} is the first bad commit", {HASH[:7]}),
+        ("Since #70 (see also #12)", {"70"}),
+        ("#70 broke it (sadly)", {"70"}),
+        ("PR #12 did it", {"12"}),
+        ("https://github.com/Kiln/kiln/pull/70, https://github.com/other/oven/pull/71", {"70"}),
+        (f"This version is bad since {HASH}", {HASH[:7]}),
+        ("#70  0x00007f in run () at timer.c:3\n#71 run (id=3) at timer.c:9\n  frame #72: run", set()),
+        ("Linux 6.1 #70 SMP, #71-Ubuntu, as in comment #72", set()),
+        (f"Kiln version: {HASH}", set()),
+        (f"### Kiln version\r\n\r\n1.2 {HASH}", set()),
+        (f"git bisect good {HASH}\n# good: [{HASH}] Mend (GH-70)", set()),
+    ],
+)
+def test_a_report_cites_changes_but_not_by_its_frames_or_its_build(text, expected):
+    assert set(cited_changes(Report(1, 0, "Timer", text, "kiln/kiln"), lambda id: id == 12)) == expected

@@ -53,6 +53,13 @@ class NamedCandidate:
     def likely(self) -> bool:
         return self.candidate.is_likely
 
+    def in_public(self) -> "NamedCandidate":
+        """Return the candidate without the facts that come from a clone."""
+        facts = tuple(
+            each for each in self.facts if not (each.reason.is_private or (each.change and each.change.is_from_clone))
+        )
+        return replace(self, facts=facts, candidate=replace(self.candidate, reasons=tuple(f.reason for f in facts)))
+
 
 @dataclass(frozen=True, slots=True)
 class Draft:
@@ -86,14 +93,14 @@ class Drafter:
     def draft(self, suggestion: Suggestion, dropped: Collection[tuple[str, Key]] = ()) -> Draft:
         """A candidate is left out if it is dropped, hidden, or has no reason left."""
         rankings = sorted(primary_rankings(suggestion).values(), key=lambda ranking: -TASKS[ranking.task].precedence)
-        lines = (named for each in rankings for named in self.name(each.task, each.shown))
+        lines = (named.in_public() for each in rankings for named in self.name(each.task, each.shown))
         kept = tuple(each for each in lines if each.facts and each.line not in dropped)
         return Draft(self.record, kept)
 
     def name(self, task: str, candidates: Iterable[Candidate]) -> Iterator[NamedCandidate]:
         """Hidden reports are left out."""
         for candidate in candidates:
-            facts, subject = tuple(self._facts(task, candidate)), TASKS[task].subject
+            facts, subject = tuple(self.facts(task, candidate.reasons)), TASKS[task].subject
             if subject != "report":
                 person = self.mirror.person(str(candidate.key)) if subject == "person" else None
                 yield NamedCandidate(task, candidate, facts, person)
@@ -104,16 +111,18 @@ class Drafter:
                 is_regression = was_fixed and not is_request(self.record.title, self.record.report.labels)
                 yield NamedCandidate(task, candidate, facts, None, record, state, days, is_regression)
 
-    def _facts(self, task: str, candidate: Candidate) -> Iterator[Fact]:
+    def facts(self, task: str, reasons: Iterable[Reason]) -> Iterator[Fact]:
         """Quoted words must be in the new report as it reads now, and in an earlier one that is named."""
-        for reason in candidate.reasons:
+        for reason in reasons:
             cited = None if reason.report is None else self._look_up(reason.report)
             remaining = reason.without_report() if reason.report is not None and cited is None else reason
             texts = [self._text]
             if cited and TASKS[task].subject == "report":
                 texts.append(cache(partial(quotable, cited.title, cited.report.text)))
             if remaining and (held := still_quoted(remaining, *texts)):
-                yield Fact(task, held, cited, self.mirror.merged.get(held.change) if held.change else None)
+                change = self.mirror.merged.get(held.change) if held.change else None
+                if change or not held.change:
+                    yield Fact(task, held, cited, change)
 
     def _look_up(self, id: ReportId) -> Record | None:
         return None if id in self.withheld else self.mirror.record(id)

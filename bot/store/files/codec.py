@@ -109,7 +109,8 @@ def _dump_candidate(each: Candidate) -> list[Any]:
 
 
 def list_reasons(reasons: Iterable[Reason]) -> list[list[Any]]:
-    return [_trim([r.kind, r.count, r.total, r.report, r.words, r.change, r.name]) for r in reasons]
+    listed = ([r.kind, r.count, r.total, r.report, r.words, r.change, r.name, r.is_private or None] for r in reasons)
+    return list(map(_trim, listed))
 
 
 def load_reasons(listed: Iterable[list[Any]]) -> tuple[Reason, ...]:

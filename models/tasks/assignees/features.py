@@ -92,10 +92,11 @@ def reporter(shortlist: Shortlist) -> Columns:
 
 
 def mentions(shortlist: Shortlist) -> Columns:
-    cited = shortlist.query.cited
+    cited, authors = shortlist.query.cited, shortlist.changes.cited_authors
     return {
         "mentioned": [code in shortlist.mentioned for code in shortlist.codes.tolist()],
         "owns a cited report": shortlist.by_person(shortlist.table.owners(cited), np.ones(len(cited))) > 0,
+        "wrote a cited change": shortlist.by_person(authors, np.ones(len(authors))) / max(len(authors), 1),
     }
 
 

@@ -18,7 +18,7 @@ class LearnedAssignees(ShortlistLearner):
     features = FEATURES
     prior = FEATURES.prior(
         {"component, 60 days": 0.7, "text, 240 days": 1, "related, 60 days": 1, "from reporter, 240 days": 0.3}
-        | {"idle": -1, "is reporter": 2, "mentioned": 1, "owns a cited report": 0.5},
+        | {"idle": -1, "is reporter": 2, "mentioned": 1, "owns a cited report": 0.5, "wrote a cited change": 2},
         bias=0,
         decay=0.03,
     )

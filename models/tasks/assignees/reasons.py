@@ -41,15 +41,24 @@ class Reasons:
         self.shortlist, self.query, self.table = tabulated(query)[0], query, query.corpus.table
 
     def of(self, key: str) -> tuple[Reason, ...]:
-        """Return at most one reason of each kind: the specific ones first, and then the strongest first."""
-        return tuple(each.reason for each in self._best(key)) or self._latest(self.table.people.find(key))
+        """Return at most one reason of each kind: the specific ones first, and then the strongest first.
+
+        If all of them rest on a clone, one that may be given in public follows.
+        """
+        reasons = tuple(each.reason for each in self._best(key))
+        if all(reason.is_private for reason in reasons):
+            public = tuple(each.reason for each in self._best(key, in_public=True)[:1])
+            return reasons + (public or self._latest(self.table.people.find(key)))
+        return reasons
 
     def specific(self, key: str) -> tuple[Reason, ...]:
-        return tuple(each.reason for each in self._best(key) if each.is_specific)
+        """Return the reasons that a comment may give. None rests on a clone."""
+        return tuple(each.reason for each in self._best(key, in_public=True) if each.is_specific)
 
-    def _best(self, key: str) -> list[Finding]:
+    def _best(self, key: str, in_public: bool = False) -> list[Finding]:
         person, best = self.table.people.find(key), dict[str, Finding]()
         found = self._by_person[person] if person != NONE else []
+        found = [each for each in found if not (in_public and each.reason.is_private)]
         for finding in sorted(found, key=lambda each: (not each.is_specific, -each.strength)):
             best.setdefault(finding.reason.kind, finding)
         return list(best.values())[:MOST_REASONS]
@@ -75,6 +84,8 @@ class Reasons:
         ):
             kind = "fixed cited" if self._has_fixed(owner, position) else "took cited"
             yield Finding(owner, 1.5, Reason(kind, report=self.table.ids[position]), True)
+        for row in self.shortlist.changes.cited.tolist()[::-1]:
+            yield self._of_change(row, "wrote cited", 1.8, True)
 
     def _similar(self) -> Iterator[Finding]:
         table, query = self.table, self.query
@@ -98,8 +109,12 @@ class Reasons:
         for row in np.flatnonzero(changes.text >= SIMILAR_CHANGE).tolist():
             weight = (0.25 + changes.text[row]) * (0.6 + 0.5 * decay(changes.days[row], 365))
             is_close = len(self._shared(_title_terms(merges.indexes["text"].bag(changes.rows[row])))) >= SHARED_WORDS
-            reason = Reason("merged similar", change=merges.ids[changes.rows[row]])
-            yield Finding(int(changes.authors[row]), float(weight), reason, is_close)
+            yield self._of_change(changes.rows[row], "merged similar", float(weight), is_close)
+
+    def _of_change(self, row: int, kind: str, strength: float, is_specific: bool) -> Finding:
+        merges = self.query.corpus.merges
+        reason = Reason(kind, change=merges.ids[row], is_private=bool(merges.is_private.values[row]))
+        return Finding(int(merges.author.values[row]), strength, reason, is_specific)
 
     def _least_likeness(self, position: int) -> float:
         """Return how similar this report must be to count as a specific reason, given what the titles share."""

@@ -41,6 +41,7 @@ class Shortlist:
         prescore = work.shares(self._work_weights()) + self._other_prescore()
         self.mentioned = [code for key in report.mentions if (code := table.people.find(key)) != NONE]
         prescore[self.mentioned] += 0.2
+        prescore[self.changes.cited_authors] += 0.2
         always = {key: table.people.find(key) for key in (report.reporter,) if key is not None}
         prescore[[code for code in always.values() if code != NONE]] += 1
         known, new = best(prescore, SIZE), [key for key, code in always.items() if code == NONE]

@@ -88,17 +88,21 @@ def _of_reports(query: Query) -> Iterator[Finding]:
 
 
 def _of_changes(query: Query) -> Iterator[Finding]:
+    """A clone's commits are counted apart, so that no count of the public changes depends on them."""
     merges, area = query.corpus.merges, _area(query)
     if not len(merges):
         return
     authors, before = merges.author.values[:, None], merges.at.values < query.report.created_at
-    all_authors = authors[latest(before, LATELY)]
     places = [("area", merges.areas.values == query.reading.area_key, area)] * bool(area)
     places += [("word", mask, word) for word, mask in _words(query, merges.indexes["text"])]
-    for place, mask, word in places:
-        last = authors[latest(before & mask, LAST_FEW)]
-        for person, strength, count, is_specific in _tally(last, all_authors, STANDARDS[place]):
-            yield Finding(person, strength, Reason(f"merged {place}", count, len(last), words=(word,)), is_specific)
+    for kind, is_private in (("merged", False), ("committed", True)):
+        among = before & (merges.is_private.values == is_private)
+        all_authors = authors[latest(among, LATELY)]
+        for place, mask, word in places if len(all_authors) else ():
+            last = authors[latest(among & mask, LAST_FEW)]
+            for person, strength, count, is_specific in _tally(last, all_authors, STANDARDS[place]):
+                reason = Reason(f"{kind} {place}", count, len(last), words=(word,), is_private=is_private)
+                yield Finding(person, strength, reason, is_specific)
 
 
 def _tally(people: Array, overall: Array, standard: Standard) -> Iterator[tuple[int, float, int, bool]]:

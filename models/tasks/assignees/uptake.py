@@ -1,5 +1,6 @@
 import numpy as np
 
+from models.domain.changes import cited_changes
 from models.domain.reports import DAY
 from models.state.arrays import NONE, Array, best, latest
 from models.tasks.sample import Sample, days_before, maturity
@@ -40,10 +41,16 @@ class MergedChanges:
         text = merges.indexes["text"].cosines(bags["text"]) if len(merges) else np.zeros(0, np.float32)
         start = max(len(merges) - LATEST_MERGES, 0)
         rows = np.concatenate([np.sort(best(text[:start], NEAREST_MERGES)), np.arange(start, len(merges))])
-        self.rows: Array = rows[merges.at.values[rows] < query.report.created_at]
+        self.rows: Array = rows[
+            (merges.at.values[rows] < query.report.created_at) & (merges.author.values[rows] != NONE)
+        ]
         self.latest = self.rows >= start
         self.authors = merges.author.values[self.rows]
         self.weights = merges.weight.values[self.rows]
         self.days = ((query.report.created_at - merges.at.values[self.rows]) / DAY).astype(np.float32)
         self.text = text[self.rows]
         self.area = merges.indexes["area"].cosines_with(bags["area"], self.rows)
+        names = cited_changes(query.report, lambda id: id in query.corpus.table.positions)
+        self.cited = merges.named(names, max(query.report.created_at, query.corpus.table.now))
+        """These are rows of all the merged changes. A reporter's comment may cite one that came after the filing."""
+        self.cited_authors = merges.author.values[self.cited]
