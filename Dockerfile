@@ -1,4 +1,6 @@
 FROM python:3.13-slim
+# Git reads the clones that a tracker names.
+RUN apt-get update && apt-get install -y --no-install-recommends git && rm -r /var/lib/apt/lists
 COPY pyproject.toml README.md LICENSE /source/
 COPY adapters /source/adapters
 COPY bot /source/bot

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from adapters.quoting import Dialect
 from adapters.setup import Finding, InitOptions, Starter
@@ -36,6 +36,27 @@ class Account(Settings):
     login: str | None = None
 
 
+class Clone(Settings):
+    """The commits of this local git repository are read as merged changes."""
+
+    path: File
+    branch: str | None = Field(default=None, pattern=r"^[^\s-]\S*$")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_folder(cls, value: Any) -> Any:
+        table = {"path": value} if isinstance(value, str) else value
+        path = table.get("path") if isinstance(table, dict) else None
+        if isinstance(path, str) and re.search(r"^\s*$|\0|://|^[\w.-]+@[\w.-]+:", path):
+            raise ValueError("must be a folder on this machine, since the bot does not clone or fetch")
+        return table
+
+    @property
+    def key(self) -> str:
+        """The database knows the clone by this."""
+        return ascii(str(self.path.absolute())) + (f" {self.branch}" if self.branch else "")
+
+
 class TrackerSettings(Settings):
     """The fields are the keys of a [[trackers]] table. A subclass adds its own, and imports its library late."""
 
@@ -55,6 +76,7 @@ class TrackerSettings(Settings):
     actions: Annotated[tuple[Annotated[str, BeforeValidator(lower)], ...], BeforeValidator(listed)] = ()
     needs_info_label: str | None = None
     triagers: dict[str, Account] = Field(default_factory=dict)
+    clones: Annotated[tuple[Clone, ...], BeforeValidator(listed)] = ()
     name: str | None = None
     poll_seconds: float | None = Field(default=None, gt=0)
     timeout_seconds: float = Field(default=30, gt=0)

@@ -131,7 +131,7 @@ def toml(tables, trackers=()):
     def value(item):
         if isinstance(item, dict):
             return "{" + ", ".join(f"{json.dumps(key)} = {value(inner)}" for key, inner in item.items()) + "}"
-        return json.dumps(item)
+        return f"[{', '.join(map(value, item))}]" if isinstance(item, list) else json.dumps(item)
 
     sections = [(f"[{name}]", table) for name, table in tables.items()] + [("[[trackers]]", each) for each in trackers]
     return "".join(

@@ -110,6 +110,14 @@ def tracker_of(config: "Config", name: str | None) -> "TrackerSettings | None":
     return choose_tracker(config, name) if len(config.trackers) == 1 or (name and config.trackers) else None
 
 
+def split_off_clones(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """Return the dumps and the clones. Dumps are often kept in git, so a first folder with a work tree is a dump."""
+    from adapters.clones.git import is_bare, is_repository
+
+    clones = [path for place, path in enumerate(paths) if (is_repository if place else is_bare)(path)]
+    return [path for path in paths if path not in clones], clones
+
+
 def open_dump(paths: list[Path], reading: Reading, tracker: "TrackerSettings | None" = None) -> "Dump":
     from dateutil.tz import gettz
 
@@ -119,6 +127,11 @@ def open_dump(paths: list[Path], reading: Reading, tracker: "TrackerSettings | N
     from adapters.dumps.privacy import Declaration
     from models.domain.reports import Resolution
 
+    if clones := split_off_clones(paths)[1]:
+        raise UserError(
+            f"{clones[0]} is a git clone. Only `replay` takes one, after a history; a tracker names it in `clones`. "
+            "If it holds dumps, name it first, or name those files."
+        )
     columns, zone = reading.column or [], reading.zone
     chosen = {field.strip().lower(): heading for field, _, heading in (each.partition("=") for each in columns)}
     if not (chosen.keys() <= NAMES.keys() and all("=" in each for each in columns)):

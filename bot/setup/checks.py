@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
+from adapters.clones.git import CloneError, Git
 from adapters.nearest import find_nearest
 from adapters.settings import Account, TrackerSettings
 from adapters.setup import Finding
@@ -18,6 +19,7 @@ from bot.config.schema import Config
 from bot.setup.names import Evidence, check_names, list_settings
 from bot.store.files.database import Database
 from bot.sync.backoff import AFTER_REFUSAL
+from bot.sync.clones import find_warnings
 from bot.triage.encoder import load_encoder
 
 
@@ -54,6 +56,7 @@ def _trackers(config: Config) -> Iterator[Finding]:
     bots = _stored(app)
     for settings in config.trackers:
         title = settings.title
+        yield from _check_clones(settings, bots.get(title))
         try:
             known[title], own_findings = _ask_tracker(settings, app, tracker := app.connect(settings))
         except (TrackerError, UserError) as error:
@@ -68,6 +71,19 @@ def _trackers(config: Config) -> Iterator[Finding]:
     mirrors = {title: (bot.store.mirror, bot.store.state.synced_at is not None) for title, bot in bots.items()}
     evidence = [Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, ())) for each in config.trackers]
     yield from check_names(list_settings(config), evidence)
+
+
+def _check_clones(settings: TrackerSettings, bot: Bot | None) -> Iterator[Finding]:
+    states = bot.store.clones.states() if bot else {}
+    for clone in settings.clones:
+        try:
+            tip = Git(clone.path).find_tip(clone.branch)
+            warnings = find_warnings(clone, tip, states.get(clone.key), bot.store.now() if bot else 0)
+        except CloneError as error:
+            yield Finding("FAIL", f"{settings.title}: {error}")
+            continue
+        yield Finding("ok", f"{settings.title}: the clone {clone.path} can be read, up to commit {tip.hash[:10]}.")
+        yield from (Finding("note", f"{settings.title}: {each}") for each in warnings)
 
 
 def _check_actions(settings: TrackerSettings, tracker: Tracker) -> Iterator[Finding]:

@@ -40,6 +40,9 @@ class Problems(TrackerTable):
         sql = "select kind, message from problems where tracker = ? group by message order by min(rowid)"
         return [Problem(*row) for row in self.database.rows(sql, self.tracker)]
 
+    def subjects(self) -> list[str]:
+        return self.database.column("select subject from problems where tracker = ?", self.tracker)
+
     def set(self, subject: str, problem: Problem) -> None:
         row = (self.tracker, subject, problem.kind, codec.storable(problem.message))
         self.database.write("replace into problems values (?, ?, ?, ?)", *row)

@@ -13,6 +13,7 @@ from bot.common.errors import Stopped
 from bot.store.problems import Problem
 from bot.store.tracker_store import TrackerStore
 from bot.sync.backoff import Backoff, MustWait
+from bot.sync.clones import CloneReader
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class TrackerClient:
     stop: threading.Event
     patience: float = FOREVER
     """A wait of more than this many seconds raises `MustWait`, and so does any that follows a refusal."""
+    clones: CloneReader | None = None
 
     def __post_init__(self) -> None:
         self.alive_at = time.monotonic()

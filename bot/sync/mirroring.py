@@ -107,6 +107,8 @@ def scan_changes(client: TrackerClient, lookback: float = 0, update: Update | No
                 update(count := count + len(page.records), page.progress)
             client.note_progress()
         _read_attachments(client)
+        if client.clones:
+            client.clones.read(client.note_progress)
         store.end_scan(WARM_UP)
     store.update(synced_at=client.now())
 

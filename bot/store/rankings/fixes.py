@@ -36,6 +36,17 @@ class Fixes(TrackerTable):
         rows = self.database.rows(sql, self.tracker, FIXES.name, least, report)
         return [FixGuess(id, change, chance, codec.load_reasons(json.loads(why))) for id, change, chance, why in rows]
 
+    def remove_changes(self, ids: list[str]) -> None:
+        """Call this in a transaction, when these changes leave the log. Their guesses and dismissals go too."""
+        for rows in (
+            "change_rankings where tracker = ? and change",
+            "change_guesses where tracker = ? and change",
+            "events where tracker = ? and kind = 'dismissed' and json_extract(data, '$[0]')",
+        ) * bool(ids):
+            self.database.write(
+                f"delete from {rows} in (select value from json_each(?))", self.tracker, codec.dump(ids)
+            )
+
     def dismiss(self, report: ReportId, change: str, at: float, undone: bool = False) -> None:
         """Call this in a transaction. The model learns that the guess was wrong, until that is `undone`."""
         if self.database.value("select 1 from reports where tracker = ? and id = ?", self.tracker, report):

@@ -64,6 +64,18 @@ class Rankings(TrackerTable):
             if candidates != ranking.candidates:
                 self._rewrite(id, replace(ranking, candidates=candidates))
 
+    def drop_private_reasons(self, is_stale: Callable[[Reason], bool]) -> None:
+        """Drop those of the private reasons that are stale. The JSON of such a reason ends with `true`."""
+        sql = f"select * from {self.table} where tracker = ? and instr(candidates, ',true]')"
+        for row in self.database.rows(sql, self.tracker):
+            ranking = codec.load_ranking(row)
+            kept = (
+                replace(each, reasons=tuple(r for r in each.reasons if not (r.is_private and is_stale(r))))
+                for each in ranking.candidates
+            )
+            if (candidates := tuple(kept)) != ranking.candidates:
+                self._rewrite(row["report"], replace(ranking, candidates=candidates))
+
     def _rewrite(self, id: ReportId, ranking: Ranking) -> None:
         self.database.write(
             f"""update {self.table} set picks = ?, candidates = ?

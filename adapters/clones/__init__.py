@@ -1,0 +1,1 @@
+"""This package reads the commits of local git clones as merged changes."""
