@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
@@ -168,8 +169,9 @@ def test_a_pull_request_and_its_commits_count_once(bot, double, repository, firs
     assert len(triage.loop.engine.corpus.merges) == 2 + len(pulls)
 
 
-def test_the_inbox_shows_a_clone_and_nothing_public_does(bot, double, repository):
-    hash = write_quota_commits(repository, "dev1@example.org")
+def test_the_inbox_shows_a_clone_and_nothing_public_does(bot, double, repository, past):
+    [(owner, _)] = Counter(row["fixer"] for row in past if row["component"] == "Grid" and row["fixer"]).most_common(1)
+    hash = write_quota_commits(repository, f"{owner}@example.org")
     revert = repository.commit(f"Back out the wrap\n\nThis reverts commit {hash}.", at=days_ago(3))
     bot.configure(tracker=CLONE, **LEARNED)
     assert bot.once()
@@ -179,13 +181,13 @@ def test_the_inbox_shows_a_clone_and_nothing_public_does(bot, double, repository
     assert daemon.run_once()
     with bot.serving(daemon) as url:
         page = " ".join(requests.get(f"{url}entry", {"id": id}).text.split())
-        case = requests.get(f"{url}report", {"id": id}).text
         answer = requests.get(f"{url}api/suggest", {"title": title, "body": body, "component": "Grid"})
-    assert f"wrote commit {hash[:10]}, which this report names" in case
-    assert "wrote 8 of the last 8 commits" in case
+    assert f"wrote commit {hash[:10]}, which this report names" in page
     assert all(each in page for each in (f"shards for {CANARY}", "reverted", f"commit {revert[:10]}"))
-    assert "dev1@example.org" in [each["login"] for each in answer.json()["assignees"]]
-    public = " ".join([answer.text, *double.bot_comments(id)])
+    assert answer.json()["assignees"][0]["login"] == f"{owner}@example.org"
+    [comment] = double.bot_comments(id)
+    assert owner in comment
+    public = answer.text + comment
     assert not any(each in public for each in (CANARY, hash[:7], "wrote", "commit", "merged", "eve@"))
 
 

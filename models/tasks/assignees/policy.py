@@ -69,7 +69,9 @@ class AssigneePolicy(Policy):
             return replace(ranking, candidates=tuple(candidates), picks=(candidates[likeliest].key,), silence=silence)
         picked = [allowed[0], *(place for place in allowed[1:MOST_SHOWN] if (candidates[place].chance or 0) >= LIKELY)]
         for place in picked:
-            candidates[place] = replace(candidates[place], reasons=_specific_reasons(query, candidates[place]))
+            named = candidates[place]
+            private = tuple(each for each in named.reasons[:1] if each.is_private)  # Only the inbox shows it.
+            candidates[place] = replace(named, reasons=private + _specific_reasons(query, named))
         picks, confidence = tuple(candidates[place].key for place in picked), fmean(raw[place] for place in picked)
         return replace(ranking, candidates=tuple(candidates), picks=picks, confidence=confidence)
 
