@@ -140,7 +140,7 @@ class Policy(Stateful):
             return ranking
         if any(self.predictions.judge.confirms(id, key) for key in ranking.picks):
             return replace(ranking, picks=(), confidence=None, silence="overtaken")
-        confidence = ranking.confidence
+        confidence = None if ranking.level == 1 else ranking.confidence
         if confidence is not None and self.fits.second_look(np.array(confidence)) < self.settings.precision:
             return replace(ranking, silence=ranking.silence or "unsure")
         return ranking

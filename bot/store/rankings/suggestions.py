@@ -147,7 +147,7 @@ class SuggestionLog(TrackerTable):
         """
         sql = """select lines, right_lines, hit from actions b cross join outcomes using (tracker, report)
                  where b.tracker = ? and decision is null and state = 'posted' and sent_at > ? and sent_at <= ?
-                 and task = ? and spoke and confidence not null and level not null
+                 and task = ? and spoke and confidence not null and level < 1
                  and lines > (select count(*) from json_each(arguments) where json_extract(value, '$[0]') = task)
                  order by sent_at desc limit ?"""
         return [Posted(*row) for row in self.database.rows(sql, self.tracker, since, until, task, count)]

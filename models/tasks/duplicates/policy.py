@@ -4,7 +4,18 @@ from dataclasses import replace
 import numpy as np
 
 from models.domain.events import Change, Resolved
-from models.domain.rankings import LIKELY, MOST_SHOWN, PLACES, Candidate, Example, PassedOver, Ranking, Reason, Silence
+from models.domain.rankings import (
+    LIKELY,
+    MOST_SHOWN,
+    PLACES,
+    Candidate,
+    Example,
+    Key,
+    PassedOver,
+    Ranking,
+    Reason,
+    Silence,
+)
 from models.domain.reports import DAY, Report, ReportId
 from models.state.arrays import Array
 from models.tasks.duplicates.chances import confirmation
@@ -44,7 +55,10 @@ class DuplicatePolicy(Policy):
         return any(isinstance(change, Resolved) and change.duplicate_of == id for change in theirs)
 
     def pick(self, query: Query, ranking: Ranking) -> Ranking:
-        """Pick the match most likely to be confirmed, and a close second. An exact match needs no target."""
+        """Pick the match most likely to be confirmed, and a close second.
+
+        An exact match needs no target. It still counts in the record, since the target covers all that the bot says.
+        """
         candidates = self._with_first_of_kind(query, ranking.candidates)
         if self.has_probabilities and candidates:
             stated = self.fits.score(np.array([each.score for each in candidates])).round(4).tolist()
@@ -59,7 +73,8 @@ class DuplicatePolicy(Policy):
             passed = candidates[0].passed_over if candidates else None
             return replace(ranking, candidates=tuple(candidates), silence=_SILENCES.get(passed, "nothing"))
         if query.exact_match is not None and 0 in confidences:
-            return replace(ranking, candidates=tuple(candidates), picks=(candidates[0].key,), level=1)
+            picks: tuple[Key, ...] = (candidates[0].key,)
+            return replace(ranking, candidates=tuple(candidates), picks=picks, confidence=confidences[0], level=1)
         first, *others = sorted(confidences, key=lambda place: -confidences[place])
         close = [
             place for place in others[: self.has_probabilities] if confidences[place] >= RUNNER_UP * confidences[first]

@@ -17,7 +17,6 @@ from models.text.words import spellings, term
 MOST_WORDS, MOST_TOGETHER = 3, 5
 LEAST_OF_ERROR = 4
 LONG_WORD = 8
-"""One shared word is a reason if it has this many letters, or is in both titles."""
 FEWEST_RARE, MOST_RARE = 4, 25
 """Something is rare if no more than one report in a hundred has it, within these bounds."""
 WEAK = ("cited", "wording")
@@ -62,14 +61,15 @@ def citable_reasons(query: Query, reasons: tuple[Reason, ...], earlier: Report) 
         if reason.kind not in WEAK
     ]
     held = tuple(replace(reason, words=words) for reason, words in checked if words or not reason.words)
-    if held and not _is_one_short_word(held[0]):
+    if held and (held[0].kind != "words" or len(held[0].words) > 1):
         return held
-    is_in_titles = held and all(fold(held[0].words[0]) in fold(each.title) for each in (query.report, earlier))
-    return tuple(_rare_together(query, earlier, texts)) or (held if is_in_titles else ())
+    is_telling = held and _is_telling(held[0].words[0], query.report.title, earlier.title)
+    return held if is_telling else tuple(_rare_together(query, earlier, texts))
 
 
-def _is_one_short_word(reason: Reason) -> bool:
-    return reason.kind == "words" and len(reason.words) == 1 and len(reason.words[0]) < LONG_WORD
+def _is_telling(word: str, *titles: str) -> bool:
+    """Return whether one shared word is a reason by itself. A long word must be in one title, a short one in both."""
+    return (any if len(word) >= LONG_WORD else all)(fold(word) in fold(title) for title in titles)
 
 
 def _common_start(quote: str, texts: list[str]) -> str | None:
