@@ -4,6 +4,7 @@ Each part is built, and its libraries imported, when it is first wanted.
 """
 
 import hashlib
+import json
 import math
 import os
 import tempfile
@@ -31,9 +32,10 @@ from bot.store.tracker_store import TrackerStore
 from bot.store.trackers import REPLAY, Trackers
 from bot.sync.backoff import Backoff, WaitScopes
 from bot.sync.client import FOREVER, TrackerClient
+from bot.sync.clones import CloneReader
 from bot.sync.enrolment import enrol, is_certain, is_likely, pair_up
 from bot.sync.viewed import ViewedThreads
-from models.tasks.registry import TASKS
+from models.tasks.registry import CHANGE_TASKS, TASKS, all_tasks
 
 if TYPE_CHECKING:
     from bot.actions.comments.rendering import Renderer
@@ -218,13 +220,16 @@ class Bot:
         for task in TASKS if self.store.state.is_replay else ():
             if models := self.store.suggestions.models(task):
                 config = config.with_task(task, model=models[0], shadow=tuple(models[1:]))
+        for task, record in json.loads(self.store.state.standing or "{}").items() if self.store.state.is_replay else ():
+            if task in CHANGE_TASKS:
+                config = config.with_task(task, model=record["models"][0], shadow=tuple(record["models"][1:]))
         return self._triage(config, writes=False)
 
     def _client(self, settings: TrackerSettings) -> TrackerClient:
-        app = self.app
-        return TrackerClient(self.store, app.connect(settings), app.backoff(settings), app.stop, app.patience)
+        app, clones = self.app, CloneReader(self.store, settings.clones, self.config.people.aliases)
+        return TrackerClient(self.store, app.connect(settings), app.backoff(settings), app.stop, app.patience, clones)
 
-    def _triage(self, config: Config, writes: bool, tasks: Iterable[str] = TASKS) -> "Triage":
+    def _triage(self, config: Config, writes: bool, tasks: Iterable[str] | None = None) -> "Triage":
         from bot.triage.checkpoints import Checkpoint
         from bot.triage.embedder import Embedder
         from bot.triage.encoder import load_encoder
@@ -233,19 +238,22 @@ class Bot:
         from bot.triage.triage import Triage
         from models.tasks.engine import Engine
 
-        store, settings = self.store, {task: config.task(task) for task in tasks}
+        store, names = self.store, list(all_tasks() if tasks is None else tasks)
+        settings = {task: config.task(task) for task in names if task in TASKS}
+        of_changes = {task: config.models(task) for task in names if task in CHANGE_TASKS}
         encoder = load_encoder(config.embeddings) if Engine(settings, config.parameters).uses_embeddings else None
         embedder, roster = Embedder(store, encoder), self.roster()
         fit = (lambda job: job()) if store.state.is_replay else Fitter(self.app.stop)
 
         def build() -> Loop:
             state = store.state
-            engine = Engine(settings, config.parameters, roster.why_barred, embedder, store.mirror.report_before)
+            look_up = store.mirror.report_before
+            engine = Engine(settings, config.parameters, roster.why_barred, embedder, look_up, of_changes)
             again = store.mirror.filing_time(RANKED_AGAIN) if store.suggestions.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
             return Loop(store, engine, Retrainer(store, engine, config.training, fit), roster, ranked_from)
 
-        models = {task: TASKS[task].model_names(each) for task, each in settings.items()}
+        models = {task: all_tasks()[task].model_names(config.models(task)) for task in names}
         people = config.people.aliases, config.people.placeholders
         parts = version("triagist"), STATE_VERSION, models, encoder and encoder.identity, config.parameters, people
         checkpoint = Checkpoint(config.database, store.key) if store.cache else None

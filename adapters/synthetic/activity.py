@@ -1,16 +1,26 @@
 """This module invents what the team and the reporter do about a generated report."""
 
 import random
+from hashlib import sha1
 
 from adapters.synthetic.phrases import CLOSING_ANSWERS, EXCHANGES, FEATURES, LABELS, SYMPTOMS, TRIGGER_LABELS, TRIGGERS
 from adapters.synthetic.stories import DEVELOPERS, Story, expert_on
 from models.domain.events import Assigned, Change, Commented, Labelled, Merged, Moved, Resolved
 from models.domain.references import references
-from models.domain.reports import ReportId
+from models.domain.reports import DAY, ReportId
+
+QUIET_FROM = 3 * DAY
+"""A report that stays open this long is fixed halfway, by a change that does not name it."""
 
 
 def comment(at: float, id: ReportId, by: str | None, text: str) -> Commented:
     return Commented(at, id, by, text, references(text))
+
+
+def merged_change(at: float, id: ReportId, by: str, title: str, body: str) -> Merged:
+    """Return the change that belongs to a report's story."""
+    commit = sha1(f"change {id}".encode(), usedforsecurity=False).hexdigest()
+    return Merged(at, commit, by, title, body, commit)
 
 
 def invent_activity(
@@ -39,5 +49,9 @@ def invent_activity(
     if not story.owner or rng.random() > 0.8:
         return changes, None
     feature, trigger = map(rng.choice, (FEATURES[fault.component][fault.feature], TRIGGERS[fault.trigger]))
-    body = f"Before, it {rng.choice(SYMPTOMS[fault.symptom])}. Fixes bug {id}."
-    return changes, Merged((at + 19 * closed_at) / 20, f"change{id}", story.owner, f"Fix {feature} {trigger}", body)
+    title, body = f"Fix {feature} {trigger}", f"Before, it {rng.choice(SYMPTOMS[fault.symptom])}."
+    if closed_at - at < QUIET_FROM or story.resolution != "fixed":
+        return changes, merged_change((at + 19 * closed_at) / 20, id, story.owner, title, f"{body} Fixes bug {id}.")
+    change = merged_change((at + closed_at) / 2, id, story.owner, title, body)
+    changes[-2] = comment(closed_at, id, story.owner, f"This was fixed by commit {change.commit[:10]}.")
+    return changes, change

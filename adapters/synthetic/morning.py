@@ -6,7 +6,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from adapters.synthetic.activity import comment
+from adapters.synthetic.activity import comment, merged_change
 from adapters.synthetic.phrases import PRODUCT
 from adapters.synthetic.timeline import Timeline
 from models.domain.events import Assigned, Change, Labelled, Resolved
@@ -42,4 +42,8 @@ def scripted_timeline(name: str, ids: Mapping[Hashable, int], now: float) -> Tim
         return Labelled(at, id, entry.get("label") or entry["unlabel"], "label" in entry, by)
 
     changes = enumerate(script.get("changes", ()), 1)
-    return Timeline(report, [change(entry, now - age(entry) + seconds) for seconds, entry in changes])
+    timeline = Timeline(report, [change(entry, now - age(entry) + seconds) for seconds, entry in changes])
+    if merge := script.get("merge"):
+        body = Template(merge["body"]).substitute(values)
+        timeline.merge = merged_change(now - age(merge), id, merge["by"], merge["title"], body)
+    return timeline

@@ -10,7 +10,7 @@ ASSIGNEE, COMPONENT, RESOLUTION, THREAD = "assignee", "component", "resolution",
 COMMENT, ASIDE = "automatic comment", "aside"
 """These two exist only in the inbox."""
 DISMISSED_FINDING = "dismissed the finding"
-"""A decision with this verb changes nothing but the backlog. Its one field names the finding."""
+"""A decision with this verb changes nothing on the tracker. Its fields name the findings."""
 
 _FIELDS = {Assigned: ASSIGNEE, Moved: COMPONENT, Resolved: RESOLUTION, Reopened: RESOLUTION, Commented: THREAD}
 
@@ -23,6 +23,16 @@ class Seen(NamedTuple):
     last_decision: int
     page: str | None
     """This names one view of the report. A triager has seen every decision that they made in it."""
+
+
+def finding_name(kind: str, key: object) -> str:
+    return f"finding {kind} {key}"
+
+
+def changes_in(findings: Iterable[str]) -> list[str]:
+    """Return the merged changes that findings of these names point to."""
+    prefix = finding_name("change", "")
+    return [each.removeprefix(prefix) for each in findings if each.startswith(prefix)]
 
 
 def label_field(label: str) -> str:

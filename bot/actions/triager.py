@@ -8,7 +8,7 @@ from typing import Any
 
 from adapters.tracker import Record
 from bot.actions.decided import LoggedDecision, describe
-from bot.actions.fields import ASIDE, COMMENT, DISMISSED_FINDING, RESOLUTION, THREAD, Seen, count_changes
+from bot.actions.fields import ASIDE, COMMENT, DISMISSED_FINDING, RESOLUTION, THREAD, Seen, changes_in, count_changes
 from bot.actions.kind import Context
 from bot.actions.kinds import offered_kinds, triager_kinds
 from bot.actions.triager_kind import Request
@@ -97,9 +97,11 @@ class Triager:
             store.aside.put(id, decision.at + seconds)
         return LoggedDecision(store, decision, self.expire_seconds)
 
-    def dismiss_finding(self, id: ReportId, finding: str) -> LoggedDecision:
+    def dismiss_findings(self, id: ReportId, findings: Sequence[str]) -> LoggedDecision:
+        """Take the findings off the backlog. The models learn that the changes in them did not fix the report."""
         with self.store.database.transaction():
-            decision = self._log(self._open(id).report.id, DISMISSED_FINDING, fields=[finding])
+            decision = self._log(self._open(id).report.id, DISMISSED_FINDING, fields=list(dict.fromkeys(findings)))
+            self._tell_models(decision, undone=False)
         return LoggedDecision(self.store, decision, self.expire_seconds)
 
     def review(
@@ -137,8 +139,13 @@ class Triager:
                 else:  # An action that is ready again gets its full time to be undone in.
                     store.actions.change(action, state=step.source, not_before=store.now() + self.undo_seconds)
             store.decisions.change(decided.decision, undone=True)
+            self._tell_models(decided.decision, undone=True)
             self._log(id, "undone")
         return decided
+
+    def _tell_models(self, decision: Decision, undone: bool) -> None:
+        for change in filter(self.store.mirror.merged.get, changes_in(decision.fields)):
+            self.store.fixes.dismiss(decision.report, change, self.store.today(), undone)
 
     def _open(self, id: ReportId) -> Record:
         """Return the report's record. Raise if it is closed or the bot may not see it."""

@@ -1,1 +1,1 @@
-"""The backlog finds duplicates, fixes and owners among the old open reports."""
+"""The backlog lists the open reports that can probably be closed, each with its evidence."""

@@ -1,4 +1,3 @@
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -11,37 +10,38 @@ from bot.terminal.options import ConfigFile, DatabaseFile, TrackerName, checked,
 def backlog(
     csv: Annotated[Path | None, typer.Option(help="Write the whole list here; - for standard output")] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many rows of the table to print")] = 50,
-    again: Annotated[bool, typer.Option("--again", help="Rank anew, however lately that was done")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Seek duplicates and owners anew, however lately that was done")
+    ] = False,
     config: ConfigFile = None,
     db: DatabaseFile = None,
     tracker: TrackerName = None,
 ) -> None:
-    """Rank the open reports: possible duplicates, possibly fixed, and unowned with a clear owner. Posts nothing."""
-    from bot.backlog.findings import CSV_HEADER, as_csv, current_findings, name_findings
-    from bot.backlog.queries import Backlog
-    from bot.backlog.ranking import rank_backlog
+    """List the open reports that can probably be closed, the surest first, each with its evidence. Posts nothing."""
+    from bot.backlog.findings import current_findings
+    from bot.backlog.ranking import fresh_since, rank_backlog
+    from bot.backlog.showing import CSV_HEADER, as_csv, show_findings
     from bot.common.progress import progress
     from bot.common.scratch import protect, replacing
     from bot.config.loading import DEFAULT_PATH
-    from models.domain.reports import DAY
 
     bot = open_app(config, db).one_stored(tracker)
     protect([config or DEFAULT_PATH, bot.config.database], {"--csv": csv})
     store, roster = bot.store, bot.roster()
     if store.state.ranked_from is None:
         raise UserError("The first sync is still under way. Try again when it has ended.")
-    if again or abs(store.now() - (store.state.backlog_asked_at or -math.inf)) > DAY:
+    if again:
         store.update(backlog_asked_at=store.now())
-    if Backlog(store).progress(store.state.backlog_asked_at or 0)[1]:
+    if store.backlog.progress(fresh_since(store))[1]:
         bot.read_only_triage.catch_up()
         with progress(f"Ranking the backlog of {store.name}") as update:
             for count, share in enumerate(rank_backlog(store, roster, bot.read_only_triage.consult), 1):
                 update(count, share)
-    findings = current_findings(store, roster)
-    ranked = Backlog(store).progress(store.state.backlog_asked_at or 0)[0]
+    findings, ranked = list(current_findings(store, roster).values()), store.backlog.progress(0)[0]
 
     def render() -> tuple[str, str]:
-        found = list(name_findings(store, roster, findings if csv else findings[:limit]))
+        shown = (show_findings(store, roster, each) for each in (findings if csv else findings[:limit]))
+        found = list(filter(None, shown))
         table = wording("terminal/backlog.txt", findings=found[:limit], count=len(findings), ranked=ranked, csv=csv)
         return table, CSV_HEADER + "".join(as_csv(found if csv else ()))
 

@@ -13,6 +13,7 @@ from bot.actions.fields import Seen, count_changes
 from bot.actions.kinds.ask import name_empty_parts
 from bot.actions.triager import Triager
 from bot.config.schema import SavedReply
+from bot.inbox.cited import CitedChange, changes_cited_by
 from bot.inbox.comparison import Comparison, Text
 from bot.inbox.listing import Filter, Listing
 from bot.inbox.matches import Match
@@ -57,7 +58,7 @@ class Entry:
     @cached_property
     def suggestion(self) -> Suggestion | None:
         """Return the latest suggestion. A report that was never ranked is ranked now, if the models are ready."""
-        found = self.store.backlog_rankings.suggestion(self.id) or self.store.suggestion(self.id)
+        found = self.store.backlog.rankings.suggestion(self.id) or self.store.suggestion(self.id)
         return found or self.section.consult(self.roster.as_of_now(self.record), patience=1)
 
     @cached_property
@@ -94,6 +95,10 @@ class Entry:
         return Thread(self.store, self.record, self._is_member)
 
     @cached_property
+    def cited(self) -> list[CitedChange]:
+        return changes_cited_by(self.store, self.record)
+
+    @cached_property
     def standing(self) -> Standing | None:
         return self._listing.standing(self.id) if self._listing else standing_of(self.store, self.roster, self.record)
 
@@ -121,7 +126,7 @@ class Entry:
         """This changes whenever the entry would look different."""
         parts = self.record, self.store.mirror.comments.on(self.id), self._actions, self.news, self.suggestion is None
         decisions = [each.decision for each in self.log]
-        return blake2s(ascii((parts, decisions, self.case.action)).encode(), digest_size=8).hexdigest()
+        return blake2s(ascii((parts, self.cited, decisions, self.case.action)).encode(), digest_size=8).hexdigest()
 
     @property
     def news(self) -> str:

@@ -1,6 +1,7 @@
 """The inbox and the backlog both show a list beside one report's entry. This module renders those two panes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from flask import abort, g, request
@@ -40,12 +41,13 @@ def render_rows(part: str, ids: Sequence[ReportId], values: Mapping[str, Any]) -
     return render_part(part, **values, **_shown(ids, last), entry=None)
 
 
-def render_entry(**values: Any) -> ResponseReturnValue:
+def render_entry(version_of: Callable[[Entry], str] = attrgetter("version"), **values: Any) -> ResponseReturnValue:
     """Render the entry alone, unless the request says that it has this version already."""
     entry = requested_entry()
-    if request.args.get("version") == entry.version and not g.get("unchecked"):
+    if request.args.get("version") == version_of(entry) and not g.get("unchecked"):
         return "", 204
-    return render_part("entry", **values, entry=entry, found={}, text="", asked=request.args, following=None)
+    own = {"entry": entry, "version_of": version_of, "found": {}, "text": "", "asked": request.args, "following": None}
+    return render_part("entry", **values, **own)
 
 
 def requested_entry() -> Entry:

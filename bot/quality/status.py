@@ -8,6 +8,7 @@ from typing import Any
 
 from bot.inbox.returned import RETURNED_SECONDS, returned_actions
 from bot.quality.advice import finding_of, starting_mode
+from bot.quality.changes import change_task_status
 from bot.quality.comparison import compare
 from bot.quality.figures import Figures
 from bot.quality.forecast import silence_of
@@ -16,7 +17,7 @@ from bot.store.notices import notices_of
 from bot.store.rankings.suggestions import is_judged_by_line
 from bot.store.tracker_store import TrackerStore
 from models.metrics.outcomes import FOLLOW_UP
-from models.tasks.registry import TASKS
+from models.tasks.registry import CHANGE_TASKS, TASKS
 
 MEASURES = ("reports", "spoken", "share", "lines", "precision", "interval", "helped")
 COUNTS = ("named", "accepted", "missed", "open", "right", "judged", "pending", "prompted")
@@ -44,6 +45,7 @@ def status_of(store: TrackerStore) -> dict[str, Any]:
         ],
         "unmade_actions": returned_actions(store, RETURNED_SECONDS),
         **tasks,
+        **{task: _change_task(store, task) for task in CHANGE_TASKS},
         "starting_mode": starting_mode(each["finding"] for each in tasks.values() if each["in_comments"]),
         "comments": asdict(figures.comments()),
         "live_comments": asdict(figures.comments(live=True)),
@@ -61,7 +63,6 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
     scored, live = tallies.of(tallies.scored()), tallies.of(NEW)
     models = store.suggestions.models(task)
     primary, shadows = next(iter(models), None), models[1:]
-    retrains = [each for each in store.suggestions.retrains() if (each.task, each.model) == (task, primary)]
     online, by_line = figures.online(task), tallies.by_line
     is_idle = (not online.rankings and store.suggestions.is_begun()) or bool(record and record.get("idle"))
     ranked, *shadows_ranked = map(asdict, tallies.rankings(shadows))
@@ -74,7 +75,7 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
         "rankings": ranked | {"shadows": dict(zip(shadows, shadows_ranked, strict=True))},
         "silence": None if is_idle else silence_of(tallies, record or {}, scored),
         "model": primary,
-        "last_retrain": asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None,
+        "last_retrain": _last_retrain(store, task, primary),
         "online": asdict(online) | {"precision": tallies.of(SPOKEN).precision},
         "live": asdict(figures.online(task, live=True)) | {"precision": live.precision},
         "prompted": asdict(figures.online(task, prompted=True)),
@@ -82,6 +83,16 @@ def _task(store: TrackerStore, task: str) -> dict[str, Any]:
         "shadows": {name: asdict(figures.online(task, name)) | {"precision": None} for name in shadows},
         "record": record,
     }
+
+
+def _change_task(store: TrackerStore, task: str) -> dict[str, Any]:
+    status = change_task_status(store, task)
+    return status | {"last_retrain": _last_retrain(store, task, status["model"])}
+
+
+def _last_retrain(store: TrackerStore, task: str, model: str | None) -> dict[str, Any] | None:
+    retrains = [each for each in store.suggestions.retrains() if (each.task, each.model) == (task, model)]
+    return asdict(retrains[-1]) | {"at": _time(retrains[-1].at)} if retrains else None
 
 
 def _measures(tally: Tally) -> dict[str, Any]:

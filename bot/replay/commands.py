@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.common.errors import UserError
-from bot.dumps.commands import Reading, open_dump, reads_dumps, tell_findings, tracker_of
+from bot.dumps.commands import Reading, open_dump, reads_dumps, split_off_clones, tell_findings, tracker_of
 from bot.terminal.options import ConfigFile, TrackerName, choose_tracker, configured, show
 
 if TYPE_CHECKING:
@@ -17,9 +17,13 @@ if TYPE_CHECKING:
 def replay(
     reading: Reading,
     dumps: Annotated[
-        list[Path] | None, typer.Argument(help="Files or folders; without any, the configured tracker")
+        list[Path] | None,
+        typer.Argument(help="Files or folders, then any git clones; without any, the configured tracker"),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Write each report's suggestions here, as JSON Lines")] = None,
+    fixes: Annotated[
+        Path | None, typer.Option(help="Write the open reports that each merged change may have fixed, as JSON Lines")
+    ] = None,
     db: Annotated[
         Path | None, typer.Option(help="Keep the replay's database here, in place of an earlier replay's")
     ] = None,
@@ -35,26 +39,38 @@ def replay(
     from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
     from bot.quality.status import status_of
     from bot.replay import running as replaying
+    from models.tasks.fixes.task import FIXES
 
     settings = load_config_or_defaults(config) if dumps else configured(config)
     settings = _with_models(settings, assignees=assignee_model, duplicates=duplicate_model)
     if db and db.exists():
         _refuse_live_database(db)
     inputs = [*(dumps or ()), config or DEFAULT_PATH]
-    protect(inputs, {"--db": db, "--out": out, "--report": report})
-    protect([settings.database], {"--out": out, "--report": report})
+    protect(inputs, {"--db": db, "--out": out, "--fixes": fixes, "--report": report})
+    protect([settings.database], {"--out": out, "--fixes": fixes, "--report": report})
     with ExitStack() as stack:
-        lines = stack.enter_context(stack.enter_context(replacing(out)).open("w", encoding="utf-8")) if out else None
+        lines, fix_lines = (
+            stack.enter_context(stack.enter_context(replacing(path)).open("w", encoding="utf-8")) if path else None
+            for path in (out, fixes)
+        )
         page = stack.enter_context(replacing(report)) if report else None
-        dump = None
-        if dumps:
-            dump = open_dump(dumps, reading, tracker_of(settings, tracker))
+        files, clones = split_off_clones(dumps or [])
+        dump = open_dump(files or clones, reading, tracker_of(settings, tracker)) if dumps else None
         name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
         bot = stack.enter_context(App.replaying(settings, name, markup, db))
         store = bot.store
-        replaying.fill_store(store, source)
+        replaying.fill_store(store, source, clones, settings.people.aliases)
         caveats = tell_findings(dump) if dump else []
-        engine = replaying.replay(bot.triage, *([replaying.line_writer(store, bot.renderer, lines)] if lines else []))
+        if fixes and not store.events.has_merged_changes():
+            raise UserError(
+                f"--fixes needs merged changes, and {name} has none. "
+                "Name a file of them, or a git clone, after the history."
+            )
+        engine = replaying.replay(
+            bot.triage,
+            replaying.line_writer(store, bot.renderer, lines) if lines else lambda _: None,
+            replaying.change_line_writer(FIXES.name, fix_lines) if fix_lines else lambda _: None,
+        )
         scores, summary = replaying.score_replay(store, engine), status_of(store)
         if page:
             from bot.quality.report import render_report

@@ -2,18 +2,22 @@
 
 import json
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TextIO
 
+from adapters.settings import Clone
 from adapters.tracker import Source
 from bot.actions.comments.drafting import Drafter, primary_rankings
 from bot.actions.comments.rendering import Renderer
 from bot.common.errors import UserError
 from bot.common.progress import progress
 from bot.store.tracker_store import TrackerStore
-from bot.triage.triage import Triage
-from models.domain.rankings import Key, Suggestion
+from bot.sync.clones import CloneReader
+from bot.triage.triage import ChangeListener, Listener, Triage
+from models.domain.rankings import ChangeSuggestion, Key, Suggestion
 from models.metrics.outcomes import SCORED
 from models.metrics.scoring import Figures, score
 from models.tasks.engine import Engine
@@ -29,7 +33,9 @@ class Scores:
     printed: dict[str, tuple[str, ...]]
 
 
-def fill_store(store: TrackerStore, source: Source) -> None:
+def fill_store(
+    store: TrackerStore, source: Source, clones: Sequence[Path] = (), aliases: Mapping[str, str] | None = None
+) -> None:
     with progress(f"Storing {store.name}") as update:
         count = 0
         for page in source.scan(None):
@@ -37,11 +43,14 @@ def fill_store(store: TrackerStore, source: Source) -> None:
             update(count := count + len(page.records), page.progress)
     if not len(store.mirror):
         raise UserError(f"{store.name} holds no reports.")
+    CloneReader(store, [Clone(path=path) for path in clones], aliases or {}).read()
     store.end_scan()
 
 
-def replay(triage: Triage, listener: Callable[[Suggestion], object] = lambda _: None) -> Engine:
-    triage.catch_up(listener=listener)
+def replay(
+    triage: Triage, listener: Listener = lambda _: None, change_listener: ChangeListener = lambda _: None
+) -> Engine:
+    triage.catch_up(listener=listener, change_listener=change_listener)
     assert triage.loop
     engine, suggestions = triage.loop.engine, triage.store.suggestions
     with triage.store.database.transaction():
@@ -69,6 +78,18 @@ def line_writer(store: TrackerStore, renderer: Renderer, out: TextIO) -> Callabl
         with store.problems.isolating(suggestion.id, "drafted"):
             line |= _line(store, renderer, suggestion)
         print(json.dumps(line), file=out)
+
+    return write
+
+
+def change_line_writer(task: str, out: TextIO) -> ChangeListener:
+    def write(suggestion: ChangeSuggestion) -> None:
+        """A change that could not be ranked still gets its line. An id that is a number is written as one."""
+        ranked = (each.candidates for each in suggestion.rankings if each.task == task and not each.shadow)
+        reports = [{"id": each.key, "probability": each.probability} for each in next(ranked, ())]
+        is_number = re.fullmatch(r"0|[1-9][0-9]{0,17}", suggestion.change)
+        id = int(suggestion.change) if is_number else suggestion.change
+        print(json.dumps({"id": id, "reports": reports}), file=out)
 
     return write
 

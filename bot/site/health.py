@@ -6,7 +6,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Pro
 
 from bot.quality.status import status_of
 from bot.web.view import Section, view
-from models.tasks.registry import TASKS
+from models.tasks.registry import TASKS, all_tasks
 
 pages = Blueprint("health", __name__)
 
@@ -89,13 +89,16 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
     yield from (("outbox", {"state": state}, count) for state, count in status["outbox"].items())
     yield from (("actions", {"state": state}, count) for state, count in status["actions"].items())
     yield from (("thumbs", {"direction": direction}, count) for direction, count in status["thumbs"].items())
-    for task in (task for task in TASKS if not status[task]["idle"]):
+    for task in (task for task in all_tasks() if not status[task]["idle"]):
         figures, labels = status[task], {"task": str(task)}
         for model, online in {figures["model"] or "": figures["online"], **figures["shadows"]}.items():
             yield "online_mrr", labels | {"model": model}, online["mrr"]
             yield "online_cases", labels | {"model": model}, online["cases"]
         yield "live_mrr", labels, figures["live"]["mrr"]
         yield from ((f"prompted_{each}", labels, figures["prompted"][each]) for each in ("mrr", "cases"))
+        yield "model_version", labels, (figures["last_retrain"] or {}).get("version")
+    for task in (task for task in TASKS if not status[task]["idle"]):
+        figures, labels = status[task], {"task": task}
         yield "second_looks", labels, figures["second_looks"]["reports"]
         yield "second_look_comments", labels, figures["second_looks"]["spoken"]
         for prefix, said in (("", figures["comments"]), ("live_", figures["live_comments"])):
@@ -107,4 +110,3 @@ def _samples(section: Section) -> Iterator[tuple[str, dict[str, str], Any]]:
         yield "silent", labels, bool(figures["in_comments"] and figures["silence"] and figures["silence"]["lately"])
         for each in ("accepted", "missed"):
             yield "live_suggestions", labels | {"verdict": each}, figures["live"][each]
-        yield "model_version", labels, (figures["last_retrain"] or {}).get("version")

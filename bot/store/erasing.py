@@ -26,6 +26,7 @@ class Eraser:
         if record := store.mirror.record(id):
             for rankings in store.all_rankings:
                 rankings.keep_quotes(id, lambda: quotable(record.title, record.report.text))
+            store.change_rankings.keep_report_quotes(id)
 
     def purge(self, ids: Iterable[ReportId]) -> list[ReportId]:
         """Leave nothing of these hidden reports in either file. Return those that were stored."""
@@ -48,9 +49,9 @@ class Eraser:
                         store.actions.change(comment)  # A page that still shows it is out of date.
                 for table in (store.suggestions, store.second_looks, store.storms, store.decisions, store.aside):
                     table.remove(id)
+                store.change_rankings.remove(id)
                 store.actions.remove(id, store.now())
-                findings = "delete from backlog where tracker = ?1 and (report = ?2 or key = ?2 and finding != 'owner')"
-                store.database.write(findings, store.key, id)
+                store.backlog.remove(id)
             if erased:
                 self.scrub(erased)
         return list(erased)

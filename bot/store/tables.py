@@ -10,13 +10,16 @@ from bot.store.actions.team import Team
 from bot.store.files.cache import Cache
 from bot.store.files.database import Database
 from bot.store.problems import Problems
+from bot.store.rankings.backlog import Backlog
+from bot.store.rankings.change_rankings import ChangeRankings
 from bot.store.rankings.fixes import Fixes
 from bot.store.rankings.second_looks import SecondLooks
 from bot.store.rankings.storms import Storms
 from bot.store.rankings.suggestions import SuggestionLog
-from bot.store.rankings.table import Rankings, cited_in
+from bot.store.rankings.table import cited_in
 from bot.store.reports.catalogue import Catalogue
 from bot.store.reports.changes import Changes
+from bot.store.reports.clones import Clones
 from bot.store.reports.mirror import Mirror
 from bot.store.trackers import Trackers, TrackerState
 from models.domain.rankings import Suggestion
@@ -32,11 +35,13 @@ class Tables:
         self.mirror = Mirror(database, key)
         self.events = self.mirror.events
         self.changes = Changes(database, key)
+        self.clones = Clones(database, key)
         self.catalogue = Catalogue(database, key)
         self.suggestions = SuggestionLog(database, key)
         self.second_looks = SecondLooks(database, key)
-        self.backlog_rankings = Rankings(database, key, "backlog_rankings")
-        self.all_rankings = self.suggestions.rankings, self.second_looks.rankings, self.backlog_rankings
+        self.backlog = Backlog(database, key)
+        self.all_rankings = self.suggestions.rankings, self.second_looks.rankings, self.backlog.rankings
+        self.change_rankings = ChangeRankings(database, key)
         self.fixes = Fixes(database, key)
         self.storms = Storms(database, key)
         self.actions = Actions(database, key)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 
 from adapters.tracker import Page, Record
@@ -41,9 +41,22 @@ class TrackerStore(Tables):
             self.save(record for record in page.records if record.report.id not in purged)
             self.mirror.save_people(page.people)
             if self.mirror.merged.save(page.merged):
+                for change in page.merged:
+                    self.change_rankings.keep_change_quotes(change.id)
                 self.eraser.scrub(())
+            self.fixes.remove_changes(self.clones.give_way(page.merged))
             for id in page.unreadable:
                 self.problems.fail(id, "fetched", MALFORMED)
+
+    def remove_commits(self, clone: str, hashes: Collection[str]) -> None:
+        """Call this within a transaction. The guesses and reasons that rest on these commits go too."""
+        if gone := self.clones.remove(clone, hashes):
+            self.fixes.remove_changes(gone)
+            stale = {None, *gone}  # A count names no change, and may include any of them.
+            for rankings in self.all_rankings:
+                rankings.drop_private_reasons(lambda reason: reason.change in stale)
+            self.clones.set_needs_rebuild(True)
+            self.eraser.scrub(())
 
     def end_scan(self, ranked: int | None = None) -> None:
         """After the first scan, the latest `ranked` reports and any new ones are to be ranked."""
@@ -80,7 +93,7 @@ class TrackerStore(Tables):
         old, filed_at = self.suggestion(id), self.suggestions.filed_at(id)
         if old is None or filed_at is None or not self.second_looks.log(look, filed_at):
             return
-        self.backlog_rankings.delete(id)
+        self.backlog.forget_ranking(id)
         self.storms.join(new)
         comment = self.actions.comment_on(id)
         if comment is None and new.speaks and self.suggestions.handling(id) == "silent":
@@ -96,4 +109,7 @@ class TrackerStore(Tables):
 
 def _wording_inputs(suggestion: Suggestion) -> list[object]:
     shown = ((ranking.task, each) for ranking in suggestion.rankings for each in ranking.shown)
-    return [(task, each.key, each.reasons[:1], each.state, each.state and each.is_likely) for task, each in shown]
+    return [
+        (task, each.key, [r for r in each.reasons if not r.is_private][:1], each.state, each.state and each.is_likely)
+        for task, each in shown
+    ]

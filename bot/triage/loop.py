@@ -1,5 +1,6 @@
 """The daemon and a replay both run this loop. They differ only in where the log's events come from."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,17 +10,20 @@ from typing import NamedTuple
 from bot.store.tracker_store import TrackerStore
 from bot.triage.retraining import Retrainer
 from bot.triage.roster import Roster
-from models.domain.events import Event, Extended, Filed, Revised
-from models.domain.rankings import SecondLook, Suggestion
+from models.domain.events import Event, Extended, Filed, Merged, Revised
+from models.domain.rankings import ChangeSuggestion, SecondLook, Suggestion
 from models.domain.reports import Report, ReportId
 from models.state.snapshots import Stateful
 from models.tasks.engine import Engine
 from models.text.corpus import Query
 
+log = logging.getLogger(__name__)
+
 
 class LoopOutput(NamedTuple):
     suggestions: list[Suggestion]
     second_looks: list[SecondLook]
+    change_suggestions: list[ChangeSuggestion]
     touched: set[ReportId]
     """The outcomes of these reports may have changed."""
 
@@ -44,7 +48,7 @@ class Loop(Stateful):
 
         All the texts are read first, so that another thread embeds them while the earlier ones are ranked.
         """
-        results, waiting = LoopOutput([], [], set()), deque(map(self._read, events))
+        results, waiting = LoopOutput([], [], [], set()), deque(map(self._read, events))
         for count in range(1, len(events) + 1):
             event, query = waiting.popleft()  # A ranked query holds large arrays, so it is not kept.
             if event.at >= self.ranked_from:
@@ -56,6 +60,8 @@ class Loop(Stateful):
                     with self.store.problems.isolating(event.id, "ranked"):
                         results.second_looks.extend(filter(None, [self.engine.look_again(event, query)]))
                 results.touched.update(self.engine.observe(event, query))
+                if isinstance(event, Merged) and self.engine.changes and event.at >= self.ranked_from:
+                    results.change_suggestions.append(self._rank_change(event))
             on_progress(self.position + (through - self.position) * count // len(events))
         self.position = through
         return results
@@ -83,3 +89,11 @@ class Loop(Stateful):
             with self.store.problems.isolating(id, "ranked"):
                 return self.engine.triage(query)
         return Suggestion(id, ())
+
+    def _rank_change(self, change: Merged) -> ChangeSuggestion:
+        """One change that cannot be ranked stops nothing else. The log names only the error, which may quote text."""
+        try:
+            return self.engine.rank_change(change)
+        except Exception as error:
+            log.warning("%s: change %s could not be ranked (%s)", self.store.name, change.id, type(error).__name__)
+            return ChangeSuggestion(change.id, ())

@@ -18,7 +18,7 @@ from models.domain.settings import Window
 from models.learning.ranker import Weights
 from models.learning.training import Training
 from models.state.snapshots import Stateful
-from models.tasks.engine import Engine, TaskModel
+from models.tasks.engine import Engine
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Retrainer(Stateful):
         self.fit = fit
         self.done: list[Retrain] = []
         """The caller stores these and empties the list."""
-        self._learning = [(model, model.training) for model in engine.models.values() if model.training]
+        self._learning = engine.trainings
         self._period = -math.inf
         self._resolutions = 0
 
@@ -50,11 +50,11 @@ class Retrainer(Stateful):
         is_new_period, self._period = period > self._period, period
         if has_grown:
             self._resolutions = self.table.resolutions
-        for model, training in self._learning:
+        for task, model, training in self._learning:
             if is_new_period or (has_grown and not training.version):
-                self._retrain(model, training, lock)
+                self._retrain(task, model, training, lock)
 
-    def _retrain(self, model: TaskModel, training: Training, lock: AbstractContextManager[Any]) -> None:
+    def _retrain(self, task: str, model: str, training: Training, lock: AbstractContextManager[Any]) -> None:
         """The lock is held only to swap the weights, so the site ranks with the old ones meanwhile."""
         if (job := training.plan(self.window)) is None:
             return
@@ -71,8 +71,8 @@ class Retrainer(Stateful):
             note = ""
             if trial.old is not None:
                 note = f"MRR on the latest outcomes {trial.new:.2f}, against {trial.old:.2f} before"
-        self.done.append(Retrain(model.task, model.name, job.as_of, training.version, job.size, result, note))
-        where = f"{self.store.name}: the {model.name} model for {model.task}"
+        self.done.append(Retrain(task, model, job.as_of, training.version, job.size, result, note))
+        where = f"{self.store.name}: the {model} model for {task}"
         if result == "adopted":
             log.debug("%s was retrained on %d reports", where, job.size)
         else:

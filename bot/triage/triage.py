@@ -12,9 +12,9 @@ from bot.common.progress import progress
 from bot.store.tracker_store import TrackerStore
 from bot.triage.checkpoints import UNREADABLE, Checkpoint
 from bot.triage.embedder import Embedder
-from bot.triage.loop import Loop
+from bot.triage.loop import Loop, LoopOutput
 from models.domain.events import Hidden, Revised
-from models.domain.rankings import SecondLook, Suggestion
+from models.domain.rankings import ChangeSuggestion, Suggestion
 from models.domain.reports import Report, ReportId
 
 BATCH = 2000
@@ -27,6 +27,7 @@ SAVE_AT_END_SECONDS, SAVE_MIDWAY_SECONDS = 1, 120
 
 
 Listener = Callable[[Suggestion], object]
+ChangeListener = Callable[[ChangeSuggestion], object]
 
 
 @dataclass(eq=False)
@@ -51,7 +52,12 @@ class Triage:
     def is_behind(self) -> bool:
         return self.loop is None or self.loop.position != len(self.store.events)
 
-    def catch_up(self, on_progress: Callable[[], None] = lambda: None, listener: Listener | None = None) -> None:
+    def catch_up(
+        self,
+        on_progress: Callable[[], None] = lambda: None,
+        listener: Listener | None = None,
+        change_listener: ChangeListener = lambda _: None,
+    ) -> None:
         """Process all new events. After a failure the loop is dropped, and restored from the checkpoint next time."""
         with self._working:
             state = self.store.state
@@ -61,7 +67,7 @@ class Triage:
                 self.loop, self._log_id = None, state.log_id
             loop = self.loop or self._restore(state.log_length)
             try:
-                self._advance(loop, state.log_length, state.judged_through, on_progress, listener)
+                self._advance(loop, state.log_length, state.judged_through, on_progress, listener, change_listener)
             except BaseException:
                 self.loop = None
                 raise
@@ -108,7 +114,13 @@ class Triage:
         return loop
 
     def _advance(
-        self, loop: Loop, end: int, judged: int, on_progress: Callable[[], None], listener: Listener | None
+        self,
+        loop: Loop,
+        end: int,
+        judged: int,
+        on_progress: Callable[[], None],
+        listener: Listener | None,
+        change_listener: ChangeListener,
     ) -> None:
         """Run the loop up to the position `end`. The stored outcomes already reflect the events up to `judged`."""
         start, touched, erased = loop.position, set[ReportId](), False
@@ -126,15 +138,17 @@ class Triage:
             while loop.position < end:
                 began, through = time.perf_counter(), min(loop.position + BATCH, end)
                 mark, events = self.store.changes.mark(), self.store.events.read(loop.position, through)
-                suggestions, second_looks, changed = loop.run(events, through, step)
+                output = loop.run(events, through, step)
                 erased |= any(isinstance(event, Hidden | Revised) for event in events)
                 if through > judged:
-                    touched |= changed.union(each.suggestion.id for each in second_looks)
+                    touched |= output.touched.union(each.suggestion.id for each in output.second_looks)
                 self.embedder.flush(mark, keep=self.writes)
-                self._log(loop, suggestions, second_looks, mark)
+                self._log(loop, output, mark)
                 if listener:
-                    for suggestion in suggestions:
+                    for suggestion in output.suggestions:
                         listener(suggestion)
+                for change_suggestion in output.change_suggestions:
+                    change_listener(change_suggestion)
                 self._unsaved_seconds += time.perf_counter() - began
                 is_due = self._unsaved_seconds > SAVE_MIDWAY_SECONDS + len(loop.engine.table) / 1000
                 if is_due and self.checkpoint and not listener:
@@ -144,9 +158,10 @@ class Triage:
         self._judge(loop, touched, judged)
         self._save(loop, 0 if erased else SAVE_AT_END_SECONDS)
 
-    def _log(self, loop: Loop, suggestions: list[Suggestion], second_looks: list[SecondLook], mark: int) -> None:
+    def _log(self, loop: Loop, output: LoopOutput, mark: int) -> None:
         """Store the loop's output, without any text that was erased since the change `mark`."""
         retrains, loop.retrainer.done = loop.retrainer.done, []
+        suggestions, second_looks = output.suggestions, output.second_looks
         if self.writes:
             with self.store.database.transaction():
                 failed = {failure.report for failure in self.store.problems.failures()}
@@ -158,6 +173,7 @@ class Triage:
                 later = self.store.without_purged([each.suggestion for each in second_looks])
                 for look, suggestion in zip(second_looks, later, strict=True):
                     self.store.look_again(replace(look, suggestion=suggestion))
+                self.store.change_rankings.log(output.change_suggestions)
                 for id in self.store.changes.erased_since(mark):
                     self.store.eraser.drop_stale_quotes(id)
                 for retrain in retrains:
@@ -174,12 +190,18 @@ class Triage:
                 for id in batch:
                     suggestions.judge(id, engine.judges)
                 self.store.second_looks.judge(batch, engine.judges)
+        if change_judges := {task: each.judge for task, each in engine.changes.items() if not each.is_idle}:
+            with self.store.database.transaction():
+                self.store.change_rankings.judge(touched - self.store.changes.absent(touched), change_judges)
         touched.clear()
         standing = {
             task: asdict(policy.assess())
             | {"by_line": engine.judges[task].by_line, "share": 1.0, "idle": engine.is_idle(task)}
             | policy.settings.model_dump(exclude={"model", "shadow"})
             for task, policy in engine.policies.items()
+        }
+        standing |= {
+            task: {"models": list(each.rankers), "idle": each.is_idle} for task, each in engine.changes.items()
         }
         self.store.update(judged_through=loop.position, standing=json.dumps(standing))
 

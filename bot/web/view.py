@@ -36,7 +36,7 @@ class Section:
     def check_ahead(self, ids: Sequence[ReportId]) -> None:
         """Have the tracker asked about these reports and all that their guesses cite, in one batch."""
         if not (state := self.store.state).is_replay:
-            version = self.store.clock() // 60, state.judged_through, state.backlog_asked_at
+            version = self.store.clock() // 60, state.judged_through, self.store.backlog.last_ranked_at()
             self.bot.visibility.check_ahead(set(ids).union(*(self._cited(id, version) for id in ids)))
 
     def prepare(self) -> Future[None] | None:

@@ -1,6 +1,6 @@
 """Events say what happens on a tracker. `by` is the key of the person who acted, or None for a bot or if unknown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from models.domain.reports import Report, ReportId, Resolution
 
@@ -59,6 +59,8 @@ class Commented(_ReportEvent):
     text: str = ""
     """The event log keeps the text only if the reporter wrote it while the report was new."""
     links: tuple[ReportId, ...] = ()
+    whole_text: str = field(default="", compare=False)
+    """The log fills this in as it is read, from the stored thread, and only where there are merged changes."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from models.domain.rankings import Candidate, Example, Key
 from models.domain.reports import Report, ReportId
 from models.domain.settings import Parameters
+from models.metrics.judge import Judge
+from models.metrics.outcomes import reciprocal_rank
 from models.state.arrays import Array
+from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
 from models.text.corpus import Corpus, Query
 
@@ -53,14 +58,14 @@ class Ranker(Stateful, ABC):
         """Rank candidates for a report, changing nothing. Reasons may be left out unless `explain` is set."""
 
 
-class Learner(Ranker):
+class Trainable(ABC):
+    """A trainable model is fitted on resolved reports, whatever it ranks for."""
+
     fewest = 20
-    """The learner is not fitted on fewer reports than this."""
+    """The model is not fitted on fewer reports than this."""
     is_slow = False
     """A slow fit runs in another process."""
-
-    def keep(self, id: ReportId, example: Example) -> None:
-        """Keep what `rank` saw, to learn from it once the outcome is known."""
+    table: ReportTable
 
     @abstractmethod
     def training_set(self) -> Array:
@@ -74,6 +79,18 @@ class Learner(Ranker):
     def adopt(self, weights: Weights) -> None:
         """Rank with these weights from now on. If this raises, the ranker is unchanged."""
 
+
+class Learner(Ranker, Trainable):
+    def keep(self, id: ReportId, example: Example) -> None:
+        """Keep what `rank` saw, to learn from it once the outcome is known."""
+
     @abstractmethod
     def rerank(self, positions: Array) -> list[list[Key]]:
         """Order past reports' candidates with the present weights, to compare two sets of weights."""
+
+    def reciprocal_ranks(self, judge: Judge, positions: Array) -> Array:
+        """Score the present weights on those of these past reports that have an answer."""
+        truths = {position: judge.truth(self.table.ids[position]) for position in positions}
+        answers = {position: known.keys for position, known in truths.items() if known and known.keys}
+        orders = self.rerank(np.array(list(answers), int))
+        return np.array([reciprocal_rank(order, right) for order, right in zip(orders, answers.values(), strict=True)])

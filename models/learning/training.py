@@ -9,9 +9,7 @@ import numpy as np
 
 from models.domain.reports import DAY
 from models.domain.settings import Window
-from models.learning.ranker import Learner, NotEnoughData, Weights
-from models.metrics.judge import Judge
-from models.metrics.outcomes import reciprocal_rank
+from models.learning.ranker import NotEnoughData, Trainable, Weights
 from models.state.arrays import Array
 from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
@@ -51,9 +49,10 @@ class FitResult:
 class Training(Stateful):
     kept = ("weights", "version", "as_of")
 
-    def __init__(self, judge: Judge, learner: Learner) -> None:
-        self.judge = judge
+    def __init__(self, learner: Trainable, reciprocal_ranks: Callable[[Array], Array]) -> None:
+        """`reciprocal_ranks` scores the learner's present weights on the past reports at some positions."""
         self.learner = learner
+        self._reciprocal_ranks = reciprocal_ranks
         self.weights: Weights | None = None
         self.version = 0
         self.as_of = -math.inf
@@ -91,13 +90,6 @@ class Training(Stateful):
         super().restore(state)
         if self.weights:
             self.learner.adopt(self.weights)
-
-    def _reciprocal_ranks(self, positions: Array) -> Array:
-        table = self.learner.table
-        truths = {position: self.judge.truth(table.ids[position]) for position in positions}
-        answers = {position: known.keys for position, known in truths.items() if known and known.keys}
-        orders = self.learner.rerank(np.array(list(answers), int))
-        return np.array([reciprocal_rank(order, right) for order, right in zip(orders, answers.values(), strict=True)])
 
 
 def _clearly_worse(old: Array, new: Array) -> bool:

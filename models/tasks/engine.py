@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from models.domain.changes import Mention
 from models.domain.events import Event, Extended, Filed, Hidden, Merged, Revised
-from models.domain.rankings import PLACES, Key, PassedOver, Ranking, SecondLook, Suggestion
+from models.domain.rankings import PLACES, ChangeSuggestion, Key, PassedOver, Ranking, SecondLook, Suggestion
 from models.domain.reports import Report, ReportId
 from models.domain.settings import Parameters
 from models.learning.ranker import Learner, Ranker
@@ -12,9 +13,11 @@ from models.learning.training import Training
 from models.metrics.judge import Judge
 from models.state.report_table import ReportTable
 from models.state.snapshots import Stateful
+from models.tasks.change_engine import ChangeEngine
 from models.tasks.policy import Policy
-from models.tasks.registry import TASKS
-from models.tasks.settings import TaskSettings
+from models.tasks.registry import CHANGE_TASKS, TASKS
+from models.tasks.settings import ModelSettings, TaskSettings
+from models.text.change_query import ChangeQuery, reports_named
 from models.text.corpus import Corpus, Embed, LookUp, Query, no_embedding
 
 FULL_GIST = 500
@@ -31,7 +34,9 @@ class TaskModel(Stateful):
         self.name = name
         self.ranker = ranker
         self.policy = policy
-        self.training = Training(judge, ranker) if isinstance(ranker, Learner) else None
+        self.training = None
+        if isinstance(ranker, Learner):
+            self.training = Training(ranker, partial(ranker.reciprocal_ranks, judge))
 
     def rank(self, query: Query, again: bool = False) -> Ranking:
         ranked = self.ranker.rank(query, explain=self.policy is not None)
@@ -47,7 +52,7 @@ class TaskModel(Stateful):
 class Engine(Stateful):
     """The engine's state depends only on the events and their order."""
 
-    kept = ("table", "corpus", "models")
+    kept = ("table", "corpus", "models", "changes")
 
     def __init__(
         self,
@@ -56,7 +61,9 @@ class Engine(Stateful):
         barred: Callable[[str, Key, float], PassedOver | None] = lambda task, key, at: None,
         embed: Embed = no_embedding,
         look_up: LookUp = lambda id, at: None,
+        change_settings: Mapping[str, ModelSettings] | None = None,
     ) -> None:
+        """`settings` has the tasks that rank for a report, and `change_settings` those that rank for a change."""
         self.table = ReportTable()
         self.corpus = Corpus(self.table, embed, look_up)
         self.judges = {name: TASKS[name].build_judge(self.table) for name in settings}
@@ -70,6 +77,19 @@ class Engine(Stateful):
                     policy = TASKS[task].policy_class(judge, settings[task], ranker, partial(barred, task))
                     self.policies[task] = policy
                 self.models[f"{task}/{name}"] = TaskModel(task, name, ranker, judge, policy)
+        self.changes = {
+            task: ChangeEngine(CHANGE_TASKS[task], each, self.corpus) for task, each in (change_settings or {}).items()
+        }
+        self._named: list[Mention] = []
+        """The latest change names these reports."""
+
+    @property
+    def trainings(self) -> list[tuple[str, str, Training]]:
+        """Return the task, name and training of every model that is fitted."""
+        of_reports = [(each.task, each.name, each.training) for each in self.models.values() if each.training]
+        return of_reports + [
+            (task, *each) for task, engine in self.changes.items() for each in engine.trainings.items()
+        ]
 
     @property
     def uses_embeddings(self) -> bool:
@@ -105,9 +125,14 @@ class Engine(Stateful):
         for model, ranking in zip(models, suggestion.rankings, strict=True):
             if model.policy:
                 model.policy.remember(query, ranking)
-            if model.training and ranking.example:
-                model.training.learner.keep(suggestion.id, ranking.example)
+            if isinstance(model.ranker, Learner) and ranking.example:
+                model.ranker.keep(suggestion.id, ranking.example)
         return suggestion
+
+    def rank_change(self, change: Merged) -> ChangeSuggestion:
+        """Rank the open reports for the change that was just observed, and remember how, to learn from it."""
+        query = ChangeQuery(self.corpus, change, self._named)
+        return ChangeSuggestion(change.id, tuple(each for task in self.changes.values() for each in task.rank(query)))
 
     def look_again(self, event: Extended, query: Query) -> SecondLook | None:
         """Rank a report again if it is untriaged and its reporter added details. Call this before `observe`."""
@@ -128,7 +153,8 @@ class Engine(Stateful):
         """Apply an event, with the query that `read` gave. Return the reports whose outcome may have changed."""
         hidden = self.table.positions.get(event.id) if isinstance(event, Hidden) else None
         touched = self.table.observe(event)
-        if isinstance(event, Merged) and event.by:
+        self.corpus.merges.credit(self.table.people)
+        if isinstance(event, Merged) and (event.by or event.is_from_clone):
             self.corpus.merges.add(event, self.table.people.find(event.by))
         elif hidden is not None:
             self._index(hidden, None)
@@ -140,6 +166,13 @@ class Engine(Stateful):
             self._index(self.table.positions[event.id], query)
         for policy in self.policies.values():
             policy.update_outcomes(touched)
+        if isinstance(event, Merged) and self.changes:
+            self._named = reports_named(event, self.table)
+        for engine in self.changes.values():
+            if isinstance(event, Merged):
+                engine.add(event, self._named)
+            else:
+                engine.observe(event)
         return touched
 
     def _active_models(self) -> list[TaskModel]:

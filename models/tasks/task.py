@@ -11,7 +11,9 @@ from models.domain.settings import Parameters
 from models.tasks.settings import ModelSettings, TaskSettings
 
 if TYPE_CHECKING:
+    from models.learning.change_ranker import ChangeRanker
     from models.learning.ranker import Ranker
+    from models.metrics.change_judge import ChangeJudge
     from models.metrics.judge import Judge
     from models.state.report_table import ReportTable
     from models.tasks.policy import Policy
@@ -84,3 +86,9 @@ class ReportTask(Task):
 @dataclass(frozen=True)
 class ChangeTask(Task):
     """This task ranks the open reports when a change is merged. It has no policy, so the bot never posts a guess."""
+
+    def build_ranker(self, name: str, corpus: "Corpus", judge: "ChangeJudge") -> "ChangeRanker":
+        return cast("ChangeRanker", resolve_name(self.rankers[name])(corpus, judge))
+
+    def build_judge(self, table: "ReportTable") -> "ChangeJudge":
+        return cast("ChangeJudge", resolve_name(self.judge)(table))

@@ -16,7 +16,6 @@ LARGEST_SEGMENT = 1 << 16
 STEPS = (2048, 64)
 """The full segments are followed by one with a multiple of 2048 reports, then of 64. The rest are scanned."""
 MOST_STALE = 100
-SIEVE = 1 << 13
 POSTINGS = 40_000
 """A search reads the rarest terms first, up to this many postings, or one for every two reports if that is more."""
 
@@ -177,14 +176,8 @@ class TermIndex(Stateful):
     def _shared(self, query: Bag, positions: Array) -> tuple[Array, Array, Array]:
         """Return the row, the index in the query and the weight of each term that a report shares with the query."""
         rows, entries = self._bags.entries(positions)
-        terms = self._bags["terms"].take(entries)
-        sieve = np.zeros(SIEVE, bool)
-        sieve.put(query.terms & (SIEVE - 1), True)
-        maybe = sieve.take(terms & (SIEVE - 1)).nonzero()[0]
-        slots = query.terms.searchsorted(terms := terms.take(maybe))
-        shared = query.terms.take(slots, mode="clip") == terms
-        found = maybe[shared]
-        return rows.take(found), slots[shared], self._bags["weights"].take(entries.take(found))
+        found, slots = query.find(self._bags["terms"].take(entries))
+        return rows.take(found), slots, self._bags["weights"].take(entries.take(found))
 
     def _weigh(self, query: Bag) -> tuple[Array, Array]:
         """Cache `_unit_and_idf` for the last query, which is used many times in a row."""

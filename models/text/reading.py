@@ -33,6 +33,7 @@ FEWEST_UNTITLED = 5
 """A report with the form's title is junk unless its description has this many terms of its own."""
 TITLE_REPEATS = 3
 LOG_WEIGHT = 0.3
+SIEVE = 1 << 13
 WEIGHT_SCALE = 24 / math.log(2)
 """A weight is kept in a byte, in which a term that occurs once has 24."""
 
@@ -51,6 +52,15 @@ class Bag:
 
     def is_same(self, other: "Bag") -> bool:
         return self.terms.tobytes() == other.terms.tobytes() and self.weights.tobytes() == other.weights.tobytes()
+
+    def find(self, terms: Array) -> tuple[Array, Array]:
+        """Return the index of each of these terms that the bag has, and its index in the bag."""
+        sieve = np.zeros(SIEVE, bool)
+        sieve.put(self.terms & (SIEVE - 1), True)
+        maybe = sieve.take(terms & (SIEVE - 1)).nonzero()[0]
+        slots = self.terms.searchsorted(terms := terms.take(maybe))
+        shared = self.terms.take(slots, mode="clip") == terms
+        return maybe[shared], slots[shared]
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from bot.backlog.queries import Backlog
 from bot.config.schema import Site
 from bot.site.app import create_app
 from bot.store.files.migrations import MIGRATIONS
@@ -49,7 +48,16 @@ def test_what_triagers_did_in_0_2_0_is_kept(tmp_path):
     assert [(each.login, each.name) for each in store.team.ownerships()] == [("dev3@example.org", "Charts")]
     assert list(store.aside.all(0)) == [15]
     assert store.second_looks.rankings.suggestion(13).primary("assignees").candidates
-    assert Backlog(store).findings()
+    assert store.backlog.guesses()
+
+
+def test_a_finding_that_0_2_0_drew_from_a_declaration_is_dropped(tmp_path):
+    path = Path(shutil.copy(FOLDER / "0.2.0.sqlite", tmp_path))
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute("update backlog set finding = 'owner', task = 'assignees', key = 'dora', chance = 0.9")
+        old.execute("""update backlog_rankings set candidates = '[["dora",0.9,0.9,[["declared",0,0]]]]'""")
+    [bot] = open_app(None, path).stored()
+    assert bot.store.backlog.guesses() == []
 
 
 def test_a_decision_that_0_2_0_had_not_sent_can_be_undone(tmp_path):

@@ -215,8 +215,7 @@ def test_the_backlog_has_the_inboxs_entry_and_keys(site, page, monkeypatch):
         site.double.file(*CRASH, f"user{number}")
     site.double.add_label("crash")
     site.run()
-    site.post("backlog")
-    eventually(lambda: "reports were ranked" in site.get("backlog").text)
+    eventually(lambda: "Seeking duplicates" not in site.get("backlog").text)
 
     def listed():
         return site.listed("backlog", kind="duplicate", pages=9)

@@ -69,7 +69,7 @@ def test_every_route_needs_the_sign_in_and_refuses_other_sites(site, monkeypatch
     monkeypatch.setenv("ALICE", PASSWORD)
     rules = [rule for rule in create_app(View(site.bot.config.site, [])).url_map.iter_rules() if not rule.arguments]
     posts, alice = [rule.rule for rule in rules if "POST" in rule.methods], ("alice", PASSWORD)
-    assert {"/", "/people", "/backlog"} < set(posts)
+    assert {"/", "/people", "/backlog/dismiss"} < set(posts)
     with reconfigured(site, users={"alice": "ALICE"}) as url:
         token = re.search(r'name="token" value="(\w+)"', requests.get(url, auth=alice).text)[1]
         form = {"report": site.seen(site.copy), "edit": '["assign", "dev3"]', "action": "gone", "login": "dev3"}

@@ -151,7 +151,7 @@ def test_a_declared_owner_is_suggested_on_a_tracker_with_no_history(double, tmp_
     assert all("is the declared owner of docs" in page for page in pages)
 
 
-def test_the_backlog_is_ranked_on_request_and_touches_no_comment_or_figure(tmp_path):
+def test_the_backlog_is_ranked_when_shown_and_touches_no_comment_or_figure(tmp_path):
     rows = synthetic_history(300)
     opened = {"resolution": None, "closed_at": None, "assignee": None, "assigned_at": None, "duplicate_of": None}
     pivot = "Pivot refresh loses the slicer", "After a refresh of the pivot cache every slicer forgets its selection."
@@ -163,15 +163,14 @@ def test_the_backlog_is_ranked_on_request_and_touches_no_comment_or_figure(tmp_p
     bot = Bot(tmp_path)
     with bot.running("review", "--db", "r.db", "--port", "0"):
         url = bot.site() + "backlog"
-        requests.post(url, {"token": re.search(r'name="token" value="(\w+)"', requests.get(url).text)[1]})
-        eventually(lambda: "reports were ranked" in requests.get(url).text)
+        eventually(lambda: "Seeking duplicates" not in requests.get(url).text)
         exported = requests.get(f"{url}.csv").content
     result = triagist("backlog", "--db", "r.db", "--csv", "b.csv", cwd=tmp_path)
     found = list(csv.DictReader(io.StringIO(exported.decode("utf-8-sig"))))
     assert {("204", "duplicate", "201"), ("211", "fixed", "213")} < {
         (e["report"], e["finding"], e["suggested"]) for e in found
     }
-    assert [float(each["chance"]) for each in found] == sorted((float(each["chance"]) for each in found), reverse=True)
+    assert [each["finding"] == "owner" for each in found] == sorted(each["finding"] == "owner" for each in found)
     assert all(not each["title"].startswith("=") for each in found)
     assert ((tmp_path / "b.csv").read_bytes(), "duplicate of 201" in result.stdout) == (exported, True)
     assert triagist("status", "--db", "r.db", "--json", cwd=tmp_path).stdout == before

@@ -10,10 +10,8 @@ import pytest
 import requests
 from typer.testing import CliRunner
 
-from bot.backlog.queries import Backlog, Finding
 from bot.cli import app
 from bot.site.server import site_of
-from models.domain.rankings import DECLARED, Candidate, Ranking, Reason, Suggestion
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
 from tests.harness import ACTIONS, CRASH, Bot, synthetic_history
@@ -101,7 +99,7 @@ def test_an_owner_comes_first_everywhere_and_leaves_no_trace(project):
     assert "dora" not in [each.key for each in project.bot.store.suggestion(later).primary("assignees").candidates]
     finding = project.findings()[id]
     assert (finding["suggested"], finding["chance"], OWNS in finding["reason"]) == (project.login("dora"), "", True)
-    assert "· declared" in project.get("backlog").text and "(declared)" in project.output("backlog")
+    assert "(declared)" in project.get("backlog").text and "(declared)" in project.output("backlog")
 
     assert project.say("disown").ok
     assert project.named(id) == named
@@ -167,15 +165,6 @@ def test_an_edited_comment_that_names_someone_away_is_reviewed_again(project):
     project.run()
     assert (project.bot.state(id), project.double.bot_comments(id)) == ("waiting", [])
     assert "check the edited text" in project.get("entry", id=id).text
-
-
-def test_a_finding_that_an_earlier_release_drew_from_a_declaration_is_dropped(project):
-    store, id = project.bot.store, project.original
-    boosted = Candidate("dora", 0.9, (Reason(DECLARED, name="Grid"),), probability=0.9)
-    with store.database.transaction():
-        suggestion = Suggestion(id, (Ranking("assignees", "learned", (boosted,)),))
-        Backlog(store).save(suggestion, store.now(), Finding(id, "owner", "assignees", "dora", 0.9))
-    assert (project.findings(), project.listed("backlog"), project.suggested(id)["entry"]) == ({}, [], [])
 
 
 def test_the_tracker_tells_a_newcomer_from_a_misspelling(project):

@@ -303,6 +303,25 @@ create table change_links (
 ) without rowid
 """
 
+BACKLOG_EVIDENCE = """
+create table statements (
+    tracker text not null, report not null, stated text not null, primary key (tracker, report)
+) without rowid;
+create table backlog_guesses (
+    tracker text not null, report not null, task text not null, key not null, chance real not null,
+    primary key (tracker, report, task, key)
+) without rowid;
+insert into backlog_guesses select tracker, report, task, key, chance from backlog b where finding not null
+    and (finding != 'owner' or not exists (select 1 from backlog_rankings r where (r.tracker, r.report, r.task) =
+    (b.tracker, b.report, b.task) and instr(candidates, '["declared",')));
+update backlog set ranked_at = 0;
+alter table backlog drop column finding;
+alter table backlog drop column task;
+alter table backlog drop column key;
+alter table backlog drop column chance
+"""
+"""A declaration used to raise an owner's chance, so such guesses are left out. The rest are ranked again when shown."""
+
 CHANGE_RANKINGS = """
 create table change_rankings (
     tracker text not null, change text not null, task text not null, model text not null, reports text not null,
@@ -317,6 +336,18 @@ create table change_guesses (
     reasons text not null, primary key (tracker, report, change, task)
 ) without rowid;
 create index change_guesses_by_change on change_guesses (tracker, change)
+"""
+
+CLONES = """
+create table clones (
+    tracker text not null, clone text not null, tip text, conditions text not null, rewritten_at real,
+    needs_rebuild integer not null, primary key (tracker, clone)
+) without rowid;
+create table clone_commits (
+    tracker text not null, hash text not null, clone text not null, at real not null, pull text,
+    primary key (tracker, hash, clone)
+) without rowid;
+create index links_by_change on change_links (tracker, change)
 """
 
 
@@ -395,7 +426,9 @@ MIGRATIONS = {
     "turns": _script(TURNS),
     "alternative_hits": _script(ALTERNATIVE_HITS),
     "change_links": _link_changes,
+    "backlog_evidence": _script(BACKLOG_EVIDENCE),
     "change_rankings": _script(CHANGE_RANKINGS),
+    "clones": _script(CLONES),
 }
 """They are applied in this order."""
 

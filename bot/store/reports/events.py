@@ -13,7 +13,19 @@ from functools import cache, cached_property
 
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
-from models.domain.events import Attached, Change, Dismissed, Edited, Event, Extended, Filed, Hidden, Revised
+from models.domain.events import (
+    LONGEST_COMMENT,
+    Attached,
+    Change,
+    Commented,
+    Dismissed,
+    Edited,
+    Event,
+    Extended,
+    Filed,
+    Hidden,
+    Revised,
+)
 from models.domain.reports import Report, ReportId
 from models.text.additions import MOST_ADDITIONS, added_text
 from models.text.markup import markup_of
@@ -30,6 +42,10 @@ update events set position = ?2 + place from (
 """Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
 _ADDS = """kind in ('commented', 'attached') and json_extract(data, '$.text') != ''"""
 _CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged', 'dismissed')"
+_WHOLE_TEXT = f"""iif(e.kind = 'commented', (
+    select group_concat(substr(c.text, 1, {LONGEST_COMMENT}), char(10)) from comments c
+    where c.report = e.report and c.tracker = e.tracker and c.at = e.at and c.author = e.actor
+), null)"""
 
 _Additions = dict[int, sqlite3.Row]
 """It holds the comments and files that are read as part of one report, by their `seq`, in time order."""
@@ -55,13 +71,17 @@ class EventLog(TrackerTable):
             self.assign_positions()
 
     def read(self, after: int, through: int) -> list[Event]:
-        sql = f"""select e.*, r.id, r.created_at, r.filed, r.body from events e
+        """Comments come with their whole text only if there are merged changes, since nothing else needs it."""
+        sql = f"""select e.*, r.id, r.created_at, r.filed, r.body, {self._whole_text()} from events e
                  left join reports r on (e.kind in ('filed', 'edited', 'revised') or {_ADDS})
                      and r.tracker = e.tracker and r.id = e.report
                  where e.tracker = ? and position > ? and position <= ? order by position"""
         rows = self.database.rows(sql, self.tracker, after, through)
         additions_to = cache(self._additions)
         return [event for row in rows for event in self._load(row, additions_to)]
+
+    def has_merged_changes(self) -> bool:
+        return bool(self.database.value("select 1 from change_links where tracker = ? limit 1", self.tracker))
 
     def __iter__(self) -> Iterator[Event]:
         for start in range(0, len(self), 1000):
@@ -141,9 +161,12 @@ class EventLog(TrackerTable):
     def _markup(self) -> str:
         return str(self.database.value("select markup from trackers where key = ?", self.tracker))
 
-    def _rows(self, id: ReportId, condition: str = _CHANGES, limit: int = -1) -> list[sqlite3.Row]:
-        sql = f"select * from events indexed by events_by_report where report = ? and tracker = ? and {condition}"
-        return self.database.rows(f"{sql} order by at, seq limit ?", id, self.tracker, limit)
+    def _rows(self, id: ReportId, condition: str = _CHANGES, limit: int = -1, columns: str = "*") -> list[sqlite3.Row]:
+        sql = f"select {columns} from events e indexed by events_by_report where report = ? and tracker = ?"
+        return self.database.rows(f"{sql} and {condition} order by at, seq limit ?", id, self.tracker, limit)
+
+    def _whole_text(self) -> str:
+        return f"{_WHOLE_TEXT if self.has_merged_changes() else 'null'} as whole_text"
 
     def _additions(self, id: ReportId) -> _Additions:
         return {row["seq"]: row for row in self._rows(id, _ADDS, MOST_ADDITIONS)}
@@ -168,13 +191,13 @@ class EventLog(TrackerTable):
             case "merged":
                 yield codec.load_merge(row)
             case "edited" | "revised":
-                report, changes = self._as_it_stood(row, self._rows(row["report"]))
+                report, changes = self._as_it_stood(row, self._rows(row["report"], columns=f"*, {self._whole_text()}"))
                 by_reporter = row["kind"] == "revised" and row["actor"] not in (None, OTHER)
                 yield Revised(row["at"], report.id, report, changes, row["data"] != "false" and not by_reporter)
                 if by_reporter:
                     yield self._extended(row, report, rewritten=True)
             case _:
-                yield codec.load_change(row)
+                yield _load_whole(row)
                 if row["filed"] is not None and row["seq"] in (additions := additions_to(row["report"])):
                     texts = [*self._rows(row["report"], "kind = 'edited'"), *additions.values()]
                     yield self._extended(row, self._as_it_stood(row, texts)[0], rewritten=False)
@@ -188,6 +211,14 @@ class EventLog(TrackerTable):
     def _as_it_stood(self, row: sqlite3.Row, events: Iterable[sqlite3.Row]) -> tuple[Report, tuple[Change, ...]]:
         """Return the report as these events had left it at the row's position, and their changes."""
         earlier = (each for each in events if 0 < (each["position"] or 0) <= row["position"])
-        changes, report = tuple(map(codec.load_change, earlier)), codec.load_report(row)
+        changes, report = tuple(map(_load_whole, earlier)), codec.load_report(row)
         title = [report.title, *(each.title for each in changes if isinstance(each, Edited))][-1]
         return self.complete(replace(report, title=title), changes), changes
+
+
+def _load_whole(row: sqlite3.Row) -> Change:
+    """Load a change. A comment gets its whole text if the row has that column."""
+    change = codec.load_change(row)
+    if isinstance(change, Commented) and "whole_text" in row.keys() and row["whole_text"]:  # noqa: SIM118
+        return Commented(change.at, change.id, change.by, change.text, change.links, row["whole_text"])
+    return change

@@ -14,6 +14,7 @@ from bot.store.reports.disclosure import may_show
 from bot.store.reports.events import OTHER, EventLog
 from bot.store.reports.merged import MergedChanges
 from bot.store.reports.redaction import Erased, without, words_of
+from bot.store.reports.statements import Statements
 from models.domain.events import Attached, Change, Commented, Edited
 from models.domain.reports import Person, Report, ReportId, possible_ids
 from models.text.additions import added_text, as_logged
@@ -43,6 +44,10 @@ class Mirror(TrackerTable):
     def merged(self) -> MergedChanges:
         return MergedChanges(self.database, self.tracker)
 
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements(self.database, self.tracker)
+
     def __len__(self) -> int:
         return int(self.database.value("select count(*) from reports where tracker = ?", self.tracker))
 
@@ -51,6 +56,7 @@ class Mirror(TrackerTable):
         self.database.write("delete from reports where tracker = ? and id = ?", self.tracker, id)
         self.events.hide(id, at)
         self.comments.remove(id)
+        self.statements.remove(id)
         self.database.write("delete from open_reports where tracker = ? and report = ?", self.tracker, id)
 
     def heading(self, id: ReportId) -> tuple[str, float, str] | None:
@@ -264,6 +270,7 @@ class Mirror(TrackerTable):
         self.save_people(record.people)
         self._save_members(record.members)
         self._list_if_open(record)
+        self.statements.save(record)
         if lost := self.comments.save(record, is_known=bool(old)):
             thread = (each.text for each in record.changes if isinstance(each, Commented))
             lost_words = words_of(*lost) - words_of(title, body, *thread)
@@ -273,7 +280,8 @@ class Mirror(TrackerTable):
             by = (report.reporter or "") if before.body != body or is_retracted else None
             by = OTHER if before.body != body and record.edited_by_other else by
             reworded = refiled or is_retracted or before.body != body
-            authors = self.events.update(report.id, report.created_at, changes, refiled, reworded, by)
+            is_stale = refiled or (bool(lost) and self.events.has_merged_changes())  # The models read comments then.
+            authors = self.events.update(report.id, report.created_at, changes, is_stale, reworded, by)
             self.forget_people(authors)
         else:
             self.events.file(report.id, report.created_at, changes)

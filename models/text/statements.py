@@ -1,0 +1,107 @@
+"""This module finds what a comment says of its own report: that it is fixed, is a duplicate, or still happens.
+
+The phrases are English. A sentence counts only if it is about the whole report, so most of them must open it.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from models.domain.events import LONGEST_COMMENT
+from models.text.markup import without_quotations
+
+Kind = Literal["fixed", "duplicate", "persists", "request"]
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text.replace("_", r"\s+"), re.IGNORECASE | re.VERBOSE)
+
+
+_UNSAID = re.compile(r"```.*?(?:```|\Z)|~~.*?~~|<!--.*?(?:-->|\Z)|^\s*[-*+] \[[ xX]\][^\n]*", re.DOTALL | re.MULTILINE)
+"""Code, struck-out text and the items of a checklist say nothing of the whole report."""
+_LINK = re.compile(r"\[([^\][\n]{0,200})\]\((https?://[^\s)]+)\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n|\n(?=[^a-z#])")
+
+_OPENING = r"""^\W* (?:(?:@\S+|yes|yeah|ok(?:ay)?|thanks|oh|ah|so|and|well|actually|anyway|fyi|fwiw|btw|update|edit
+    |in_any_case|afaict|i_(?:think|believe|suspect|guess|expect)(?:_that)?|(?:it_)?(?:looks|seems)_like|looks|seems
+    |probably|possibly|maybe|apparently|presumably|hopefully|most_likely|confirmed|verified)\W+){0,3}"""
+_SUBJECT = r"(?:(?:th(?:is|at|e)(?:_original)?_(?:issue|bug|problem|crash|error|one|ticket|report)|this|it|that)\s*)?"
+_IS = r"""(?:(?:['’]s|is|was|has|have|been|got|be|to|should|must|may|might|seems?|appears?|looks?|like|a|an|just|now
+    |already|probably|possibly|most|likely|indeed|actually|also|recently|accidentally|basically|essentially)_){0,6}"""
+_REFERENCE = r"(?:\#|gh-|bug\s*\#?|issue\s*\#?|https?://\S+?(?:/issues/|[?&]id=))(?P<report>\d{1,9})\b"
+_WHERE = r"""(?:in|on|by|with|via|as_of|since|for)\W+(?:the_|a_|our_)?(?:
+    (?:(?:git|current|latest|recent|newer|next|upcoming)_)*(?:master|main|trunk|head|nightly|tip|git|svn|releases?
+    |versions?|builds?|commit|revision|rev|changeset|pr|pull_request|latest)\b
+    | \#\d | gh-\d | https?:// | [0-9a-f]{7,40}\b | r\d{3} | (?:[\w.-]+[\s/])?v?\d+\.[\dx] )"""
+_FIXED = _pattern(
+    rf"""{_OPENING} (?:
+        {_SUBJECT} {_IS} (?:fixed|resolved|solved|implemented|addressed) (?:_(?:now|already))? _{_WHERE}
+      | {_SUBJECT} (?!should_be_fixed\W*$) {_IS} (?:fixed|resolved) (?:_(?:now|already))? \W*$
+      | (?:i|we)(?:['’]ve|_have)?_(?:just_|now_)?fixed_(?:this|it) (?:_{_WHERE}|_now|\W*$)
+      | (?:\#\d+|https?://\S+|[0-9a-f]{{7,40}})_{_IS}(?:fixed|resolved)_(?:this|it)\W*$
+      | {_SUBJECT} {_IS} (?:now_works
+        | works?(?:_(?:fine|correctly|for_me))?_(?:now\b|as_of\b|on_(?:master|main|nightly)))
+      | {_SUBJECT} {_IS} no_longer_(?:happens|occurs|crashes|fails|reproduc|be_a_problem|an?_(?:issue|problem))
+      | (?:i_)?(?:can_no_longer_repro|can(?:not|['’]t)_repro\w*(?:_(?:this|it))?_any\s?more)
+      | {_SUBJECT} can_(?:probably_|now_)?be_closed
+    )"""
+)
+_DUPLICATE = _pattern(rf"{_OPENING} {_SUBJECT} {_IS} dup(?:e|licate)?_of\W+?{_REFERENCE}")
+_PERSISTS = _pattern(
+    r"""\bstill_(?:(?:be|being|seems?_to(?:_be)?|an?|very|able_to)_){0,2}(?:happen|occur|repro|issue|problem|present|broke
+        |fail|crash|there\b|see|get|exist|relevant|valid|hav|experienc|persist|the_case|open\b|does(?:n|_not)|need|want|hit)
+    | (?:\bnot|n['’]t)_(?:(?:been|yet|quite|fully|really|actually|completely)_){0,2}(?:fix|resolv|a_dup)
+    | \bre-?open | \bpersists\b | \b(?:i|we)_can_(?:also_)?repro | \bsame_(?:issue|problem|error|bug|here)\b"""
+)
+_REQUEST = _pattern(
+    r"""\b(?:(?:can|could|would)_you(?:_please)?|please)_(?:also_)?(?:provide|share|post|attach|give|send|upload|paste
+        |confirm|re-?test|try|show|add_(?:a_|the_)?(?:minimal|repro|steps|log))\b(?!.{0,30}\b(?:pr|patch|pull_request)\b)
+    | \b(?:do_you_still|is_(?:this|it)_still|does_(?:this|it)_still|can_you_still)\b
+    | \b(?:what|which)_version\b | \bneed_(?:an?_|more_)?(?:minimal_)?(?:repro|steps|information)"""
+)
+_PARTIAL = _pattern(
+    r"\b(?:part(?:ly|ial|ially)?|except|but|however|though|only|if|once|when|unless|not_yet|upstream)\b"
+)
+_HEDGED = _pattern(r"\b(?:think|believe|suspect|guess|expect|should|might|may(?:be)?|probably|possibly|likely|hope)")
+_CONDITION = _pattern(r"\b(?:if|whether|unless|in_case|feel_free|please)\b")
+
+
+class Statement(NamedTuple):
+    kind: Kind
+    sentence: str
+    is_hedged: bool = False
+    report: int | None = None
+    """This is the original, if the statement is that the report is a duplicate."""
+
+
+def statements_in(comment: str) -> list[Statement]:
+    """Return the first statement of each kind.
+
+    A fix is not stated by a comment that also says the problem persists, or that only asks whether it may be gone.
+    """
+    found: dict[Kind, Statement] = {}
+    for statement in filter(None, map(_statement, _sentences(comment))):
+        found.setdefault(statement.kind, statement)
+    if "fixed" in found and ("persists" in found or ("request" in found and found["fixed"].is_hedged)):
+        del found["fixed"]
+    return list(found.values())
+
+
+def _sentences(comment: str) -> Iterator[str]:
+    text = _UNSAID.sub("\n\n", without_quotations(comment[:LONGEST_COMMENT].replace("\r\n", "\n")))
+    return (" ".join(each.split()) for each in _SENTENCE_END.split(_LINK.sub(r"\1 \2", text)))
+
+
+def _statement(sentence: str) -> Statement | None:
+    is_question = sentence.endswith("?")
+    is_hedged = is_question or bool(_HEDGED.search(sentence))
+    if found := _DUPLICATE.match(sentence):
+        return Statement("duplicate", sentence, is_hedged, int(found["report"]))
+    if _FIXED.match(sentence) and not is_question and not _PARTIAL.search(sentence):
+        return Statement("fixed", sentence, is_hedged)
+    if _REQUEST.search(sentence):
+        return Statement("request", sentence)
+    persists = _PERSISTS.search(sentence)
+    if persists and not is_question and not _CONDITION.search(sentence[: persists.start()]):
+        return Statement("persists", sentence)
+    return None
