@@ -13,11 +13,13 @@ from bot.actions.fields import finding_name
 from bot.backlog import queries
 from bot.backlog.queries import Ending, Mention
 from bot.inbox.standings import Standings
+from bot.store.rankings.fixes import FixGuess
 from bot.store.reports.statements import Stated
 from bot.store.tracker_store import TrackerStore
 from bot.triage.roster import Roster
 from bot.triage.team import team_of
-from models.domain.changes import SHORT_HASH
+from models.domain.changes import SHORT_HASH, names_of
+from models.domain.events import Merged
 from models.domain.rankings import Key, Reason
 from models.domain.reports import DAY, ReportId
 from models.tasks.registry import TASKS
@@ -37,8 +39,10 @@ SURENESS = {
     "asked in a comment": 0.3,
 }
 """These order the findings that have no chance among those that do. They are judgements, so no page shows them."""
-HEDGED, DISCUSSED_SINCE, UNMERGED = 0.75, 0.4, 0.3
+HEDGED, DISCUSSED_SINCE, UNMERGED = 0.75, 0.3, 0.3
 """Sureness is scaled by these if a statement is hedged, if the thread went on, or if a named fix is not merged."""
+NOTICED_WITHIN, OVERLOOKED, OVERLOOKED_IN_SIGHT = 30 * DAY, 0.6, 0.15
+"""Most fixes are noticed within a month, so a guess's odds then fall, and further if the two texts were linked."""
 SAME_VISIT = DAY
 """A comment this soon after a change or a statement belongs to it, and is not a sign that the discussion went on."""
 
@@ -91,8 +95,16 @@ class Evidence:
             change = None if guess.report in found else self.store.mirror.merged.get(guess.change)
             if change and not self._reverted(change.id) and (weight := self._weight(guess.report, change.at)):
                 found.add(guess.report)
-                chance = guess.probability
+                chance = self._chance_now(guess, change)
                 yield Finding(guess.report, "change", weight * chance, chance, change=change.id, reasons=guess.reasons)
+
+    def _chance_now(self, guess: FixGuess, change: Merged) -> float:
+        """Return the guess's chance, given that the report is still open."""
+        cited = {name for each in self._stated.get(guess.report, ()) if each.kind == "cites" for name in each.named}
+        is_in_sight = not cited.isdisjoint(names_of(change)) or guess.is_linked
+        waited = min(max(self.standings.today - change.at, 0) / NOTICED_WITHIN, 1)
+        right = guess.probability * (OVERLOOKED_IN_SIGHT if is_in_sight else OVERLOOKED) ** waited
+        return float(round(right / (right + 1 - guess.probability), 4))
 
     def _named(self) -> Iterator[Finding]:
         """Only a report's surest mention counts. One that many changes name without closing it tracks a long task."""
@@ -144,14 +156,16 @@ class Evidence:
 
     def _unanswered(self) -> Iterator[Finding]:
         """The team's request is a flag, a label, a question from the inbox, or a last comment that asks for more."""
-        asked = {id: said.at for id, said, _ in self._said("request") if said.at == self._stated[id][-1].at}
+        asked = {
+            id: (said.at, weight) for id, said, weight in self._said("request") if said.at == self._stated[id][-1].at
+        }
         for id, progress in self.standings.progress.items():
             if self.report not in (None, id):
                 continue
             if progress.is_asked:
                 at, sureness = progress.since, SURENESS["marked as asked"]
             elif id in asked and progress.turn == "waiting":
-                at, sureness = asked[id], SURENESS["asked in a comment"]
+                at, sureness = asked[id][0], SURENESS["asked in a comment"] * asked[id][1]
             else:
                 continue
             if self.standings.today - at >= LONG_AGO:

@@ -44,8 +44,8 @@ def _undismissed(findings: Sequence[Finding], dismissed: Collection[tuple[Report
 
 
 def _together(findings: Sequence[Finding]) -> float:
-    """Return how sure it is that at least one of the findings is right, as if they were independent."""
-    return 1 - math.prod(1 - each.sureness for each in findings)
+    """Return how sure the first finding is, together with any others that point to the same change."""
+    return 1 - math.prod(1 - each.sureness for each in findings if each.name == findings[0].name)
 
 
 def _owners(store: TrackerStore, roster: Roster, report: ReportId | None) -> Iterator[Finding]:

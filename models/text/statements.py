@@ -55,10 +55,13 @@ _PERSISTS = _pattern(
 )
 _REQUEST = _pattern(
     r"""\b(?:(?:can|could|would)_you(?:_please)?|please)_(?:also_)?(?:provide|share|post|attach|give|send|upload|paste
-        |confirm|re-?test|try|show|add_(?:a_|the_)?(?:minimal|repro|steps|log))\b(?!.{0,30}\b(?:pr|patch|pull_request)\b)
+        |confirm|re-?test|try|show|add_(?:a_|the_)?(?:minimal|repro|steps|log))\b
     | \b(?:do_you_still|is_(?:this|it)_still|does_(?:this|it)_still|can_you_still)\b
     | \b(?:what|which)_version\b | \bneed_(?:an?_|more_)?(?:minimal_)?(?:repro|steps|information)"""
 )
+_TO_REPORTER = _pattern(rf"{_OPENING} (?:do|did|does|have|are|were|can|could|which|what(?!_should))\b.*\byour?\b")
+_OFFER = _pattern(r"\b(?:send|open|submit|make|create|write|provide)_a_(?:pr|patch|pull_request|fix)\b|\bwork_on\b")
+"""To ask someone for a change is not to ask for information."""
 _PARTIAL = _pattern(
     r"\b(?:part(?:ly|ial|ially)?|except|but|however|though|only|if|once|when|unless|not_yet|upstream)\b"
 )
@@ -75,13 +78,14 @@ class Statement(NamedTuple):
 
 
 def statements_in(comment: str) -> list[Statement]:
-    """Return the first statement of each kind.
+    """Return the first statement of each kind, preferring one that is not hedged.
 
     A fix is not stated by a comment that also says the problem persists, or that only asks whether it may be gone.
     """
     found: dict[Kind, Statement] = {}
     for statement in filter(None, map(_statement, _sentences(comment))):
-        found.setdefault(statement.kind, statement)
+        if statement.kind not in found or (found[statement.kind].is_hedged and not statement.is_hedged):
+            found[statement.kind] = statement
     if "fixed" in found and ("persists" in found or ("request" in found and found["fixed"].is_hedged)):
         del found["fixed"]
     return list(found.values())
@@ -99,8 +103,9 @@ def _statement(sentence: str) -> Statement | None:
         return Statement("duplicate", sentence, is_hedged, int(found["report"]))
     if _FIXED.match(sentence) and not is_question and not _PARTIAL.search(sentence):
         return Statement("fixed", sentence, is_hedged)
-    if _REQUEST.search(sentence):
-        return Statement("request", sentence)
+    is_request = _REQUEST.search(sentence)
+    if (is_request or (is_question and _TO_REPORTER.match(sentence))) and not _OFFER.search(sentence):
+        return Statement("request", sentence, is_hedged=not is_request)
     persists = _PERSISTS.search(sentence)
     if persists and not is_question and not _CONDITION.search(sentence[: persists.start()]):
         return Statement("persists", sentence)

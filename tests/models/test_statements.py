@@ -63,6 +63,8 @@ def test_a_comment_only_sounds_as_if_its_report_were_fixed(text):
         ("This may have been fixed by #70. Could you try again?", ["request"]),
         ("Is this still an issue?", ["request"]),
         ("Could you attach the log?", ["request"]),
+        ("Which terminal do you use?", ["request"]),
+        ("Should the timer keep running?", []),
         ("Could you send a pull request?", []),
         ("This is not a duplicate of #12.", ["persists"]),
     ],

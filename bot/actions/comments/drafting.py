@@ -117,7 +117,7 @@ class Drafter:
             cited = None if reason.report is None else self._look_up(reason.report)
             remaining = reason.without_report() if reason.report is not None and cited is None else reason
             texts = [self._text]
-            if cited and TASKS[task].subject == "report":
+            if cited and task in TASKS and TASKS[task].subject == "report":
                 texts.append(cache(partial(quotable, cited.title, cited.report.text)))
             if remaining and (held := still_quoted(remaining, *texts)):
                 change = self.mirror.merged.get(held.change) if held.change else None

@@ -24,6 +24,11 @@ class FixGuess:
     """This is the probability, as of the merge, that the change fixed the report, though it does not say so."""
     reasons: tuple[Reason, ...]
 
+    @property
+    def is_linked(self) -> bool:
+        """Return whether people had already connected the report with the change, or with a report that it names."""
+        return any(each.kind in ("refers", "linked") for each in self.reasons)
+
 
 class Fixes(TrackerTable):
     def on_open_reports(self, least: float, report: ReportId | None = None) -> list[FixGuess]:

@@ -8,12 +8,14 @@ from adapters.tracker import Record
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
 from models.domain.changes import named_changes
-from models.domain.events import Commented, Reopened
+from models.domain.events import LONGEST_COMMENT, Commented, Reopened
 from models.domain.reports import ReportId
 from models.text.statements import statements_in
 
 LATEST_COMMENTS = 30
 """Only this many of a report's comments are read. What was said before them is out of date."""
+LONGEST_EXCHANGE = 10
+"""A question in a longer thread is part of a discussion, and no request to the reporter."""
 MOST_NAMED = 5
 
 
@@ -21,10 +23,13 @@ class Stated(NamedTuple):
     at: float
     by: str | None
     kind: str
-    """This is a statement's kind, or `last` for the last comment. Reopening a report states that it `persists`."""
+    """This is a statement's kind, `cites` for a description that names changes, or `last` for the last comment.
+
+    Reopening a report states that it `persists`.
+    """
     is_hedged: bool = False
     named: tuple[ReportId, ...] = ()
-    """These are the changes that are said to have fixed the report, or the report that is said to be its original."""
+    """These are the changes that the text names, or the report that is said to be its original."""
 
 
 class Statements(TrackerTable):
@@ -52,11 +57,15 @@ def only(report: ReportId | None) -> str:
 
 def _stated_on(record: Record) -> Iterator[Stated]:
     acts = [each for each in record.changes if isinstance(each, Reopened) or (isinstance(each, Commented) and each.by)]
+    if cited := named_changes((report := record.report).body[:LONGEST_COMMENT]):
+        yield Stated(report.created_at, report.reporter, "cites", named=cited)
     for act in acts[-LATEST_COMMENTS:]:
         if isinstance(act, Reopened):
             yield Stated(act.at, act.by, "persists")
             continue
         for each in statements_in(act.text):
+            if each.kind == "request" and len(acts) > LONGEST_EXCHANGE:
+                continue
             changes = named_changes(each.sentence)[:MOST_NAMED] if each.kind == "fixed" else ()
             yield Stated(act.at, act.by, each.kind, each.is_hedged, changes if each.report is None else (each.report,))
     if acts:
