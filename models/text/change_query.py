@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from models.state.report_table import ReportTable, State
 from models.text.corpus import Corpus
 from models.text.markup import visible_text
 from models.text.reading import LONGEST_TITLE, TITLE_REPEATS, bag_of
-from models.text.words import terms
+from models.text.words import BUCKETS, terms
 
 LONGEST_BODY = 1000
 NEAREST = 50
@@ -24,6 +25,11 @@ _NUMBER = re.compile(r"\d+")
 
 def without_references(text: str) -> str:
     return _REFERENCE.sub(" ", text)
+
+
+def phrases(found: list[int]) -> frozenset[int]:
+    """Return a number for each pair of neighbouring terms."""
+    return frozenset(first * BUCKETS + second for first, second in pairwise(found))
 
 
 def reports_named(change: Merged, table: ReportTable) -> list[Mention]:
@@ -52,7 +58,9 @@ class ChangeQuery:
             _NUMBER.sub(lambda number: "" if number[0] in numbers else number[0], without_references(text))
             for text in (change.title[:LONGEST_TITLE], visible_text(change.body, "markdown"))
         )
-        self.bag = bag_of(Counter(terms(self.title) * TITLE_REPEATS + terms(self.body[:LONGEST_BODY])))
+        in_title, in_body = terms(self.title), terms(self.body[:LONGEST_BODY])
+        self.bag = bag_of(Counter(in_title * TITLE_REPEATS + in_body))
+        self.phrases = phrases(in_title) | phrases(in_body)
 
     @cached_property
     def candidates(self) -> Array:

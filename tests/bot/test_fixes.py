@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
+import requests
 
 from bot.app import App
 from bot.common.errors import UserError
@@ -190,7 +191,8 @@ def test_a_report_closed_later_by_naming_the_change_joins_the_mrr_until_it_is_re
     assert [bot.status()["fixes"]["live"][name] for name in ("cases", "mrr")] == [1, 1]
     assert list(learned(bot).quiet.items) == [id]
     assert bot.store.fixes.on_open_reports(0.1) == []
-    metrics = bot.serving(bot.daemon()).test_client().get("/metrics").text
+    with bot.serving(bot.daemon()) as site:
+        metrics = requests.get(f"{site}metrics").text
     assert 'triagist_online_mrr{model="learned",task="fixes"' in metrics
     github.skew += 60
     github.reopen(id)
@@ -282,6 +284,7 @@ def test_words_edited_out_of_a_comment_leave_the_checkpoint(guessed, github):
 
     github.skew += 60
     comment = github.comment(id, "My password is quixotry")
+    assert bot.once()
     for path in bot.folder.glob("*.checkpoint-*"):
         path.unlink()
     assert bot.once()

@@ -30,6 +30,7 @@ def _words(shortlist: Shortlist) -> Columns:
         "title": np.sqrt(letters),
         "same title": letters**2,
         "title covered": np.minimum(title.cosine / np.sqrt(title.covered + 1e-6), 1),
+        "phrases": np.log1p([len(query.phrases & each.phrases) for each in shortlist.threads]),
         "comments": np.sqrt(_in_comments(shortlist)),
         "length": np.log1p(indexes["text"].lengths(positions)) / 4,
     }

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from models.domain.events import Commented, Dismissed, Event, Hidden, Resolved, Revised
+from models.domain.events import Commented, Dismissed, Event, Hidden, Reopened, Resolved, Revised
 from models.domain.rankings import LEAST_GUESS, PLACES, Candidate
 from models.domain.reports import ReportId
 from models.learning import network
@@ -27,7 +27,7 @@ from models.text.corpus import Corpus
 PRIOR = FEATURES.prior(
     {"text": 8.5, "covered": 2.5, "title": 2.8, "title covered": 1.3, "comments": 3.1, "age": -0.3, "time idle": -1.6}
     | {"thread's length": -1.0, "earlier match": -3.8, "citations": -0.7, "commented": 1.0}
-    | {"alike": 6.0, "linked": 2.7, "announced, time idle": -0.9},
+    | {"phrases": 1.0, "alike": 6.0, "linked": 2.7, "announced, time idle": -0.9},
     bias=30,
     decay=0.2,
 )
@@ -83,7 +83,7 @@ class LearnedFixes(ChangeLearner):
         elif isinstance(event, Dismissed):
             self.chances.expire()
             self._file_under(self.dismissed, event.id, self.judge.evidence(event.id).dismissed)
-        elif isinstance(event, Commented | Resolved | Revised):
+        elif isinstance(event, Commented | Resolved | Reopened | Revised):
             self._file_under(self.quiet, event.id, self.judge.quiet_fixes(event.id))
 
     def training_set(self) -> Array:

@@ -12,7 +12,8 @@ from models.domain.reports import ReportId
 from models.state.arrays import Array, distinct
 from models.state.report_table import ReportTable, State
 from models.state.snapshots import Stateful
-from models.text.change_query import without_references
+from models.text.change_query import phrases, without_references
+from models.text.reading import LONGEST_TITLE
 from models.text.words import terms
 
 LONGEST_READ = 600
@@ -29,6 +30,8 @@ class Thread:
     """The terms are sorted and distinct."""
     best_match: float = 0
     """This is the report's highest cosine with any change so far."""
+    phrases: frozenset[int] = frozenset()
+    """These are the pairs of neighbouring terms in the report's title."""
 
 
 _EMPTY = Thread()
@@ -60,13 +63,14 @@ class Threads(Stateful):
         match event:
             case Filed():
                 self._threads.pop(event.id, None)
-                self._threads[event.id] = Thread(event.at)
+                self._threads[event.id] = Thread(event.at, phrases=_title_phrases(event))
             case Hidden() | Resolved():
                 self._threads.pop(event.id, None)
             case Commented() if event.by and self._is_open(event.id):
                 self._threads[event.id] = self._extended(self._threads.pop(event.id, _EMPTY), event)
             case Revised() if self._is_open(event.id):
                 thread = Thread(event.report.created_at, best_match=self._threads.get(event.id, _EMPTY).best_match)
+                thread.phrases = _title_phrases(event)
                 for comment in (each for each in event.changes if isinstance(each, Commented) and each.by):
                     thread = self._extended(thread, comment)
                 self._threads[event.id] = thread
@@ -75,15 +79,16 @@ class Threads(Stateful):
 
     def snapshot(self) -> Any:
         listed = [
-            [id, t.active_at, t.comments, t.writers, len(t.terms), t.best_match] for id, t in self._threads.items()
+            [id, t.active_at, t.comments, t.writers, len(t.terms), t.best_match, sorted(t.phrases)]
+            for id, t in self._threads.items()
         ]
         return listed, np.concatenate([_EMPTY.terms, *(each.terms for each in self._threads.values())])
 
     def restore(self, state: Any) -> None:
         (listed, all_terms), end = state, 0
-        for id, active_at, comments, writers, size, best_match in listed:
+        for id, active_at, comments, writers, size, best_match, pairs in listed:
             found = all_terms[end : (end := end + size)]
-            self._threads[id] = Thread(active_at, comments, tuple(writers), found, best_match)
+            self._threads[id] = Thread(active_at, comments, tuple(writers), found, best_match, frozenset(pairs))
 
     def _is_open(self, id: ReportId) -> bool:
         position = self.table.positions.get(id)
@@ -95,4 +100,9 @@ class Threads(Stateful):
             new = np.array(terms(without_references(comment.whole_text[:LONGEST_READ])), np.int32)
             found = distinct(np.concatenate([found, new]))
         writers = thread.writers if writer in thread.writers else (*thread.writers, writer)
-        return Thread(max(thread.active_at, comment.at), thread.comments + 1, writers, found, thread.best_match)
+        active_at = max(thread.active_at, comment.at)
+        return Thread(active_at, thread.comments + 1, writers, found, thread.best_match, thread.phrases)
+
+
+def _title_phrases(event: Filed | Revised) -> frozenset[int]:
+    return phrases(terms(event.report.title[:LONGEST_TITLE]))
