@@ -26,8 +26,8 @@ from models.tasks.registry import TASKS
 
 Kind = Literal["change", "named", "said", "duplicate", "fixed", "unanswered", "owner"]
 
-LEAST_FIX = 0.15
-"""A guess that a change fixed a report needs this chance."""
+LEAST_FIX = 0.3
+"""A guess that a change fixed a report needs this chance at the merge. On real trackers, few below it were right."""
 LONG_AGO = 30 * DAY
 SURENESS = {
     "said fixed": 0.8,
