@@ -28,6 +28,8 @@ EditKind = Literal["assign", "duplicate", "component", "label", "unlabel", "repl
 To `unask` is to clear that flag. It takes no value, and writes nothing if no flag is set.
 """
 CloseReason = Literal["fixed", "not-planned", "invalid", "cannot-reproduce"]
+Latest = Literal["filed", "active"]
+"""`filed` lists all reports from the newest, and `active` the open ones from the last to change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -264,6 +266,18 @@ class Tracker(Source, Protocol):
 
     def cursor_at(self, time: float) -> str:
         """Return the cursor of a scan that read everything as it stood at that time."""
+
+    def has_more_than(self, count: int) -> bool:
+        """Tell cheaply whether a full scan lists more items than this. If so, `read_latest` is called before one."""
+        return False
+
+    def read_latest(self, order: Latest, cursor: str | None) -> Page:
+        """Return a page whose cursor leads to the next, or is empty at the end. A report that moves may be missed."""
+        return Page((), "")
+
+    def seconds_until_spare_quota(self) -> float:
+        """Return how long background work must wait, so that it leaves part of a quota to the rest. Send no request."""
+        return 0
 
     def fetch(self, ids: Collection[ReportId]) -> dict[ReportId, Record]:
         """Read these reports afresh. One that is left out is confirmed hidden, deleted or transferred away.

@@ -5,6 +5,7 @@ from adapters.bugzilla.comments import is_ours
 from adapters.bugzilla.cursor import Cursor, load_cursor
 from adapters.bugzilla.directory import cannot_edit
 from adapters.bugzilla.editor import Editor
+from adapters.bugzilla.latest import has_more_than, read_latest
 from adapters.bugzilla.login import log_in
 from adapters.bugzilla.names import list_choices, list_names
 from adapters.bugzilla.reader import BATCH, FIELDS, Reader, read_attachment_text
@@ -13,7 +14,19 @@ from adapters.bugzilla.resolutions import Resolutions
 from adapters.bugzilla.scan import scan
 from adapters.bugzilla.site import Site, find_root
 from adapters.bugzilla.visibility import find_bugs
-from adapters.tracker import Choices, Edit, EditKind, KnownNames, Malformed, Page, Record, Refused, Rejected, Tracker
+from adapters.tracker import (
+    Choices,
+    Edit,
+    EditKind,
+    KnownNames,
+    Latest,
+    Malformed,
+    Page,
+    Record,
+    Refused,
+    Rejected,
+    Tracker,
+)
 from models.domain.reports import Person, ReportId, Resolution
 
 _LONGEST_ID = 10
@@ -69,6 +82,12 @@ class BugzillaTracker(Tracker):
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._reader, load_cursor(cursor, self._reader.products), lookback)
+
+    def has_more_than(self, count: int) -> bool:
+        return has_more_than(self._reader, count)
+
+    def read_latest(self, order: Latest, cursor: str | None) -> Page:
+        return read_latest(self._reader, order, int(cursor or 0))
 
     def now(self) -> float:
         client = self._reader.client

@@ -16,11 +16,13 @@ from requests.utils import parse_header_links
 
 from adapters.github.fields import Json, dig, list_nodes
 from adapters.tracker import BadKey, Clock, RateLimited, Refused, TrackerError, Unavailable
-from models.domain.reports import DAY
+from models.domain.reports import DAY, HOUR
 
 PAGE_SIZE = 100
 USER_AGENT = "Triagist"
 DEFAULT_PAUSE = 60.0
+RESERVE = 0.2
+"""Background work leaves this share of each hourly quota to polls and actions."""
 _RATE_LIMIT_WORDS = ("rate limit", "abuse detection", "submitted too quickly")
 
 
@@ -67,6 +69,15 @@ class Reply:
             return min(max(float(reset) - self.sent_at, 1), DAY)
         return DEFAULT_PAUSE
 
+    @property
+    def reserved_seconds(self) -> float | None:
+        """Return for how long only the reserve of this request's quota is left, or None if the reply does not tell."""
+        told = [self.headers.get(f"x-ratelimit-{name}", "") for name in ("limit", "remaining", "reset")]
+        if not all(each.isdecimal() for each in told):
+            return None
+        limit, remaining, reset = map(int, told)
+        return min(reset - self.sent_at + 1, HOUR) if remaining < RESERVE * limit else 0
+
 
 class Client:
     """Threads may share a client. A URL's host is ignored, so credentials go only to the host of `root`."""
@@ -74,6 +85,7 @@ class Client:
     def __init__(self, root: str, auth: Auth.Auth | None, ca_file: str | None, timeout: float) -> None:
         self.root = root
         self.clock = Clock()
+        self._reserved_until = {"rest": 0.0, "graphql": 0.0}
         self._auth, self._ca_file, self._timeout = auth, ca_file, timeout
         self._secret = auth.token if isinstance(auth, Auth.Token) else None
         self._lock = threading.Lock()  # the requester keeps the request in flight on a shared object
@@ -120,9 +132,14 @@ class Client:
         if isinstance(reply, TrackerError):
             raise reply  # outside any handler: the library's exceptions hold the request, token and all
         self.clock.set(reply.sent_at)
+        if (seconds := reply.reserved_seconds) is not None:
+            self._reserved_until["graphql" if url == self.graphql_url else "rest"] = time.monotonic() + seconds
         if _is_rate_limit(reply) or not (200 <= reply.status < 300 or reply.status in expect):
             raise self.explain(reply, url)
         return reply
+
+    def seconds_until_spare_quota(self) -> float:
+        return max(max(self._reserved_until.values()) - time.monotonic(), 0)
 
     def read_clock(self, expect: Collection[int] = (404,)) -> float:
         """Any reply tells the time, and this request counts toward no quota."""

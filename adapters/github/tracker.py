@@ -10,6 +10,7 @@ from adapters.github.client import PAGE_SIZE, Client
 from adapters.github.downloads import Downloads
 from adapters.github.editing import Editor, check_editing
 from adapters.github.fields import dig, is_same_name, parse_number, read_human, read_text
+from adapters.github.latest import has_more_than, read_latest
 from adapters.github.names import list_choices, list_names
 from adapters.github.repository import GONE, Repository
 from adapters.github.scan import Cursor, read_cursor, scan
@@ -19,6 +20,7 @@ from adapters.tracker import (
     Edit,
     EditKind,
     KnownNames,
+    Latest,
     Malformed,
     Page,
     Record,
@@ -74,6 +76,15 @@ class GitHubTracker(Tracker):
 
     def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
         return scan(self._repository, read_cursor(cursor), lookback)
+
+    def has_more_than(self, count: int) -> bool:
+        return has_more_than(self._repository, count)
+
+    def read_latest(self, order: Latest, cursor: str | None) -> Page:
+        return read_latest(self._repository, order, cursor)
+
+    def seconds_until_spare_quota(self) -> float:
+        return self._repository.client.seconds_until_spare_quota()
 
     def now(self) -> float:
         client = self._repository.client

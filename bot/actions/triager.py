@@ -16,6 +16,7 @@ from bot.common.errors import UserError
 from bot.common.wording import plain_environment
 from bot.store.actions.decisions import Decision, Step
 from bot.store.actions.log import Action
+from bot.store.notices import why_absent
 from models.domain.reports import HOUR, ReportId
 
 
@@ -150,7 +151,7 @@ class Triager:
     def _open(self, id: ReportId) -> Record:
         """Return the report's record. Raise if it is closed or the bot may not see it."""
         if (record := self.store.mirror.record(id)) is None:
-            raise Conflict(f"There is no report {id} that the bot may see. Check the number.")
+            raise Conflict(why_absent(self.store, id))
         if not record.is_open:
             raise Conflict(f"Report {id} is closed.")
         return record

@@ -28,7 +28,7 @@ def backlog(
     bot = open_app(config, db).one_stored(tracker)
     protect([config or DEFAULT_PATH, bot.config.database], {"--csv": csv})
     store, roster = bot.store, bot.roster()
-    if store.state.ranked_from is None:
+    if store.state.ranked_from is None or store.state.lacks_history:
         raise UserError("The first sync is still under way. Try again when it has ended.")
     if again:
         store.update(backlog_asked_at=store.now())

@@ -1,6 +1,7 @@
 """The daemon runs each tracker's jobs, once or on a schedule."""
 
 import logging
+import math
 import os
 import signal
 import threading
@@ -27,7 +28,7 @@ EXECUTE_SECONDS = 2
 GRACE_SECONDS = 3
 """After a signal, work in hand gets this long. Stopping at any point is safe."""
 ONCE_IN_BACKGROUND = 120
-"""A single run spends this long at most on embedding old reports, and as long on fetching old events."""
+"""A single run spends this long at most on embedding old reports, and as long on an upgrade's backfill."""
 ONCE_WAITS_SECONDS = 120
 """A single run leaves a longer wait for the tracker to the next run."""
 LONGEST_SETTLE = 60
@@ -48,6 +49,7 @@ class Daemon:
     def run_once(self) -> bool:
         """Run every job once, and return whether all went well. Posting comes first, since quotas may run out."""
         results = [self._triage_once(jobs) for jobs in self.jobs]
+        results += [self._finish_first_sync(jobs) for jobs in self.jobs if jobs.store.state.is_provisional]
         return all(results + [self._maintain_once(jobs) for jobs in self.jobs])
 
     def run(self, on_start: Callable[[BackgroundScheduler], None] = lambda _: None) -> None:
@@ -58,16 +60,18 @@ class Daemon:
         )
         for jobs in self.jobs:
             log.info("%s: polling every %g s in %s mode", jobs.store.name, jobs.interval, jobs.store.state.mode)
-            for job, seconds in (
+            for job, seconds, *arguments in (
                 (jobs.poll, jobs.interval),
                 (jobs.execute, min(jobs.interval, EXECUTE_SECONDS)),
                 (jobs.follow, min(jobs.interval, EXECUTE_SECONDS)),
                 (jobs.finish_erasing, min(jobs.interval, EXECUTE_SECONDS)),
-                (jobs.backfill, jobs.interval),
+                (jobs.backfill, jobs.interval, math.inf, True),
                 (jobs.embed_backlog, jobs.interval),
                 (jobs.sweep_if_due, min(10 * jobs.interval, HOUR)),
             ):
-                scheduler.add_job(jobs.guard, "interval", [job], seconds=seconds, next_run_time=datetime.now(UTC))
+                scheduler.add_job(
+                    jobs.guard, "interval", [job, *arguments], seconds=seconds, next_run_time=datetime.now(UTC)
+                )
         on_start(scheduler)
         scheduler.start()
         while not self.stop.wait(0.5):
@@ -103,11 +107,15 @@ class Daemon:
             results.append(jobs.guard(jobs.execute))
         return all(results) and {(each.id, each.sent_at) for each in store.actions.in_state("sending")} <= earlier
 
+    def _finish_first_sync(self, jobs: Jobs) -> bool:
+        """Comments wait for the whole history, so a single run fetches it with no limit of time."""
+        return jobs.guard(jobs.backfill) and not jobs.store.state.is_provisional and self._triage_once(jobs)
+
     @staticmethod
     def _maintain_once(jobs: Jobs) -> bool:
         results = [
             jobs.guard(jobs.sweep_if_due),
-            jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND),
+            bool(jobs.store.state.is_provisional) or jobs.guard(jobs.backfill, ONCE_IN_BACKGROUND),
             jobs.guard(jobs.follow),
             jobs.guard(jobs.embed_backlog, ONCE_IN_BACKGROUND),
             jobs.guard(jobs.finish_erasing),

@@ -18,9 +18,10 @@ from bot.common.logs import redact
 from bot.store.files.locks import in_background
 from bot.store.notices import RESTORED
 from bot.store.problems import Problem
+from bot.sync.backfill import backfill
 from bot.sync.backoff import kind_of
 from bot.sync.client import SKEW_TOLERANCE
-from bot.sync.mirroring import backfill, refresh, refresh_choices, sync
+from bot.sync.mirroring import refresh, refresh_choices, sync
 from bot.sync.sweeping import sweep
 from models.domain.reports import DAY, HOUR
 
@@ -75,13 +76,13 @@ class Jobs:
         store, bot = self.store, self.bot
         if store.state.first_run_at is None:
             store.update(first_run_at=self.client.now())
-        self.triage.catch_up(self.client.note_progress)
+        self._catch_up(self.client.note_progress)
         sync(self.client)
         if self.triage.is_behind or abs(store.now() - store.catalogue.saved_at()) > HOUR:
             refresh_choices(self.client)
-        self.triage.catch_up(self.client.note_progress)
+        self._catch_up(self.client.note_progress)
         store.clamp_start_times(now := self.client.now())
-        for task, judge in self.triage.loop.engine.judges.items() if self.triage.loop else ():
+        for task, judge in loop.engine.judges.items() if (loop := self.triage.loop) else ():
             store.suggestions.lapse(task, now - (judge.missed_after or math.inf))
         fall_back_if_wrong(store, bot.config)
         admit(bot, now)
@@ -106,7 +107,7 @@ class Jobs:
     def follow(self) -> bool:
         """Between polls, take a report that was purged out of the models and the checkpoint."""
         if self._polled and self.triage.is_behind:
-            self.triage.catch_up(self.client.check_stop)
+            self._catch_up(self.client.check_stop)
         return True
 
     def embed_backlog(self, seconds: float = math.inf) -> bool:
@@ -118,9 +119,16 @@ class Jobs:
         self.triage.save()
         return True
 
-    def backfill(self, seconds: float = math.inf) -> bool:
+    def backfill(self, seconds: float = math.inf, waits_for_poll: bool = False) -> bool:
+        """Fetch the history if that is due. After a first sync's, learn from it while polls and actions go on."""
+        while waits_for_poll and not self._polled and not self.client.stop.wait(0.1):
+            pass
         if self._polled:
-            backfill(self.client, seconds)
+            backfill(self.client, seconds, self.triage.working)
+            if self.store.state.is_learning_again:
+                self.triage.catch_up(self.client.check_stop)
+                self.store.provisional.end()
+                log.info("%s: the first sync is complete", self.store.name)
         return True
 
     def sweep_if_due(self) -> bool:
@@ -131,3 +139,8 @@ class Jobs:
     def finish_erasing(self) -> bool:
         self.store.eraser.finish_erasing()
         return True
+
+    def _catch_up(self, on_progress: Callable[[], None]) -> None:
+        """Learning from the whole history is left to `backfill`, so that it holds up no poll."""
+        if not self.store.state.is_learning_again:
+            self.triage.catch_up(on_progress)

@@ -52,7 +52,8 @@ def render_entry(version_of: Callable[[Entry], str] = attrgetter("version"), **v
 
 def requested_entry() -> Entry:
     here, typed = section(), request.args.get("id", "")
-    record = here.store.mirror.find(typed) or abort(404, "That report is hidden, or does not exist.")
+    unfetched = " has not been fetched yet," if here.store.state.lacks_history else ""
+    record = here.store.mirror.find(typed) or abort(404, f"That report{unfetched} is hidden, or does not exist.")
     return Entry(here, here.bot.triager(g.user), record)
 
 

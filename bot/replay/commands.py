@@ -1,4 +1,4 @@
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +39,7 @@ def replay(
     from bot.config.loading import DEFAULT_PATH, load_config_or_defaults
     from bot.quality.status import status_of
     from bot.replay import running as replaying
+    from bot.replay.live import complete_mirror
     from models.tasks.fixes.task import FIXES
 
     settings = load_config_or_defaults(config) if dumps else configured(config)
@@ -56,7 +57,12 @@ def replay(
         page = stack.enter_context(replacing(report)) if report else None
         files, clones = split_off_clones(dumps or [])
         dump = open_dump(files or clones, reading, tracker_of(settings, tracker)) if dumps else None
-        name, markup, source = (dump.name, dump.markup, dump) if dump else _mirror(settings, tracker)
+        source: Source
+        if dump:
+            name, markup, source = dump.name, str(dump.markup), dump
+        else:
+            live = choose_tracker(settings, tracker)
+            name, markup, source = live.title, live.dialect.markup, complete_mirror(settings, live)
         bot = stack.enter_context(App.replaying(settings, name, markup, db))
         store = bot.store
         replaying.fill_store(store, source, clones, settings.people.aliases)
@@ -95,20 +101,3 @@ def _with_models(config: "Config", **names: str | None) -> "Config":
     except ValueError as error:
         raise UserError(f"{error}.") from None
     return config
-
-
-def _mirror(config: "Config", name: str | None) -> "tuple[str, str, Source]":
-    """Return the tracker's name, markup and mirror. The mirror is synced first, unless a daemon is running."""
-    from bot.app import App
-    from bot.store.files.locks import Busy, exclusively
-    from bot.sync.mirroring import sync
-    from bot.sync.sweeping import purge_hidden_among
-
-    settings = choose_tracker(config, name)
-    [bot] = App(config).enrolled([settings], register=False)
-    is_first_sync = bot.store.state.cursor is None
-    with suppress(Busy), exclusively(config.database):
-        sync(bot.client)
-    if not is_first_sync:
-        purge_hidden_among(bot.client, bot.store.mirror.ids())
-    return settings.title, settings.dialect.markup, bot.store.mirror

@@ -68,7 +68,7 @@ def _trackers(config: Config) -> Iterator[Finding]:
         yield from own_findings
         for name, account in settings.triagers.items():
             yield from _check_triager(settings, app, name, account)
-    mirrors = {title: (bot.store.mirror, bot.store.state.synced_at is not None) for title, bot in bots.items()}
+    mirrors = {title: (bot.store.mirror, bot.store.state.has_every_report) for title, bot in bots.items()}
     evidence = [Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, ())) for each in config.trackers]
     yield from check_names(list_settings(config), evidence)
 

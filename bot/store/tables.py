@@ -13,6 +13,7 @@ from bot.store.problems import Problems
 from bot.store.rankings.backlog import Backlog
 from bot.store.rankings.change_rankings import ChangeRankings
 from bot.store.rankings.fixes import Fixes
+from bot.store.rankings.provisional import Provisional
 from bot.store.rankings.second_looks import SecondLooks
 from bot.store.rankings.storms import Storms
 from bot.store.rankings.suggestions import SuggestionLog
@@ -44,6 +45,7 @@ class Tables:
         self.change_rankings = ChangeRankings(database, key)
         self.fixes = Fixes(database, key)
         self.storms = Storms(database, key)
+        self.provisional = Provisional(database, key)
         self.actions = Actions(database, key)
         self.decisions = Decisions(database, key)
         self.aside = Aside(database, key)

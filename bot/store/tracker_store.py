@@ -61,9 +61,25 @@ class TrackerStore(Tables):
     def end_scan(self, ranked: int | None = None) -> None:
         """After the first scan, the latest `ranked` reports and any new ones are to be ranked."""
         with self.database.transaction():
-            self.events.assign_positions()
             if (state := self.state).ranked_from is None:
-                self.update(ranked_from=min((ranked and self.mirror.filing_time(ranked)) or -math.inf, state.new_since))
+                self.rank_latest(ranked)
+                if state.is_provisional and state.log_length:  # A triager's dismissal must follow its report.
+                    self.events.reorder()
+            self.events.assign_positions()
+
+    def rank_latest(self, count: int | None) -> None:
+        self.update(ranked_from=min((count and self.mirror.filing_time(count)) or -math.inf, self.state.new_since))
+
+    def end_backfill(self) -> None:
+        """An upgraded database keeps its record. Any other becomes like one whose first scan is about to end."""
+        with self.database.transaction():
+            if self.state.is_provisional:
+                self.update(ranked_from=None, standing=None, is_provisional=self.suggestions.is_begun())
+                self.provisional.discard()
+                self.events.clear_positions()
+            else:
+                self.events.reorder()
+            self.update(backfill=None, backfill_share=None, backfill_due_at=None)
 
     def save(self, records: Iterable[Record]) -> None:
         """Mirror the records. Text that was edited out of one leaves both files."""

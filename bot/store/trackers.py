@@ -52,15 +52,34 @@ class TrackerState:
     log_id: str
     """This changes when the event log no longer continues what it was."""
     ranked_from: float | None
-    """Reports filed before this are only indexed. It is None until the first sync has ended."""
+    """Reports filed before this are only indexed. While it is None, the log is not ready to learn from."""
     backfill: str | None
-    """This is the cursor of a scan for missing events. It is empty at the start, and None if no scan is needed."""
+    """This is the cursor of the background scan of the history. It is empty at the start, and None if none is due."""
     saved_through: int
     """The latest checkpoint covers the events up to this one."""
     backlog_asked_at: float | None
     """Someone last asked at this time for the open reports to be ranked."""
     sweep_cursor: str | None
     """This JSON says how far the current sweep has got."""
+    is_provisional: bool
+    """The first sync began with the latest reports, and the models have yet to learn from the whole history."""
+    backfill_share: float | None
+    backfill_due_at: float | None
+    """The background scan has done that share, and should end at this time of this machine's clock."""
+
+    @property
+    def has_every_report(self) -> bool:
+        return self.synced_at is not None and not self.lacks_history
+
+    @property
+    def lacks_history(self) -> bool:
+        """Tell whether the first sync has read the latest reports, and is still fetching the others."""
+        return bool(self.is_provisional) and self.backfill is not None
+
+    @property
+    def is_learning_again(self) -> bool:
+        """Tell whether the history has been fetched, but the models are still the provisional ones."""
+        return bool(self.is_provisional) and self.backfill is None
 
     @property
     def is_replay(self) -> bool:

@@ -38,13 +38,13 @@ def _logged(bot: Bot, ids: list[ReportId]) -> Case | None:
 
 def _describe_fresh(app: App, settings: TrackerSettings, id: int) -> str | None:
     from bot.store.files.locks import Busy, exclusively
-    from bot.sync.mirroring import sync
+    from bot.sync.backfill import sync_whole
 
     [bot] = app.enrolled([settings], register=False)
     if (record := bot.client.read(partial(bot.client.tracker.fetch, [id])).get(id)) is None:
         return None
     with suppress(Busy), exclusively(app.config.database):
-        sync(bot.client)
+        sync_whole(bot.client)
         bot.triage.catch_up()
     if _logged(bot, [id]):
         return _describe(bot, partial(_logged, bot, [id]))

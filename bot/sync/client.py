@@ -14,6 +14,7 @@ from bot.store.problems import Problem
 from bot.store.tracker_store import TrackerStore
 from bot.sync.backoff import Backoff, MustWait
 from bot.sync.clones import CloneReader
+from bot.sync.turns import QUIET_SECONDS, Role, Turns
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +26,8 @@ SKEW_TOLERANCE = 3
 """Smaller clock differences are ignored, since trackers give whole seconds and a reply takes time."""
 FOREVER = threading.TIMEOUT_MAX
 
-_locks = defaultdict[str, threading.RLock](threading.RLock)
-"""Trackers that share a site's rate limits take turns, so that each sees the other's failure."""
+_turns = defaultdict[str, Turns](Turns)
+"""Trackers that share a site's rate limits share their turns."""
 
 
 @dataclass(eq=False)
@@ -45,19 +46,19 @@ class TrackerClient:
         self.scanning = threading.Lock()
         """The scan that moves the cursor holds this lock."""
         self._connected = False
-        self._lock = _locks[self.backoff.scopes.limits]
+        self._turns = _turns[self.backoff.scopes.limits]
 
     def connect(self, patience: float | None = None) -> None:
         if not self._connected:
             self._attempt(lambda: None, self.patience if patience is None else patience, makes_request=False)
 
-    def read(self, step: Callable[[], Result], patience: float | None = None) -> Result:
+    def read(self, step: Callable[[], Result], patience: float | None = None, role: Role = "usual") -> Result:
         """Run a step that is safe to repeat."""
-        return self._attempt(step, self.patience if patience is None else patience)
+        return self._attempt(step, self.patience if patience is None else patience, role=role)
 
     def write(self, step: Callable[[], Result]) -> Result:
         """Run a step once, now. `MustWait` means that it was not run; its own errors pass through."""
-        with self._lock:
+        with self._turns.take("usual", FOREVER):
             self.check_stop()
             return self.backoff.once(step, writing=True)
 
@@ -87,6 +88,13 @@ class TrackerClient:
             if shown:
                 self.store.problems.clear("waiting")
 
+    def give_way(self, seconds: float) -> None:
+        """Wait for at most this long while other threads use the site."""
+        end = time.monotonic() + seconds
+        while self._turns.is_wanted and time.monotonic() < end and not self.stop.wait(QUIET_SECONDS):
+            pass
+        self.check_stop()
+
     def note_progress(self) -> None:
         self.alive_at = time.monotonic()
         self.check_stop()
@@ -95,7 +103,9 @@ class TrackerClient:
         if self.stop.is_set():
             raise Stopped
 
-    def _attempt(self, step: Callable[[], Result], patience: float, makes_request: bool = True) -> Result:
+    def _attempt(
+        self, step: Callable[[], Result], patience: float, makes_request: bool = True, role: Role = "usual"
+    ) -> Result:
         """Only the success of a step that makes a request resets the count of failures.
 
         After a refusal the client connects again, since a step that needs no key would not test the key.
@@ -103,25 +113,24 @@ class TrackerClient:
         while True:
             self.check_stop()
             self.await_turn(False, patience)
-            if not self._lock.acquire(timeout=patience):
-                raise Unavailable(f"{self.store.name} is busy with another request. Try again.")
-            try:
-                if self.backoff.due(writing=False):
-                    continue
-                if not self._connected:
-                    self.tracker.connect()
-                    self._connected = True
-                result = step()
-                if makes_request:
-                    self.backoff.succeeded(writing=False)
-                return result
-            except Malformed:
-                raise
-            except (RateLimited, Refused, Unavailable) as error:
-                self._connected &= not isinstance(error, Refused)
-                wait = self.backoff.failed(error, writing=False)
-                if wait.kind != "limited" and wait.seconds > LONGEST_RETRY_WAIT:
-                    raise MustWait(wait) from None
-                log.debug("%s: %s Trying again.", self.store.name, error)
-            finally:
-                self._lock.release()
+            with self._turns.take(role, patience) as has_turn:
+                if not has_turn:
+                    raise Unavailable(f"{self.store.name} is busy with another request. Try again.")
+                try:
+                    if self.backoff.due(writing=False):
+                        continue
+                    if not self._connected:
+                        self.tracker.connect()
+                        self._connected = True
+                    result = step()
+                    if makes_request:
+                        self.backoff.succeeded(writing=False)
+                    return result
+                except Malformed:
+                    raise
+                except (RateLimited, Refused, Unavailable) as error:
+                    self._connected &= not isinstance(error, Refused)
+                    wait = self.backoff.failed(error, writing=False)
+                    if wait.kind != "limited" and wait.seconds > LONGEST_RETRY_WAIT:
+                        raise MustWait(wait) from None
+                    log.debug("%s: %s Trying again.", self.store.name, error)

@@ -1,7 +1,6 @@
 """This module keeps the mirror, our copy of the public reports, up to date with the tracker."""
 
 import logging
-import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
@@ -10,6 +9,7 @@ from adapters.tracker import MOST_ATTACHMENTS, BadKey, Choices, Malformed, Page,
 from bot.common.progress import Update, progress
 from bot.store.problems import MALFORMED
 from bot.sync.client import TrackerClient
+from bot.sync.latest import read_latest_if_large
 from models.domain.reports import NEW_FOR, ReportId
 from models.text.additions import excerpt
 
@@ -21,35 +21,19 @@ WARM_UP = 10_000
 
 
 def sync(client: TrackerClient) -> None:
-    """Store what changed since the last scan, or everything at first."""
+    """Store what changed since the last scan. At first that is everything, or a large tracker's latest reports."""
     store = client.store
     if store.state.synced_at is not None:
         scan_changes(client)
         return
     log.info("%s: %s the first sync", store.name, "resuming" if store.state.cursor else "starting")
+    read_latest_if_large(client)
     with progress(f"Syncing {store.name}") as update:
         scan_changes(client, update=update)
-    refresh_people(client)
+    if not store.state.is_provisional:  # The list of assignees can be long, so the backfill reads it.
+        refresh_people(client)
     store.update(swept_at=client.now())
     log.info("%s: %s reports are mirrored", store.name, f"{len(store.mirror):,}")
-
-
-def backfill(client: TrackerClient, seconds: float) -> None:
-    """Reread the whole tracker, `seconds` at a time, for kinds of event that an older release did not store."""
-    store, end = client.store, time.monotonic() + seconds
-    if store.state.backfill is None:
-        return
-    with progress(f"Fetching the comments, moves and merged changes of {store.name}") as update:
-        count = 0
-        for page in _pages(client, "backfill"):
-            update(count := count + len(page.records), page.progress)
-            client.check_stop()
-            if time.monotonic() > end:
-                return
-    with client.scanning, store.database.transaction():
-        store.events.reorder()
-        store.update(backfill=None)
-    log.info("%s: the whole history is now in the log", store.name)
 
 
 def purge_if_hidden(client: TrackerClient, ids: Iterable[ReportId]) -> list[ReportId]:
@@ -99,15 +83,16 @@ def refresh_people(client: TrackerClient) -> None:
 
 
 def scan_changes(client: TrackerClient, lookback: float = 0, update: Update | None = None) -> None:
+    """During a provisional start, clones are read only once the history has brought their people and pull requests."""
     store = client.store
     count = len(store.mirror) if update else 0
     with client.scanning:
-        for page in _pages(client, "cursor", lookback):
+        for page in stored_pages(client, lookback):
             if update:
                 update(count := count + len(page.records), page.progress)
             client.note_progress()
         _read_attachments(client)
-        if client.clones:
+        if client.clones and (not store.state.is_provisional or store.state.ranked_from is None):
             client.clones.read(client.note_progress)
         store.end_scan(WARM_UP)
     store.update(synced_at=client.now())
@@ -123,9 +108,9 @@ def _read_attachments(client: TrackerClient) -> None:
             store.events.fill_file(file, excerpt(text))
 
 
-def _pages(client: TrackerClient, cursor: str, lookback: float = 0) -> Iterator[Page]:
-    """Yield each page once it is stored, with its cursor in that column. A scan that fails resumes from there."""
-    store = client.store
+def stored_pages(client: TrackerClient, lookback: float = 0, is_backfill: bool = False) -> Iterator[Page]:
+    """Yield each page once it is stored, with its cursor. A scan that fails resumes from there."""
+    store, cursor = client.store, "backfill" if is_backfill else "cursor"
     pages: Iterator[Page] | None = None
 
     def advance() -> Page | None:
@@ -134,10 +119,13 @@ def _pages(client: TrackerClient, cursor: str, lookback: float = 0) -> Iterator[
         mark = store.changes.mark()
         if page := next(running, None):
             with store.database.transaction():
+                before = store.changes.mark()
                 store.save_page(page, mark)
+                if is_backfill:
+                    store.events.hold_back(before)
                 store.update(**{cursor: page.cursor})
         pages = running
         return page
 
-    while page := client.read(advance):
+    while page := client.read(advance, role="backfill" if is_backfill else "usual"):
         yield page

@@ -120,7 +120,7 @@ class VisibilityCheck:
 
     def _ask(self, client: TrackerClient, ids: list[ReportId]) -> None:
         now, self._asking_since = self._clock(), time.monotonic()
-        public = client.read(partial(client.tracker.visible, ids), PAGE_PATIENCE)
+        public = client.read(partial(client.tracker.visible, ids), PAGE_PATIENCE, "check")
         self._failure = None
         recent = {id: each for id, each in self._answers.items() if 0 <= now - each[0] < FOR_PEOPLE}
         self._answers = recent | {id: (now, id in public) for id in ids}

@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
 
@@ -44,9 +45,16 @@ class Triage:
     def __post_init__(self) -> None:
         self.loop: Loop | None = None
         """This is None until the loop has caught up with the event log."""
+        self._provisional: Loop | None = None
+        """The small loop of a first sync goes on answering until the loop of the whole history is ready."""
         self._log_id = ""
         self._unsaved_seconds = 0.0
         self._working = threading.RLock()
+
+    @property
+    def working(self) -> AbstractContextManager[bool]:
+        """While this is held, no other thread reads the log or stores suggestions."""
+        return self._working
 
     @property
     def is_behind(self) -> bool:
@@ -64,6 +72,7 @@ class Triage:
             if state.ranked_from is None:
                 return
             if state.log_id != self._log_id:
+                self._provisional = self.loop if state.is_provisional else None
                 self.loop, self._log_id = None, state.log_id
             loop = self.loop or self._restore(state.log_length)
             try:
@@ -71,11 +80,11 @@ class Triage:
             except BaseException:
                 self.loop = None
                 raise
-            self.loop = loop
+            self.loop, self._provisional = loop, None
 
     def consult(self, report: Report) -> Suggestion | None:
         """Return what the loop would suggest for the report, without storing it, or None if no loop is ready."""
-        loop = self.loop
+        loop = self.loop or self._provisional
         return loop.consult(report) if loop else None
 
     def embed_backlog(self) -> Iterator[None]:

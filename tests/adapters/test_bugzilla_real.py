@@ -202,3 +202,23 @@ def test_names_are_listed_with_and_without_a_key(anonymous):
     assert names.labels.complete and {"os:Linux", "platform:All", "severity:blocker"} <= names.labels.names
     resolutions = tracker.list_resolutions()
     assert (resolutions["FIXED"], resolutions["WONTFIX"]) == ("fixed", "other")
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+def test_the_latest_bugs_are_listed_in_both_orders(anonymous, monkeypatch):
+    monkeypatch.setattr("adapters.bugzilla.latest.BATCH", 2)
+    site = RealBugzilla()
+    ids = [site.file(f"Crash {number}") for number in range(5)]
+    for id in (ids[2], ids[0], ids[4], ids[3]):
+        time.sleep(1)
+        site.comment(id, "Here too")
+    site.close(ids[4])
+    tracker = connect(site, **({"token": None} if anonymous else {}))
+
+    def listed(order, cursor=None):
+        page = tracker.read_latest(order, cursor)
+        return [each.report.id for each in page.records] + (listed(order, page.cursor) if page.cursor else [])
+
+    assert [tracker.has_more_than(count) for count in (4, 5, 500)] == [True, False, False]
+    assert listed("filed") == ids[::-1]
+    assert listed("active") == [ids[3], ids[0], ids[2], ids[1]]

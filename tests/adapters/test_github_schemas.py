@@ -85,6 +85,9 @@ def exchanges():
         fill(double)
         tracker = connect(double)
         list(tracker.scan(list(tracker.scan(None))[-1].cursor))
+        tracker.has_more_than(5)
+        for order in ("filed", "active"):
+            tracker.read_latest(order, None)
         tracker.fetch([1, 3, 5, 99])
         tracker.visible([1, 3])
         tracker.assignable([Person("1", "member99"), Person("2", "stranger")])

@@ -51,6 +51,7 @@ class Double(ABC):
         self.requests = []  # (method, path with query)
         self.fault = lambda request: None  # tests replace this with a function that returns a Fault
         self.skew = 0  # seconds by which the server's clock is ahead
+        self.delay = 0  # Each request takes this many seconds longer.
         self.lock = threading.RLock()
         self._server = make_server("127.0.0.1", 0, self._serve, threaded=True, request_handler=QuietHandler)
         self._server.double = self
@@ -67,6 +68,7 @@ class Double(ABC):
     def _serve(self, environ, start_response):
         request = Request(environ)
         request.get_data()
+        time.sleep(self.delay)
         with self.lock:
             self.requests.append((request.method, request.full_path))
             fault = self.fault(request)

@@ -245,6 +245,10 @@ class Call:
             limit = min(limit or 20, 1000 if self.logged_in else 20)
         if self.args.get("order") == "bug_id DESC":
             ids = ids[::-1]
+        if self.args.get("resolution") == "---":
+            ids = [id for id in ids if not self.site.bugs[id].fields["resolution"]]
+        if self.args.get("order") == "changeddate DESC":
+            ids = sorted(ids, key=lambda id: -self.site.bugs[id].changed)
         products = {name.lower() for name in self.args.getlist("product")}
         since = datetime.fromisoformat(self.args.get("last_change_time", "1970-01-01T00:00:00Z"))
         since = (since if since.tzinfo else since.replace(tzinfo=SERVER_ZONE)).timestamp()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from functools import cache, wraps
 from itertools import count
 from urllib.parse import quote
@@ -79,6 +80,9 @@ class GitHubDouble(Double):
         self.fatal_issues = {}  # number -> the status of any query that reaches its timeline, which then has no data
         self.timeline_errors = {}  # (number, index of an item, field or None for the item) -> the error's type
         self.largest_query = math.inf  # a query for more timelines than this times out
+        self.quota = None  # REST and GraphQL each allow this many requests until `quota_reset`.
+        self.quota_reset = 0
+        self.spent = Counter()  # This counts them, under "core" and "graphql".
         self.overrides = {}  # number -> fields that replace those of its REST JSON
 
     @property

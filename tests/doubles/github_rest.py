@@ -55,10 +55,25 @@ class Exchange:
             return refuse(401, "Bad credentials")
         if not self.credential and (is_graphql or path == "/user" or self.request.method != "GET"):
             return refuse(401, "Requires authentication")
+        quota = {} if double.quota is None or path == "/rate_limit" else self.spend("graphql" if is_graphql else "core")
+        if quota and double.spent[quota["X-RateLimit-Resource"]] > double.quota:
+            return refuse(403, "API rate limit exceeded.", quota)
         response = self.answer_graphql() if is_graphql else self.route(path)
+        response.headers.update(quota)
         if double.scopes is not None:
             response.headers["X-OAuth-Scopes"] = double.scopes
         return response
+
+    def spend(self, resource):
+        """Count the request, and return the headers that tell what is left."""
+        double, now = self.double, int(time.time() + self.double.skew)
+        if now >= double.quota_reset:
+            double.quota_reset = now + 3600
+            double.spent.clear()
+        double.spent[resource] += 1
+        left = max(double.quota - double.spent[resource], 0)
+        told = {"Limit": double.quota, "Remaining": left, "Reset": double.quota_reset, "Resource": resource}
+        return {f"X-RateLimit-{name}": str(value) for name, value in told.items()}
 
     def route(self, path):
         double = self.double

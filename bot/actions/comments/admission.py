@@ -16,10 +16,13 @@ log = logging.getLogger(__name__)
 
 
 def admit(context: Context, now: float) -> None:
-    """Decide once and for all how each new suggestion is handled, so that a later change of mode releases nothing."""
+    """Decide once and for all how each new suggestion is handled, so that a later change of mode releases nothing.
+
+    A provisional suggestion gets no comment. The one that replaces it is decided on when the models have caught up.
+    """
     store, new_since, roster = context.store, context.store.state.new_since, context.roster()
     with store.database.transaction():
-        for id, filed_at in store.suggestions.undecided():
+        for id, filed_at in () if store.state.is_learning_again else store.suggestions.undecided():
             handling = "failed"
             with store.problems.isolating(id, "drafted"):
                 handling = "backlog" if filed_at < new_since else _admit(context, roster, id, now)
@@ -47,6 +50,8 @@ def _admit(context: Context, roster: Roster, id: ReportId, now: float) -> str:
     record, suggestion = store.mirror.record(id), store.suggestion(id)
     if not record or not suggestion or state.is_backlog(record.report.product, record.report.created_at):
         return "backlog"
+    if state.is_provisional:
+        return "provisional"
     suggestion = as_shown(suggestion, record, roster)
     if (why := object_to_report(context, record, now)) or not suggestion.speaks or store.aside.until(id) == math.inf:
         log.info("%s: no comment on report %s (%s)", store.name, id, why or "nothing to say")

@@ -9,6 +9,7 @@ from bot.actions.names import one_name
 from bot.actions.triager_kind import LoginOf, Request, TriagerKind
 from bot.common.errors import UserError
 from bot.store.actions.log import Action
+from bot.store.notices import why_absent
 from bot.store.tracker_store import TrackerStore
 from models.domain.events import Change, Resolved
 from models.domain.reports import ReportId
@@ -24,7 +25,7 @@ class Duplicate(TriagerKind):
     def resolve(self, context: Context, record: Record, typed: str) -> list[Request]:
         store = context.store
         if (original := store.mirror.find(one_name(typed))) is None:
-            raise UserError(f"There is no report {typed} that the bot may see. Check the number.")
+            raise UserError(why_absent(store, typed))
         if (id := original.report.id) == record.report.id:
             raise UserError("A report cannot be a duplicate of itself.")
         unsent = {each.report: each.arguments for each in store.actions.pending(store.state) if each.kind == self.name}

@@ -350,6 +350,12 @@ create table clone_commits (
 create index links_by_change on change_links (tracker, change)
 """
 
+BACKGROUND_SYNC = """
+alter table trackers add column is_provisional integer not null default 0;
+alter table trackers add column backfill_share real;
+alter table trackers add column backfill_due_at real
+"""
+
 
 def _script(statements: str) -> Callable[["Tables"], None]:
     def run(db: "Tables") -> None:
@@ -429,6 +435,7 @@ MIGRATIONS = {
     "backlog_evidence": _script(BACKLOG_EVIDENCE),
     "change_rankings": _script(CHANGE_RANKINGS),
     "clones": _script(CLONES),
+    "background_sync": _script(BACKGROUND_SYNC),
 }
 """They are applied in this order."""
 

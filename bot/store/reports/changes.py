@@ -32,6 +32,6 @@ class Changes(TrackerTable):
         return set(self.database.column(sql, codec.dump(list(ids)), self.tracker))
 
     def _since(self, mark: int, kinds: list[str] | None) -> set[ReportId]:
-        sql = "select report, kind from events where seq > ? and +tracker = ? and kind != 'dismissed'"
-        rows = self.database.rows(sql, mark, self.tracker)
-        return {id for id, kind in rows if kinds is None or kind in kinds}
+        sql = """select distinct +report from events where seq > ?1 and +tracker = ?2 and kind != 'dismissed'
+                 and (?3 is null or kind in (select value from json_each(?3)))"""
+        return set(self.database.column(sql, mark, self.tracker, kinds and codec.dump(kinds)))

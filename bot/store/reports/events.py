@@ -1,18 +1,20 @@
 """The event log holds one tracker's events in the order in which the models observe them.
 
 A scan brings events in any order. They have no position until it ends and `assign_positions` sorts them by time.
+What the backfill brings is held back, at position 0, until the log is put in order or its report changes again.
 """
 
 import json
 import secrets
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
 from bot.store.files import codec
 from bot.store.files.database import TrackerTable
+from bot.store.trackers import REPLAY
 from models.domain.events import (
     LONGEST_COMMENT,
     Attached,
@@ -35,11 +37,24 @@ OTHER = "(other)"
 _ASSIGN_POSITIONS = """
 update events set position = ?2 + place from (
     select seq as waiting, row_number() over (
-        order by at, kind != 'filed', iif(kind = 'filed', 0, report), kind = 'revised', seq
+        order by at, kind != 'filed', iif(kind = 'filed' and ?3, 0, report), kind = 'revised', seq
     ) as place from events where tracker = ?1 and position is null
 ) where seq = waiting
 """
-"""Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran."""
+"""Within one instant filings come first, so that no outcome is seen early. Nothing depends on when a poll ran.
+
+A replay's filings keep the order of their file. A tracker's go by id, whichever was read first.
+"""
+_RELEASE = """
+update events indexed by events_by_report set position = null where tracker = ?1 and position = 0
+and report in (select report from events where tracker = ?1 and position is null)
+"""
+_HOLD_BACK = """
+update events set position = 0 where seq > ?2 and +tracker = ?1 and +position is null and not exists (
+    select 1 from events f indexed by events_by_report where f.report = events.report and f.tracker = ?1
+    and f.kind = 'filed' and f.seq <= ?2 and f.position is not 0
+)
+"""
 _ADDS = """kind in ('commented', 'attached') and json_extract(data, '$.text') != ''"""
 _CHANGES = "kind not in ('filed', 'hidden', 'revised', 'merged', 'dismissed')"
 _WHOLE_TEXT = f"""iif(e.kind = 'commented', (
@@ -58,17 +73,35 @@ class EventLog(TrackerTable):
 
     def assign_positions(self) -> None:
         with self.database.transaction():
-            self._lengthen(self.database.write(_ASSIGN_POSITIONS, self.tracker, len(self)))
+            if self.database.value("select 1 from events where tracker = ? and position = 0 limit 1", self.tracker):
+                self.database.write(_RELEASE, self.tracker)
+            is_replay = self.database.value("select mode = ? from trackers where key = ?", REPLAY, self.tracker)
+            self._lengthen(self.database.write(_ASSIGN_POSITIONS, self.tracker, len(self), is_replay))
+
+    def hold_back(self, mark: int) -> None:
+        """Keep the events since the mark from the models, except those of reports that they are given anyway."""
+        self.database.write(_HOLD_BACK, self.tracker, mark)
+
+    def hold_back_all_but(self, ids: Collection[ReportId], merged_since: float) -> None:
+        """Of the events that wait for a position, give the models only these reports' and the latest merges."""
+        sql = """update events set position = 0 where tracker = ? and position is null
+                 and iif(kind = 'merged', at < ?, report not in (select value from json_each(?)))"""
+        self.database.write(sql, self.tracker, merged_since, codec.dump(list(ids)))
 
     def reorder(self) -> None:
         """Put the whole log in time order, after much of the past came late. Checkpoints no longer fit it."""
+        with self.database.transaction():
+            self.clear_positions()
+            self.assign_positions()
+
+    def clear_positions(self) -> None:
+        """Make every event wait for a position in a new log."""
         with self.database.transaction():
             self.database.write("delete from events where tracker = ? and kind in ('hidden', 'revised')", self.tracker)
             self.database.write("update events set position = null where tracker = ?", self.tracker)
             self.database.write("update second_looks set position = 0 where tracker = ?", self.tracker)
             sql = "update trackers set log_length = 0, judged_through = 0, log_id = ? where key = ?"
             self.database.write(sql, secrets.token_hex(8), self.tracker)
-            self.assign_positions()
 
     def read(self, after: int, through: int) -> list[Event]:
         """Comments come with their whole text only if there are merged changes, since nothing else needs it."""

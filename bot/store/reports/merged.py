@@ -1,5 +1,6 @@
 """Merged changes are rows of the event log. A second table says what each is called, and what it names."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -56,9 +57,9 @@ class MergedChanges(TrackerTable):
         rows = self.database.rows("select * from events where report = ? and tracker = ?", _row_name(id), self.tracker)
         return codec.load_merge(rows[0]) if rows else None
 
-    def all(self) -> list[Merged]:
-        sql = "select * from events where tracker = ? and kind = 'merged' order by seq"
-        return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker)]
+    def all(self, since: float = -math.inf) -> list[Merged]:
+        sql = "select * from events where tracker = ? and kind = 'merged' and at >= ? order by seq"
+        return [codec.load_merge(row) for row in self.database.rows(sql, self.tracker, since)]
 
     def named(self, names: Iterable[str]) -> list[Merged]:
         """Return the changes that have any of these names, which `named_changes` gives."""

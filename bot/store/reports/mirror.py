@@ -1,6 +1,7 @@
 """The mirror is the local copy of one tracker's reports and people."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -122,11 +123,11 @@ class Mirror(TrackerTable):
                  where tracker = ? order by created_at desc limit 1"""
         return next((site_of(*row) for row in self.database.rows(sql, self.tracker)), None)
 
-    def scan(self, cursor: str | None, lookback: float = 0) -> Iterator[Page]:
-        """This makes the mirror a `Source`, which a replay can copy."""
+    def pages(self, since: float = -math.inf) -> Iterator[Page]:
+        """Yield what was filed or merged from that time on, for a replay to copy."""
         rows = self.database.rows("select key, login, name from people where tracker = ?", self.tracker)
-        yield Page((), "", merged=tuple(self.merged.all()), people=tuple(Person(*row) for row in rows))
-        ids, members = self.ids(), set(self.members())
+        yield Page((), "", merged=tuple(self.merged.all(since)), people=tuple(Person(*row) for row in rows))
+        ids, members = self.ids(since), set(self.members())
         for start in range(0, len(ids), CHUNK):
             records = map(self.with_thread, filter(None, map(self.record, ids[start : start + CHUNK])))
             yield Page(
@@ -141,9 +142,10 @@ class Mirror(TrackerTable):
         )
         return logins, labels, components
 
-    def ids(self) -> list[ReportId]:
-        """Return the ids in filing order."""
-        return self.database.column("select id from reports where tracker = ? order by created_at, rowid", self.tracker)
+    def ids(self, since: float = -math.inf) -> list[ReportId]:
+        """Return the ids of the reports filed from that time on, in filing order."""
+        sql = "select id from reports where tracker = ? and created_at >= ? order by created_at, id"
+        return self.database.column(sql, self.tracker, since)
 
     def filed_after(self, filed_at: float, id: ReportId, count: int) -> list[tuple[float, ReportId]]:
         """Return the filing times and ids of the reports that follow this one, in that order."""
