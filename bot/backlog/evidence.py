@@ -44,7 +44,9 @@ HEDGED, DISCUSSED_SINCE, UNMERGED = 0.75, 0.3, 0.3
 NOTICED_WITHIN, OVERLOOKED, OVERLOOKED_IN_SIGHT = 30 * DAY, 0.6, 0.15
 """Most fixes are noticed within a month, so a guess's odds then fall, and further if the two texts were linked."""
 SAME_VISIT = DAY
-"""A comment this soon after a change or a statement belongs to it, and is not a sign that the discussion went on."""
+"""A member's comment this soon after a change or a statement belongs to it, and does not prolong the discussion."""
+CONFIRMED = 4
+"""Sureness is scaled by this if someone has since written that the problem is gone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,8 @@ class Finding:
     at: float | None = None
     """The comment or the request that the finding rests on was made at this time."""
     reasons: tuple[Reason, ...] = ()
+    closes: bool = False
+    """The change says that it fixes the report."""
 
     @property
     def name(self) -> str:
@@ -118,7 +122,8 @@ class Evidence:
                 where = "in a change's title" if best.is_in_title else "in a change's text"
                 sureness = SURENESS["closed by a change"] if best.closes else SURENESS[where] / len(found)
                 is_last = best.merged_at >= max(each.merged_at for each in found) - SAME_VISIT
-                yield Finding(id, "named", weight * sureness * (1 if is_last else DISCUSSED_SINCE), change=best.change)
+                sureness *= weight * (1 if is_last else DISCUSSED_SINCE)
+                yield Finding(id, "named", sureness, change=best.change, closes=best.closes)
 
     def _said_fixed(self) -> Iterator[Finding]:
         for id, said, weight in self._said("fixed"):
@@ -181,10 +186,10 @@ class Evidence:
     def _weight(self, id: ReportId, at: float) -> float:
         """Return how much is left of evidence from that time: nothing once someone says that the problem persists."""
         later = [each for each in self._stated.get(id, ()) if each.at > at]
-        verdicts = [each.kind for each in later if each.kind in ("fixed", "persists")]
-        if verdicts:
-            return float(verdicts[-1] == "fixed")
-        return DISCUSSED_SINCE if later and later[-1].at > at + SAME_VISIT else 1
+        if verdicts := [each.kind for each in later if each.kind in ("fixed", "persists")]:
+            return CONFIRMED if verdicts[-1] == "fixed" else 0
+        went_on = later and (later[-1].at > at + SAME_VISIT or not self._is_member(later[-1].by))
+        return DISCUSSED_SINCE if went_on else 1
 
     def _is_reverted(self, id: str) -> bool:
         merged = self.store.mirror.merged

@@ -45,16 +45,20 @@ def _undismissed(findings: Sequence[Finding], dismissed: Collection[tuple[Report
 
 def _together(findings: Sequence[Finding]) -> float:
     """Return how sure the first finding is, together with any others that point to the same change."""
-    return 1 - math.prod(1 - each.sureness for each in findings if each.name == findings[0].name)
+    return 1 - math.prod(1 - min(each.sureness, 0.99) for each in findings if each.name == findings[0].name)
 
 
 def _owners(store: TrackerStore, roster: Roster, report: ReportId | None) -> Iterator[Finding]:
-    """Yield an owner for each report that no one has. A declared owner takes the place of a guessed one."""
+    """Yield an owner for each report that no one has. A declared owner takes the place of a guessed one.
+
+    Someone who is guessed for most reports is no finding on any of them.
+    """
     task = next(name for name, each in TASKS.items() if each.subject == "person")
+    usual = store.backlog.usual_guess(task)
     found = {
         id: Finding(id, "owner", chance, chance, task, key)
         for id, guessed_by, key, chance in store.backlog.guesses(report)
-        if guessed_by == task and not roster.why_barred_now(task, key)
+        if guessed_by == task and key != usual and not roster.why_barred_now(task, key)
     }
     owners_of = cache(roster.owners)
     for place in places(store, report) if roster.has_owners else ():

@@ -110,4 +110,4 @@ def _name_fix(
         return None
     names = named_changes(said.sentence) if said else ()
     commits = (f"commit {name}" for name in names if len(name) == SHORT_HASH)
-    return next(commits, "the change named above" if names else "a later change")
+    return next(commits, "the change named above" if names else "a change made since it was filed")

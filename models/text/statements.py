@@ -26,8 +26,9 @@ _OPENING = r"""^\W* (?:(?:@\S+|yes|yeah|ok(?:ay)?|thanks|oh|ah|so|and|well|actua
     |in_any_case|afaict|i_(?:think|believe|suspect|guess|expect)(?:_that)?|(?:it_)?(?:looks|seems)_like|looks|seems
     |probably|possibly|maybe|apparently|presumably|hopefully|most_likely|confirmed|verified)\W+){0,3}"""
 _SUBJECT = r"(?:(?:th(?:is|at|e)(?:_original)?_(?:issue|bug|problem|crash|error|one|ticket|report)|this|it|that)\s*)?"
-_IS = r"""(?:(?:['’]s|is|was|has|have|been|got|be|to|should|must|may|might|seems?|appears?|looks?|like|a|an|just|now
-    |already|probably|possibly|most|likely|indeed|actually|also|recently|accidentally|basically|essentially)_){0,6}"""
+_IS = r"""(?:(?:['’]s|is|was|has|have|been|got|should(?:_(?:now_)?be)?|must_have|(?:may|might)(?:_(?:actually_)?be)?
+    |(?:seems?|appears?|looks?)(?:_to(?:_be)?)?|like|a|an|just|now|already|probably|possibly|most|likely|indeed|actually
+    |also|recently|accidentally|basically|essentially)_){0,6}"""
 _REFERENCE = r"(?:\#|gh-|bug\s*\#?|issue\s*\#?|https?://\S+?(?:/issues/|[?&]id=))(?P<report>\d{1,9})\b"
 _WHERE = r"""(?:in|on|by|with|via|as_of|since|for)\W+(?:the_|a_|our_)?(?:
     (?:(?:git|current|latest|recent|newer|next|upcoming)_)*(?:master|main|trunk|head|nightly|tip|git|svn|releases?
@@ -44,6 +45,8 @@ _FIXED = _pattern(
       | {_SUBJECT} {_IS} no_longer_(?:happens|occurs|crashes|fails|reproduc|be_a_problem|an?_(?:issue|problem))
       | (?:i_)?(?:can_no_longer_repro|can(?:not|['’]t)_repro\w*(?:_(?:this|it))?_any\s?more)
       | {_SUBJECT} can_(?:probably_|now_)?be_closed
+      | (?:(?:i|we)(?:['’]ve|_have)?_)?(?:just_)?(?:pushed|committed|merged|landed)_(?:a|the)_fix\b
+      | (?:a|the)_fix_(?:for_this_)?{_IS}(?:landed|pushed|committed|merged|released|in_(?:master|main|trunk))\b
     )"""
 )
 _DUPLICATE = _pattern(rf"{_OPENING} {_SUBJECT} {_IS} dup(?:e|licate)?_of\W+?{_REFERENCE}")
@@ -51,6 +54,9 @@ _PERSISTS = _pattern(
     r"""\bstill_(?:(?:be|being|seems?_to(?:_be)?|an?|very|able_to)_){0,2}(?:happen|occur|repro|issue|problem|present|broke
         |fail|crash|there\b|see|get|exist|relevant|valid|hav|experienc|persist|the_case|open\b|does(?:n|_not)|need|want|hit)
     | (?:\bnot|n['’]t)_(?:(?:been|yet|quite|fully|really|actually|completely)_){0,2}(?:fix|resolv|a_dup)
+    | (?:\bnot|n['’]t)_(?:help|change_anything|make_a(?:ny)?_difference|work_(?:for_me|either|here))
+    | ^\W*nope\b | \b(?:is|['’]s|came|come)_back\b | \b(?:same|exactly|just)_as_before\b | \bregressed\b
+    | \b(?:happen|crash|fail|broke|occur|seeing)\w*_(?:\w+_)?again\b | \bno_(?:change|difference|luck)\b
     | \bre-?open | \bpersists\b | \b(?:i|we)_can_(?:also_)?repro | \bsame_(?:issue|problem|error|bug|here)\b"""
 )
 _REQUEST = _pattern(
@@ -60,10 +66,15 @@ _REQUEST = _pattern(
     | \b(?:what|which)_version\b | \bneed_(?:an?_|more_)?(?:minimal_)?(?:repro|steps|information)"""
 )
 _TO_REPORTER = _pattern(rf"{_OPENING} (?:do|did|does|have|are|were|can|could|which|what(?!_should))\b.*\byour?\b")
-_OFFER = _pattern(r"\b(?:send|open|submit|make|create|write|provide)_a_(?:pr|patch|pull_request|fix)\b|\bwork_on\b")
-"""To ask someone for a change is not to ask for information."""
+_OFFER = _pattern(
+    r"""\b(?:send|open|submit|make|create|write|provide)_a_(?:pr|patch|pull_request|fix)\b | \bwork_on\b
+    | \b(?:add|write)\b.{0,40}\btests\b | \byou_(?:seen|considered|reported|thought|looked|heard)\b"""
+)
+"""To ask someone for a change, or to point them elsewhere, is not to ask for information."""
+_INVITATION = _pattern(r"[,;(-]\s*(?:but_|so_)?(?:please|feel_free|let_(?:us|me)_know|re-?open)\b.*")
+"""An invitation to come back if the fix does not work takes nothing away from it."""
 _PARTIAL = _pattern(
-    r"\b(?:part(?:ly|ial|ially)?|except|but|however|though|only|if|once|when|unless|not_yet|upstream)\b"
+    r"\b(?:part(?:ly|ial|ially)?|except|but|however|though|only|if|once|when|after|before|unless|back|upstream)\b"
 )
 _HEDGED = _pattern(r"\b(?:think|believe|suspect|guess|expect|should|might|may(?:be)?|probably|possibly|likely|hope)")
 _CONDITION = _pattern(r"\b(?:if|whether|unless|in_case|feel_free|please)\b")
@@ -101,7 +112,7 @@ def _statement(sentence: str) -> Statement | None:
     is_hedged = is_question or bool(_HEDGED.search(sentence))
     if found := _DUPLICATE.match(sentence):
         return Statement("duplicate", sentence, is_hedged, int(found["report"]))
-    if _FIXED.match(sentence) and not is_question and not _PARTIAL.search(sentence):
+    if _FIXED.match(sentence) and not is_question and not _PARTIAL.search(_INVITATION.sub("", sentence)):
         return Statement("fixed", sentence, is_hedged)
     is_request = _REQUEST.search(sentence)
     if (is_request or (is_question and _TO_REPORTER.match(sentence))) and not _OFFER.search(sentence):

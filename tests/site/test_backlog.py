@@ -10,6 +10,8 @@ import requests
 from playwright.sync_api import expect
 
 from adapters.tracker import SIGNATURE
+from bot.store.rankings.backlog import Guess
+from models.domain.rankings import Suggestion
 from tests.doubles.github import GitHubDouble
 from tests.harness import ACTIONS, CRASH, Bot, eventually, stamp, synthetic_history
 from tests.site.visitor import Visitor
@@ -116,6 +118,30 @@ def test_a_change_that_names_a_report_is_a_finding_while_it_is_not_reverted(site
     assert site.finding(id) is None
     site.later("merge", "Try the wider counter again", f"Reverts #{revert}")
     assert site.finding(id) == ("named", f"#{change}")
+
+
+@on_github
+def test_a_change_that_reads_like_an_open_report_is_offered_and_can_be_dismissed(site):
+    id, change = site.original, site.later("merge", f"Fix: {CRASH[0]}", CRASH[1])
+    assert site.finding(id) == ("change", f"#{change}")
+    assert "Both have the words" in site.get("backlog/entry", id=id).text
+    site.press(id, "n")
+    assert site.finding(id) is None
+
+
+def test_a_person_who_is_guessed_for_most_reports_is_no_finding(site):
+    ids = [site.double.file(f"Lantern {name} gutters", "", name) for name in "abcdefg"]
+    site.run()
+    site.findings()
+    store = site.bot.store
+
+    def owned(keys):
+        with store.database.transaction():
+            for id, key in zip(ids, keys, strict=True):
+                store.backlog.save(Suggestion(id, ()), store.now(), [Guess(id, "assignees", key, 0.9)])
+        return set(ids) & set(site.listed("backlog", kind="owner"))
+
+    assert (owned("aaabbcc"), owned("aaaaaab")) == (set(ids), {ids[-1]})
 
 
 @on_github

@@ -11,6 +11,7 @@ from models.domain.rankings import Key, Suggestion
 from models.domain.reports import ReportId
 from models.tasks.registry import TASKS
 
+FEW = 5
 _UNRANKED = """from open_reports o where tracker = ?1 and not exists (
                select 1 from backlog b where (b.tracker, b.report) = (o.tracker, o.report) and ranked_at >= ?2)"""
 
@@ -52,6 +53,12 @@ class Backlog(TrackerTable):
         sql = f"""select report, task, key, chance from backlog_guesses cross join open_reports using (tracker, report)
                   where tracker = ?1 and {only(report)}"""
         return list(map(Guess._make, self.database.rows(sql, self.tracker, report)))
+
+    def usual_guess(self, task: str) -> Key | None:
+        """Return the key that over two thirds of the task's guesses have, if there are enough of them to tell."""
+        sql = "select key, count(*) from backlog_guesses where tracker = ? and task = ? group by key"
+        counts = self.database.mapping(sql, self.tracker, task)
+        return next((key for key, count in counts.items() if count > max(2 / 3 * sum(counts.values()), FEW)), None)
 
     def forget_ranking(self, id: ReportId) -> None:
         self.rankings.delete(id)
