@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -65,10 +65,7 @@ def _time_commands(rows: Rows) -> Iterator[tuple[str, float]]:
     for name, kind in DOUBLES.items():
         with resolve_name(kind)() as double, tempfile.TemporaryDirectory() as made:
             double.load(rows)
-            folder, os.environ["TRACKER_KEY"] = Path(made), double.token
-            settings = double.settings() | {"token_env": "TRACKER_KEY", "mode": "dry-run"}
-            lines = (f"{key} = {json.dumps(value)}" for key, value in settings.items())
-            (folder / "triagist.toml").write_text("\n".join(["[[trackers]]", *lines]), encoding="utf-8")
+            write_config(folder := Path(made), double, mode="dry-run")
             yield f"First sync of {name}, with learning", timed(folder, "run --once")
             yield f"`run --once` on {name}, nothing new", timed(folder, "run --once")
             if name == "GitHub":
@@ -78,6 +75,13 @@ def _time_commands(rows: Rows) -> Iterator[tuple[str, float]]:
                 with (folder / "history.jsonl").open("w", encoding="utf-8") as file:
                     FORMATS["history file"](rows, file)
                 yield "`evaluate`", timed(folder, "evaluate history.jsonl --least-reports 5")
+
+
+def write_config(folder: Path, double: Any, tables: str = "", **keys: object) -> None:
+    os.environ["TRACKER_KEY"] = double.token
+    settings = double.settings() | {"token_env": "TRACKER_KEY"} | keys
+    lines = (f"{key} = {json.dumps(value)}" for key, value in settings.items())
+    (folder / "triagist.toml").write_text("\n".join([tables, "[[trackers]]", *lines]), encoding="utf-8")
 
 
 def timed(folder: Path, command: str) -> float:
