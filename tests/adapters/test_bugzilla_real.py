@@ -1,4 +1,15 @@
-"""The adapter against a real Bugzilla. See `tests.real_bugzilla` for what enables these."""
+"""These tests run the adapter against a real Bugzilla, as do those in `test_bugzilla_real_editing.py`.
+
+They leave products, accounts and bugs behind, so use a disposable site. Set it up as follows:
+
+1. Turn `makeproductgroups` on, and put the administrator in the `insidergroup`.
+2. Set `max_search_results` to 50 or less, for the test of a capped search.
+3. Add the resolutions ERRATA, CODE_FIX and SHIPPED. Without them, the test of resolutions is skipped.
+4. For edits, add the keyword `crash`, empty the user regexp of `editbugs`, and add the bot to that group directly.
+
+The tests are skipped unless these variables are set: TRIAGIST_TEST_BUGZILLA_URL, TRIAGIST_TEST_BUGZILLA_ADMIN_KEY,
+TRIAGIST_TEST_BUGZILLA_BOT_LOGIN and TRIAGIST_TEST_BUGZILLA_BOT_KEY.
+"""
 
 import time
 from dataclasses import replace
