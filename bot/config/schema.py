@@ -63,6 +63,7 @@ class Comments(Settings):
     hourly_cap: int = Field(default=60, ge=1)
     expire_hours: float = Field(default=96, gt=0)
     settle_seconds: float = Field(default=1800, ge=0)
+    """The default is 30 minutes, since a network may retransmit a request for 15 and a server may work for 5 more."""
 
 
 class Review(Settings):
