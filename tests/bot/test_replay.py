@@ -139,6 +139,7 @@ def test_replay_of_the_configured_tracker_writes_nothing_to_it(bot, double):
     double.fault = lambda request: writes.append(request) if double.is_comment_post(request) else None
     result = bot.command("replay", "--out", "out.jsonl")
     assert result.returncode == 0, result.stderr
+    assert "(dump)" not in result.stdout
     lines = read_lines(bot.folder / "out.jsonl")
     assert len(lines) == 161
     assert lines[-1]["assignees"][0]["login"].startswith("dev")
