@@ -53,7 +53,7 @@ _CODES: dict[int, tuple[type[TrackerError], str]] = {
     114: (Rejected, "Shorten the comment template."),
     301: (BadKey, "Ask an administrator to enable the bot's account."),
     306: (BadKey, "Make a new key under Preferences, API Keys."),
-    **dict.fromkeys((410, 505), (LoginRequired, "Set login, and supply that account's API key.")),
+    **dict.fromkeys((410, 505), (LoginRequired, "Set `login`, and `token_env` to a variable with its API key.")),
     32000: (Unclassified, "Try again later."),
     32614: (NoMethod, "Check the url, and that the site runs Bugzilla 5.0 or later."),
 }

@@ -158,7 +158,11 @@ class BugzillaTracker(Tracker):
 
     def _require_account(self, action: str) -> str:
         if not (self._token and self._login):
-            raise Refused(f"{action} on {self._root} needs an account. Set login, and supply that account's API key.")
+            raise Refused(
+                f'{action} on {self._root} needs an account. Set `login` and `token_env = "BUGZILLA_API_KEY"` in the '
+                "[[trackers]] table, and put the account's API key in that environment variable. "
+                'To only read, set `mode = "dry-run"`, which needs no account.'
+            )
         return self._login
 
     def _require_number(self, id: ReportId) -> int:

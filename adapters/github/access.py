@@ -14,6 +14,11 @@ from adapters.tracker import Refused
 
 Connect = Callable[[str, Auth.Auth | None], Client]
 
+NO_TOKEN = (
+    'There is no GitHub token, so the bot cannot write. Add `token_env = "GITHUB_TOKEN"` to the [[trackers]] table, '
+    'and put a token in that environment variable. To only read, set `mode = "dry-run"`, which needs no token.'
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Access:
@@ -34,7 +39,7 @@ def sign_in(
         access = _sign_in_with_token(connect, roots, repository, login, token)
     else:
         client, reply = _find_repository(connect, roots, repository, None)
-        return Access(client, reply, None, "There is no GitHub token. Put one in the variable that `token_env` names.")
+        return Access(client, reply, None, NO_TOKEN)
     if login and access.login and not any(is_same_name(name, access.login) for name in (login, login + BOT_SUFFIX)):
         raise Refused(f"The GitHub credentials are those of {access.login}, not {login}. Correct or remove `login`.")
     return access

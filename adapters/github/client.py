@@ -178,7 +178,8 @@ class Client:
         if reply.status >= 500 or reply.status in (408, 409):
             return Unavailable(f"{said} Try again later.")
         if reply.status == 401:
-            return BadKey(f"{said} The token or key is wrong, expired or revoked; put a valid one in `token_env`.")
+            advice = "put a valid one in the environment variable that `token_env` names"
+            return BadKey(f"{said} The token or key is wrong, expired or revoked; {advice}.")
         if reply.status == 403:
             return Refused(f"{said} Give the token access to the repository, with write permission for issues.")
         return Refused(f"{said} Check `url` and `repository`, and that the token can read the repository.")

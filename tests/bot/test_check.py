@@ -195,3 +195,13 @@ def test_the_resolution_for_each_reason_to_close_is_shown(site, tmp_path):
     found = check(tmp_path, site, tracker={"actions": ["close"]})
     assert any("closes fixed as FIXED, not-planned as WONTFIX, invalid as NOTABUG." in line for line in found["ok"])
     assert ["no resolution for cannot-reproduce" in line for line in found["note"]] == [True]
+
+
+def test_without_a_token_it_says_how_to_set_one_and_that_a_dry_run_needs_none(tmp_path, double):
+    bot = Bot(tmp_path, double)
+    bot.configure("review", embeddings={"enabled": False})
+    bot.path.write_text(bot.path.read_text().replace("token_env", "# token_env"))
+    said = bot.command("check").stdout
+    assert '`token_env = "' in said
+    assert '`mode = "dry-run"`' in said
+    assert check(tmp_path, double, anonymous=True)["FAIL"] == []
