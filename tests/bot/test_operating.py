@@ -1,6 +1,7 @@
 """Setting the bot up, and running it for a long time."""
 
 import json
+import re
 import shutil
 import tomllib
 
@@ -35,6 +36,7 @@ def test_init_then_check_then_run(double, tmp_path):
     results.append(triagist("run", "--once", cwd=tmp_path, **keys))
 
     assert [each.returncode for each in results] == [0, 0, 0], results
+    assert re.findall(r"`triagist (\w+)`", results[0].stdout) == ["check", "replay", "run"]
     assert f"report {copy} is waiting for review" in results[2].stderr
     assert "already exists" in triagist("init", url, cwd=tmp_path).stderr
 
