@@ -26,7 +26,7 @@ def test_convert_says_how_it_read_each_column_and_resolution(tmp_path):
     )
     said = " ".join(triagist("convert", "bugs.csv", "--out", "h.jsonl", cwd=tmp_path).stderr.split())
     assert "id Nr created_at Filed title Subject assignee Handler resolution Resolution Columns not used: Mood." in said
-    assert "With an assignee or fixer: 1. With a resolution: 2. With a duplicate link: 0." in said
+    assert "With an assignee or fixer: 1. Closed: 2. With a duplicate link: 0." in said
     assert "other 2: MENDED (1), WONTFIX (1)" in said
     assert "No closed report reads as fixed, so the bot learns no owners. None of their resolutions" in said
 
@@ -34,6 +34,18 @@ def test_convert_says_how_it_read_each_column_and_resolution(tmp_path):
     assert [row["resolution"] for row in read_lines(tmp_path / "h.jsonl")] == ["fixed", "other"]
     assert "No closed report" not in said
     assert "NAME=fixed" in triagist("convert", "bugs.csv", "--out", "h", "--resolution", "A=b", cwd=tmp_path).stderr
+
+
+def test_a_table_with_only_a_status_says_why_a_report_counts_as_fixed(tmp_path):
+    (tmp_path / "bugs.csv").write_text(
+        "id,title,assignee,status,created\n1,A,ann,Closed,2024-01-02\n2,B,ann,Rejected,2024-01-03\n3,C,,New,2024-01-04\n"
+    )
+    said = triagist("convert", "bugs.csv", "--out", "h.jsonl", cwd=tmp_path).stderr
+    assert "Closed: 2." in said
+    assert "1 of the reports is counted as fixed for having an owner." in said
+    assert "2 of the reports have an outcome but no time" in said
+    assert "Every report lacks a description" in said
+    assert "resolution" not in said
 
 
 def test_a_dump_is_read_with_the_only_trackers_resolutions_unless_overruled(tmp_path):
