@@ -210,7 +210,7 @@ class Repository:
 def select_issues(items: list[Any]) -> list[Json]:
     numbered = [item for item in items if read_number(dig(item, "number"))]
     if len(numbered) < len(items):
-        log.warning("Skipped %d listed issues that have no number.", len(items) - len(numbered))
+        log.warning("Skipped %d of the listed issues for lack of a number.", len(items) - len(numbered))
     return [item for item in numbered if not is_pull_request(item)]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined
 
 from adapters.quoting import one_line
+from bot.common.plurals import counted
 from models.domain.changes import spoken_name
 from models.tasks.registry import CHANGE_TASKS, TASKS, all_tasks
 
@@ -34,6 +35,7 @@ def environment(**options: Any) -> Environment:
         "who": lambda person: one_line(person.login),
         "day": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
         "count": "{:,}".format,
+        "counted": counted,
         "spoken_name": spoken_name,
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
     }

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from adapters.tracker import TrackerError
+from bot.common.plurals import counted
 from bot.common.progress import progress
 from bot.sync.client import TrackerClient
 from bot.sync.mirroring import refresh_people, scan_changes, stored_pages, sync
@@ -39,7 +40,7 @@ def backfill(
         refresh_people(client)
         with client.scanning, ranking:
             store.end_backfill()
-        log.info("%s: the whole history is fetched, and %s reports are mirrored", store.name, f"{len(store.mirror):,}")
+        log.info("%s: the whole history is fetched, with %s", store.name, counted(len(store.mirror), "report"))
     if store.state.ranked_from is None:
         scan_changes(client)
 

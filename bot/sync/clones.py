@@ -10,6 +10,7 @@ from adapters.clones.commits import read_commits
 from adapters.clones.git import CloneError, Git, Tip
 from adapters.clones.landing import Landed, land
 from adapters.settings import Clone
+from bot.common.plurals import counted
 from bot.store.problems import Problem
 from bot.store.reports.clones import CloneState
 from bot.store.tracker_store import TrackerStore
@@ -102,7 +103,8 @@ class CloneReader:
             on_progress()
         if is_whole and added:
             known = sum(each.by is not None for each in added)
-            log.info("%s: read %d commits from %s, %d by known accounts", store.name, len(added), clone.path, known)
+            commits = counted(len(added), "commit")
+            log.info("%s: read %s from %s, %d with a known author", store.name, commits, clone.path, known)
 
     def _tell(self, troubles: dict[str, str]) -> None:
         """Each trouble is logged once, and shows in the status for as long as it lasts."""

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 from adapters.tracker import MOST_ATTACHMENTS, BadKey, Choices, Malformed, Page, Record, Refused, Unavailable
+from bot.common.plurals import counted
 from bot.common.progress import Update, progress
 from bot.store.problems import MALFORMED
 from bot.sync.client import TrackerClient
@@ -33,7 +34,7 @@ def sync(client: TrackerClient) -> None:
     if not store.state.is_provisional:  # The list of assignees can be long, so the backfill reads it.
         refresh_people(client)
     store.update(swept_at=client.now())
-    log.info("%s: %s reports are mirrored", store.name, f"{len(store.mirror):,}")
+    log.info("%s: stored %s", store.name, counted(len(store.mirror), "report"))
 
 
 def purge_if_hidden(client: TrackerClient, ids: Iterable[ReportId]) -> list[ReportId]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+from bot.common.plurals import counted
 from bot.sync.client import TrackerClient
 from bot.sync.mirroring import purge_if_hidden, refresh, refresh_people, scan_changes
 from models.domain.reports import DAY, ReportId
@@ -51,7 +52,7 @@ def purge_hidden_among(client: TrackerClient, ids: Sequence[ReportId]) -> None:
         batch = ids[start : start + BATCH]
         public = client.read(partial(client.tracker.visible, batch))
         if purged := purge_if_hidden(client, (id for id in batch if id not in public)):
-            log.info("%s: purged %d reports that are now hidden", client.store.name, len(purged))
+            log.info("%s: purged %s that can no longer be seen", client.store.name, counted(len(purged), "report"))
 
 
 def _collect_thumbs(client: TrackerClient) -> None:
