@@ -35,7 +35,7 @@ class Workload:
 
 @dataclass(frozen=True, slots=True)
 class TaskQuality:
-    acceptance: Chart | None
+    precision: Chart | None
     over_time: Chart | None
     months: dict[str, Tally]
     forecast: list[Forecast]
@@ -66,7 +66,7 @@ def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since:
     months = tallies.by_month() if status["in_comments"] else {}
     components = [(name, tally) for name, tally in tallies.by_component(RECENT_REPORTS).items() if name and tally.cases]
     return TaskQuality(
-        _acceptance(list(months.values()), record.get("precision", TASKS[task].defaults.precision)),
+        _precision(list(months.values()), record.get("precision", TASKS[task].defaults.precision)),
         _over_time(store, task, status, bins),
         dict(reversed(months.items())),
         forecast(tallies, tallies.scored(), record),
@@ -76,7 +76,7 @@ def _task_quality(store: TrackerStore, task: str, status: dict[str, Any], since:
     )
 
 
-def _acceptance(months: list[Tally], target: float) -> Chart | None:
+def _precision(months: list[Tally], target: float) -> Chart | None:
     if not (points := precision_over_time(months)):
         return None
     x_axis = Axis.of_time("Filed", months[0].first or 0, months[-1].last or 0)
