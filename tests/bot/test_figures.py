@@ -152,6 +152,13 @@ def test_a_handful_of_comments_is_counted_and_gets_no_percentage(record):
     assert not re.search(r"<strong>\d+%", page)
 
 
+@pytest.mark.parametrize(("days", "rate"), [(2, []), (7, ["14.0"]), (14, ["7.0"])])
+def test_a_weekly_rate_needs_a_whole_week(record, days, rate):
+    record.add(7, age=days, handling="dry-run")
+    record.add(7, age=0, handling="dry-run")
+    assert [re.findall(r"14, or (\S+) a week", text) for text in record.texts()] == [rate, rate]
+
+
 def test_it_says_when_one_person_takes_most_reports(record):
     scored(record, (60, said(0, 1) | {"silence": "unsure"}), (40, said(0, 0) | {"silence": "unsure"}))
     for text in record.texts():
