@@ -94,6 +94,23 @@ def test_a_draft_is_previewed_and_survives_moving_reloading_and_an_undo(site, pa
     assert decided(site, plain[0])[1] == ("ask", "Which <b>version?")
 
 
+def test_a_second_saved_reply_replaces_the_first_unless_that_was_edited(site, page, plain):
+    page.goto(f"{site.url}?id={plain[0]}")
+    for keys in ("tneeds a repro\n", "tcontributions\n"):
+        page.keyboard.type(keys)
+        page.keyboard.press("Escape")
+    type_and_send(page, "c")
+    [(kind, text)] = eventually(lambda: decided(site, plain[0]))
+    assert (kind, text.startswith("Thanks, we would like to have this.")) == ("reply", True)
+
+    expect(card(page, plain[1])).to_be_focused()
+    page.keyboard.type("tneeds a repro\n Which system?")
+    page.keyboard.press("Escape")
+    type_and_send(page, "tcontributions\n")
+    [(kind, text)] = eventually(lambda: decided(site, plain[1]))
+    assert (kind, "Which system?\n\nThanks, we would like" in text) == ("ask", True)
+
+
 def test_a_quotation_and_a_duplicate_mark_are_one_decision(site, page, plain):
     site.double.comment(site.original, "Raise the quota, which is too low for cold shards.", "dev1")
     site.run()

@@ -32,6 +32,7 @@ export function insert({ insert: text, then, also, description }) {
   const form = replyForm();
   const box = $("textarea", form ?? null);
   if (!box) return;
+  if (then !== undefined) removeUneditedReply(form, box);
   const written = box.value.trim() ? `${box.value.trimEnd()}\n\n` : "";
   box.value = written + text;
   if (then) $(`[name=then][value="${then}"]`, form).checked = true;
@@ -42,6 +43,15 @@ export function insert({ insert: text, then, also, description }) {
   const start = blank ? written.length + blank.index : box.value.length;
   box.setSelectionRange(start, blank ? start + blank[0].length : start);
   noteChange(form);
+}
+
+// If the draft is exactly a saved reply, remove its text and its settings, so that another can take its place.
+function removeUneditedReply(form, box) {
+  const saved = all(".saved [data-insert]", form).find((link) => link.dataset.insert.trim() === box.value.trim());
+  if (!saved) return;
+  box.value = "";
+  $('[name=then][value=""]', form).checked = true;
+  for (const each of all("[name=also]", form)) if (each.value === saved.dataset.also) each.parentNode.remove();
 }
 
 // While a reply is being written, taking a guess joins that reply and does not leave it behind.
