@@ -111,6 +111,13 @@ def test_a_second_saved_reply_replaces_the_first_unless_that_was_edited(site, pa
     assert (kind, "Which system?\n\nThanks, we would like" in text) == ("ask", True)
 
 
+def test_after_a_reply_the_message_says_why_the_report_stays(site, page):
+    page.goto(f"{site.url}?id={site.copy}")
+    type_and_send(page, "cThanks.")
+    expect(page.get_by_role("status")).to_contain_text(f"Report {site.copy}: reply. The report stays on the screen")
+    expect(card(page, site.copy).locator(".review")).to_be_visible()
+
+
 def test_a_quotation_and_a_duplicate_mark_are_one_decision(site, page, plain):
     site.double.comment(site.original, "Raise the quota, which is too low for cold shards.", "dev1")
     site.run()

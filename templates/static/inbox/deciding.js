@@ -69,7 +69,7 @@ export function decide(form, button) {
       return refuse("Nothing was sent. Press a digit to pick the reason for closing.");
     }
     if (!replyText() && !body.get("then") && !body.has("also")) return refuse("Write a reply first.");
-    if ($(".review", shown()) && ["", "ask"].includes(body.get("then"))) then = "reload"; // The bot's comment still waits.
+    if ($(".review", shown()) && ["", "ask"].includes(body.get("then"))) then = "review"; // The bot's comment still waits.
   }
   const named = ["report", "seen", "undo"].flatMap((name) => body.getAll(name));
   const ids = named.map((value) => String(JSON.parse(value)[0]));
@@ -81,6 +81,7 @@ export function decide(form, button) {
   if (then === "next" && form === replyForm()) holding(sent.then((isMade) => (isMade ? moveOn(ids, leaves, sent) : waitingKeys.splice(0))));
   else if (then === "next") moveOn(ids, leaves, sent);
   else if (then === "stay") stay(button, sent);
+  else if (then === "review") holding(sent.then((isMade) => isMade && stayForReview()));
   else holding(sent.then((isMade) => (isMade || !form.dataset.draft) && Promise.all([reload(), refresh(true)])));
 }
 
@@ -94,6 +95,11 @@ function moveOn(ids, leaves, sent) {
   const go = (id) => (entries.delete(left), visit(id));
   if (neighbour(1) === undefined && hasMore()) return holding(showMore().then(() => go(neighbour(1) ?? next)));
   return next === undefined && !leaves ? holding(sent.then(() => reload())) : go(next);
+}
+
+async function stayForReview() {
+  await Promise.all([reload(), refresh(true)]);
+  if ($(".review", shown())) $("#toast .good")?.append(" The report stays on the screen, because the bot's comment still waits for review.");
 }
 
 function stay(button, sent) {
