@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import closing
 
 from adapters.clones.git import CloneError, Git
 from adapters.nearest import find_nearest
@@ -41,7 +42,7 @@ def _database(config: Config) -> str:
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise UserError(f"{path} cannot be written. Create its folder and give this user access, or change `database`.")
     if path.exists():
-        Database(path).close()
+        Database(path, upgrade=False).close()
     return f"The database {path} can be written."
 
 
@@ -53,7 +54,14 @@ def _template(config: Config) -> str:
 def _trackers(config: Config) -> Iterator[Finding]:
     known: dict[str, KnownNames] = {}
     app = App(config)
-    bots = _stored(app)
+    is_outdated = _needs_upgrade(config)
+    if is_outdated:
+        yield Finding(
+            "note",
+            f"{config.database} is from an older release or a backup, so these checks do not use its reports. "
+            "`triagist run` upgrades it. Check again after that.",
+        )
+    bots = {} if is_outdated else _stored(app)
     for settings in config.trackers:
         title = settings.title
         yield from _check_clones(settings, bots.get(title))
@@ -69,7 +77,10 @@ def _trackers(config: Config) -> Iterator[Finding]:
         for name, account in settings.triagers.items():
             yield from _check_triager(settings, app, name, account)
     mirrors = {title: (bot.store.mirror, bot.store.state.has_every_report) for title, bot in bots.items()}
-    evidence = [Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, ())) for each in config.trackers]
+    evidence = [
+        Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, (None, False)), is_outdated)
+        for each in config.trackers
+    ]
     yield from check_names(list_settings(config), evidence)
 
 
@@ -148,6 +159,15 @@ def _ask_tracker(settings: TrackerSettings, app: App, tracker: Tracker) -> tuple
     if settings.mode != "dry-run":
         tracker.check_posting()
     return answer
+
+
+def _needs_upgrade(config: Config) -> bool:
+    """A database that is missing or unusable needs none."""
+    try:
+        with closing(Database(config.database, upgrade=False)) as database:
+            return database.needs_upgrade()
+    except UserError:
+        return False
 
 
 def _stored(app: App) -> dict[str, Bot]:

@@ -29,7 +29,7 @@ def init(
 
 
 def check(config: ConfigFile = None) -> None:
-    """Test the configuration, its names, credentials and permissions. Writes nothing to a tracker."""
+    """Test the configuration, its names, credentials and permissions. Changes no tracker or database."""
     from bot.setup.checks import run_checks
 
     failed = False

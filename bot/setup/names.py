@@ -62,6 +62,7 @@ class Evidence:
     names: KnownNames
     mirror: Mirror | None = None
     synced: bool = False
+    has_unread_mirror: bool = False
 
     def listed(self, kind: Kind) -> frozenset[str]:
         names = self.names
@@ -74,6 +75,8 @@ class Evidence:
 
     def rules_out(self, setting: ConfiguredName) -> bool:
         """Tell whether a match would have been seen. A pattern matters only for people who are in the mirror."""
+        if self.has_unread_mirror:
+            return False
         if setting.kind == "account":
             return setting.login in self.names.checked_logins or (self.synced and is_pattern(setting.text))
         return (self.names.labels if setting.kind == "label" else self.names.components).complete

@@ -90,6 +90,17 @@ def upgraded(tmp_path):
         yield Bot(tmp_path, double, base={}, tracker={"name": "ledgerly"}), double, then["status"]
 
 
+def test_check_leaves_an_old_database_as_it_is(upgraded):
+    bot, _, _ = upgraded
+    bot.configure("post", {"name": "ledgerly"}, skip={"components": ["Removed"]}, embeddings={"enabled": False})
+    before = (bot.folder / "triagist.db").read_bytes()
+    result = bot.command("check")
+    assert (result.returncode, "`triagist run` upgrades it" in result.stdout) == (0, True), result.stdout
+    assert (bot.folder / "triagist.db").read_bytes() == before
+    bot.status()
+    assert '"Removed" matches no component' in bot.command("check").stdout
+
+
 def test_an_old_comment_is_counted_by_its_names(upgraded):
     bot, _, _ = upgraded
     database = bot.store.database

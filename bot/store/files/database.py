@@ -160,12 +160,20 @@ class Database(File):
                 path.touch(0o600)
             if self._lacks_migrations() and upgrade:
                 self._migrate()
-            if upgrade and self.value("pragma journal_mode") != "wal":  # Only a backup is not in WAL mode.
+            if upgrade and self._is_backup():
                 sql = "update trackers set review_until = ?, log_id = hex(randomblob(8)) where mode != 'replay'"
                 self.write(sql, math.inf)
                 self.enable_wal()
         except (sqlite3.DatabaseError, OSError) as error:
             raise UserError(f"{path} cannot be opened as a database ({error}). Check the path.") from None
+
+    def needs_upgrade(self) -> bool:
+        """Tell whether opening the file with `upgrade` would change it."""
+        return self._lacks_migrations() or self._is_backup()
+
+    def _is_backup(self) -> bool:
+        """Only a backup is not in WAL mode."""
+        return bool(self.value("pragma journal_mode") != "wal")
 
     def _lacks_migrations(self) -> bool:
         tables = {row[0] for row in self.rows("select name from sqlite_master where type = 'table'")}
