@@ -34,8 +34,9 @@ def _history(store: TrackerStore) -> dict[str, Any] | None:
     }
 
 
-def notices_of(store: TrackerStore) -> dict[str, Any]:
-    failures = store.problems.failures()
+def notices_of(store: TrackerStore, on_page: bool = False) -> dict[str, Any]:
+    """A page's banner leaves out a report that could not be shown, since a notice stands in that report's place."""
+    failures = [each for each in store.problems.failures() if not (on_page and each.stage == "shown")]
     return {
         "error": " ".join(problem.message for problem in store.problems.all()) or None,
         "restored": RESTORED if store.state.was_restored_after(store.now() - RESTORE_NOTICE) else None,

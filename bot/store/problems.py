@@ -69,6 +69,12 @@ class Problems(TrackerTable):
         sql = "delete from failures where tracker = ? and report = ? and stage in (select value from json_each(?))"
         self.database.write(sql, self.tracker, id, codec.dump(stages or get_args(Stage)))
 
+    def note_shown(self, id: ReportId) -> None:
+        """Forget that the report could not be shown. This looks first, so that a page seldom waits to write."""
+        sql = "select 1 from failures where tracker = ? and report = ? and stage = 'shown'"
+        if self.database.value(sql, self.tracker, id):
+            self.clear_failures(id, ("shown",))
+
     @contextmanager
     def isolating(self, id: ReportId, stage: Stage) -> Iterator[None]:
         """Record and suppress an exception that this report causes, so that other reports go on."""

@@ -16,10 +16,18 @@ from models.domain.changes import link_to
 from models.domain.reports import ReportId
 
 
-def isolated(store: TrackerStore, id: ReportId, caller: Callable[[], str], row: bool = False) -> str:
-    """Render a `call` block about one report. If that fails, a notice takes its place."""
+def isolated(
+    store: TrackerStore, id: ReportId, caller: Callable[[], str], row: bool = False, whole: bool = False
+) -> str:
+    """Render a `call` block about one report. If that fails, a notice takes its place.
+
+    A block that shows the `whole` report clears an earlier failure to show it.
+    """
     with store.problems.isolating(id, "shown"):
-        return caller()
+        text = caller()
+        if whole:
+            store.problems.note_shown(id)
+        return text
     notice = Markup('<p class="notice bad">Report {} cannot be shown. The log says why.</p>').format(id)
     return Markup('<tr><td colspan="9">{}</td></tr>').format(notice) if row else notice
 

@@ -57,7 +57,7 @@ def render(page: str, /, **values: Any) -> str:
         "user": g.user,
         "trackers": [each.store.name for each in view().sections],
         "outbox": here.store.actions.counts(),
-        "notices": notices_of(here.store),
+        "notices": notices_of(here.store, on_page=True),
         "alone": here.stalled is None,
     }
     return render_part(page, **frame | values)

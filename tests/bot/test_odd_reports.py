@@ -8,6 +8,7 @@ import requests
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from bot.actions.comments.drafting import Drafter
 from tests.harness import CRASH, Bot, file_copy, read_lines, synthetic_history, triagist, write_history
 
 PIECES = [
@@ -75,6 +76,7 @@ def test_a_report_that_cannot_be_shown_spoils_no_page(bot, double, monkeypatch):
     bad, (_, copy) = double.file("Poison: sorting hangs", component="Grid"), file_copy(double)
     daemon = bot.daemon()
     assert daemon.run_once()
+    working = Drafter.__post_init__
     poison(monkeypatch, "bot.actions.comments.drafting.Drafter.__post_init__")
     with bot.serving(daemon) as site:
         pages = [requests.get(site + path) for path in (f"?id={bad}", "history", "history.csv", f"report?id={bad}")]
@@ -82,6 +84,12 @@ def test_a_report_that_cannot_be_shown_spoils_no_page(bot, double, monkeypatch):
     assert [CRASH[0] in page.text for page in pages] == [True, True, True, False]
     assert f"Report {bad} cannot be shown" in pages[0].text
     assert (bot.status()["failures"]["latest"][0]["report"], bot.state(copy)) == (bad, "waiting")
+    assert not any("passed over" in page.text for page in pages)
+
+    monkeypatch.setattr("bot.actions.comments.drafting.Drafter.__post_init__", working)
+    with bot.serving(daemon) as site:
+        assert "be shown" not in requests.get(f"{site}backlog?id={bad}").text
+    assert bot.status()["failures"]["count"] == 0
 
 
 def test_a_replay_has_a_line_for_every_odd_report(tmp_path):
