@@ -54,13 +54,13 @@ def apply_edit(timelines: Mapping[ReportId, Timeline], edit: Edit, now: float) -
 
 def _find(timelines: Mapping[ReportId, Timeline], id: ReportId) -> Timeline:
     if id not in timelines:
-        raise Rejected(f"There is no bug {id}.")
+        raise Rejected(f"There is no report {id}.")
     return timelines[id]
 
 
 def _refuse_closed(timeline: Timeline, now: float) -> None:
     if timeline.end and timeline.end.at <= now:
-        raise Rejected(f"Bug {timeline.report.id} is closed already.")
+        raise Rejected(f"Report {timeline.report.id} is closed already.")
 
 
 def _mark_duplicate(timelines: Mapping[ReportId, Timeline], timeline: Timeline, original: Timeline, now: float) -> None:
@@ -71,7 +71,7 @@ def _mark_duplicate(timelines: Mapping[ReportId, Timeline], timeline: Timeline, 
         link, pending = timelines[end.duplicate_of], link if end.at > now else pending
     if link is timeline:
         if pending is None:
-            raise Rejected(f"Marking bug {id} as a duplicate of bug {original_id} would make a loop of duplicates.")
+            raise Rejected(f"Marking report {id} as a duplicate of report {original_id} would make a loop.")
         pending.drop_after(now)
     timeline.drop_after(now)
     timeline.changes.append(Resolved(now, id, "duplicate", duplicate_of=original_id))

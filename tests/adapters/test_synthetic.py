@@ -129,7 +129,7 @@ def test_a_duplicate_is_never_fixed_and_its_original_never_closes_the_loop(track
         (Edit("duplicate", 92, 92), "loop"),
         (Edit("duplicate", 90, 93), "closed already"),
         (Edit("close", 90, "fixed"), "closed already"),
-        (Edit("duplicate", 92, 999), "no bug 999"),
+        (Edit("duplicate", 92, 999), "no report 999"),
         (Edit("assign", 92, "dev13"), "nobody called dev13"),
         (Edit("component", 92, "Grid", "Other"), "Other has no component Grid"),
         (Edit("label", 92, "urgent"), "no label urgent"),

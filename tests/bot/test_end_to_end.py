@@ -125,6 +125,9 @@ def test_demo_shows_both_kinds_of_suggestion_accepted_and_missed(tmp_path):
     result = triagist("demo", "--seconds", 20, "--pace", 0.05, "--port", 0, cwd=tmp_path)
     assert result.returncode == 0
     assert "synthetic" in result.stderr
+    address = result.stderr.split("The site is at ")[1].strip()
+    assert f"See it at {address}?id=" in result.stdout
+    assert "Bug " not in result.stdout
     for task in ("assignees", "duplicates"):
         assert f"suggested {task} accepted" in result.stdout
         assert f"suggested {task} missed" in result.stdout
