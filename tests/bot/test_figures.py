@@ -146,7 +146,8 @@ def test_a_handful_of_comments_is_counted_and_gets_no_percentage(record):
     terminal, page = record.texts()
     assert "It got 0 right and 1 wrong, which is too few to judge" in terminal
     assert "speaks on 1 of 9 reports; 0 right and 1 wrong, too few to judge" in terminal
-    assert "would have been right on none of the same reports, and the bot was right on none. That is" in terminal
+    assert "busiest person" not in terminal
+    assert "would have been right" not in page
     assert not re.search(r"\d\.\d{3}|1 comments", terminal)
     assert "0 right and 1 wrong, too few to judge" in page
     assert not re.search(r"<strong>\d+%", page)
@@ -157,6 +158,34 @@ def test_a_weekly_rate_needs_a_whole_week(record, days, rate):
     record.add(7, age=days, handling="dry-run")
     record.add(7, age=0, handling="dry-run")
     assert [re.findall(r"14, or (\S+) a week", text) for text in record.texts()] == [rate, rate]
+
+
+def test_comments_that_are_still_open_are_not_compared_with_the_busiest_person(record):
+    record.add(2, age=1, handling="dry-run", **said(1, 0))
+    record.add(40, age=1, handling="dry-run", **said(None, 0))
+    assert not any("would have been right" in text for text in record.texts())
+
+
+def test_the_latest_reports_are_told_apart_from_the_scored_ones(record):
+    scored(record, (9, said(0, 0) | {"silence": "unsure"}))
+    assert all("a different stretch from the 9 scored above" in text for text in record.texts())
+
+
+def test_second_looks_are_explained_once_with_each_tasks_figures(record):
+    record.add(40, reciprocal_rank=0.5)
+    rows = [
+        (record.store.key, id, task, rank) for id in range(40) for task, rank in zip(STANDINGS, (1, 0.25), strict=True)
+    ]
+    with record.store.database.transaction():
+        record.store.database.write_many(
+            """insert into second_looks (tracker, report, task, reciprocal_rank, position, filed_at, said)
+               values (?, ?, ?, ?, 1, 0, '[]')""",
+            rows,
+        )
+    for text in record.texts():
+        assert text.count("40 reports were ranked again") == 1
+        assert "For assignees, MRR@10 went from 0.500 to 1.000" in text
+        assert "For duplicates, MRR@10 went from 0.500 to 0.250" in text
 
 
 def test_it_says_when_one_person_takes_most_reports(record):
@@ -196,7 +225,7 @@ def test_the_forecast_keeps_to_the_limit_and_skips_what_has_no_level(record):
 @pytest.mark.parametrize(
     ("standing", "said"),
     [
-        ({"lacking": 12, "lacking_hits": 3}, ["needs 12 more month-old reports", "and 3 more of its unspoken guesses"]),
+        ({"lacking": 12, "lacking_hits": 3}, ["needs 12 more month-old reports", "and 3 more of its guesses to prove"]),
         ({"lacking_hits": 5}, ["needs 5 more", "No one here is assigned", "No report here is marked as a duplicate"]),
         ({}, ["does not reach the target", "precision = 0.2 under [assignees] it would have spoken on 25% of"]),
         ({"speak": False, "precision": 0.2}, ["speak = true under [duplicates] it would have spoken on 10% of"]),
