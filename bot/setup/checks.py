@@ -76,11 +76,11 @@ def _trackers(config: Config) -> Iterator[Finding]:
         yield from own_findings
         for name, account in settings.triagers.items():
             yield from _check_triager(settings, app, name, account)
-    mirrors = {title: (bot.store.mirror, bot.store.state.has_every_report) for title, bot in bots.items()}
-    evidence = [
-        Evidence(known.get(each.title, KnownNames()), *mirrors.get(each.title, (None, False)), is_outdated)
-        for each in config.trackers
-    ]
+    evidence = []
+    for settings in config.trackers:
+        names, bot = known.get(settings.title, KnownNames()), bots.get(settings.title)
+        mirror, synced = (bot.store.mirror, bot.store.state.has_every_report) if bot else (None, False)
+        evidence.append(Evidence(names, mirror, synced, has_unread_mirror=is_outdated))
     yield from check_names(list_settings(config), evidence)
 
 
