@@ -19,7 +19,8 @@ def status(bot):
 
 def follow_a_duplicate_and_a_fix(bot, tracker, component, fixer):
     with bot.running() as process:
-        before = eventually(lambda: (now := status(bot)) and now["duplicates"]["record"] and now, 300)
+        eventually(lambda: (now := status(bot)) and now["duplicates"]["record"] and not now["history"], 300)
+        before = status(bot)
         original = tracker.file(*CRASH, component=component)
         copy = tracker.file(*CRASH, reporter="ruth", component=component)
         eventually(lambda: tracker.bot_comments(copy), 120)

@@ -93,6 +93,7 @@ def page_of(jobs, path="/"):
 def test_it_ends_as_a_sync_that_read_everything_first(tracker, tmp_path, monkeypatch):
     """The models are the default ones. The bot stops after each page, and the tracker changes meanwhile."""
     tables = {"base": {name: QUICK[name] for name in ("comments", "site")}, "mode": "review"}
+    tables["duplicates"] = {"share": 0.5}  # The synthetic history has so many duplicates that it spends the default.
     is_github = isinstance(tracker, GitHubDouble)
     copy, bot = tracker.file(*CRASH, "ruth", "Grid"), bot_in(tmp_path, tracker, **tables)
     if is_github:

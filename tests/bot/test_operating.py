@@ -108,7 +108,7 @@ def test_pause_stops_posting_at_once_and_resume_loses_nothing(bot, held, double)
 
 @names_someone
 def test_it_falls_back_to_review_when_its_comments_keep_missing(bot, double):
-    ids = file_for_people(double, 22, "Quota prints twice")
+    ids = file_for_people(double, 36, "Quota prints twice")
     assert bot.once()
     bot.configure(assignees={"precision": 0.3})
     for number, id in enumerate(ids):
