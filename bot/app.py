@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from bot.triage.roster import Roster
     from bot.triage.triage import Triage
 
-STATE_VERSION = 9
+STATE_VERSION = 10
 """Raise it with any change to what the models keep or what their features mean, so that checkpoints are rebuilt."""
 RANKED_AGAIN = 20_000
 """A rebuild ranks no more than this many of the latest reports."""

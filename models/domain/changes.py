@@ -13,8 +13,11 @@ SHORT_HASH = 7
 LONGEST_CITING = 30_000
 """This many characters of a report are searched for the changes that it cites."""
 
-_NUMBER = re.compile(r"(?:(?<![\w/&])#|/pull/|\bGH-|\b(?:PR|pull request) ?#?)(\d{1,9})\b", re.IGNORECASE)
-_HASH = re.compile(r"(?:(?<=/commit/)|(?<=/commits/)|(?<=/rev/)|(?<![\w/.#+-]))([0-9a-f]{7,64})(?![\w-]|\.\w)")
+# Each of the next two patterns opens with a lookahead that rules out most positions quickly.
+_NUMBER = re.compile(r"(?=[#/GgPp])(?i:(?<![\w/&])#|/pull/|\bGH-|\b(?:PR|pull request) ?#?)(\d{1,9})\b")
+_HASH = re.compile(
+    r"(?=[0-9a-f]{7})(?:(?<=/commit/)|(?<=/commits/)|(?<=/rev/)|(?<![\w/.#+-]))([0-9a-f]{7,64})(?![\w-]|\.\w)"
+)
 _NO_CHANGE = re.compile(
     r"""\b(?:frame|thread|comment|bug|issue|step|line|item|attachment)s?\ \#\d+
       | ^\#\ (?:good|bad|skip):\ \[.*
@@ -23,6 +26,7 @@ _NO_CHANGE = re.compile(
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
 """These numbers count something else, such as the frames of a stack trace or the steps of a bisection."""
+_DIGIT_OR_HASH = re.compile(r"\d|[a-f]{7}")
 _NOT_CITING = re.compile(
     r"""^(?![^\n]*(?:bisect(?!\ (?:good|bad|start|skip|old|new)\b)|first\ bad|since|after|regress|introduc|caus|broke))
         (?: [^\n]{0,40}\bversion\b[^\n]{0,20}\n\s{0,9}[^\n]{0,80}$
@@ -72,7 +76,8 @@ class Mention(NamedTuple):
 
 def named_changes(text: str) -> tuple[str, ...]:
     """Return the numbers and short hashes in a text. Any of them may be a merged change's name."""
-    text = _NO_CHANGE.sub(" ", text)
+    lines = (line for line in text.split("\n") if _DIGIT_OR_HASH.search(line))
+    text = "\n".join(_NO_CHANGE.sub(" ", line) if "#" in line else line for line in lines)
     hashes = (each[:SHORT_HASH] for each in _HASH.findall(text))
     return tuple(dict.fromkeys((*(str(int(each)) for each in _NUMBER.findall(text)), *hashes)))[:MOST_IDS]
 

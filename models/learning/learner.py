@@ -1,7 +1,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from functools import partial
-from itertools import repeat
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from models.learning.features import Features
 from models.learning.network import SEED, Cases, Prior
 from models.learning.ranker import Learner, Weights
 from models.metrics.judge import Judge
-from models.state.arrays import NONE, Array
+from models.state.arrays import Array
 from models.state.report_table import State
 from models.text.corpus import Corpus
 
@@ -37,7 +36,6 @@ class ShortlistLearner(Learner):
         super().__init__(corpus, parameters)
         self.examples = Examples(self.sample_weight)
         self.weights: Weights | None = None
-        self._positions: tuple[object, Array] = None, np.zeros(0, int)
 
     @abstractmethod
     def sample_weight(self, id: ReportId, number: int) -> int:
@@ -51,7 +49,8 @@ class ShortlistLearner(Learner):
         return known.keys if known else ()
 
     def keep(self, id: ReportId, example: Example) -> None:
-        self.examples.add(id, example)
+        """Call this just before the report is observed."""
+        self.examples.add(id, len(self.table), example)
 
     def forget(self, id: ReportId) -> None:
         self.examples.forget(id)
@@ -71,10 +70,9 @@ class ShortlistLearner(Learner):
         return network.predict(self.prior, self.weights, features)
 
     def example_positions(self) -> Array:
-        if self._positions[0] != (version := (self.examples.count, len(self.table.positions), len(self.table))):
-            positions = np.fromiter(map(self.table.positions.get, self.examples, repeat(NONE)), int)
-            self._positions = version, positions[positions != NONE]
-        return self._positions[1]
+        """The report that is being ranked has an example, but no row yet."""
+        positions = self.examples.positions()
+        return positions[: positions.searchsorted(len(self.table))]
 
     def label(self, positions: Array, emphasis: Array, thinning: float = 1.0) -> Cases:
         """Join these reports' examples with their answers as known now."""

@@ -28,7 +28,7 @@ from models.tasks.settings import TaskSettings
 from models.text.corpus import Query
 
 REFIT_EVERY = 25
-"""The calibrations are fitted again after this many reports, or after a day."""
+"""The calibrations are fitted again after this many reports or a week, and daily while the record is too short."""
 RECENT = 1500
 """A confidence is compared with those of this many earlier reports."""
 SECOND_LOOKS = 2000
@@ -171,7 +171,8 @@ class Policy(Stateful):
         self.second_looks.forget(id)
 
     def refit_if_due(self) -> None:
-        if self._since_fit >= REFIT_EVERY or self.table.now - self._fitted_at >= DAY:
+        days = 1 if self.status.lacking or self.status.lacking_hits else 7
+        if self._since_fit >= REFIT_EVERY or self.table.now - self._fitted_at >= days * DAY:
             self._since_fit, self._fitted_at = 0, self.table.now
             self.fits, self.status = self._fit()
             self._recent, self._curve = self._recent_confidences(), None

@@ -16,7 +16,7 @@ from models.text.clues import error_key
 from models.text.failures import have_other_errors
 from models.text.index import TermIndex
 from models.text.merges import Merges
-from models.text.reading import FIELDS, read
+from models.text.reading import FIELDS, LONGEST_TITLE, read
 from models.text.vectors import VectorIndex
 from models.text.words import spellings, term
 
@@ -192,6 +192,11 @@ class Query:
     @cached_property
     def spellings(self) -> dict[int, str]:
         return spellings(f"{self.report.title}\n{self.reading.prose[:3000]}")
+
+    @cached_property
+    def title_spellings(self) -> dict[int, str]:
+        """Return one term for each word of the title, so that the parts of one identifier count once."""
+        return spellings(self.report.title[:LONGEST_TITLE])
 
     @cached_property
     def same_title(self) -> Array:

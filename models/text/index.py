@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from models.state.arrays import Array, Column, Ragged, distinct, spans
+from models.state.arrays import Array, Column, Ragged, spans
 from models.state.snapshots import Stateful
 from models.text.reading import Bag
 from models.text.words import BUCKETS
@@ -103,12 +103,23 @@ class TermIndex(Stateful):
 
     def count_with_all(self, terms: Array) -> int:
         """Count the reports that have all of these terms, visiting only those with the rarest."""
-        rarest, one = terms[[self._frequency[terms].argmin()]], np.ones(1, np.float32)
-        unsealed = np.arange(self.seal(), len(self))
-        listed = [each.start + np.flatnonzero(_sum_postings(each, rarest, one)) for each in self._segments]
-        stale = np.array([position for each in self._segments for position in each.stale], int)
-        rows, _, _ = self._shared(Bag(np.sort(terms), one), distinct(np.concatenate([*listed, stale, unsealed])))
+        [with_rarest] = self.having(terms[[self._frequency[terms].argmin()]])
+        rows, _, _ = self._shared(Bag(np.sort(terms), terms), with_rarest)
         return int(np.count_nonzero(np.bincount(rows) == len(terms)))
+
+    def having(self, terms: Array) -> list[Array]:
+        """Return, for each of these distinct terms, the positions of the reports that have it, in order."""
+        unsealed = np.arange(self.seal(), len(self))
+        stale = np.array([position for each in self._segments for position in each.stale], int)
+        scanned = np.concatenate([stale, unsealed])
+        rows, entries = self._bags.entries(scanned)
+        theirs = self._bags["terms"].take(entries)
+        found = [[scanned[rows[theirs == term]]] for term in terms.tolist()]
+        for segment in self._segments:
+            for parts, start, end in zip(found, *(each.tolist() for each in _postings(segment, terms)), strict=True):
+                listed = np.add(segment.rows[start:end], segment.start, dtype=int)
+                parts.append(listed[~np.isin(listed, stale, kind="table")] if segment.stale else listed)
+        return [np.sort(np.concatenate(parts)) for parts in found]
 
     def idf(self, terms: Array) -> Array:
         idf: Array = np.log((len(self) + 2) / (self._frequency.take(terms) + 0.5), dtype=np.float32)
@@ -218,9 +229,14 @@ class TermIndex(Stateful):
         self._normed_at = len(self)
 
 
+def _postings(segment: Segment, terms: Array) -> tuple[Array, Array]:
+    """Return where each term's postings start and end."""
+    first, after = segment.terms.searchsorted(terms), segment.terms.searchsorted(terms, side="right")
+    return segment.offsets[first], segment.offsets[after]
+
+
 def _sum_postings(segment: Segment, terms: Array, weights: Array) -> Array:
-    starts = segment.offsets[segment.terms.searchsorted(terms)]
-    lengths = segment.offsets[segment.terms.searchsorted(terms, side="right")] - starts
-    entries = spans(starts, lengths)
+    starts, ends = _postings(segment, terms)
+    entries = spans(starts, lengths := ends - starts)
     products = segment.weights.take(entries) * weights.repeat(lengths)
     return np.bincount(segment.rows.take(entries), products, segment.end - segment.start)

@@ -24,5 +24,7 @@ def test_search_and_compare_agree_with_dense_tf_idf(size):
     assert index.cosines(bags[-1]) == pytest.approx(compared, abs=1e-5)
     index.put(0, bags[-1])
     counts[0] = counts[-1]
+    having = [each.tolist() for each in index.having(np.array([9, 0, 5]))]
+    assert having == [np.flatnonzero(counts[:-1, term]).tolist() for term in (9, 0, 5)]
     for terms in ([0], [0, 5], [9, 0, 5]):
         assert index.count_with_all(np.array(terms)) == counts[:-1, terms].all(axis=1).sum()

@@ -17,8 +17,7 @@ from models.state.report_table import State
 from models.tasks.assignees.features import tabulated
 from models.tasks.assignees.tallies import Finding, tallies
 from models.text.corpus import Query
-from models.text.reading import LONGEST_TITLE, TITLE_REPEATS, Bag, bag_of
-from models.text.words import spellings
+from models.text.reading import TITLE_REPEATS, Bag, bag_of
 
 MOST_REASONS = 3
 WEAK = "latest"
@@ -126,12 +125,7 @@ class Reasons:
         return WITH_RARE_WORD if is_rare else WITH_ANY_TITLE
 
     def _shared(self, terms: Array) -> set[int]:
-        return self._title_words.intersection(terms.tolist())
-
-    @cached_property
-    def _title_words(self) -> set[int]:
-        """Return one term for each word of the title, so that the parts of one identifier count once."""
-        return set(spellings(self.query.report.title[:LONGEST_TITLE]))
+        return self.query.title_spellings.keys() & terms.tolist()
 
     def _has_fixed(self, person: int, position: int) -> bool:
         table = self.table

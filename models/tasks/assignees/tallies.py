@@ -11,11 +11,8 @@ from models.domain.rankings import Reason
 from models.state.arrays import NONE, Array, latest
 from models.state.report_table import State
 from models.tasks.assignees.busiest import RECENT_REPORTS
-from models.tasks.assignees.work import LAST_FEW, work_for
 from models.text.corpus import Query
 from models.text.index import TermIndex
-from models.text.reading import LONGEST_TITLE, bag_of
-from models.text.words import spellings
 
 WIDEST_AREA, LATELY = 0.15, 300
 """A title prefix such as "[BUG]", or a title's word, is ignored if more than 15% of the last 300 have it.
@@ -23,6 +20,7 @@ WIDEST_AREA, LATELY = 0.15, 300
 A word is also ignored if more than 15% of all reports have it anywhere in their text, as they have "file" or "test".
 """
 MOST_WORDS = 8
+LAST_FEW = 20
 LEAST_OVERALL = 0.01
 """A person's overall share counts as at least this, so that a newcomer's two reports are not taken for certainty."""
 
@@ -66,7 +64,7 @@ def tallies(query: Query) -> Iterator[Finding]:
 
 
 def _of_reports(query: Query) -> Iterator[Finding]:
-    table, work, area = query.corpus.table, work_for(query), _area(query)
+    table, area = query.corpus.table, _area(query)
     answered, fixed = table.takers.answered.values, query.before & (table.state.values == State.FIXED.value)
     all_owners = table.owners(latest(fixed, RECENT_REPORTS))[:, None]
     all_answers = answered[latest(query.before, RECENT_REPORTS)]
@@ -75,16 +73,21 @@ def _of_reports(query: Query) -> Iterator[Finding]:
     places += [("area", query.in_area, (area,))] * bool(area)
     places += [("word", mask, (word,)) for word, mask in _words(query, query.corpus.indexes["title"])]
     for place, mask, words in places:
-        fixes, standard = work.last_fixes(among := query.before & mask), STANDARDS[place]
-        examples = [table.ids[position] for position in fixes.tolist()]
+        fixes, standard = _last_closed(fixed & mask, table.closed_at.values), STANDARDS[place]
         owners = table.owners(fixes)
         for person, strength, count, is_specific in _tally(owners[:, None], all_owners, standard):
-            reason = Reason(place, count, len(fixes), examples[(owners == person).argmax()], words)
+            reason = Reason(place, count, len(fixes), table.ids[fixes[(owners == person).argmax()]], words)
             yield Finding(person, strength, reason, is_specific)
-        answers = answered[latest(among, LAST_FEW)]
+        answers = answered[latest(query.before & mask, LAST_FEW)]
         for person, strength, count, is_specific in _tally(answers, all_answers, standard):
             reason = Reason(f"answered {place}", count, len(answers), words=words)
             yield Finding(person, strength - 0.15, reason, is_specific)
+
+
+def _last_closed(mask: Array, times: Array) -> Array:
+    """Return the positions of the 20 masked reports that were closed last, latest first."""
+    positions = np.flatnonzero(mask & (times >= times[latest(mask, LAST_FEW)].min(initial=np.inf)))
+    return positions[np.argsort(-times[positions], kind="stable")[:LAST_FEW]]
 
 
 def _of_changes(query: Query) -> Iterator[Finding]:
@@ -108,8 +111,9 @@ def _of_changes(query: Query) -> Iterator[Finding]:
 def _tally(people: Array, overall: Array, standard: Standard) -> Iterator[tuple[int, float, int, bool]]:
     """Yield each person, strength, count and whether it is specific. The arrays have a row for each item."""
     total = len(people)
-    for person, count in sorted(Counter(people[people != NONE].tolist()).items()):
-        if count >= max(standard.count, total * standard.share):
+    fewest = max(standard.count, total * standard.share)
+    for person, count in sorted(Counter(people[people != NONE].tolist()).items()) if total >= fewest else ():
+        if count >= fewest:
             usual = max(np.count_nonzero(overall == person) / len(overall), LEAST_OVERALL)
             least = max(standard.specific_share, standard.times * usual)
             is_specific = bool(count / total >= least and bdtrc(count - 1, total, usual) < standard.luck)
@@ -124,16 +128,15 @@ def _area(query: Query) -> str:
 
 def _words(query: Query, index: TermIndex) -> Iterator[tuple[str, Array]]:
     """Yield the title's first words that enough of the indexed texts have, each with a mask of those texts."""
-    spelled = spellings(query.report.title[:LONGEST_TITLE])
-    for term in [each for each in spelled if index.frequency(each) >= WORD.count][:MOST_WORDS]:
-        is_word = sum(map(str.isalpha, spelled[term])) > 1
-        if is_word and not _is_common(query, term) and _is_narrow(mask := index.cosines(bag_of({term: 1})) > 0):
+    spelled, texts = query.title_spellings, query.corpus.indexes["text"]
+    terms = np.fromiter(spelled, int)
+    terms = terms[index.frequency(terms) >= WORD.count][:MOST_WORDS]
+    terms = terms[texts.frequency(terms) <= WIDEST_AREA * len(texts)]
+    for term, positions in zip(terms.tolist(), index.having(terms), strict=True):
+        mask = np.zeros(len(index), bool)
+        mask[positions] = True
+        if sum(map(str.isalpha, spelled[term])) > 1 and _is_narrow(mask):
             yield spelled[term], mask
-
-
-def _is_common(query: Query, term: int) -> bool:
-    texts = query.corpus.indexes["text"]
-    return bool(texts.frequency(term) > WIDEST_AREA * len(texts))
 
 
 def _is_narrow(mask: Array) -> bool:

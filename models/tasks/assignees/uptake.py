@@ -50,7 +50,7 @@ class MergedChanges:
         self.days = ((query.report.created_at - merges.at.values[self.rows]) / DAY).astype(np.float32)
         self.text = text[self.rows]
         self.area = merges.indexes["area"].cosines_with(bags["area"], self.rows)
-        names = cited_changes(query.report, lambda id: id in query.corpus.table.positions)
+        names = cited_changes(query.report, lambda id: id in query.corpus.table.positions) if len(merges) else ()
         self.cited = merges.named(names, max(query.report.created_at, query.corpus.table.now))
         """These are rows of all the merged changes. A reporter's comment may cite one that came after the filing."""
         self.cited_authors = merges.author.values[self.cited]

@@ -9,7 +9,6 @@ from models.text.corpus import Query
 
 LATEST = 2500
 LATEST_OF_A_KIND = 500
-LAST_FEW = 20
 
 
 class Work(Sample):
@@ -38,12 +37,6 @@ class Work(Sample):
         sums = np.bincount(self.owners, weights, len(self.table.people))
         shares: Array = sums / (sums.sum() or 1)
         return shares
-
-    def last_fixes(self, among: Array) -> Array:
-        """Return the positions of the last 20 fixes among the masked reports, latest first."""
-        fixed, times = among & (self.table.state.values == State.FIXED.value), self.table.closed_at.values
-        positions = np.flatnonzero(fixed & (times >= times[latest(fixed, LAST_FEW)].min(initial=np.inf)))
-        return positions[np.argsort(-times[positions], kind="stable")[:LAST_FEW]]
 
 
 @lru_cache(1)
