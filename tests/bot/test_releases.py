@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from bot.actions.comments.review import Review
+from bot.actions.fields import DISMISSED_FINDING
+from bot.backlog.findings import current_findings
 from bot.config.schema import Site
 from bot.site.app import create_app
 from bot.store.files.migrations import MIGRATIONS
@@ -38,6 +41,58 @@ def test_a_released_database_opens_whole(release, tmp_path):
     assert all(store.suggestions.suggestion(id) for id in store.mirror.ids())
     assert CRASH[0] in site.get("/").text
     assert "rejected by reviewer (Not needed)" in site.get("/report?id=15").text
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+def test_a_release_keeps_its_pause_its_decisions_and_its_waiting_comment(release, tmp_path):
+    path, decisions = Path(shutil.copy(release, tmp_path)), "select report, at, who, note from decisions order by rowid"
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute("update trackers set paused = 1")
+        before = old.execute(decisions).fetchall()
+    [bot] = open_app(None, path).stored()
+
+    assert bot.store.state.paused
+    assert list(map(tuple, bot.store.database.rows(decisions))) == before != []
+    Review(bot.triager("ann"), 16).approve()
+    assert bot.store.actions.comment_on(16).state == "ready"
+
+
+@pytest.fixture
+def bot_0_3_0(tmp_path):
+    """This bot was paused before its last decision, which assigns report 13, could be sent."""
+    [bot] = open_app(None, Path(shutil.copy(FOLDER / "0.3.0.sqlite", tmp_path))).stored()
+    return bot
+
+
+def test_the_replies_and_the_close_of_0_3_0_are_kept(bot_0_3_0):
+    store = bot_0_3_0.store
+    site = create_app(View(Site(), [Section(bot_0_3_0)])).test_client()
+    assert [(each.kind, each.state) for each in store.actions.decided_on(6)] == [
+        ("reply", "posted"),
+        ("close", "posted"),
+    ]
+    assert not store.mirror.record(6).is_open
+    assert "Thank you. We can reproduce this." in site.get("/entry?id=13").text
+
+
+def test_a_decision_that_0_3_0_had_not_sent_still_waits_and_can_be_undone(bot_0_3_0):
+    store = bot_0_3_0.store
+    assert store.state.paused
+    assert [(each.report, each.kind) for each in store.actions.in_state("ready")] == [(13, "assign")]
+    assert bot_0_3_0.triager("ann").undo(13).description == "assign to dev3@example.org"
+    assert store.actions.in_state("ready") == []
+
+
+def test_a_finding_that_was_dismissed_in_0_3_0_returns_only_when_that_is_undone(bot_0_3_0):
+    store, roster = bot_0_3_0.store, bot_0_3_0.roster()
+    change = store.mirror.merged.all()[-1]
+    assert (change.title, change.paths) == ("Widen the quota gauge", ("quota/gauge.py",))
+    assert {(each.report, each.change) for each in store.fixes.on_open_reports(0)} == {(15, change.id), (16, change.id)}
+    assert current_findings(store, roster, 13) == {}
+
+    [dismissal] = store.decisions.with_verb(DISMISSED_FINDING)
+    bot_0_3_0.triager("ann").undo(13, dismissal.id)
+    assert [(each.kind, each.change) for each in current_findings(store, roster, 13)[13]] == [("named", change.id)]
 
 
 def test_what_triagers_did_in_0_2_0_is_kept(tmp_path):
