@@ -1,5 +1,6 @@
 """Each `triagist` command imports what it needs only when it runs, so that `--help` is instant."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -54,6 +55,7 @@ def options(
 def main() -> None:
     """A user's mistake is one line; only a bug gets a traceback, and neither shows a key."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # This fixes the order of sums, and is faster on small matrices.
+    gc.set_threshold(10_000)  # The default of 700 objects costs a replay 3% of its time.
     start_logging()
     try:
         app()
