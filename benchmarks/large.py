@@ -20,6 +20,7 @@ from bot import cli
 from bot.app import App, Bot
 from bot.config.loading import load_config
 from bot.daemon.daemon import Daemon
+from bot.daemon.jobs import Jobs
 from bot.triage.encoder import Encoder
 from models.domain.reports import Report, ReportId
 from models.state.arrays import Array
@@ -58,24 +59,35 @@ class LargeSettings(TrackerSettings):
 KINDS["large"] = LargeSettings
 
 
-def open_bot(folder: Path, histories: Sequence[Path], size: int) -> Bot:
-    """Build the bot unless the folder has it. Vectors are synthetic, and only the latest reports are ranked."""
+def store_reports(folder: Path, histories: Sequence[Path], size: int) -> None:
+    """Store the pages of a first sync, unless the folder has them."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "triagist.toml").write_text(CONFIG, encoding="utf-8")
-    config = load_config(folder / "triagist.toml")
-    [jobs] = Daemon(App(config), config.trackers).jobs
     records = (
         to_record(Row.model_validate(row | {"changes": None}), (), row["changes"]) for row in resample(histories, size)
     )
-    while jobs.store.state.synced_at is None and (page := tuple(islice(records, 5000))):
+    jobs = _open_jobs(folder)
+    while len(jobs.store.mirror) < size and (page := tuple(islice(records, 5000))):
         jobs.store.save_page(Page(page, ""))
+    jobs.bot.app.close()
+
+
+def open_bot(folder: Path) -> Bot:
+    """Learn from the stored reports, or restore the checkpoint. Vectors are synthetic, and 1,000 reports are ranked."""
+    jobs = _open_jobs(folder)
     with (
         patch("bot.sync.mirroring.WARM_UP", RANKED),
-        patch("bot.triage.triage.EMBEDDED_AT_ONCE", 2 * size),
+        patch("bot.triage.triage.EMBEDDED_AT_ONCE", sys.maxsize),
         patch.object(Encoder, "__call__", _synthetic_vector),
     ):
         jobs.poll()
     return jobs.bot
+
+
+def _open_jobs(folder: Path) -> Jobs:
+    config = load_config(folder / "triagist.toml")
+    [jobs] = Daemon(App(config), config.trackers).jobs
+    return jobs
 
 
 def _synthetic_vector(encoder: Encoder, text: str) -> Array:

@@ -14,11 +14,12 @@ import numpy as np
 import typer
 
 from adapters.dumps.history import Row, to_record
-from benchmarks.large import DIMENSIONS, open_bot
+from benchmarks.large import DIMENSIONS, open_bot, store_reports
 from benchmarks.resampling import read_history, resample
 from benchmarks.tables import publish, table
 from bot.app import Bot
 from bot.common.logs import start_logging
+from bot.common.workers import workers
 from models.domain.events import Filed
 from models.domain.reports import Report
 from models.state.arrays import Array
@@ -38,18 +39,34 @@ def main(
     size: int = 1_000_000,
     write: bool = False,
 ) -> None:
-    """The peak includes saving a checkpoint. It is a restarted daemon's if the folder has the database already."""
-    start_logging()
-    bot = open_bot(folder / str(size), histories, size)
-    for report in as_new(bot, read_history(histories[0], QUERIES)):
-        bot.triage.consult(report)
-    with patch("bot.triage.triage.SAVE_AT_END_SECONDS", 0):
-        bot.triage.save()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    rows = [["Peak memory, mapped files included", f"{peak:.2f} GiB", "", ""]]
+    """Each peak is that of a process of its own. A first sync is measured only if the folder is new."""
+    rows, is_new = [], not (folder := folder / str(size)).exists()
+    reports = read_history(histories[0], QUERIES)
+    steps = {"A first sync, while it stores": partial(store_reports, folder, histories, size)} if is_new else {}
+    steps |= {"A first sync, while it learns": partial(serve, folder, reports)} if is_new else {}
+    for name, step in (steps | {"A restarted daemon": partial(serve, folder, reports)}).items():
+        with workers(1) as process:
+            rows.append([f"{name}: peak memory", f"{process.submit(peak_of, step).result():.2f} GiB", "", ""])
+    bot = open_bot(folder)
     fresh = as_new(bot, islice(resample(histories, SMALL + ADDITIONS), SMALL, None))
     rows += [suggesting(bot, histories, size, fresh[:QUERIES]), adding(bot, histories, fresh)]
     publish("million", table([f"The daemon at {size:,} reports", "Measured", "Beside", "Ratio"], rows), write)
+
+
+def peak_of(step: Callable[[], None]) -> float:
+    """Run the step, and return the process's peak memory in GiB, mapped files included."""
+    start_logging()
+    step()
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def serve(folder: Path, rows: Iterable[dict[str, Any]]) -> None:
+    """Start the bot, make a suggestion for each row, and save a checkpoint."""
+    bot = open_bot(folder)
+    for report in as_new(bot, rows):
+        bot.triage.consult(report)
+    with patch("bot.triage.triage.SAVE_AT_END_SECONDS", 0):
+        bot.triage.save()
 
 
 def as_new(bot: Bot, rows: Iterable[dict[str, Any]]) -> list[Report]:
@@ -64,7 +81,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def suggesting(bot: Bot, histories: Sequence[Path], size: int, reports: Sequence[Report]) -> list[str]:
-    """Our time includes reading and embedding the report, all four models, reasons and policies."""
+    """Our time includes reading and embedding the report, all the models, reasons and policies."""
     import bm25s
 
     texts = (f"{row['title']}\n{row['body']}" for row in resample(histories, size))

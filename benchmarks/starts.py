@@ -11,7 +11,7 @@ import requests
 import typer
 
 from benchmarks import environment
-from benchmarks.large import COMMAND, open_bot
+from benchmarks.large import COMMAND, open_bot, store_reports
 from benchmarks.tables import publish, table
 from bot.common.logs import start_logging
 
@@ -28,7 +28,8 @@ def main(
     start_logging()
     rows = []
     for size in map(int, sizes.split(",")):
-        open_bot(folder / str(size), histories, size).app.close()
+        store_reports(folder / str(size), histories, size)
+        open_bot(folder / str(size)).app.close()
         times = (statistics.median(timed(folder / str(size), each) for _ in range(ROUNDS)) for each in COMMANDS)
         rows.append([f"{size:,}", *(f"{seconds:.1f} s" for seconds in times)])
     publish("starts", table(["Reports", *(f"`{each}`" for each in COMMANDS)], rows), write)
