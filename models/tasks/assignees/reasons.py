@@ -125,7 +125,7 @@ class Reasons:
         return WITH_RARE_WORD if is_rare else WITH_ANY_TITLE
 
     def _shared(self, terms: Array) -> set[int]:
-        return self.query.title_spellings.keys() & terms.tolist()
+        return set(self.query.title_spellings).intersection(terms.tolist())
 
     def _has_fixed(self, person: int, position: int) -> bool:
         table = self.table
