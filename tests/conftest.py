@@ -20,10 +20,9 @@ def double(request):
 
 
 @pytest.fixture
-def past(request, double):
-    """On Bugzilla a component makes a name news. A test that needs a name on GitHub too uses `names_someone`."""
-    needs_specialist = getattr(request, "param", None) == "specialist" and isinstance(double, GitHubDouble)
-    return history_with_specialist(240) if needs_specialist else synthetic_history(160)
+def past(request):
+    """A test that needs a name in a comment asks for the specialist's history, with `names_someone`."""
+    return history_with_specialist(240) if getattr(request, "param", None) == "specialist" else synthetic_history(160)
 
 
 @pytest.fixture
