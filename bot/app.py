@@ -233,8 +233,9 @@ class Bot:
         from bot.triage.checkpoints import Checkpoint
         from bot.triage.embedder import Embedder
         from bot.triage.encoder import load_encoder
+        from bot.triage.fitter import Fitter
         from bot.triage.loop import Loop
-        from bot.triage.retraining import Fitter, Retrainer
+        from bot.triage.retraining import Retrainer
         from bot.triage.triage import Triage
         from models.tasks.engine import Engine
 
@@ -243,7 +244,7 @@ class Bot:
         of_changes = {task: config.models(task) for task in names if task in CHANGE_TASKS}
         encoder = load_encoder(config.embeddings) if Engine(settings, config.parameters).uses_embeddings else None
         embedder, roster = Embedder(store, encoder), self.roster()
-        fit = (lambda job: job()) if store.state.is_replay else Fitter(self.app.stop)
+        fitter = Fitter(self.app.stop, serves_site=not store.state.is_replay)
 
         def build() -> Loop:
             state = store.state
@@ -251,7 +252,7 @@ class Bot:
             engine = Engine(settings, config.parameters, roster.why_barred, embedder, look_up, of_changes)
             again = store.mirror.filing_time(RANKED_AGAIN) if store.suggestions.is_begun() else None
             ranked_from = max(state.ranked_from or 0, min(again or -math.inf, state.new_since))
-            return Loop(store, engine, Retrainer(store, engine, config.training, fit), roster, ranked_from)
+            return Loop(store, engine, Retrainer(store, engine, config.training, fitter), roster, ranked_from)
 
         models = {task: all_tasks()[task].model_names(config.models(task)) for task in names}
         people = config.people.aliases, config.people.placeholders

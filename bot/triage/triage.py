@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
 
@@ -21,6 +21,8 @@ from models.domain.reports import Report, ReportId
 BATCH = 2000
 """This many events are read, and their suggestions committed, at a time."""
 FEWEST_FOR_A_BAR = 100
+FEWEST_FOR_A_WORKER = 10_000
+"""Models are fitted in another process while at least this many events are worked through."""
 EMBEDDED_AT_ONCE = 20_000
 """Reports older than this many are embedded in the background, and found by their words meanwhile."""
 SAVE_AT_END_SECONDS, SAVE_MIDWAY_SECONDS = 1, 120
@@ -138,7 +140,10 @@ class Triage:
         loop.roster.refresh()
         if end - start > EMBEDDED_AT_ONCE and loop.ranked_from > -math.inf:
             self.embedder.defer(self.store.mirror.filing_time(EMBEDDED_AT_ONCE) or -math.inf)
-        with progress(f"Learning from {self.store.name}", "events", quiet=end - start < FEWEST_FOR_A_BAR) as update:
+        with (
+            progress(f"Learning from {self.store.name}", "events", quiet=end - start < FEWEST_FOR_A_BAR) as update,
+            loop.retrainer.fitter.with_worker() if end - start >= FEWEST_FOR_A_WORKER else nullcontext(),
+        ):
 
             def step(done: int) -> None:
                 on_progress()

@@ -64,7 +64,7 @@ class Trainable(ABC):
     fewest = 20
     """The model is not fitted on fewer reports than this."""
     is_slow = False
-    """A slow fit runs in another process."""
+    """A daemon runs a slow fit in a process of its own."""
     table: ReportTable
 
     @abstractmethod

@@ -73,11 +73,12 @@ class Training(Stateful):
     def conclude(self, job: FitJob, weights: Weights) -> FitResult:
         """Adopt the new weights, unless they are clearly worse than the old on the held-out reports."""
         self.as_of = job.as_of
-        old = self._reciprocal_ranks(job.held_out) if self.weights else np.empty(0)
+        held_out = job.held_out[np.isin(job.held_out, self.learner.training_set())]  # Some may be hidden by now.
+        old = self._reciprocal_ranks(held_out) if self.weights else np.empty(0)
         adopted = False
         try:
             self.learner.adopt(weights)
-            new = self._reciprocal_ranks(job.held_out)
+            new = self._reciprocal_ranks(held_out)
             adopted = not _clearly_worse(old, new)
         finally:
             if not adopted and self.weights:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from bot.triage.retraining import Fitter
+from bot.triage.fitter import Fitter
 from models.domain.reports import DAY
 from tests.doubles.bugzilla import BugzillaDouble
 from tests.doubles.github import GitHubDouble
@@ -95,7 +95,7 @@ def test_the_site_answers_during_a_slow_fit_and_the_next_report_gets_the_new_mod
         double.load(synthetic_history(170))
         tables = {"training": {"new_share": 0.2}, "parameters": {"dretom": {"topics": 5}}}
         bot = Bot(tmp_path, double, assignees={"model": "dretom"}, **tables)
-        daemon, fitting, release, fit = bot.daemon(), threading.Event(), threading.Event(), Fitter.__call__
+        daemon, fitting, release, fit = bot.daemon(), threading.Event(), threading.Event(), Fitter.run_slow
         fixed = file_for_people(double, 40)
         for id in fixed:
             double.fix(id, "dev9")
@@ -106,7 +106,7 @@ def test_the_site_answers_during_a_slow_fit_and_the_next_report_gets_the_new_mod
             release.wait()
             return fit(fitter, job)
 
-        monkeypatch.setattr(Fitter, "__call__", slow_fit)
+        monkeypatch.setattr(Fitter, "run_slow", slow_fit)
         double.skew = DAY
         _, copy = file_copy(double)
         with bot.serving(daemon) as site, ThreadPoolExecutor() as pool:

@@ -13,6 +13,7 @@ from bot.app import App
 from bot.config.schema import Config
 from bot.replay.running import fill_store, replay
 from bot.triage.loop import Loop
+from bot.triage.retraining import ADOPTED_AFTER
 from models.domain.events import Revised
 from models.domain.reports import Report
 from tests.doubles.bugzilla import BugzillaDouble
@@ -86,6 +87,24 @@ def test_stops_and_kills_change_no_suggestion(source, tmp_path, monkeypatch):
     assert [
         id for id, (ours, theirs) in enumerate(zip(logged(bot, rows), replayed, strict=True)) if ours != theirs
     ] == []
+
+
+def test_a_fit_in_another_process_is_adopted_at_the_same_report_as_one_that_outlived_a_stop(tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.triage.retraining.LARGE_FIT", 30)
+    rows = [row | {"comments": [], "changes": [], "product": "Widget"} for row in synthetic_history(260)]
+    with BugzillaDouble() as double:
+        stopped = Bot(tmp_path, double, base={}, mode="dry-run")
+        assert live_through(rows, double, stopped, random.Random(1), monkeypatch)
+        monkeypatch.setattr("bot.triage.triage.FEWEST_FOR_A_WORKER", 0)
+        (tmp_path / "whole").mkdir()
+        whole = Bot(tmp_path / "whole", double, base={}, mode="dry-run")
+        assert whole.once()
+    assert logged(stopped, rows) == logged(whole, rows)
+    latest = whole.status()["assignees"]["last_retrain"]
+    versions = [whole.store.suggestions.suggestion(row["id"]).primary("assignees").version for row in rows]
+    adopted = versions.index(latest["version"])
+    assert latest["version"] > 3
+    assert sum(row["created_at"][:19] > latest["at"][:19] for row in rows[:adopted]) == ADOPTED_AFTER
 
 
 def test_a_rebuild_ranks_the_same_after_a_revision_that_erased_nothing(tmp_path, monkeypatch):

@@ -125,6 +125,17 @@ def test_a_group_is_listed_once_by_its_original_and_a_hidden_report_never():
     assert again.id not in keys(world.file("Equatorial tracking off", "Sidereal rate is wrong."), "duplicates")
 
 
+def test_a_fit_is_adopted_though_a_held_out_report_was_hidden_meanwhile():
+    world = World()
+    world.live(150)
+    training = world.people.training
+    training.as_of, version = 0, training.version
+    job = training.plan(Window())
+    world.engine.observe(Hidden(world.now, world.engine.table.ids[job.held_out[0]]), None)
+    assert training.conclude(job, job.run()).adopted
+    assert training.version == version + 1
+
+
 def test_a_clearly_worse_or_broken_model_is_not_adopted(lived):
     training = lived[0].people.training
     training.as_of, good, version = 0, training.weights, training.version
