@@ -12,7 +12,7 @@ class Groups(Stateful):
 
     def __init__(self) -> None:
         self._original: dict[ReportId, ReportId] = {}
-        self._copies: defaultdict[ReportId, set[ReportId]] = defaultdict(set)
+        self._copies: defaultdict[ReportId, list[ReportId]] = defaultdict(list)
         self._group: dict[ReportId, frozenset[ReportId]] = {}
 
     def of(self, id: ReportId) -> frozenset[ReportId]:
@@ -25,11 +25,11 @@ class Groups(Stateful):
             return frozenset()
         touched = self.of(id)
         if id in self._original:
-            self._copies[self._original.pop(id)].discard(id)
+            self._copies[self._original.pop(id)].remove(id)
         if original is not None:
             touched |= self.of(original)
             self._original[id] = original
-            self._copies[original].add(id)
+            self._copies[original].append(id)
         self._regroup(set(touched))
         return touched
 
@@ -39,7 +39,7 @@ class Groups(Stateful):
     def restore(self, state: Any) -> None:
         self._original = dict(state)
         for id, original in state:
-            self._copies[original].add(id)
+            self._copies[original].append(id)
         self._regroup(set(self._original))
 
     def _regroup(self, pending: set[ReportId]) -> None:

@@ -50,7 +50,8 @@ class TermIndex(Stateful):
 
     def __init__(self) -> None:
         self._frequency = np.zeros(BUCKETS, np.int32)
-        self._bags = Ragged(terms=np.int32, weights=np.uint8)
+        self._bags = Ragged(entries=np.int32)
+        """Each entry is a term, shifted left by a byte, and its weight in that byte."""
         self._norms = Column(np.float32)
         self._normed_at = 0
         self._segments: list[Segment] = []
@@ -69,15 +70,14 @@ class TermIndex(Stateful):
                 segment.stale.add(position)
             self._segments = [segment for segment in self._segments if len(segment.stale) <= MOST_STALE]
         self._frequency[bag.terms] += 1
-        self._bags.put(position, terms=bag.terms, weights=bag.weights)
+        self._bags.put(position, entries=bag.terms << 8 | bag.weights)
         vector = bag.weights * self.idf(bag.terms)
         self._norms.put(position, math.sqrt(vector @ vector) or 1)
         if len(self) > 1.1 * self._normed_at:
             self._renorm()
 
     def bag(self, position: int) -> Bag:
-        run = self._bags.run(position)
-        return Bag(self._bags["terms"][run], self._bags["weights"][run])
+        return Bag(*_unpack(self._bags["entries"][self._bags.run(position)]))
 
     def lengths(self, positions: Array) -> Array:
         lengths: Array = self._bags.lengths.values[positions]
@@ -112,8 +112,7 @@ class TermIndex(Stateful):
         unsealed = np.arange(self.seal(), len(self))
         stale = np.array([position for each in self._segments for position in each.stale], int)
         scanned = np.concatenate([stale, unsealed])
-        rows, entries = self._bags.entries(scanned)
-        theirs = self._bags["terms"].take(entries)
+        rows, theirs, _ = self._entries(scanned)
         found = [[scanned[rows[theirs == term]]] for term in terms.tolist()]
         for segment in self._segments:
             for parts, start, end in zip(found, *(each.tolist() for each in _postings(segment, terms)), strict=True):
@@ -154,9 +153,8 @@ class TermIndex(Stateful):
     def cosines_among(self, positions: Array) -> Array:
         from scipy.sparse import csr_array
 
-        rows, entries = self._bags.entries(positions)
-        terms = self._bags["terms"].take(entries)
-        weights = self._bags["weights"].take(entries) * self.idf(terms) / self._norms.values[positions][rows]
+        rows, terms, weights = self._entries(positions)
+        weights = weights * self.idf(terms) / self._norms.values[positions][rows]
         seen, columns = np.unique(terms, return_inverse=True)
         matrix = csr_array((weights, (rows, columns)), (len(positions), len(seen)))
         cosines: Array = (matrix @ matrix.T).toarray()
@@ -186,9 +184,14 @@ class TermIndex(Stateful):
 
     def _shared(self, query: Bag, positions: Array) -> tuple[Array, Array, Array]:
         """Return the row, the index in the query and the weight of each term that a report shares with the query."""
+        rows, terms, weights = self._entries(positions)
+        found, slots = query.find(terms)
+        return rows.take(found), slots, weights.take(found)
+
+    def _entries(self, positions: Array | slice) -> tuple[Array, Array, Array]:
+        """Return the index into `positions`, the term and the weight of each entry of these reports."""
         rows, entries = self._bags.entries(positions)
-        found, slots = query.find(self._bags["terms"].take(entries))
-        return rows.take(found), slots, self._bags["weights"].take(entries.take(found))
+        return rows, *_unpack(self._bags["entries"].take(entries))
 
     def _weigh(self, query: Bag) -> tuple[Array, Array]:
         """Cache `_unit_and_idf` for the last query, which is used many times in a row."""
@@ -209,24 +212,28 @@ class TermIndex(Stateful):
 
     def _segment(self, start: int, end: int) -> Segment:
         """One sort orders the postings by term and report, since each is packed with its weight into a number."""
-        rows, entries = self._bags.entries(slice(start, end))
-        packed = self._bags["terms"].take(entries).astype(np.int64) << 32
-        packed |= rows << 16
-        packed |= self._bags["weights"].take(entries)
+        packed, terms, weights = self._entries(slice(start, end))
+        packed <<= 16
+        packed |= weights
+        packed |= np.left_shift(terms, 32, dtype=np.int64)
         packed.sort()
-        terms = (packed >> 32).astype(np.int32)
-        firsts = np.flatnonzero(np.diff(terms, prepend=-1))
+        np.right_shift(packed, 32, out=terms, casting="unsafe")  # A full segment's copies would take much memory.
+        firsts = np.flatnonzero(np.diff(terms, prepend=np.int32(-1)))
         rows, weights = (packed >> 16).astype(np.uint16), packed.astype(np.uint8)
         return Segment(start, end, terms[firsts], np.append(firsts, len(terms)).astype(np.int32), rows, weights)
 
     def _renorm(self) -> None:
         """Recompute the norms, since term weights drift as reports arrive."""
         for start in range(0, len(self), LARGEST_SEGMENT):
-            rows, entries = self._bags.entries(slice(start, start + LARGEST_SEGMENT))
-            squares = (self._bags["weights"].take(entries) * self.idf(self._bags["terms"].take(entries))) ** 2
+            rows, terms, weights = self._entries(slice(start, start + LARGEST_SEGMENT))
+            squares = (weights * self.idf(terms)) ** 2
             norms = np.sqrt(np.bincount(rows, squares, min(LARGEST_SEGMENT, len(self) - start)))
             self._norms.values[start : start + len(norms)] = np.where(norms > 0, norms, 1)
         self._normed_at = len(self)
+
+
+def _unpack(entries: Array) -> tuple[Array, Array]:
+    return entries >> 8, entries.astype(np.uint8)
 
 
 def _postings(segment: Segment, terms: Array) -> tuple[Array, Array]:
