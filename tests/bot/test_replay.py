@@ -55,8 +55,8 @@ def test_the_future_changes_no_earlier_suggestion(options, tmp_path):
 
 
 def test_printed_figures_agree_with_the_independent_scorer(tmp_path):
-    """Qooxdoo's few duplicates are printed as counts, so their ratios are read from the stored status."""
-    _, summary = replay(tmp_path, history("qooxdoo", 900), "--db", "replay.db")
+    """So few duplicates are printed as counts, so their ratios are read from the stored status."""
+    _, summary = replay(tmp_path, history("qooxdoo", 7500)[-1000:], "--db", "replay.db")
     stored = quality_of(open_app(None, tmp_path / "replay.db").stored()[0].store).status["duplicates"]
     command = [sys.executable, shared("score.py"), tmp_path / "history.jsonl", tmp_path / "out.jsonl"]
     expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
