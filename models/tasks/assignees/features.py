@@ -9,13 +9,28 @@ from models.learning.weights import cubed, decay, log_share, sharpen, weigh_scop
 from models.state.arrays import Array
 from models.state.report_table import State
 from models.tasks.assignees.shortlist import HALF_LIVES, Shortlist
+from models.tasks.sample import days_before
 from models.text.corpus import Query, blank_query
+
+FILINGS = 2000
+"""People's own filings are counted among this many of the latest reports."""
 
 
 def activity(shortlist: Shortlist) -> Columns:
-    work = shortlist.work
-    scopes = {"all": (work.latest, HALF_LIVES[:4]), "handed over": (work.latest & shortlist.handed_over, (14, 240))}
-    return {**shortlist.shares(scopes), "idle": shortlist.days_since(work.days >= 0)}
+    table, work = shortlist.table, shortlist.work
+    filers = table.reporter.values[-FILINGS:]
+    days = days_before(shortlist.query, table.created_at.values[-FILINGS:])
+    filings = {
+        "filings lately": np.exp2(-np.minimum(days / 14, 40)),
+        "similar filings": np.exp2(-days / 240) * shortlist.query.cosines("text")[-FILINGS:] ** 2,
+    }
+    return {
+        **shortlist.shares(
+            {"all": (work.latest, HALF_LIVES[:4]), "handed over": (work.latest & shortlist.handed_over, (14, 240))}
+        ),
+        **{name: log_share(shortlist.by_person(filers, each) / (each.sum() + 1e-9)) for name, each in filings.items()},
+        "idle": shortlist.days_since(work.days >= 0),
+    }
 
 
 def habits(shortlist: Shortlist) -> Columns:
@@ -35,12 +50,14 @@ def habits(shortlist: Shortlist) -> Columns:
 
 def place(shortlist: Shortlist) -> Columns:
     work = shortlist.work
+    likely = shortlist.query.component_shares[shortlist.table.component_now.values[work.positions]]
     labels = np.zeros(len(work.positions), np.float32)
     labels[work.in_product] = shortlist.query.cosines_with("labels", work.positions[work.in_product])
     scopes = {
         "component": (work.in_component, HALF_LIVES),
         "handed over in component": (work.in_component & shortlist.handed_over, (14, 60, 240)),
         "assigned in component": (work.in_component & shortlist.assigned, (60,)),
+        "likely component": (likely.astype(np.float32) ** 2, (14, 240)),
         "product": (work.in_product, (3, 14, 60, 240)),
         "area": (cubed(shortlist.area), (14, 60, 1000)),
         "labels": (cubed(labels), (14, 240)),
@@ -88,12 +105,21 @@ def similar(shortlist: Shortlist) -> Columns:
         "text": (shortlist.text**2, HALF_LIVES),
         "nearest text": (np.square(shortlist.text**2), (60, 1000)),
         "meaning": (sharpen(shortlist.meaning, 15), (14, 60, 1000)),
+        "title": (shortlist.title**2, (14, 240)),
+        "clues": (shortlist.clues**2, (14, 240)),
         "related": (shortlist.similarity, (3, 14, 60, 1000)),
         "related assigned": (shortlist.similarity * shortlist.assigned, (60,)),
         "related fixed unassigned": (shortlist.similarity * ~shortlist.assigned, (60,)),
         "related handed over": (shortlist.similarity * shortlist.handed_over, (60, 240)),
     }
-    return shortlist.shares(scopes)
+    weights = shortlist.decay[240]
+    sums = shortlist.sums([weights, weights * shortlist.text, weights * shortlist.meaning])
+    (count, text, meaning), (_, usual_text, usual_meaning) = sums[:, :-1], sums.sum(axis=1) / (sums[0].sum() + 1e-9)
+    return {
+        **shortlist.shares(scopes),
+        "their usual text": np.log((text / (usual_text + 1e-4) + 3) / (count + 3)),
+        "their usual meaning": 10 * (meaning - usual_meaning * count) / (count + 2),
+    }
 
 
 def answers(shortlist: Shortlist) -> Columns:
@@ -107,6 +133,7 @@ def answers(shortlist: Shortlist) -> Columns:
         "area": (cubed(uptake.area), (60,)),
         "reporter": (uptake.by_reporter, (20, 240)),
         "near": (shortlist.uptake_similarity, (20, 240)),
+        "nearish": (np.sqrt(shortlist.uptake_similarity), (20,)),
     }
     names, weights = weigh_scopes(scopes, decays)
     totals = weights.sum(axis=1)

@@ -24,10 +24,10 @@ class Shortlist:
         self.table = table = query.corpus.table
         self.work = work = work_for(query)
         self.decay = {days: decay(work.days, days) for days in HALF_LIVES}
-        self.text, clues = (query.cosines(field)[work.positions] for field in ("text", "clues"))
-        title, self.area = (query.cosines_with(field, work.positions) for field in ("title", "area"))
+        self.text, self.clues = (query.cosines(field)[work.positions] for field in ("text", "clues"))
+        self.title, self.area = (query.cosines_with(field, work.positions) for field in ("title", "area"))
         self.meaning = query.meaning[work.positions]
-        likeness = 3 * np.sqrt(self.text) + 6 * self.meaning + np.sqrt(title) + np.sqrt(clues)
+        likeness = 3 * np.sqrt(self.text) + 6 * self.meaning + np.sqrt(self.title) + np.sqrt(self.clues)
         likeness += self.area + work.in_component + np.float32(0.5) * work.by_reporter
         self.similarity = sharpen(likeness, 2)
         self.self_owned = work.reporters == work.owners
