@@ -101,7 +101,7 @@ class Jobs:
         return True
 
     def execute(self) -> bool:
-        with self._executing:
+        with self._executing, self.client.acting():
             return not self._polled or self.bot.executor.execute()
 
     def follow(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from bot.quality.comparison import compare
+from bot.quality.comparison import WORTHWHILE_LIFT, compare
 from bot.quality.forecast import MIN_OUTCOMES
 from bot.quality.tallies import Tally
 
@@ -14,7 +14,7 @@ NEAR_TARGET = 0.8
 
 
 def finding_of(tally: Tally, target: float) -> Finding:
-    """Return what one task's comments show. They are "no better" unless they clearly beat the simplest alternative."""
+    """Return what one task's comments show. They are "no better" if they hardly beat the simplest alternative."""
     if not tally.spoken:
         return "silent"
     if tally.judged < MIN_OUTCOMES or not tally.interval:
@@ -23,7 +23,8 @@ def finding_of(tally: Tally, target: float) -> Finding:
     if high < target:
         return "under target"
     if comparison and comparison.verdict != "better":
-        return "too few" if comparison.verdict == "too few" else "no better"
+        is_promising = comparison.verdict == "unclear" and (comparison.lift or 0) >= WORTHWHILE_LIFT
+        return "too few" if comparison.verdict == "too few" or is_promising else "no better"
     return "on target" if low >= NEAR_TARGET * target else "uncertain"
 
 

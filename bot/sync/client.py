@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,6 +25,8 @@ LONGEST_RETRY_WAIT = 4
 """A failed read is tried again while the wait is at most this many seconds."""
 SKEW_TOLERANCE = 3
 """Smaller clock differences are ignored, since trackers give whole seconds and a reply takes time."""
+LONGEST_ACTING = 60
+"""After a page, the backfill waits at most this many seconds for actions to be sent."""
 FOREVER = threading.TIMEOUT_MAX
 
 _turns = defaultdict[str, Turns](Turns)
@@ -89,11 +92,16 @@ class TrackerClient:
                 self.store.problems.clear("waiting")
 
     def give_way(self, seconds: float) -> None:
-        """Wait for at most this long while other threads use the site."""
-        end = time.monotonic() + seconds
-        while self._turns.is_wanted and time.monotonic() < end and not self.stop.wait(QUIET_SECONDS):
-            pass
+        """Wait for at most this long while other threads use the site, and longer while they send actions."""
+        began, turns = time.monotonic(), self._turns
+        while time.monotonic() - began < (LONGEST_ACTING if turns.is_acting else seconds if turns.is_wanted else 0):
+            self.stop.wait(QUIET_SECONDS)
+            self.check_stop()
         self.check_stop()
+
+    def acting(self) -> AbstractContextManager[None]:
+        """Keep the backfill from coming between an action's check and its write."""
+        return self._turns.acting()
 
     def note_progress(self) -> None:
         self.alive_at = time.monotonic()

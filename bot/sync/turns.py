@@ -20,6 +20,20 @@ class Turns:
         self._wanted: list[None] = []
         """This has an item for each step that is waiting or running."""
         self._used_at = -QUIET_SECONDS
+        self._acting: list[None] = []
+        """This has an item for each thread that is sending actions."""
+
+    @property
+    def is_acting(self) -> bool:
+        return bool(self._acting)
+
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        self._acting.append(None)
+        try:
+            yield
+        finally:
+            self._acting.pop()
 
     @property
     def is_wanted(self) -> bool:

@@ -41,7 +41,7 @@ class Checkpoint:
         try:
             with self.path.open("rb") as stream, np.load(stream) as file:
                 if str(file["signature"]) != signature:
-                    log.info("The checkpoint was made with other settings or another log, and is rebuilt")
+                    log.info("The models learn again, because the settings or the stored history have changed")
                     return None
                 self._large = json.loads(file["large"].tobytes())
                 return json.loads(file["plain"].tobytes(), object_hook=lambda node: self._unpack(node, file))

@@ -129,6 +129,7 @@ def test_comments_are_compared_with_the_busiest_person_on_the_same_reports(recor
         ([(110, said(1, 0)), (90, said(0, 0))], "on target", "post"),
         ([(16, said(1, 0)), (16, said(0, 0))], "uncertain", "review"),
         ([(20, said(1, 0))], "too few", "review"),
+        ([(6, said(1, 1)), (12, said(1, 0)), (5, said(0, 1)), (9, said(0, 0))], "too few", "review"),
         ([(50, said(0, 1) | {"silence": "unsure"})], "silent", "review"),
         ([(60, said(1, 0)), (140, said(0, 0))], "under target", "dry-run"),
         ([(110, said(1, 1)), (90, said(0, 0))], "no better", "dry-run"),

@@ -128,7 +128,7 @@ def test_meanwhile_triagers_act_and_the_bot_posts_nothing(tracker, tmp_path):
     assert {30, original, copy} <= set(jobs.store.mirror.ids()) and len(jobs.store.mirror) < SIZE / 2
     assert "fetching the tracker's history: 0% done" in page_of(jobs).replace("&#39;", "'")
     assert "once it has learned from the whole history" in page_of(jobs, f"/?id={copy}")
-    assert "has not been fetched yet" in page_of(jobs, "/entry?id=5")
+    assert all("has not been fetched yet" in page_of(jobs, path) for path in ("/entry?id=5", "/?id=5"))
     assert "still fetching the history" in bot.command("act", copy, "--duplicate-of", 5).stderr
 
     assert bot.invoke("act", original, "--assign", "dev3") == 0
@@ -213,6 +213,25 @@ def test_a_page_that_hangs_holds_up_no_check_of_what_is_public(tracker, tmp_path
     finally:
         release.set()
         thread.join()
+
+
+@on_github
+def test_no_page_of_the_history_comes_between_an_actions_check_and_its_write(tracker, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.sync.backfill.LONGEST_PAUSE", 0)
+    id = tracker.file(*CRASH)
+    jobs = polled(bot := bot_in(tmp_path, tracker, tracker=ACTIONS))
+    assert bot.invoke("act", id, "--reply", "Thank you") == 0
+    tracker.delay, start = 0.05, len(tracker.requests)
+    (thread := threading.Thread(target=backfill, args=[jobs.client])).start()
+    eventually(lambda: any("/issues?" in path for _, path in tracker.requests[start:]))
+    assert jobs.execute()
+    thread.join()
+    paths = [path for _, path in tracker.requests[start:]]
+    about = [index for index, path in enumerate(paths) if f"/issues/{id}" in path]
+    pages = [index for index, path in enumerate(paths) if "/issues?" in path]
+    assert len(tracker.thread(id)) == 1
+    assert [index for index in pages if about[0] < index < about[-1]] == []
+    assert pages[-1] > about[-1]
 
 
 @on_github
