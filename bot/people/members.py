@@ -16,9 +16,12 @@ from models.text.reading import area_of
 
 RECENT_REPORTS = 300
 """Suggestions are counted on this many of the latest reports."""
+RECENT_OPEN = 500
+"""Whoever is the first guess on one of this many latest open reports is listed too."""
 BUSIEST = 30
 _LATEST = """select tracker, id, title, component from reports indexed by reports_by_filing
              where tracker = ?1 order by created_at desc limit ?2"""
+_LATEST_OPEN = "select tracker, report from open_reports where tracker = ?1 order by filed_at desc limit ?4"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class Member:
 
 
 def members_of(store: TrackerStore, roster: Roster) -> list[Member]:
-    """Return the most suggested people first. Whoever is the first guess on an open report is listed."""
+    """Return the most suggested people first."""
     mirror, now = store.mirror, store.now()
     places: defaultdict[str, Counter[str]] = defaultdict(Counter)
     guessed: set[str] = set()
@@ -70,14 +73,14 @@ def members_of(store: TrackerStore, roster: Roster) -> list[Member]:
 
 
 def _first_guesses(store: TrackerStore, roster: Roster, task: str) -> dict[ReportId, str]:
-    """Return whom the inbox lists first, after any declared owner, for the latest reports and for every open one."""
+    """Return whom the inbox lists first, after any declared owner, for the latest reports and the latest open ones."""
     is_barred = cache(lambda key: roster.why_barred_now(task, key))
     found = {}
     for rankings in store.all_rankings:  # Later tables hold later rankings, which replace the earlier.
-        sql = f"""select report, candidates from (select tracker, report from open_reports where tracker = ?1
+        sql = f"""select report, candidates from (select * from ({_LATEST_OPEN})
                   union select tracker, id from ({_LATEST}))
                   cross join {rankings.table} using (tracker, report) where task = ?3 and not shadow"""
-        for id, candidates in store.database.rows(sql, store.key, RECENT_REPORTS, task):
+        for id, candidates in store.database.rows(sql, store.key, RECENT_REPORTS, task, RECENT_OPEN):
             present = (key for key, passed_over in codec.passes_of(candidates) if passed_over != "left")
             found[id] = next((str(key) for key in present if not is_barred(key)), "")
     return {id: key for id, key in found.items() if key}
