@@ -67,8 +67,9 @@ def store_reports(folder: Path, histories: Sequence[Path], size: int) -> None:
         to_record(Row.model_validate(row | {"changes": None}), (), row["changes"]) for row in resample(histories, size)
     )
     jobs = _open_jobs(folder)
-    while len(jobs.store.mirror) < size and (page := tuple(islice(records, 5000))):
-        jobs.store.save_page(Page(page, ""))
+    if len(jobs.store.mirror) < size:
+        while page := tuple(islice(records, 5000)):
+            jobs.store.save_page(Page(page, ""))
     jobs.bot.app.close()
 
 

@@ -40,11 +40,14 @@ def main(
     write: bool = False,
 ) -> None:
     """Each peak is that of a process of its own. A first sync is measured only if the folder is new."""
-    rows, is_new = [], not (folder := folder / str(size)).exists()
-    reports = read_history(histories[0], QUERIES)
-    steps = {"A first sync, while it stores": partial(store_reports, folder, histories, size)} if is_new else {}
-    steps |= {"A first sync, while it learns": partial(serve, folder, reports)} if is_new else {}
-    for name, step in (steps | {"A restarted daemon": partial(serve, folder, reports)}).items():
+    start_logging()
+    folder, rows, steps = folder / str(size), [], {}
+    serving = partial(serve, folder, read_history(histories[0], QUERIES))
+    if not folder.exists():
+        steps["A first sync, while it stores"] = partial(store_reports, folder, histories, size)
+        steps["A first sync, while it learns"] = serving
+    steps["A restarted daemon"] = serving
+    for name, step in steps.items():
         with workers(1) as process:
             rows.append([f"{name}: peak memory", f"{process.submit(peak_of, step).result():.2f} GiB", "", ""])
     bot = open_bot(folder)

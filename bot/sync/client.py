@@ -93,10 +93,16 @@ class TrackerClient:
 
     def give_way(self, seconds: float) -> None:
         """Wait for at most this long while other threads use the site, and longer while they send actions."""
-        began, turns = time.monotonic(), self._turns
-        while time.monotonic() - began < (LONGEST_ACTING if turns.is_acting else seconds if turns.is_wanted else 0):
-            self.stop.wait(QUIET_SECONDS)
-            self.check_stop()
+        began = time.monotonic()
+
+        def must_wait() -> bool:
+            waited = time.monotonic() - began
+            if self._turns.is_acting:
+                return waited < LONGEST_ACTING
+            return self._turns.is_wanted and waited < seconds
+
+        while must_wait() and not self.stop.wait(QUIET_SECONDS):
+            pass
         self.check_stop()
 
     def acting(self) -> AbstractContextManager[None]:

@@ -125,7 +125,7 @@ class Reasons:
         return WITH_RARE_WORD if is_rare else WITH_ANY_TITLE
 
     def _shared(self, terms: Array) -> set[int]:
-        return set(self.query.title_spellings).intersection(terms.tolist())
+        return {term for term in terms.tolist() if term in self.query.title_spellings}
 
     def _has_fixed(self, person: int, position: int) -> bool:
         table = self.table

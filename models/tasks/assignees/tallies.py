@@ -112,7 +112,9 @@ def _tally(people: Array, overall: Array, standard: Standard) -> Iterator[tuple[
     """Yield each person, strength, count and whether it is specific. The arrays have a row for each item."""
     total = len(people)
     fewest = max(standard.count, total * standard.share)
-    for person, count in sorted(Counter(people[people != NONE].tolist()).items()) if total >= fewest else ():
+    if total < fewest:
+        return
+    for person, count in sorted(Counter(people[people != NONE].tolist()).items()):
         if count >= fewest:
             usual = max(np.count_nonzero(overall == person) / len(overall), LEAST_OVERALL)
             least = max(standard.specific_share, standard.times * usual)
